@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.22)
+project(simt VERSION 0.1.0 DESCRIPTION "A software SIMT GPU simulator" LANGUAGES CXX)
+
+option(SIMT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SIMT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+include(cmake/Layers.cmake)
+
+find_package(Threads REQUIRED)
+find_package(spdlog REQUIRED)
+
+add_subdirectory(src/support)
+
+if(SIMT_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

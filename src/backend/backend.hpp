@@ -1,0 +1,193 @@
+// What the runtime needs of a device, simulated or real. Every member may be called from any host thread.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "device/description.hpp"
+#include "simt/values.hpp"
+#include "support/types.hpp"
+
+namespace simt::backend {
+
+/// Why a launch ended early. Each is a sticky error: later work is skipped until reset().
+enum class DeviceError {
+    None,
+    IllegalAddress,
+    MisalignedAddress,
+    InvalidAddressSpace,
+    IllegalInstruction,
+    Assert,
+    Trap,
+    Deadlock,
+    SimulatorFailure,  ///< LaunchOutcome::failure says what.
+};
+
+enum class MemoryKind { Device, Managed, Pinned, Registered, Variable };
+
+struct MemoryRange {
+    Address address = 0;
+    u64 size = 0;
+    MemoryKind kind = MemoryKind::Device;
+    bool host_visible = false;  ///< The host may use the same address.
+};
+
+struct Parameter {
+    u32 offset = 0;
+    u32 size = 0;
+};
+
+/// A kernel that is ready to launch.
+class Kernel {
+public:
+    struct Attributes {
+        std::vector<Parameter> parameters;
+        u32 parameter_bytes = 0;
+        u32 static_shared_bytes = 0;
+        u32 local_bytes = 0;
+        u32 constant_bytes = 0;
+        u32 registers_per_thread = 0;        ///< An estimate, under the simulator.
+        std::optional<u32> max_threads;      ///< From `__launch_bounds__`.
+        std::optional<Dim3> required_block;  ///< From `.reqntid`.
+        u32 target = 0;                      ///< 90 for sm_90.
+    };
+
+    virtual ~Kernel() = default;
+    virtual const Attributes& attributes() const = 0;
+};
+
+/// One translation unit's device code and variables. Usable until the backend is reset.
+class Module {
+public:
+    virtual ~Module() = default;
+
+    /// Null if there is none of that (mangled) name. Throws a Failure for invalid or unsupported PTX.
+    virtual std::shared_ptr<const Kernel> kernel(const std::string& name) = 0;
+
+    /// A `__device__`, `__constant__` or `__managed__` variable.
+    virtual std::optional<MemoryRange> variable(const std::string& name) = 0;
+};
+
+struct LaunchOutcome {
+    DeviceError error = DeviceError::None;
+    bool skipped = false;  ///< It never ran, because `error` had ended an earlier launch.
+    std::vector<Finding> findings;
+    std::string failure;
+};
+
+/// The caller has checked the configuration against the device's limits.
+struct Launch {
+    std::shared_ptr<const Kernel> kernel;
+    std::string name;  ///< For messages.
+    Dim3 grid;
+    Dim3 block;
+    u32 dynamic_shared_bytes = 0;
+    std::vector<std::byte> parameters;
+    /// Leading parameters that the user did not write (a lambda's closure), so that messages count arguments rightly.
+    u32 hidden_parameters = 0;
+    /// Called on one of the backend's threads before the stream moves on. It must not wait for the device.
+    std::function<void(LaunchOutcome)> on_finish;
+};
+
+/// `slices` of `rows` of `width` bytes. A plain copy has one of each.
+struct Extent {
+    u64 width = 0;
+    u64 rows = 1;
+    u64 slices = 1;
+};
+
+/// Device memory, or else host memory. The caller has checked that a range lies wholly in one or the other.
+struct Pitched {
+    Address address = 0;
+    u64 row_pitch = 0;
+    u64 slice_pitch = 0;
+};
+
+/// What kernels have written with printf and assert.
+struct DeviceOutput {
+    std::string out;
+    std::string err;
+};
+
+/// A point in a stream, reached when all the work before it is done.
+class Marker {
+public:
+    virtual ~Marker() = default;
+};
+
+class Stream {
+public:
+    virtual ~Stream() = default;  ///< Work already queued still runs.
+};
+
+enum class StreamKind {
+    Legacy,  ///< Waits for all Blocking streams, and they for it. There is one.
+    Blocking,
+    NonBlocking,
+};
+
+class Backend {
+public:
+    using TimePoint = std::chrono::steady_clock::time_point;
+
+    virtual ~Backend() = default;
+
+    virtual const device::Description& description() const = 0;
+
+    /// Throws a Failure for invalid or unsupported PTX.
+    virtual std::shared_ptr<Module> load_module(std::string_view ptx) = 0;
+
+    /// Zeroed memory, or nothing if the device or the host is out of it. `size` is not 0. `stored_at` is the program's
+    /// pointer variable, if known: it is never read, and serves to explain a pointer that was left unset.
+    virtual std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at) = 0;
+    /// Lets kernels use the program's own memory. False if it overlaps memory that they can use already.
+    virtual bool register_host(void* memory, u64 size) = 0;
+    /// Frees or unregisters the range that starts at `address`, at once. False if there is none.
+    virtual bool release(Address address) = 0;
+    /// The live range that holds `address`.
+    virtual std::optional<MemoryRange> find(Address address) const = 0;
+    /// Whether `address` belongs to the device, allocated or not, so that the host must not touch it.
+    virtual bool is_device_address(Address address) const = 0;
+    /// Where `address` lies, for a message: "8 bytes past the end of allocation 2 (400 bytes at 0x...)".
+    virtual std::string describe(Address address) const = 0;
+    /// For a message about a pointer that was never set: names allocations stored in one variable. May be empty.
+    virtual std::string unset_pointer_hint() const = 0;
+    virtual u64 free_memory_bytes() const = 0;
+
+    virtual std::shared_ptr<Stream> create_stream(StreamKind kind) = 0;
+
+    // These queue work and return at once.
+    virtual void launch(Stream& stream, Launch launch) = 0;
+    /// `keep_alive` is held until the copy is done: a staging buffer, say.
+    virtual void copy(Stream& stream, Pitched to, Pitched from, Extent extent, std::shared_ptr<void> keep_alive) = 0;
+    virtual void fill(Stream& stream, Pitched to, u8 value, Extent extent) = 0;
+    /// Runs on a thread of its own, even after a sticky error.
+    virtual void call_host(Stream& stream, std::function<void()> function) = 0;
+    virtual void wait_for(Stream& stream, std::shared_ptr<Marker> marker) = 0;
+    virtual std::shared_ptr<Marker> mark(Stream& stream) = 0;
+
+    /// When the marker was reached, or nothing if it has not been yet.
+    virtual std::optional<TimePoint> reached(const Marker& marker) = 0;
+    /// Whether all the stream's work is done.
+    virtual bool idle(Stream& stream) = 0;
+    virtual void synchronize(const Marker& marker) = 0;
+    virtual void synchronize(Stream& stream) = 0;
+    /// Waits for all work queued so far.
+    virtual void synchronize() = 0;
+
+    virtual DeviceError sticky_error() const = 0;
+    /// The output of the launches that have finished since the last call.
+    virtual DeviceOutput take_output() = 0;
+
+    /// Ends running launches and skips queued work, then frees all memory and clears the sticky error.
+    /// Modules and kernels must be loaded again; streams stay usable.
+    virtual void reset() = 0;
+    /// For a process that exits: lets queued work finish, but ends launches that only wait for the host.
+    virtual void drain() = 0;
+};
+
+}  // namespace simt::backend

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "backend/backend.hpp"
+
+namespace simt::backend {
+
+struct SimulatorOptions {
+    unsigned jobs = 0;        ///< Host threads that run blocks; 0 is one per core.
+    std::optional<u64> seed;  ///< Picks another legal order of blocks and warps.
+    std::string vector_unit;  ///< `baseline`, `avx2` or `avx512`; empty is the widest that this CPU has.
+};
+
+/// Throws a Failure if this CPU lacks the vector unit. Starts no thread until there is work.
+std::unique_ptr<Backend> make_simulator(device::Description device, const SimulatorOptions& options);
+
+}  // namespace simt::backend

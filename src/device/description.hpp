@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "simt/values.hpp"
+#include "support/types.hpp"
+
+namespace simt::device {
+
+/// What one SM holds, or what one block takes of it.
+struct SmResources {
+    u32 blocks = 0;
+    u32 warps = 0;
+    u32 registers = 0;
+    u32 shared_bytes = 0;
+};
+
+/// A GPU, as its data file describes it.
+struct Description {
+    std::string id;    ///< `h100`
+    std::string name;  ///< What the CUDA runtime calls it.
+    u32 compute_major = 0;
+    u32 compute_minor = 0;
+    u32 sm_count = 0;
+    u32 clock_khz = 0;
+    u64 global_memory_bytes = 0;
+    u32 constant_memory_bytes = 0;
+    SmResources sm;
+
+    u32 max_threads_per_block = 0;
+    Dim3 max_block;
+    Dim3 max_grid;
+    u32 shared_bytes_per_block = 0;
+    u32 shared_bytes_per_block_opt_in = 0;
+    u32 reserved_shared_bytes_per_block = 0;  ///< The driver's share, at the start of each block's window.
+};
+
+/// A built-in device by its id, or a device file by its path. Throws a Failure that says what is wrong.
+Description load(const std::string& id_or_path);
+
+/// The ids of the built-in devices.
+std::vector<std::string> built_in_ids();
+
+}  // namespace simt::device

@@ -1,0 +1,1 @@
+simt_layer(support SOURCES log.cpp text.cpp LIBRARIES spdlog::spdlog)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/types.hpp"
+
+namespace simt {
+
+/// The parts as an output stream would print them, one after another.
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+    std::ostringstream text;
+    text.imbue(std::locale::classic());
+    (text << ... << parts);
+    return text.str();
+}
+
+/// "0x1f".
+std::string hex(u64 value);
+
+/// "1 byte", "2 bytes".
+std::string counted(u64 count, std::string_view noun);
+
+/// The non-empty pieces of `text` between separators.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+/// The C++ spelling of a symbol, or the symbol itself if it is not mangled.
+std::string demangle(const std::string& symbol);
+
+/// A kernel's name as reports give it: demangled, with template arguments, without return type or parameters.
+std::string kernel_display_name(const std::string& symbol);
+
+}  // namespace simt
