@@ -1,0 +1,51 @@
+// CUDA's qualifiers. Under clang in CUDA mode they are attributes; in a plain C or C++ file most mean nothing.
+#pragma once
+
+#if defined(__clang__) && defined(__CUDA__)
+
+#ifndef __CUDACC__
+#define __CUDACC__ 1
+#endif
+
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+
+// clang accepts its `managed` attribute and ignores it, which would leave host and device with separate variables.
+#define __managed__ _Pragma("GCC error \"__managed__ variables need nvcc; with clang, use cudaMallocManaged\"")
+#define __cluster_dims__(...) _Pragma("GCC error \"thread block clusters need nvcc\"")
+
+// A keyword from clang 15 on. libstdc++ writes __attribute__((__noinline__)), where this spelling, unlike a nested
+// __attribute__, is only an unknown attribute.
+#if __clang_major__ < 15
+#define __noinline__ __declspec(noinline)
+#endif
+
+#else
+
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
+#define __cluster_dims__(...)
+
+#endif
+
+#define __forceinline__ __inline__ __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+
+// Hints to nvcc's optimiser: a program gives the same results without them.
+#define __grid_constant__
+#define __inline_hint__
+#define __maxnreg__(count)
+
+// Calling conventions, which matter only on Windows.
+#define CUDARTAPI
+#define CUDART_CB
