@@ -10,6 +10,7 @@ find_package(Threads REQUIRED)
 find_package(spdlog REQUIRED)
 
 add_subdirectory(src/support)
+add_subdirectory(src/report)
 add_subdirectory(src/ptx)
 
 if(SIMT_BUILD_TESTS)

@@ -1,1 +1,1 @@
-simt_layer(support SOURCES log.cpp text.cpp LIBRARIES spdlog::spdlog)
+simt_layer(support SOURCES files.cpp log.cpp text.cpp LIBRARIES spdlog::spdlog)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "report/kernel_filter.hpp"
+#include "report/run_report.hpp"
+#include "report/settings.hpp"
+
+namespace simt::report {
+
+/// Where the library puts what happened. Under `simt` it all goes to this process's journal at once. In a program that
+/// was started directly, findings and failures go to stderr at once, and finish() writes the rest.
+///
+/// Any thread may call any member, and none throws. It uses no static object, so one that is never destroyed works
+/// during static destruction.
+class Recorder {
+public:
+    /// `device_id` names the device in JSON. To report that the settings themselves are bad, pass `Settings{}`.
+    Recorder(Settings settings, std::string device_id);
+
+    /// Call when a launch is queued, and hand the result to launch(): streams finish out of order.
+    u64 next_launch_order() noexcept;
+    /// A launch that ran, whether or not to its end. Free unless JSON was asked for.
+    void launch(u64 order, std::string_view kernel, Dim3 grid, Dim3 block) noexcept;
+    void finding(const Finding& finding) noexcept;
+    /// A Failure's message. Makes `simt` exit with 2. Repeats are dropped.
+    void failure(std::string_view message) noexcept;
+
+    /// Call at exit. May be called again, to cover what was recorded since.
+    void finish() noexcept;
+
+private:
+    template <class Action>
+    void guarded(Action action) noexcept;
+    template <class Entry>
+    bool journaled(const Entry& entry);
+
+    const Settings settings_;
+    const std::string device_id_;
+    const long process_id_;
+    std::atomic<u64> last_order_ = 0;
+
+    std::mutex mutex_;
+    KernelFilter filter_;
+    RunReport report_;
+    std::vector<u64> counts_shown_;  ///< For each of the report's findings, how many cases stderr has told of.
+    bool complained_ = false;
+};
+
+}  // namespace simt::report
