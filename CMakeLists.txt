@@ -11,6 +11,7 @@ find_package(spdlog REQUIRED)
 
 add_subdirectory(src/support)
 add_subdirectory(src/report)
+add_subdirectory(src/device)
 add_subdirectory(src/ptx)
 
 if(SIMT_BUILD_TESTS)

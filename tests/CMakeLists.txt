@@ -13,3 +13,5 @@ function(simt_unit_tests name)
     target_link_libraries(${name}_tests PRIVATE simt_options ${tests_LIBRARIES} GTest::gmock GTest::gtest_main)
     gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
+
+add_subdirectory(device)

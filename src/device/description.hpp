@@ -19,22 +19,32 @@ struct SmResources {
 
 /// A GPU, as its data file describes it.
 struct Description {
-    std::string id;    ///< `h100`
-    std::string name;  ///< What the CUDA runtime calls it.
+    std::string id;      ///< `h100`
+    std::string name;    ///< What the CUDA runtime calls it.
+    std::string source;  ///< Where the figures come from.
     u32 compute_major = 0;
     u32 compute_minor = 0;
     u32 sm_count = 0;
     u32 clock_khz = 0;
     u64 global_memory_bytes = 0;
     u32 constant_memory_bytes = 0;
+
     SmResources sm;
+    u32 sm_partitions = 0;             ///< Each has a warp scheduler and an equal share of the registers.
+    u32 register_allocation_unit = 0;  ///< A warp's registers are a multiple of this.
+    u32 shared_allocation_unit = 0;    ///< A block's shared bytes are a multiple of this.
 
     u32 max_threads_per_block = 0;
     Dim3 max_block;
     Dim3 max_grid;
+    u32 max_registers_per_block = 0;
     u32 shared_bytes_per_block = 0;
     u32 shared_bytes_per_block_opt_in = 0;
     u32 reserved_shared_bytes_per_block = 0;  ///< The driver's share, at the start of each block's window.
+
+    /// What the runtime reports beyond the fields above, by CUDA's names without their prefixes.
+    std::map<std::string, u64> limits;      ///< `StackSize`, for cudaLimitStackSize.
+    std::map<std::string, s32> attributes;  ///< `L2CacheSize`, for cudaDevAttrL2CacheSize.
 };
 
 /// A built-in device by its id, or a device file by its path. Throws a Failure that says what is wrong.

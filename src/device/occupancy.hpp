@@ -13,7 +13,10 @@ struct BlockShape {
 /// What a block takes of an SM, after the hardware's rounding.
 SmResources footprint(const Description& device, const BlockShape& block);
 
-/// How many such blocks one SM holds at once.
+/// How many such blocks one SM holds at once; 0 if the block is beyond the device.
 u32 blocks_per_sm(const Description& device, const BlockShape& block);
+
+/// The largest block for whose threads there are enough registers.
+u32 max_threads_per_block(const Description& device, u32 registers_per_thread);
 
 }  // namespace simt::device

@@ -1,0 +1,16 @@
+find_package(nlohmann_json REQUIRED)
+
+# The data files become string literals, so that the library needs no files beside it.
+set(built_in_devices "")
+foreach(id IN ITEMS h100 a100)
+    file(READ data/${id}.json text)
+    string(APPEND built_in_devices "BuiltIn{\"${id}\", R\"json(${text})json\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS data/${id}.json)
+endforeach()
+file(CONFIGURE OUTPUT built_in_devices.inc CONTENT "@built_in_devices@" @ONLY)
+
+simt_layer(device
+    SOURCES description.cpp launch_limits.cpp occupancy.cpp
+    USES support
+    LIBRARIES nlohmann_json::nlohmann_json)
+target_include_directories(simt_device PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

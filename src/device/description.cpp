@@ -1,0 +1,234 @@
+#include "device/description.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+#include "support/failure.hpp"
+#include "support/text.hpp"
+
+namespace simt::device {
+namespace {
+
+using Json = nlohmann::json;
+
+struct BuiltIn {
+    std::string_view id;
+    std::string_view text;
+};
+
+/// The first is complete, and so defines which limits and attributes exist.
+constexpr std::array kBuiltIns{
+#include "built_in_devices.inc"
+};
+
+constexpr int kFormatVersion = 1;
+constexpr s64 kIntMax = std::numeric_limits<s32>::max();  // The runtime reports most figures as `int`.
+constexpr s64 kLongMax = std::numeric_limits<s64>::max();
+constexpr std::size_t kMaxFileBytes = 1 << 20;
+
+const BuiltIn* find_built_in(std::string_view id) {
+    const auto* found = std::ranges::find(kBuiltIns, id, &BuiltIn::id);
+    return found == kBuiltIns.end() ? nullptr : found;
+}
+
+std::string list_built_ins() {
+    std::string list;
+    for (const BuiltIn& device : kBuiltIns) list += concat(list.empty() ? "" : ", ", device.id);
+    return list;
+}
+
+/// A file's values by dotted key (`sm.warps`). Reading a key removes it, so what remains is unknown.
+class DeviceFile {
+public:
+    DeviceFile(std::string label, std::string_view text) : label_(std::move(label)) {
+        Json root;
+        try {
+            root = Json::parse(text);
+        } catch (const Json::exception& error) {
+            const std::string_view what = error.what();
+            fail(concat("not valid JSON: ", what.substr(what.find("] ") + 2)));
+        }
+        if (!root.is_object()) fail("a device file holds one JSON object");
+        for (auto& [key, value] : root.items()) {
+            if (value.is_object() && is_group(key)) {
+                for (auto& [inner, figure] : value.items()) values_[concat(key, '.', inner)] = std::move(figure);
+            } else {
+                values_[key] = std::move(value);
+            }
+        }
+    }
+
+    [[noreturn]] void fail(const std::string& problem) const {
+        throw Failure(Failure::Kind::Usage, concat(label_, ": ", problem));
+    }
+
+    void read(const std::string& key, std::string& text) {
+        const auto entry = values_.extract(key);
+        if (!entry) return;
+        if (!entry.mapped().is_string()) fail(concat('"', key, "\" must be a string"));
+        text = entry.mapped().get<std::string>();
+    }
+
+    /// False if the file lacks the key.
+    template <class Number>
+    bool read(const std::string& key, Number& number, s64 least, s64 most) {
+        const auto entry = values_.extract(key);
+        if (!entry) return false;
+        const Json& value = entry.mapped();
+        const bool whole = value.is_number_integer() && !(value.is_number_unsigned() && value.get<u64>() > kLongMax);
+        if (!whole || value.get<s64>() < least || value.get<s64>() > most) {
+            fail(concat('"', key, "\" must be a whole number from ", least, " to ", most, ", not ",
+                        value.is_structured() ? concat("an ", value.type_name()) : value.dump()));
+        }
+        number = value.get<Number>();
+        return true;
+    }
+
+    /// Adds the keys that the file has in `group` to `figures`.
+    template <class Number>
+    void declare(const std::string& group, std::map<std::string, Number>& figures) const {
+        for (const auto& [key, value] : values_) {
+            if (key.starts_with(group + '.')) figures[key.substr(group.size() + 1)];
+        }
+    }
+
+    void refuse_unread_keys() const {
+        if (values_.empty()) return;
+        const std::string& key = values_.begin()->first;
+        fail(is_group(key) ? concat('"', key, "\" must be an object") : concat("unknown key \"", key, '"'));
+    }
+
+private:
+    static bool is_group(std::string_view key) {
+        return key == "sm" || key == "block" || key == "grid" || key == "limits" || key == "attributes";
+    }
+
+    std::string label_;
+    std::map<std::string, Json> values_;
+};
+
+/// Returns the first key that the file lacks, if any.
+std::string read_figures(DeviceFile& file, Description& device) {
+    std::string missing;
+    const auto figure = [&](const std::string& key, auto& number, s64 least = 1, s64 most = kIntMax) {
+        if (!file.read(key, number, least, most) && missing.empty()) missing = key;
+    };
+    figure("compute_major", device.compute_major, 1, 99);
+    figure("compute_minor", device.compute_minor, 0, 9);
+    figure("sm_count", device.sm_count, 1, 4096);
+    figure("clock_khz", device.clock_khz);
+    figure("global_memory_bytes", device.global_memory_bytes, 1, s64{1} << 40);
+    figure("constant_memory_bytes", device.constant_memory_bytes);
+    figure("sm.blocks", device.sm.blocks, 1, 1024);
+    figure("sm.warps", device.sm.warps, 1, 1024);
+    figure("sm.registers", device.sm.registers, 1, 1 << 24);
+    figure("sm.shared_bytes", device.sm.shared_bytes, 1, 1 << 24);
+    figure("sm.partitions", device.sm_partitions, 1, 32);
+    figure("sm.register_allocation_unit", device.register_allocation_unit, 1, 1 << 16);
+    figure("sm.shared_allocation_unit", device.shared_allocation_unit, 1, 1 << 16);
+    figure("block.max_threads", device.max_threads_per_block, kWarpSize, 1024);
+    figure("block.max_x", device.max_block.x);
+    figure("block.max_y", device.max_block.y);
+    figure("block.max_z", device.max_block.z);
+    figure("block.max_registers", device.max_registers_per_block);
+    figure("block.shared_bytes", device.shared_bytes_per_block, 0);
+    figure("block.shared_bytes_opt_in", device.shared_bytes_per_block_opt_in, 0);
+    figure("block.reserved_shared_bytes", device.reserved_shared_bytes_per_block, 0);
+    figure("grid.max_x", device.max_grid.x);
+    figure("grid.max_y", device.max_grid.y, 1, 65535);
+    figure("grid.max_z", device.max_grid.z, 1, 65535);
+    for (auto& [name, value] : device.limits) file.read("limits." + name, value, 0, kLongMax);
+    for (auto& [name, value] : device.attributes) file.read("attributes." + name, value, -kIntMax - 1, kIntMax);
+    return missing;
+}
+
+/// The largest block that the device accepts must fit an SM, or it would never be placed.
+void check_consistency(const DeviceFile& file, const Description& device) {
+    const auto at_most = [&](std::string_view part, u64 amount, std::string_view whole, u64 capacity) {
+        if (amount > capacity) file.fail(concat(part, " (", amount, ") exceeds ", whole, " (", capacity, ')'));
+    };
+    at_most("\"block.max_threads\"", device.max_threads_per_block, "the threads of \"sm.warps\"",
+            u64{device.sm.warps} * kWarpSize);
+    at_most("\"block.max_registers\"", device.max_registers_per_block, "\"sm.registers\"", device.sm.registers);
+    at_most("\"block.shared_bytes\"", device.shared_bytes_per_block, "\"block.shared_bytes_opt_in\"",
+            device.shared_bytes_per_block_opt_in);
+    at_most(R"("block.shared_bytes_opt_in" with "block.reserved_shared_bytes")",
+            align_up<u64>(u64{device.shared_bytes_per_block_opt_in} + device.reserved_shared_bytes_per_block,
+                          device.shared_allocation_unit),
+            "\"sm.shared_bytes\"", device.sm.shared_bytes);
+}
+
+/// No figures, but every limit and attribute, as 0.
+Description blank() {
+    const DeviceFile reference("", kBuiltIns.front().text);
+    Description device;
+    reference.declare("limits", device.limits);
+    reference.declare("attributes", device.attributes);
+    return device;
+}
+
+Description parse(const std::string& id, const std::string& label, std::string_view text) {
+    DeviceFile file(label, text);
+    int version = 0;
+    if (!file.read("version", version, 1, kIntMax)) file.fail(concat("add \"version\": ", kFormatVersion));
+    if (version != kFormatVersion) {
+        file.fail(concat("\"version\" is ", version, ", but this simt reads version ", kFormatVersion));
+    }
+
+    std::string base;
+    file.read("base", base);
+    if (!base.empty() && !find_built_in(base)) {
+        file.fail(concat("\"base\" is \"", base, "\", but must be one of ", list_built_ins()));
+    }
+    Description device = base.empty() ? blank() : load(base);
+    device.id = id;
+    if (base.empty()) device.name = id;
+    device.source = label;
+    file.read("name", device.name);
+    file.read("source", device.source);
+
+    const std::string missing = read_figures(file, device);
+    file.refuse_unread_keys();
+    if (base.empty() && !missing.empty()) {
+        file.fail(concat('"', missing, "\" is missing; give it, or name a built-in device as \"base\""));
+    }
+    check_consistency(file, device);
+    return device;
+}
+
+std::string read_file(const std::string& path) {
+    std::ifstream file(path, std::ios::binary);
+    std::string text(kMaxFileBytes + 1, '\0');
+    file.read(text.data(), static_cast<std::streamsize>(text.size()));
+    if (!file.eof()) {
+        const std::string reason = file ? "it is over 1 MiB" : std::generic_category().message(errno);
+        throw Failure(Failure::Kind::Usage, concat(path, ": cannot read the device file: ", reason));
+    }
+    text.resize(static_cast<std::size_t>(file.gcount()));
+    return text;
+}
+
+}  // namespace
+
+Description load(const std::string& id_or_path) {
+    if (const BuiltIn* device = find_built_in(id_or_path)) return parse(id_or_path, id_or_path, device->text);
+    if (id_or_path.find_first_of("./") == std::string::npos) {
+        throw Failure(Failure::Kind::Usage,
+                      concat("unknown device \"", id_or_path, "\": choose ", list_built_ins(), " or a FILE.json"));
+    }
+    return parse(std::filesystem::path(id_or_path).stem().string(), id_or_path, read_file(id_or_path));
+}
+
+std::vector<std::string> built_in_ids() {
+    std::vector<std::string> ids(kBuiltIns.size());
+    std::ranges::transform(kBuiltIns, ids.begin(), &BuiltIn::id);
+    return ids;
+}
+
+}  // namespace simt::device

@@ -1,0 +1,77 @@
+#include "device/launch_limits.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "support/text.hpp"
+
+namespace simt::device {
+namespace {
+
+using Refusal = std::optional<std::string>;
+
+std::array<u32, 3> axes(Dim3 size) { return {size.x, size.y, size.z}; }
+
+std::string shape(Dim3 size) {
+    return size.z == 1 ? concat(size.x, " x ", size.y) : concat(size.x, " x ", size.y, " x ", size.z);
+}
+
+Refusal check_axes(std::string_view variable, Dim3 size, Dim3 limit) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const u32 length = axes(size)[axis];
+        if (length == 0) return concat(variable, '.', "xyz"[axis], " is 0; it must be at least 1");
+        if (length > axes(limit)[axis]) {
+            return concat(variable, '.', "xyz"[axis], " is ", length, "; the limit is ", axes(limit)[axis]);
+        }
+    }
+    return std::nullopt;
+}
+
+Refusal check_block(const Description& device, const KernelLimits& kernel, Dim3 block) {
+    const auto too_many = [&](std::string_view limit_name, u32 limit) {
+        return concat(block.volume(), " threads per block", block.volume() == block.x ? "" : " (" + shape(block) + ')',
+                      "; ", limit_name, ' ', limit);
+    };
+    if (block.x > device.max_threads_per_block && block.y == 1 && block.z == 1) {
+        return too_many("the limit is", device.max_threads_per_block);
+    }
+    if (Refusal refusal = check_axes("blockDim", block, device.max_block)) return refusal;
+    if (block.volume() > device.max_threads_per_block) return too_many("the limit is", device.max_threads_per_block);
+    if (kernel.max_threads && block.volume() > *kernel.max_threads) {
+        return too_many("the kernel's __launch_bounds__ allow", *kernel.max_threads);
+    }
+    if (kernel.required_block && axes(block) != axes(*kernel.required_block)) {
+        return concat("a block of ", shape(block), " threads; the kernel requires ", shape(*kernel.required_block));
+    }
+    return std::nullopt;
+}
+
+Refusal check_shared(const Description& device, const KernelLimits& kernel, u64 dynamic_bytes) {
+    const u32 fixed = kernel.static_shared_bytes;
+    if (fixed > device.shared_bytes_per_block_opt_in) {
+        return concat(fixed, " bytes of static shared memory; the limit is ", device.shared_bytes_per_block_opt_in);
+    }
+    const u32 limit = max_dynamic_shared_bytes(device, kernel);
+    if (dynamic_bytes <= limit) return std::nullopt;
+    std::string reason = concat(dynamic_bytes, " bytes of dynamic shared memory; the limit is ", limit);
+    if (fixed > 0) reason += concat(" beside the kernel's ", fixed, " static bytes");
+    if (const u32 most = device.shared_bytes_per_block_opt_in - fixed; limit < most) {
+        reason += concat(" (cudaFuncAttributeMaxDynamicSharedMemorySize raises it, up to ", most, ')');
+    }
+    return reason;
+}
+
+}  // namespace
+
+u32 max_dynamic_shared_bytes(const Description& device, const KernelLimits& kernel) {
+    return kernel.max_dynamic_shared_bytes.value_or(
+        device.shared_bytes_per_block - std::min(kernel.static_shared_bytes, device.shared_bytes_per_block));
+}
+
+Refusal launch_refusal(const Description& device, const KernelLimits& kernel, const LaunchShape& launch) {
+    if (Refusal refusal = check_block(device, kernel, launch.block)) return refusal;
+    if (Refusal refusal = check_axes("gridDim", launch.grid, device.max_grid)) return refusal;
+    return check_shared(device, kernel, launch.dynamic_shared_bytes);
+}
+
+}  // namespace simt::device

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "device/description.hpp"
+
+namespace simt::device {
+
+struct LaunchShape {
+    Dim3 grid;
+    Dim3 block;
+    u64 dynamic_shared_bytes = 0;
+};
+
+/// What a kernel adds to the device's limits.
+struct KernelLimits {
+    u32 static_shared_bytes = 0;
+    std::optional<u32> max_dynamic_shared_bytes;  ///< Set by a program that opts in to more than the default.
+    std::optional<u32> max_threads;               ///< From `__launch_bounds__`.
+    std::optional<Dim3> required_block;
+};
+
+/// The most dynamic shared memory that a launch of the kernel may ask for.
+u32 max_dynamic_shared_bytes(const Description& device, const KernelLimits& kernel);
+
+/// Why the device refuses a launch ("1025 threads per block; the limit is 1024"), or nothing if it accepts it.
+std::optional<std::string> launch_refusal(const Description& device, const KernelLimits& kernel,
+                                          const LaunchShape& launch);
+
+}  // namespace simt::device

@@ -1,0 +1,1 @@
+simt_unit_tests(device SOURCES device_test.cpp LIBRARIES simt_device)
