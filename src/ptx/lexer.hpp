@@ -1,0 +1,95 @@
+// PTX text as a stream of tokens, with the small steps that every part of the parser takes over it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "support/failure.hpp"
+#include "support/types.hpp"
+
+namespace simt::ptx {
+
+struct Token {
+    enum class Kind {
+        Word,       ///< A name or opcode with its dotted suffixes: `%tid.x`, `st.shared::cta.u8`.
+        Directive,  ///< One dotted word: `.reg.b32` is two.
+        Number,     ///< Any literal, not yet checked.
+        String,     ///< With its quotes.
+        Symbol,     ///< Punctuation, an operator, or text that is no token at all.
+        End,
+    };
+    Kind kind = Kind::End;
+    std::string_view text;  ///< A part of the module's text, so it also gives the position.
+    u32 line = 1;
+};
+
+/// What the parser throws internally; `parse` adds the context and makes a Failure of it.
+struct SyntaxError {
+    Failure::Kind kind;
+    Token token;
+    std::string problem;
+};
+
+[[noreturn]] void fail_invalid(const Token& at, std::string problem);
+[[noreturn]] void fail_unsupported(const Token& at, std::string problem);
+
+/// `text` fit for a message: on one line, printable and short.
+std::string excerpt(std::string_view text);
+
+/// Cheap to copy, which is how to look further ahead.
+class Lexer {
+public:
+    explicit Lexer(std::string_view text) : text_(text) { take(); }
+
+    const Token& peek() const { return next_; }
+    bool at(Token::Kind kind) const { return next_.kind == kind; }
+    bool at(std::string_view text) const { return next_.text == text; }
+
+    Token take();
+    bool accept(std::string_view text) {
+        if (!at(text)) return false;
+        take();
+        return true;
+    }
+    void expect(std::string_view text);
+    Token expect(Token::Kind kind, std::string_view description);
+    [[noreturn]] void fail_expecting(std::string_view description) const;
+
+    /// Takes a string and decodes its escapes.
+    std::string take_string();
+    /// Takes `{ ... }` without making tokens of it. Debug sections are most of a `-G` module.
+    void skip_braces();
+
+    /// One level of a nested construct, for as long as it lives. Keeps hostile text from exhausting the stack.
+    class Nesting {
+    public:
+        explicit Nesting(Lexer& lexer);
+        Nesting(const Nesting&) = delete;
+        Nesting& operator=(const Nesting&) = delete;
+        ~Nesting() { --lexer_.depth_; }
+
+    private:
+        Lexer& lexer_;
+    };
+
+private:
+    char ahead(std::size_t distance = 0) const {
+        return position_ + distance < text_.size() ? text_[position_ + distance] : '\0';
+    }
+    void skip_blanks();
+    bool skip_comment();
+    Token::Kind scan();
+    void scan_name();
+    void scan_suffix();
+    void scan_number();
+    bool scan_string();
+    void scan_symbol();
+
+    std::string_view text_;
+    std::size_t position_ = 0;
+    u32 line_ = 1;
+    u32 depth_ = 0;
+    Token next_;
+};
+
+}  // namespace simt::ptx

@@ -1,0 +1,293 @@
+// The structure of a module: its header, its functions and their statements.
+#include "ptx/parser.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <unordered_map>
+
+#include "ptx/declaration.hpp"
+#include "ptx/expression.hpp"
+#include "ptx/instruction.hpp"
+#include "ptx/lexer.hpp"
+#include "ptx/source_lines.hpp"
+#include "support/text.hpp"
+
+namespace simt::ptx {
+namespace {
+
+/// The targets that `L<n>` may stand for, so that a short text cannot ask for gigabytes.
+constexpr u32 kMaxTargetFamily = 1 << 12;
+
+bool is_tuning_directive(std::string_view text) {
+    static constexpr std::array<std::string_view, 11> kDirectives = {".maxntid",
+                                                                     ".reqntid",
+                                                                     ".maxnreg",
+                                                                     ".minnctapersm",
+                                                                     ".maxnctapersm",
+                                                                     ".explicitcluster",
+                                                                     ".reqnctapercluster",
+                                                                     ".maxclusterrank",
+                                                                     ".blocksareclusters",
+                                                                     ".abi_preserve",
+                                                                     ".abi_preserve_control"};
+    return std::ranges::find(kDirectives, text) != kDirectives.end();
+}
+
+/// The number that follows `prefix` at the start of `text`.
+std::optional<u32> number_after(std::string_view prefix, std::string_view text) {
+    if (!text.starts_with(prefix)) return std::nullopt;
+    u32 number = 0;
+    const auto result = std::from_chars(text.data() + prefix.size(), text.data() + text.size(), number);
+    return result.ec == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+class Parser {
+public:
+    explicit Parser(std::string_view text) : text_(text), lexer_(text), statement_(lexer_.peek()) {}
+
+    Module parse_module() {
+        parse_version();
+        if (!lexer_.at(".target")) lexer_.fail_expecting("'.target'");
+        while (!lexer_.at(Token::Kind::End)) parse_module_statement();
+        return std::move(module_);
+    }
+
+    Failure explain(const SyntaxError& error) const {
+        const std::size_t at = offset_of(error.token);
+        const std::size_t line_start = text_.substr(0, at).rfind('\n') + 1;  // npos + 1 is 0.
+        std::string message =
+            concat(error.kind == Failure::Kind::Unsupported ? "unsupported" : "invalid", " PTX at line ",
+                   error.token.line, ", column ", at - line_start + 1, ": ", error.problem);
+        const std::size_t start = offset_of(statement_);
+        const std::string statement = excerpt(text_.substr(start, text_.find_first_of(";\n", at) - start));
+        if (!statement.empty()) message += concat("\n  in: ", statement);
+        if (const auto source = lines_.describe_current(text_)) message += concat("\n  from: ", *source);
+        return {error.kind, message};
+    }
+
+private:
+    std::size_t offset_of(const Token& token) const {
+        return static_cast<std::size_t>(token.text.data() - text_.data());
+    }
+
+    std::string take_name(std::string_view description) {
+        return std::string(lexer_.expect(Token::Kind::Word, description).text);
+    }
+
+    void parse_version() {
+        lexer_.expect(".version");
+        const std::string_view text = lexer_.peek().text;
+        const auto major = number_after("", text);
+        const auto minor = major ? number_after(concat(*major, '.'), text) : std::nullopt;
+        if (!minor) lexer_.fail_expecting("a version such as 8.0");
+        module_.version = *major * 10 + *minor;
+        lexer_.take();
+    }
+
+    void parse_target() {
+        do {
+            const std::string_view text = lexer_.peek().text;
+            auto number = number_after("sm_", text);
+            if (!number) number = number_after("compute_", text);
+            if (number) {
+                module_.target = *number;
+            } else if (text == "debug") {
+                module_.debug = true;
+            } else if (text == "map_f64_to_f32") {
+                fail_unsupported(lexer_.peek(), "the target option map_f64_to_f32");
+            } else if (text != "texmode_unified" && text != "texmode_independent") {
+                lexer_.fail_expecting("a target such as sm_90");
+            }
+            lexer_.take();
+        } while (lexer_.accept(","));
+    }
+
+    void parse_address_size() {
+        if (lexer_.at("32")) fail_unsupported(lexer_.peek(), "32-bit addresses; build for a 64-bit host");
+        if (!lexer_.accept("64")) lexer_.fail_expecting("32 or 64");
+    }
+
+    void parse_alias() {
+        const std::string name = take_name("a name");
+        lexer_.expect(",");
+        module_.aliases[name] = take_name("a function");
+        lexer_.expect(";");
+    }
+
+    /// Pragmas steer the assembler's optimiser and change no result.
+    bool skip_pragma() {
+        if (!lexer_.accept(".pragma")) return false;
+        do {
+            lexer_.expect(Token::Kind::String, "a string");
+        } while (lexer_.accept(","));
+        lexer_.expect(";");
+        return true;
+    }
+
+    /// What may stand both inside and outside a function.
+    bool parse_free_directive() {
+        if (lexer_.accept(".loc")) {
+            lines_.parse_location(lexer_);
+        } else if (lexer_.accept(".file")) {
+            module_.files.insert(parse_file(lexer_));
+        } else if (lexer_.accept(".target")) {
+            parse_target();
+        } else if (lexer_.accept(".alias")) {
+            parse_alias();
+        } else {
+            return skip_pragma();
+        }
+        return true;
+    }
+
+    void parse_module_statement() {
+        statement_ = lexer_.peek();
+        if (parse_free_directive() || lexer_.accept(";")) return;
+        if (lexer_.accept(".address_size")) return parse_address_size();
+        if (lexer_.accept(".section")) {
+            while (lexer_.at(Token::Kind::Directive) || lexer_.at(Token::Kind::Word)) lexer_.take();
+            return lexer_.skip_braces();
+        }
+        const Linkage linkage = parse_linkage(lexer_);
+        if (lexer_.at(".entry") || lexer_.at(".func")) return parse_function(linkage);
+        if (!at_variable(lexer_)) lexer_.fail_expecting("a function, a variable or a directive");
+        for (Variable& variable : parse_variables(lexer_, linkage)) module_.variables.push_back(std::move(variable));
+    }
+
+    /// What follows a function's or a prototype's parameters.
+    void parse_function_directives(Function& function) {
+        while (true) {
+            if (lexer_.accept(".noreturn")) {
+                function.noreturn = true;
+            } else if (is_tuning_directive(lexer_.peek().text)) {
+                std::vector<u32> values;
+                const std::string name(lexer_.take().text.substr(1));
+                while (values.empty() ? lexer_.at(Token::Kind::Number) : lexer_.accept(",")) {
+                    values.push_back(parse_count(lexer_, "a count"));
+                }
+                const bool is_flag = name == "explicitcluster" || name == "blocksareclusters";
+                if (values.empty() && !is_flag) lexer_.fail_expecting("a count");
+                function.directives[name] = std::move(values);
+            } else if (!skip_pragma()) {
+                return;
+            }
+        }
+    }
+
+    /// From the results to the directives. Returns the name's token.
+    Token parse_signature(Function& function) {
+        if (!function.is_kernel) function.results = parse_parameters(lexer_);
+        const Token name = lexer_.expect(Token::Kind::Word, "a function name");
+        function.name = name.text;
+        function.parameters = parse_parameters(lexer_);
+        parse_function_directives(function);
+        return name;
+    }
+
+    void parse_function(Linkage linkage) {
+        const Token keyword = lexer_.take();
+        Function function{.is_kernel = keyword.text == ".entry", .linkage = linkage, .ptx_line = keyword.line};
+        parse_attributes(lexer_);
+        const Token name = parse_signature(function);
+
+        const auto [known, is_new] = function_indices_.try_emplace(name.text, module_.functions.size());
+        const std::size_t index = known->second;
+        if (is_new) module_.functions.emplace_back();
+        if (!lexer_.accept(";")) {
+            if (!lexer_.accept("{")) lexer_.fail_expecting("'{' or ';'");
+            if (module_.functions[index].defined) {
+                fail_invalid(name, concat(excerpt(name.text), " was already defined at line ",
+                                          module_.functions[index].ptx_line));
+            }
+            parse_body(function);
+        }
+        if (!module_.functions[index].defined) module_.functions[index] = std::move(function);
+    }
+
+    void parse_body(Function& function) {
+        function.defined = true;
+        for (std::size_t open_scopes = 0;;) {
+            statement_ = lexer_.peek();
+            if (lexer_.accept("{")) {
+                ++open_scopes;
+                function.body.emplace_back(OpenScope{});
+            } else if (!lexer_.accept("}")) {
+                parse_body_statement(function.body);
+            } else if (open_scopes-- > 0) {
+                function.body.emplace_back(CloseScope{});
+            } else {
+                break;
+            }
+        }
+        function.locations = lines_.take();
+    }
+
+    void parse_body_statement(std::vector<Statement>& body) {
+        if (lexer_.at(Token::Kind::Directive)) return parse_body_directive(body);
+        if (lexer_.accept(";")) return;
+        if (lexer_.at(Token::Kind::End)) lexer_.fail_expecting("'}'");
+
+        std::optional<Operand> guard = parse_guard(lexer_);
+        const Token word = lexer_.expect(Token::Kind::Word, "an instruction");
+        if (!guard && lexer_.accept(":")) return body.push_back(parse_labelled(word));
+        Instruction instruction = parse_instruction(lexer_, word);
+        instruction.guard = std::move(guard);
+        instruction.location = lines_.current();
+        body.emplace_back(std::move(instruction));
+    }
+
+    void parse_body_directive(std::vector<Statement>& body) {
+        if (parse_free_directive()) return;
+        const Linkage linkage = parse_linkage(lexer_);
+        if (!at_variable(lexer_)) lexer_.fail_expecting("an instruction or a declaration");
+        for (Variable& variable : parse_variables(lexer_, linkage)) body.emplace_back(std::move(variable));
+    }
+
+    Statement parse_labelled(const Token& label) {
+        TargetList list{.name = std::string(label.text)};
+        if (lexer_.accept(".callprototype")) {
+            Function prototype;
+            parse_signature(prototype);
+        } else if (lexer_.accept(".branchtargets") || lexer_.accept(".calltargets")) {
+            do {
+                parse_targets(list.targets);
+            } while (lexer_.accept(","));
+        } else {
+            return Label{std::move(list.name), label.line};
+        }
+        lexer_.expect(";");
+        return list;
+    }
+
+    /// One name, or `L<3>` for L0, L1 and L2.
+    void parse_targets(std::vector<std::string>& targets) {
+        const std::string name = take_name("a label or a function");
+        if (!lexer_.accept("<")) return targets.push_back(name);
+        const Token at = lexer_.peek();
+        const u32 count = parse_count(lexer_, "a number of labels");
+        if (count > kMaxTargetFamily)
+            fail_unsupported(at, concat("a family of more than ", kMaxTargetFamily, " labels"));
+        for (u32 i = 0; i < count; ++i) targets.push_back(name + std::to_string(i));
+        lexer_.expect(">");
+    }
+
+    std::string_view text_;
+    Lexer lexer_;
+    Token statement_;  ///< Where the statement being read starts.
+    SourceLines lines_;
+    Module module_;
+    std::unordered_map<std::string_view, std::size_t> function_indices_;
+};
+
+}  // namespace
+
+Module parse(std::string_view text) {
+    Parser parser(text);
+    try {
+        return parser.parse_module();
+    } catch (const SyntaxError& error) {
+        throw parser.explain(error);
+    }
+}
+
+}  // namespace simt::ptx
