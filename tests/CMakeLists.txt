@@ -15,3 +15,4 @@ function(simt_unit_tests name)
 endfunction()
 
 add_subdirectory(device)
+add_subdirectory(ptx)

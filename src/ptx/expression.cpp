@@ -218,7 +218,7 @@ Value parse_conditional(Lexer& lexer) {
     const Value if_true = parse_conditional(lexer);
     lexer.expect(":");
     const Value if_false = parse_conditional(lexer);
-    return {common_type(operation, if_true, if_false), condition.bits != 0 ? if_true.bits : if_false.bits};
+    return condition.bits != 0 ? if_true : if_false;  // With its own type, as in ptxas.
 }
 
 }  // namespace

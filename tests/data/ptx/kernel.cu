@@ -1,0 +1,7 @@
+// The fat binaries beside this file, from nvcc 13.0 with `nvcc -fatbin kernel.cu` and:
+//   zstd.fatbin          -gencode arch=compute_80,code=compute_80 -gencode arch=compute_90,code=[compute_90,sm_90]
+//                        -gencode arch=compute_100,code=compute_100
+//   lz4.fatbin           -gencode arch=compute_90,code=compute_90 --compress-mode=speed
+//   plain.fatbin         -gencode arch=compute_90a,code=compute_90a --no-compress
+//   machine_code.fatbin  -gencode arch=compute_90,code=sm_90
+extern "C" __global__ void k(int* p) { *p = 1; }

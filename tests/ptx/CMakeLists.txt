@@ -1,0 +1,1 @@
+simt_unit_tests(ptx SOURCES fat_binary_test.cpp parser_test.cpp LIBRARIES simt_ptx)
