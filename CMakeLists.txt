@@ -5,14 +5,17 @@ option(SIMT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SIMT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 include(cmake/Layers.cmake)
+include(cmake/SimtAddExecutable.cmake)
 
 find_package(Threads REQUIRED)
 find_package(spdlog REQUIRED)
 
 add_subdirectory(src/support)
 add_subdirectory(src/report)
+add_subdirectory(src/toolchain)
 add_subdirectory(src/device)
 add_subdirectory(src/ptx)
+add_subdirectory(tools/simt)
 
 if(SIMT_BUILD_TESTS)
     enable_testing()

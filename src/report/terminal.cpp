@@ -50,7 +50,6 @@ std::string source_line(const SourceLocation& location) {
     for (int line = 0; line < location.line; ++line) {
         if (!std::getline(file, text)) return "";
     }
-    constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
     if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
     if (text.ends_with('\r')) text.pop_back();
     if (text.size() > kMaxSourceBytes) {

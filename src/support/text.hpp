@@ -9,6 +9,9 @@
 
 namespace simt {
 
+/// What editors on Windows put at the start of a UTF-8 file.
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 /// The parts as an output stream would print them, one after another.
 template <class... Parts>
 std::string concat(const Parts&... parts) {

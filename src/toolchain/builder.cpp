@@ -1,0 +1,156 @@
+// A recipe's digest leads, in the cache, to the list of files that it last read. That digest and those files'
+// fingerprint lead to the product and to the messages that came with it.
+#include "toolchain/builder.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "support/failure.hpp"
+#include "support/files.hpp"
+#include "support/log.hpp"
+#include "support/text.hpp"
+#include "toolchain/digest.hpp"
+#include "toolchain/inputs.hpp"
+#include "toolchain/nvidia_libraries.hpp"
+#include "toolchain/workspace.hpp"
+
+namespace simt::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The variables that change what a compiler finds or does.
+constexpr const char* kCompilerVariables[] = {"CPATH",      "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
+                                              "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
+
+std::string joined(const Arguments& parts, char separator) {
+    std::string text;
+    for (const std::string& part : parts) text += part + separator;
+    return text;
+}
+
+std::string key_of(const Recipe& recipe) {
+    Digest digest;
+    digest.add(fs::current_path().native());
+    for (const char* name : kCompilerVariables) digest.add(environment_value(name));
+    for (const auto& [path, content] : recipe.files) digest.add(path).add(content);
+    for (const Step& step : recipe.steps) {
+        digest.add_program(step.command.arguments.front()).add(joined(step.command.arguments, '\0'));
+    }
+    for (const std::string& program : recipe.programs) digest.add_program(program);
+    return digest.text();
+}
+
+/// When the file last changed, by the file system's own clock.
+std::pair<time_t, long> change_time(const std::string& path) {
+    struct stat status {};
+    stat(path.c_str(), &status);
+    return {status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+}
+
+/// Drops the lines that only say how our generated file led to the user's.
+std::string without_generated_files(const std::string& messages, const std::string& folder) {
+    std::string text;
+    std::istringstream lines(messages);
+    for (std::string line; std::getline(lines, line);) {
+        if (line.find("from " + folder) != std::string::npos) {
+            if (text.ends_with(",\n")) text[text.size() - 2] = ':';
+        } else if (line.find("in the compilation of \"" + folder) == std::string::npos) {
+            text += line + '\n';
+        }
+    }
+    return text;
+}
+
+void check_source(const std::string& path) {
+    const std::string text = read_file(path);
+    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+        throw Failure(Failure::Kind::Usage,
+                      concat("'", path, "' is UTF-16, which no compiler reads: save it as UTF-8"));
+    }
+}
+
+}  // namespace
+
+Builder::Builder(Compiler compiler, Flags flags, Installation installation, Cache cache, std::ostream& messages)
+    : compiler_(std::move(compiler)),
+      flags_(std::move(flags)),
+      installation_(std::move(installation)),
+      cache_(std::move(cache)),
+      messages_(messages) {}
+
+Product Builder::make(const std::function<Recipe(const Job&)>& write_recipe, const std::string& failure) const {
+    // The folder differs from run to run, and must not be part of the key.
+    const Recipe outline = write_recipe({compiler_, flags_, installation_, "/workspace"});
+    const std::string key = key_of(outline);
+    const auto product_key = [&](const Arguments& inputs) -> std::optional<std::string> {
+        const std::optional<std::string> state = fingerprint(inputs, outline.search_dirs);
+        return state ? std::optional(Digest().add(key).add(*state).text()) : std::nullopt;
+    };
+
+    Product product;
+    if (const std::optional<std::string> list = cache_.load(key)) {
+        for (const std::string_view input : split(*list, '\0')) product.inputs.emplace_back(input);
+        const std::optional<std::string> where = product_key(product.inputs);
+        if (const std::optional<std::string> entry = where ? cache_.load(*where) : std::nullopt) {
+            const std::size_t end = entry->find('\0');
+            messages_ << entry->substr(0, end);
+            product.content = entry->substr(end + 1);
+            return product;
+        }
+    }
+
+    const Workspace workspace;
+    const auto started = change_time(workspace.path());
+    const Recipe recipe = write_recipe({compiler_, flags_, installation_, workspace.path()});
+    for (const auto& [path, content] : recipe.files) append_to_file(path, content);
+    std::string out;
+    std::string warnings;
+    for (const Step& step : recipe.steps) {
+        log::debug("running " + joined(step.command.arguments, ' '));
+        const ToolResult result = run_tool(step.command);
+        const std::string text = without_generated_files(result.err, workspace.path());
+        messages_ << text << std::flush;
+        if (!result.succeeded) throw Failure(Failure::Kind::Compile, failure + explain_build_errors(text));
+        if (!step.terminate.empty()) append_to_file(step.terminate, std::string(1, '\0'));
+        out += result.out;
+        warnings += text;
+    }
+
+    product = {read_file(recipe.output), recipe.list_inputs(out)};
+    Arguments& inputs = product.inputs;
+    std::erase_if(inputs, [&](const std::string& path) { return path.starts_with(workspace.path()); });
+    std::sort(inputs.begin(), inputs.end());
+    inputs.erase(std::unique(inputs.begin(), inputs.end()), inputs.end());
+
+    // A file that was saved while the compiler ran may not be the one that it read.
+    const std::optional<std::string> where = product_key(inputs);
+    if (where && std::ranges::none_of(inputs, [&](const std::string& path) { return change_time(path) > started; })) {
+        std::erase(warnings, '\0');
+        cache_.store(*where, warnings + '\0' + product.content);
+        cache_.store(key, joined(inputs, '\0'));
+    }
+    return product;
+}
+
+Product Builder::compile(const Source& source) const {
+    check_source(source.path);
+    const auto write_recipe = compiler_.kind == Compiler::Kind::Nvcc ? nvcc_recipe : clang_recipe;
+    return make([&](const Job& job) { return write_recipe(job, source); },
+                concat(compiler_.name(), " could not compile '", source.path, "'"));
+}
+
+std::string Builder::build_program() const {
+    if (flags_.relocatable_device_code && std::ranges::count(flags_.sources, Language::Cuda, &Source::language) > 1) {
+        throw Failure(Failure::Kind::Unsupported,
+                      "-rdc=true is not supported for several CUDA files, since simt cannot link device code yet\n"
+                      "  leave it out if they share no device function or variable; else #include them into one file");
+    }
+    std::vector<std::string> objects;
+    for (const Source& source : flags_.sources) objects.push_back(compile(source).content);
+    return make([&](const Job& job) { return link_recipe(job, objects); }, "the program could not be linked").content;
+}
+
+}  // namespace simt::toolchain

@@ -1,0 +1,148 @@
+// With no toolkit, clang takes two passes: device code to PTX, then host code with that text embedded.
+#include <algorithm>
+#include <filesystem>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/inputs.hpp"
+#include "toolchain/recipe.hpp"
+
+namespace simt::toolchain {
+namespace {
+
+constexpr int kFirstClangWithSm90 = 17;
+
+/// Its headers would stand before ours, and do not compile without the rest of the toolkit.
+bool is_toolkit_include_dir(const std::string& dir) {
+    std::error_code error;
+    return std::filesystem::exists(dir + "/crt/host_config.h", error);
+}
+
+std::map<std::string, std::string> environment_without_toolkit() {
+    std::map<std::string, std::string> environment;
+    for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+        const std::string dirs = environment_value(name);
+        for (const std::string_view dir : split(dirs, ':')) {
+            std::string& kept = environment[name];
+            if (!is_toolkit_include_dir(std::string(dir))) kept += concat(kept.empty() ? "" : ":", dir);
+        }
+    }
+    return environment;
+}
+
+Arguments language_options(const Job& job, const Source& source) {
+    const Flags& flags = job.flags;
+    if (source.language == Language::C) {
+        Arguments options{"--driver-mode=gcc", "-x", "c"};
+        if (!flags.c_standard.empty()) options.push_back("-std=" + flags.c_standard);
+        return options;
+    }
+    // What nvcc and g++ accept, at most with a warning.
+    Arguments options{"--driver-mode=g++",      "-std=gnu" + flags.cxx_standard.substr(1),
+                      "-Wno-c++11-narrowing",   "-Wno-register",
+                      "-Wno-vla-cxx-extension", "-Wno-reserved-user-defined-literal",
+                      "-Wno-c99-designator",    "-Wno-c++20-designator",
+                      "-fsized-deallocation"};
+    if (source.language == Language::Cxx) {
+        append(options, {"-x", "c++"});
+        return options;
+    }
+    const bool has_sm_90 = job.compiler.major_version() >= kFirstClangWithSm90;
+    append(options, {"-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent", "-Wno-unknown-cuda-version",
+                     has_sm_90 ? "--cuda-gpu-arch=sm_90" : "--cuda-gpu-arch=sm_80", "-Xclang",
+                     "-target-sdk-version=11.5", "-Xclang", "-fcuda-allow-variadic-functions"});
+    append(options, {"-include", "cuda_runtime.h"});
+    if (flags.fast_math) options.emplace_back("-D__CUDA_FAST_MATH__");
+    if (flags.device_debug) options.emplace_back("-D__CUDACC_DEBUG__");
+    return options;
+}
+
+Arguments common_options(const Job& job, const Source& source) {
+    const Flags& flags = job.flags;
+    Arguments options{job.compiler.path, "-Wno-unknown-warning-option", "-Qunused-arguments"};
+    append(options, language_options(job, source));
+    append(options, {"-isystem", job.installation.include_dir + "/cuda_compat"});
+    Arguments include_dirs = flags.include_dirs;
+    std::erase_if(include_dirs, is_toolkit_include_dir);
+    append(options, preprocessor_options(job, source, include_dirs));
+    if (flags.per_thread_stream) options.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    for (const Macro& macro : flags.macros) {
+        options.push_back(macro.value ? concat("-D", macro.name, '=', *macro.value) : "-U" + macro.name);
+    }
+    for (const std::string& file : flags.pre_includes) append(options, {"-include", file});
+    if (flags.no_warnings) options.emplace_back("-w");
+    return options;
+}
+
+/// The host options that change what the source means, and so must hold for device code too.
+Arguments shared_host_options(const Arguments& host_options) {
+    Arguments shared;
+    for (auto option = host_options.begin(); option != host_options.end(); ++option) {
+        const auto starts = [&](std::string_view prefix) { return option->starts_with(prefix); };
+        constexpr std::string_view kWithValue[] = {"-D", "-U", "-I", "-isystem", "-iquote", "-include", "--sysroot"};
+        constexpr std::string_view kOthers[] = {"-std",          "-fsigned-char", "-funsigned-char",      "-fshort-",
+                                                "-fpack-struct", "-fconstexpr-",  "-fno-strict-aliasing", "-ftemplate-",
+                                                "-fms-"};
+        if (std::ranges::none_of(kWithValue, starts) && std::ranges::none_of(kOthers, starts)) continue;
+        shared.push_back(*option);
+        const bool value_follows = std::ranges::find(kWithValue, *option) != std::end(kWithValue);
+        if (value_follows && option + 1 != host_options.end()) shared.push_back(*++option);
+    }
+    return shared;
+}
+
+Arguments device_options(const Job& job) {
+    const Flags& flags = job.flags;
+    const bool has_sm_90 = job.compiler.major_version() >= kFirstClangWithSm90;
+    // The host pass reads device code too, so its warnings would only repeat.
+    Arguments options{"--cuda-device-only", "-S", "-w", "-gline-tables-only", flags.device_debug ? "-O0" : "-O3"};
+    append(options, {"-Xclang", "-target-feature", "-Xclang", has_sm_90 ? "+ptx80" : "+ptx70"});
+    // Like nvcc, assume nothing from types: CUDA code reads floats through int pointers all the time.
+    options.emplace_back("-fno-strict-aliasing");
+    options.emplace_back(flags.fused_multiply_add ? "-ffp-contract=fast" : "-ffp-contract=off");
+    if (flags.flush_to_zero) options.emplace_back("-fgpu-flush-denormals-to-zero");
+    if (!flags.precise_division) {
+        append(options, {"-mllvm", flags.fast_math ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"});
+    }
+    if (!flags.precise_square_root) append(options, {"-mllvm", "-nvptx-prec-sqrtf32=0"});
+    append(options, shared_host_options(flags.host_options));
+    return options;
+}
+
+}  // namespace
+
+Recipe clang_recipe(const Job& job, const Source& source) {
+    Recipe recipe;
+    recipe.output = job.folder + "/unit.o";
+    recipe.search_dirs = header_search_dirs(job.flags);
+
+    Arguments rules;
+    const auto add_pass = [&](const Arguments& options, const std::string& output) {
+        Arguments command = common_options(job, source);
+        append(command, options);
+        rules.push_back(output + ".d");
+        append(command, {"-MD", "-MF", rules.back(), absolute_path(source.path), "-o", output});
+        recipe.steps.push_back({{command, environment_without_toolkit()}});
+    };
+
+    // Without the address ranges, libdw finds no source lines.
+    Arguments host{"-c", "-gdwarf-aranges"};
+    append(host, host_code_options(job.flags));
+    if (source.language == Language::Cuda) {
+        const std::string ptx = job.folder + "/unit.ptx";
+        add_pass(device_options(job), ptx);
+        // Newer clangs embed the text with neither a size nor an end.
+        recipe.steps.back().terminate = ptx;
+        append(host, {"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", ptx});
+    }
+    add_pass(host, recipe.output);
+
+    recipe.list_inputs = [rules](const std::string& /*out*/) {
+        Arguments inputs;
+        for (const std::string& rule : rules) append(inputs, files_in_make_rule(read_file(rule)));
+        return inputs;
+    };
+    return recipe;
+}
+
+}  // namespace simt::toolchain

@@ -1,0 +1,37 @@
+// Finding device compilers, and choosing one.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "toolchain/cache.hpp"
+
+namespace simt::toolchain {
+
+struct Compiler {
+    enum class Kind { Nvcc, Clang };
+
+    Kind kind = Kind::Nvcc;
+    std::string path;
+    std::string version;  ///< `13.0.88`
+    std::string problem;  ///< Why it cannot be used; empty if it can.
+
+    int major_version() const;
+    /// `nvcc 13.0.88`
+    std::string name() const;
+};
+
+/// Those on PATH, usable or not: nvcc, then each clang, newest first. Versions are remembered in the cache.
+std::vector<Compiler> find_compilers(const Cache& cache);
+
+struct Choice {
+    Compiler compiler;
+    std::string reason;
+    std::vector<Compiler> passed_over;  ///< Would have been chosen but for their problems.
+};
+
+/// `request` is `nvcc`, `clang`, a program's name or path, or empty for the best. Throws a Failure that says what to
+/// do.
+Choice choose_compiler(const std::string& request, const Cache& cache);
+
+}  // namespace simt::toolchain

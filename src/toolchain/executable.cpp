@@ -1,0 +1,116 @@
+#include "toolchain/executable.hpp"
+
+#include <elf.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+
+#include "support/failure.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/nvidia_libraries.hpp"
+
+namespace simt::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kCudaRuntime = "libcudart.so.13";
+
+struct Linkage {
+    Arguments needed_libraries;
+    bool has_device_code = false;
+};
+
+/// Zeros if it lies outside the file.
+template <class T>
+T read_at(std::string_view file, u64 offset) {
+    T value{};
+    if (offset <= file.size() && sizeof value <= file.size() - offset) {
+        std::memcpy(&value, file.data() + offset, sizeof value);
+    }
+    return value;
+}
+
+std::string_view string_at(std::string_view file, u64 offset) {
+    const std::string_view rest = file.substr(std::min<u64>(offset, file.size()));
+    return rest.substr(0, rest.find('\0'));
+}
+
+Linkage read_linkage(std::string_view file) {
+    const auto header = read_at<Elf64_Ehdr>(file, 0);
+    const auto section = [&](u64 index) {
+        return read_at<Elf64_Shdr>(file, header.e_shoff + index * sizeof(Elf64_Shdr));
+    };
+    Linkage linkage;
+    for (u64 i = 0; i < header.e_shnum; ++i) {
+        const Elf64_Shdr current = section(i);
+        const std::string_view name = string_at(file, section(header.e_shstrndx).sh_offset + current.sh_name);
+        linkage.has_device_code |= name == ".nv_fatbin" || name == ".nvFatBinSegment";
+        if (current.sh_type != SHT_DYNAMIC) continue;
+        for (u64 offset = current.sh_offset;; offset += sizeof(Elf64_Dyn)) {
+            const auto entry = read_at<Elf64_Dyn>(file, offset);
+            if (entry.d_tag == DT_NULL) break;
+            if (entry.d_tag != DT_NEEDED) continue;
+            linkage.needed_libraries.emplace_back(
+                string_at(file, section(current.sh_link).sh_offset + entry.d_un.d_val));
+        }
+    }
+    return linkage;
+}
+
+/// Whether the program names libsimt.so itself.
+bool check_linkage(const std::string& path, const Linkage& linkage) {
+    const auto refuse = [&](const std::string& cause) {
+        return Failure(Failure::Kind::Unsupported, concat("cannot run '", path, "': ", cause));
+    };
+    bool ours = false;
+    bool shared_runtime = false;
+    for (const std::string& library : linkage.needed_libraries) {
+        if (const std::string cause = explain_needed_library(library); !cause.empty()) throw refuse(cause);
+        if (library.starts_with("libcudart.so") && library != kCudaRuntime) {
+            throw refuse(concat("it needs ", library, ", and simt stands in for ", kCudaRuntime,
+                                " alone\n  give simt its sources instead"));
+        }
+        ours |= library.starts_with("libsimt.so");
+        shared_runtime |= library == kCudaRuntime;
+    }
+    if (linkage.has_device_code && !ours && !shared_runtime) {
+        throw refuse(
+            "it holds NVIDIA's static runtime, which only talks to a real driver\n"
+            "  rebuild it with `nvcc -cudart shared`, or give simt its sources");
+    }
+    return ours;
+}
+
+std::string before_existing(const std::string& entry, const char* variable) {
+    const std::string existing = environment_value(variable);
+    return existing.empty() ? entry : entry + ':' + existing;
+}
+
+}  // namespace
+
+Command command_for_built_program(const std::string& path, const Installation& installation,
+                                  const std::string& folder) {
+    const std::string file = read_file(path);
+    if (!file.starts_with(ELFMAG) && !file.starts_with("#!")) {
+        throw Failure(Failure::Kind::Usage,
+                      concat("'", path, "' is neither a source file (.cu, .cpp, .c) nor a program\n",
+                             "  to compile it as CUDA, add -x cu"));
+    }
+    const bool ours = file.starts_with(ELFMAG) && check_linkage(path, read_linkage(file));
+
+    // The loader's variables cannot spell a path with a space or a colon, and the runtime's name must resolve too.
+    fs::create_directory(folder);
+    fs::create_symlink(installation.library(), folder + "/libsimt.so");
+    fs::create_symlink(installation.library(), fs::path(folder) / kCudaRuntime);
+    Command command{{path.find('/') == std::string::npos ? "./" + path : path}};
+    command.environment["LD_LIBRARY_PATH"] = before_existing(folder, "LD_LIBRARY_PATH");
+    // A path built into the program outranks that variable, but not this one.
+    if (!ours) command.environment["LD_PRELOAD"] = before_existing(folder + "/libsimt.so", "LD_PRELOAD");
+    return command;
+}
+
+}  // namespace simt::toolchain

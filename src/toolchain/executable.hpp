@@ -1,0 +1,15 @@
+// Programs that are already built.
+#pragma once
+
+#include <string>
+
+#include "toolchain/installation.hpp"
+#include "toolchain/process.hpp"
+
+namespace simt::toolchain {
+
+/// The command that runs a built program, or a script that starts some, on the simulator. It relies on links that it
+/// makes in `folder`. Throws a Failure that says how to rebuild a program that cannot be run so.
+Command command_for_built_program(const std::string& path, const Installation& installation, const std::string& folder);
+
+}  // namespace simt::toolchain

@@ -1,0 +1,61 @@
+#include <filesystem>
+
+#include "support/text.hpp"
+#include "toolchain/nvidia_libraries.hpp"
+#include "toolchain/recipe.hpp"
+
+namespace simt::toolchain {
+namespace {
+
+/// The files in the linker's trace that end up inside the program, the C++ compiler's own aside. A shared library is
+/// read again at every start, so a new one needs no new link.
+Arguments static_inputs(const std::string& trace) {
+    Arguments inputs;
+    for (std::string_view line : split(trace, '\n')) {
+        // Some linkers name the member: `libx.a(y.o)`.
+        if (const std::size_t member = line.rfind(".a("); line.ends_with(')') && member != std::string_view::npos) {
+            line = line.substr(0, member + 2);
+        }
+        const bool is_static = line.ends_with(".a") || line.ends_with(".o");
+        if (is_static && line.find("/lib/gcc/") == std::string_view::npos) inputs.emplace_back(line);
+    }
+    return inputs;
+}
+
+}  // namespace
+
+Recipe link_recipe(const Job& job, const std::vector<std::string>& objects) {
+    const Flags& flags = job.flags;
+    Recipe recipe;
+    recipe.output = job.folder + "/program";
+    recipe.search_dirs = flags.library_dirs;
+    recipe.list_inputs = static_inputs;
+
+    Arguments command = job.compiler.kind == Compiler::Kind::Nvcc
+                            ? Arguments{nvcc_host_compiler(flags)}
+                            : Arguments{job.compiler.path, "--driver-mode=g++", "-Qunused-arguments", "-w"};
+    append(command, {"-o", recipe.output, "-Wl,--trace"});
+    for (const std::string& object : objects) {
+        command.push_back(concat(job.folder, '/', recipe.files.size(), ".o"));
+        recipe.files[command.back()] = object;
+    }
+    for (const std::string& input : flags.link_inputs) command.push_back(absolute_path(input));
+    append(command, flags.host_options);
+    for (const std::string& option : flags.linker_options) append(command, {"-Xlinker", option});
+
+    Arguments library_dirs{job.installation.library_dir};
+    append(library_dirs, flags.library_dirs);
+    for (const std::string& dir : library_dirs) {
+        append(command, {"-L", absolute_path(dir), "-Xlinker", "-rpath", "-Xlinker", absolute_path(dir)});
+    }
+    for (const std::string& library : flags.libraries) {
+        if (!is_nvidia_library(library)) command.push_back("-l" + library);
+    }
+    // Even a program that makes no CUDA call loads the library, and so writes the report that it was asked for.
+    append(command, {"-Wl,--no-as-needed", "-lsimt", "-Wl,--as-needed", "-pthread", "-lstdc++", "-lm", "-ldl", "-lrt"});
+    // The linker's messages are searched for missing symbols, so they must not be translated.
+    recipe.steps = {{{command, {{"LC_ALL", "C"}}}}};
+    return recipe;
+}
+
+}  // namespace simt::toolchain

@@ -1,0 +1,37 @@
+#include "toolchain/recipe.hpp"
+
+#include <filesystem>
+
+#include "support/text.hpp"
+
+namespace simt::toolchain {
+
+std::string absolute_path(const std::string& path) { return std::filesystem::absolute(path); }
+
+Arguments preprocessor_options(const Job& job, const Source& source, const Arguments& include_dirs) {
+    Arguments options;
+    for (const std::string& dir : include_dirs) append(options, {"-I", absolute_path(dir)});
+    for (const std::string& dir : job.flags.system_include_dirs) append(options, {"-isystem", absolute_path(dir)});
+    append(options, {"-isystem", job.installation.include_dir});
+    // __FILE__ stays as the user spelt it. The option has no way to spell a folder with `=` in its name.
+    const std::string here = std::filesystem::current_path() / "";
+    if (!source.path.starts_with('/') && here.find('=') == std::string::npos) {
+        options.push_back(concat("-fmacro-prefix-map=", here, '='));
+    }
+    return options;
+}
+
+Arguments host_code_options(const Flags& flags) {
+    // The first two let the runtime find the user's line in a call stack.
+    Arguments options{"-g", "-fno-optimize-sibling-calls", "-fPIE"};
+    append(options, flags.host_options);
+    return options;
+}
+
+Arguments header_search_dirs(const Flags& flags) {
+    Arguments dirs = flags.include_dirs;
+    append(dirs, flags.system_include_dirs);
+    return dirs;
+}
+
+}  // namespace simt::toolchain

@@ -1,0 +1,58 @@
+// How one file is built, as data: the same value is the cache's key and the builder's orders.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "toolchain/compilers.hpp"
+#include "toolchain/flags.hpp"
+#include "toolchain/installation.hpp"
+
+namespace simt::toolchain {
+
+struct Step {
+    Command command;
+    std::string terminate;  ///< A file of its making that gets a zero byte appended.
+};
+
+struct Recipe {
+    std::map<std::string, std::string> files;  ///< To write first, by path.
+    std::vector<Step> steps;
+    std::string output;
+    Arguments programs;     ///< What the steps' own programs will start.
+    Arguments search_dirs;  ///< The user's folders for headers or libraries.
+    /// What the steps read, given their stdout.
+    std::function<Arguments(const std::string& out)> list_inputs;
+};
+
+struct Job {
+    const Compiler& compiler;
+    const Flags& flags;
+    const Installation& installation;
+    std::string folder;  ///< Plainly named and the job's own.
+};
+
+Recipe nvcc_recipe(const Job& job, const Source& source);
+Recipe clang_recipe(const Job& job, const Source& source);
+/// Links `objects`, given by content, with libsimt.so.
+Recipe link_recipe(const Job& job, const std::vector<std::string>& objects);
+
+// What the recipes share.
+
+/// The C++ compiler that nvcc is to use. Throws a Failure if there is none.
+std::string nvcc_host_compiler(const Flags& flags);
+
+/// Sources are compiled by absolute path, so that a report can show their text from any folder.
+std::string absolute_path(const std::string& path);
+
+/// What a gcc-like compiler needs in every pass over `source`.
+Arguments preprocessor_options(const Job& job, const Source& source, const Arguments& include_dirs);
+
+/// What it needs for host code.
+Arguments host_code_options(const Flags& flags);
+
+Arguments header_search_dirs(const Flags& flags);
+
+}  // namespace simt::toolchain

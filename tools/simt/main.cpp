@@ -1,0 +1,164 @@
+// The command line. CLI11 takes simt's own options, and nvcc's flags are left to the toolchain.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <span>
+
+#include "report/terminal.hpp"
+#include "support/failure.hpp"
+#include "support/text.hpp"
+#include "verbs.hpp"
+
+namespace simt::command {
+namespace {
+
+using toolchain::Arguments;
+
+constexpr std::string_view kUnavailableVerbs[] = {"trace", "check", "profile", "compare", "record", "cc"};
+
+constexpr const char* kFooter = R"(Example:
+  simt run vector_add.cu
+
+`simt VERB --help` lists a verb's options.)";
+
+constexpr const char* kRunUsage = "Usage: simt run [OPTIONS] INPUT... [-- PROGRAM ARGUMENTS]\n";
+
+constexpr const char* kRunFooter =
+    R"(INPUT is source files (.cu, .cpp, .c) with nvcc's flags beside them, or one built program.
+The usual flags: -I -D -U -include -std -O -G --use_fast_math -fmad -arch -Xcompiler -L -l -o
+
+Exit status: the program's; 1 if that is 0 but a bad address or a deadlock ended a launch;
+2 if simt failed (usage, compile error, unsupported feature).
+
+Examples:
+  simt run vector_add.cu
+  simt run -G -DN=1024 -Iinclude main.cu helpers.cpp -- input.txt
+  simt run --jobs 1 --json report.json ./program)";
+
+/// CLI11 never sees the inputs, so it would leave them out of the usage line.
+class RunHelp : public CLI::Formatter {
+public:
+    std::string make_usage(const CLI::App* /*verb*/, std::string /*name*/) const override { return kRunUsage; }
+};
+
+struct CommandLine {
+    Arguments own;
+    Arguments inputs_and_flags;
+    Arguments program_arguments;
+};
+
+/// CLI11 would read `-lm` or `-DN=1` as clusters of short options, so it only gets the options that `verb` has.
+CommandLine separate(const CLI::App& verb, std::span<const std::string> arguments) {
+    CommandLine line;
+    for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
+        if (*argument == "--") {
+            line.program_arguments.assign(argument + 1, arguments.end());
+            break;
+        }
+        const std::string name = argument->substr(0, argument->find('='));
+        const CLI::Option* option = name.starts_with('-') ? verb.get_option_no_throw(name) : nullptr;
+        (option != nullptr ? line.own : line.inputs_and_flags).push_back(*argument);
+        if (option == nullptr || option->get_items_expected() == 0) continue;
+        if (argument->size() == name.size() + 1 || (name == *argument && argument + 1 == arguments.end())) {
+            throw Failure(Failure::Kind::Usage, name + " needs a value");
+        }
+        if (name == *argument) line.own.push_back(*++argument);
+    }
+    return line;
+}
+
+void add_compiler_option(CLI::App& verb, std::string& compiler) {
+    verb.add_option("--compiler", compiler, "The device compiler (default: nvcc, else the newest clang)")
+        ->envname("SIMT_COMPILER")
+        ->type_name("nvcc|clang|PATH");
+}
+
+void add_settings(CLI::App& verb) {
+    for (const report::Setting& setting : report::setting_table()) {
+        verb.add_option(setting.option)
+            ->description(setting.help)
+            ->envname(setting.variable)
+            ->type_name(setting.value_name);
+    }
+}
+
+void read_settings(const CLI::App& verb, RunRequest& request) {
+    for (const report::Setting& setting : report::setting_table()) {
+        const CLI::Option* option = verb.get_option(setting.option);
+        if (option->empty()) continue;
+        const auto value = option->as<std::string>();
+        const bool inherited = value == toolchain::environment_value(setting.variable);
+        report::apply(request.settings, setting, value, inherited ? setting.variable : setting.option);
+        request.environment[setting.variable] = value;
+    }
+    // The program may be a script that starts others in another folder.
+    if (!verb.get_option("--device")->empty()) request.environment["SIMT_DEVICE"] = request.settings.device;
+}
+
+int dispatch(const Arguments& arguments) {
+    CLI::App app("Runs CUDA programs on the CPU, warp by warp.", "simt");
+    app.option_defaults()->take_last();
+    app.set_version_flag("--version", "simt " SIMT_VERSION);
+    app.get_formatter()->label("SUBCOMMAND", "VERB");
+    app.footer(kFooter);
+    RunRequest request;
+
+    CLI::App& run_verb = *app.add_subcommand("run", "Build a program if need be, and run it on the simulator");
+    run_verb.group("Verbs")->footer(kRunFooter)->formatter(std::make_shared<RunHelp>());
+    add_compiler_option(run_verb, request.compiler);
+    add_settings(run_verb);
+
+    CLI::App& devices_verb = *app.add_subcommand("devices", "List simulated and real GPUs, and the compilers found");
+    devices_verb.group("Verbs")->footer("");
+    add_compiler_option(devices_verb, request.compiler);
+
+    std::string rule_path;
+    std::string cache_dir;
+    CLI::App& object_verb = *app.add_subcommand("internal-compile")->group("");
+    add_compiler_option(object_verb, request.compiler);
+    object_verb.add_option("--make-rule", rule_path)->required();
+    object_verb.add_option("--cache-dir", cache_dir);
+
+    Arguments own = arguments.empty() ? Arguments{"--help"} : arguments;
+    const std::string verb = own.front();
+    if (std::ranges::find(kUnavailableVerbs, verb) != std::end(kUnavailableVerbs)) {
+        throw Failure(Failure::Kind::Unsupported, concat("`simt ", verb, "` is not available in this version"));
+    }
+    if (verb == run_verb.get_name() || verb == object_verb.get_name()) {
+        CommandLine line = separate(*app.get_subcommand(verb), std::span(arguments).subspan(1));
+        own = {verb};
+        toolchain::append(own, line.own);
+        request.inputs_and_flags = std::move(line.inputs_and_flags);
+        request.program_arguments = std::move(line.program_arguments);
+    } else if (verb != devices_verb.get_name() && verb != "--help" && verb != "-h" && verb != "--version") {
+        throw Failure(Failure::Kind::Usage,
+                      concat("'", verb, "' is not a verb: try `simt run FILE.cu`, `simt devices` or `simt --help`"));
+    }
+    try {
+        app.parse(Arguments(own.rbegin(), own.rend()));
+    } catch (const CLI::Success& help_or_version) {
+        app.exit(help_or_version, arguments.empty() ? std::cerr : std::cout);
+        return arguments.empty() ? kFailureStatus : 0;
+    }
+
+    if (devices_verb.parsed()) return list_devices(request.compiler);
+    if (object_verb.parsed()) return compile_object(request.compiler, request.inputs_and_flags, rule_path, cache_dir);
+    read_settings(run_verb, request);
+    return run(request);
+}
+
+}  // namespace
+}  // namespace simt::command
+
+int main(int argc, char** argv) {
+    using namespace simt;
+    try {
+        return command::dispatch({argv + 1, argv + argc});
+    } catch (const toolchain::Interrupted& interruption) {
+        std::signal(interruption.signal, SIG_DFL);
+        std::raise(interruption.signal);
+    } catch (const std::exception& error) {
+        report::print(report::render_failure(error.what(), report::stderr_style()));
+    }
+    return command::kFailureStatus;
+}

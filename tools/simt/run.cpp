@@ -1,0 +1,140 @@
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+
+#include "device/description.hpp"
+#include "report/journal.hpp"
+#include "report/json.hpp"
+#include "report/terminal.hpp"
+#include "support/failure.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/executable.hpp"
+#include "toolchain/workspace.hpp"
+#include "verbs.hpp"
+
+namespace simt::command {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As a shell reports a death by signal.
+constexpr int kSignalStatusBase = 128;
+
+[[noreturn]] void usage(const std::string& message) { throw Failure(Failure::Kind::Usage, message); }
+
+toolchain::Arguments input_paths(const toolchain::Flags& flags) {
+    toolchain::Arguments paths = flags.other_inputs;
+    toolchain::append(paths, flags.link_inputs);
+    for (const toolchain::Source& source : flags.sources) paths.push_back(source.path);
+    return paths;
+}
+
+void check_inputs(const toolchain::Flags& flags, const toolchain::Arguments& inputs_and_flags) {
+    const toolchain::Arguments paths = input_paths(flags);
+    if (paths.empty()) usage("nothing to run: give source files or a built program, as in `simt run vector_add.cu`");
+    if (paths.size() > 1 && !flags.other_inputs.empty()) {
+        usage(concat("'", flags.other_inputs.back(), "' is not a source file (.cu, .cpp, .c), an object or a library\n",
+                     "  the program's own arguments go after `--`"));
+    }
+    for (const std::string& path : paths) {
+        if (access(path.c_str(), R_OK) != 0) usage(concat("cannot read '", path, "': ", std::strerror(errno)));
+    }
+    if (!flags.other_inputs.empty() && inputs_and_flags.size() > 1) {
+        usage(concat("'", paths.front(), "' is not a source file, so compiler flags do not apply to it\n",
+                     "  the program's own arguments go after `--`"));
+    }
+}
+
+/// Finds out before a long run, not after it, that its output has nowhere to go or would destroy an input.
+void check_output(const char* option, const std::string& path, const toolchain::Flags& flags) {
+    if (path.empty()) return;
+    std::error_code error;
+    for (const std::string& input : input_paths(flags)) {
+        if (fs::equivalent(path, input, error)) usage(concat(option, ": '", input, "' is an input"));
+    }
+    if (!toolchain::parse_flags({toolchain::absolute_path(path)}).sources.empty()) {
+        usage(concat(option, ": '", path, "' is the name of a source file"));
+    }
+    if (fs::is_directory(path, error)) usage(concat(option, ": '", path, "' is a folder"));
+    const fs::path folder = fs::absolute(path).parent_path();
+    if (access(path.c_str(), W_OK) != 0 && access(folder.c_str(), W_OK) != 0) {
+        usage(concat(option, ": cannot write '", path, "': ", std::strerror(errno)));
+    }
+}
+
+void write_program(const std::string& path, const std::string& content) {
+    replace_file(path, content);
+    if (!fs::is_regular_file(path)) return;
+    fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                    fs::perm_options::add);
+}
+
+toolchain::Command prepare(const RunRequest& request, const toolchain::Flags& flags, const std::string& folder) {
+    const auto installation = toolchain::Installation::of_this_program();
+    if (!fs::exists(installation.library())) {
+        throw Failure(Failure::Kind::System, concat("simt's library '", installation.library(), "' is missing"));
+    }
+    if (!flags.other_inputs.empty()) {
+        return toolchain::command_for_built_program(flags.other_inputs.front(), installation, folder);
+    }
+    const std::string program =
+        make_builder(request.compiler, flags, toolchain::Cache::default_folder()).build_program();
+    if (!flags.output.empty()) write_program(flags.output, program);
+    // A copy of its own, which no other run can evict or replace.
+    const std::string name = fs::path(flags.sources.empty() ? flags.link_inputs[0] : flags.sources[0].path).stem();
+    fs::create_directory(folder);
+    write_program(folder + '/' + name, program);
+    return {{folder + '/' + name}};
+}
+
+void show(const report::RunReport& report, const toolchain::ExitStatus& exit) {
+    const report::Style style = report::stderr_style();
+    for (const Finding& finding : report.findings()) report::print(report::render_finding(finding, style));
+    for (const std::string& failure : report.failures()) report::print(report::render_failure(failure, style));
+    if (exit.signal == 0 || exit.signal == SIGINT || exit.signal == SIGPIPE) return;
+    std::string message = concat("the program was ended by signal ", exit.signal, " (", strsignal(exit.signal), ')');
+    if (exit.signal == SIGSEGV) {
+        message += "\n  host code used a bad pointer; note that only kernels may use memory from cudaMalloc";
+    }
+    report::print(report::render_failure(message, style));
+}
+
+int exit_status(const report::RunReport& report, const toolchain::ExitStatus& exit) {
+    if (!report.failures().empty()) return kFailureStatus;
+    if (exit.signal != 0) return kSignalStatusBase + exit.signal;
+    if (exit.code == 0 && std::ranges::any_of(report.findings(), &Finding::ended_launch)) return kLaunchEndedStatus;
+    return exit.code;
+}
+
+}  // namespace
+
+int run(const RunRequest& request) {
+    const toolchain::Flags flags = toolchain::parse_flags(request.inputs_and_flags);
+    const std::string& json = request.settings.json;
+    check_inputs(flags, request.inputs_and_flags);
+    check_output("--json", json, flags);
+    check_output("-o", flags.output, flags);
+    const std::string device_id = device::load(request.settings.device).id;
+
+    const toolchain::Workspace workspace;
+    const std::string journal = workspace.path() + "/journal";
+    fs::create_directory(journal);
+    toolchain::Command command = prepare(request, flags, workspace.path() + "/program");
+    toolchain::append(command.arguments, request.program_arguments);
+    command.environment.insert(request.environment.begin(), request.environment.end());
+    command.environment[report::kJournalVariable] = journal;
+
+    const toolchain::ExitStatus exit = toolchain::run_attached(command);
+    const report::RunReport report = report::read_journals(journal);
+    show(report, exit);
+    if (!json.empty()) report::write_json(report::with_process_id(json, exit.process_id), device_id, report);
+    // A shell only leaves a loop on Ctrl-C if the command itself died of it.
+    if (exit.signal == SIGINT) throw toolchain::Interrupted{SIGINT};
+    return exit_status(report, exit);
+}
+
+}  // namespace simt::command
