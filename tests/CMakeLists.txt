@@ -16,3 +16,4 @@ endfunction()
 
 add_subdirectory(device)
 add_subdirectory(ptx)
+add_subdirectory(conformance)

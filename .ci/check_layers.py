@@ -1,0 +1,60 @@
+"""Refuses an include that goes the wrong way between the project's layers."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# Each folder of src/, and those it builds on. What those may use, it may use too.
+LAYERS: dict[str, list[str]] = {
+    "support": [],
+    "device": ["support"],
+    "ptx": ["support"],
+    "isa": ["ptx"],
+    "ir": ["ptx", "isa"],
+    "memory": ["device"],
+    "engine": ["ir", "memory"],
+    "report": ["support"],
+    "toolchain": ["support"],
+    "backend": ["engine", "report", "toolchain"],
+    "runtime": ["backend"],
+}
+PUBLIC_FOLDERS = {"simt", "cuda_compat"}
+SHARED_VALUES = "simt/values.hpp"
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
+
+
+def usable_by(layer: str) -> set[str]:
+    return {layer}.union(*(usable_by(lower) for lower in LAYERS[layer]))
+
+
+def is_allowed(layer: str | None, header: str) -> bool:
+    """`layer` is None for the public headers and the examples, which see nothing of src/."""
+    folder = header.split("/")[0] if "/" in header else ""
+    if ".." in header.split("/"):
+        return False
+    if folder in LAYERS:
+        return layer is not None and folder in usable_by(layer)
+    if folder in PUBLIC_FOLDERS or header.startswith("cuda"):
+        return layer in (None, "runtime") or header == SHARED_VALUES
+    return True
+
+
+def violations(root: Path) -> Iterator[str]:
+    for path in sorted(path for top in ("src", "include", "kernels") for path in (root / top).rglob("*")):
+        if path.suffix not in {".cpp", ".hpp", ".h", ".cu", ".cuh", ".inc"}:
+            continue
+        name = path.relative_to(root)
+        layer = name.parts[1] if name.parts[0] == "src" else None
+        if layer is not None and layer not in LAYERS:
+            yield f"{name}: src/{layer} is not in the table of layers"
+            continue
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+            include = INCLUDE.match(line)
+            if include and not is_allowed(layer, include[1]):
+                yield f"{name}:{number}: {layer or name.parts[0]} may not include {include[1]}"
+
+
+if __name__ == "__main__":
+    found = list(violations(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent))
+    sys.exit("\n".join(found) or None)

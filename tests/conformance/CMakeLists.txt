@@ -1,0 +1,60 @@
+# Whole programs against what an H100 printed. They are compiled when the test runs, through the build cache.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+set(data ${PROJECT_SOURCE_DIR}/tests/data)
+
+# program_test(NAME SOURCE LABELS labels... [OPTIONS check_program.py's...])
+function(program_test name source)
+    cmake_parse_arguments(PARSE_ARGV 2 test "" "" "LABELS;OPTIONS")
+    add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_program.py
+                                  $<TARGET_FILE:simt_command> ${source} ${test_OPTIONS})
+    set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 300
+                                            ENVIRONMENT SIMT_CACHE_DIR=${PROJECT_BINARY_DIR}/simt-cache)
+endfunction()
+
+# conformance_tests(COMPILER MODES programs...), where a mode is `optimised` or `debug` (-G).
+function(conformance_tests compiler modes)
+    string(REGEX REPLACE "[+-]" "" label ${compiler})
+    foreach(program IN LISTS ARGN)
+        foreach(mode IN LISTS modes)
+            set(options --compiler ${compiler} --expected ${data}/conformance/expected/${program}.txt)
+            if(mode STREQUAL debug)
+                list(APPEND options --device-debug)
+            endif()
+            program_test(conformance.${program}.${label}.${mode} ${data}/conformance/programs/${program}.cu
+                         LABELS conformance ${label} ${mode} OPTIONS ${options})
+        endforeach()
+    endforeach()
+endfunction()
+
+file(GLOB core_programs RELATIVE ${data}/conformance/programs CONFIGURE_DEPENDS ${data}/conformance/programs/core_*.cu)
+list(TRANSFORM core_programs REPLACE "\\.cu$" "")
+
+set(compilers nvcc clang++-14 clang++-19)
+find_program(tested_clang NAMES clang++-14 clang++-19 NO_CACHE)
+if(NOT tested_clang)
+    list(APPEND compilers clang)
+endif()
+foreach(compiler IN LISTS compilers)
+    conformance_tests(${compiler} "optimised;debug" ${core_programs})
+endforeach()
+conformance_tests(nvcc "optimised;debug" full_warp_progress full_block_signals full_managed full_streams_events)
+
+add_test(NAME isa.generate COMMAND Python3::Interpreter ${data}/isa/generate.py ${CMAKE_CURRENT_BINARY_DIR}/isa)
+set_tests_properties(isa.generate PROPERTIES FIXTURES_SETUP isa_programs LABELS isa)
+foreach(family IN ITEMS integer bits compare float32 float64 atomic warp convert half)
+    foreach(unit IN ITEMS baseline avx2 avx512)
+        program_test(isa.${family}.${unit} ${CMAKE_CURRENT_BINARY_DIR}/isa/${family}.cu LABELS isa ${unit}
+                     OPTIONS --vector-unit ${unit} --expected ${data}/isa/expected/${family}.txt)
+        # One at a time, so that the first compiles the family and the others find it in the cache.
+        set_tests_properties(isa.${family}.${unit} PROPERTIES FIXTURES_REQUIRED isa_programs RESOURCE_LOCK isa.${family})
+    endforeach()
+endforeach()
+
+# Sizes that leave the last block partly filled.
+set(workloads saxpy matmul_tiled reduce transpose histogram mandelbrot nbody spmv_csr)
+set(sizes 262147 130 65539 515 524291 97 515 65539)
+foreach(workload size IN ZIP_LISTS workloads sizes)
+    program_test(bench.${workload} ${PROJECT_SOURCE_DIR}/tools/bench/cuda/${workload}.cu
+                 LABELS bench OPTIONS --argument ${size})
+endforeach()
