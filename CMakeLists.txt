@@ -11,6 +11,7 @@ find_package(Threads REQUIRED)
 find_package(spdlog REQUIRED)
 
 add_subdirectory(src/support)
+add_subdirectory(src/isa)
 add_subdirectory(src/report)
 add_subdirectory(src/toolchain)
 add_subdirectory(src/device)

@@ -1,0 +1,183 @@
+// PTX ISA, "cvt" and "cvt.pack".
+#include <algorithm>
+
+#include "isa/float_format.hpp"
+#include "isa/float_rules.hpp"
+#include "isa/table.hpp"
+
+namespace simt::isa {
+namespace {
+
+using enum Type;
+
+u64 highest(Type type) { return low_bits(bits_of(type) - (is_signed(type) ? 1 : 0)); }
+u64 lowest(Type type) { return is_signed(type) ? ~highest(type) : 0; }
+
+/// `value` is extended to 64 bits.
+u64 clamp_to(Type type, u64 value, bool negative) {
+    if (!negative) return std::min(value, highest(type));
+    return static_cast<u64>(std::max(static_cast<s64>(value), static_cast<s64>(lowest(type))));
+}
+
+f64 round_to_whole(f64 value, Rounding rounding) {
+    if (rounding == Rounding::TowardZero) return std::trunc(value);
+    if (rounding == Rounding::Down) return std::floor(value);
+    return rounding == Rounding::Up ? std::ceil(value) : std::nearbyint(value);
+}
+
+u64 whole_to_integer(Type to, Type from, f64 whole) {
+    if (std::isnan(whole)) return from == F64 || bits_of(to) == 64 ? extend(to, u64{1} << (bits_of(to) - 1)) : 0;
+    if (whole >= static_cast<f64>(highest(to))) return highest(to);
+    if (whole <= static_cast<f64>(static_cast<s64>(lowest(to)))) return lowest(to);
+    return whole < 0 ? static_cast<u64>(static_cast<s64>(whole)) : static_cast<u64>(whole);
+}
+
+/// One element of a floating-point result, with the modifiers that limit it.
+u64 limit(const Modifiers& m, u64 bits) {
+    const FloatFormat format = format_of(m.first_type);
+    if (m.has("ftz") && m.first_type == F32) bits = format.flush(bits);
+    const f64 value = decode(format, bits);
+    if (m.has("sat")) return encode(format, saturate(value));
+    if (m.has("relu") && std::signbit(value) && !std::isnan(value)) return 0;
+    return bits;
+}
+
+u64 to_float(const Modifiers& m, f64 value, Rounding rounding) {
+    const FloatFormat format = format_of(m.first_type);
+    u64 bits = encode(format, value, rounding);
+    if (m.has("satfinite") && !std::isnan(value)) {
+        bits = (bits & format.sign()) | std::min(bits & format.nan(), format.largest());
+    }
+    bits = limit(m, bits);
+    return m.first_type == TF32 ? bits << 13 : bits;
+}
+
+f64 source_value(const Modifiers& m, u64 bits) {
+    const FloatFormat format = format_of(m.last_type);
+    return decode(format, m.has("ftz") && m.last_type == F32 ? format.flush(bits) : bits);
+}
+
+/// Any conversion of one element.
+u64 convert(const Modifiers& m, u64 bits) {
+    const Type to = m.first_type;
+    const Type from = m.last_type;
+    if (!is_float(from)) {
+        const u64 value = extend(from, bits);
+        const bool negative = is_signed(from) && static_cast<s64>(value) < 0;
+        if (is_float(to))
+            return limit(m, encode(format_of(to), negative, negative ? -value : value, 0, rounding_of(m)));
+        return m.has("sat") ? clamp_to(to, value, negative) : extend(to, value);
+    }
+    const f64 value = source_value(m, bits);
+    if (!m.has("rni") && !m.has("rzi") && !m.has("rmi") && !m.has("rpi")) return to_float(m, value, rounding_of(m));
+    const f64 whole = round_to_whole(value, rounding_of(m));
+    return is_float(to) ? to_float(m, whole, Rounding::NearestEven) : whole_to_integer(to, from, whole);
+}
+
+u32 convert_pair(const Modifiers& m, u64 high, u64 low) {
+    return static_cast<u32>(convert(m, high) << bits_of(m.first_type) / 2 | convert(m, low));
+}
+
+/// Two saturated values, the first above the second, and above them what is left of `rest`.
+u32 pack(Type type, s32 a, s32 b, u32 rest) {
+    const unsigned width = bits_of(type);
+    const auto field = [&](s32 value) {
+        return clamp_to(type, static_cast<u64>(s64{value}), value < 0) & low_bits(width);
+    };
+    return static_cast<u32>((u64{rest} << width | field(a)) << width | field(b));
+}
+
+template <Type To, Type... From, class Op>
+void add_common_rows(Table& t, std::string_view syntax, Types<From...> /*sources*/, Op /*op*/) {
+    (t.add<Lanewise<Op, Native<To>, Native<From>>>(syntax, {To, From},
+                                                   Lanewise<Op, Native<To>, Native<From>>::vectorised()),
+     ...);
+}
+
+/// The conversions that programs use most are those that the host does itself, in vectors.
+void add_common_rows(Table& t) {
+    const auto cast = []<class To, class From>(From a) { return static_cast<To>(a); };
+    add_common_rows<S64>(t, "cvt", Types<S32>{}, cast);
+    add_common_rows<U64>(t, "cvt", Types<U32, U16>{}, cast);
+    add_common_rows<S32>(t, "cvt", Types<S64, S16, S8>{}, cast);
+    add_common_rows<U32>(t, "cvt", Types<U64, U16, U8>{}, cast);
+    add_common_rows<U16>(t, "cvt", Types<U64, U32>{}, cast);
+    add_common_rows<F32>(t, "cvt.rn", Types<S32, U32, S16, U16, F64>{}, cast);
+    add_common_rows<F64>(t, "cvt.rn", Types<S32, U32>{}, cast);
+    add_common_rows<F64>(t, "cvt", Types<F32>{}, cast);
+    add_common_rows<F32>(t, "cvt.sat", Types<F32>{}, []<class To, class From>(From a) { return saturate(a); });
+    add_common_rows<S32>(t, "cvt.rzi{.ftz}", Types<F32>{}, []<class To, class From>(From a) {
+        constexpr From kLimit = 0x1p31;
+        const auto inside = static_cast<To>(std::abs(a) < kLimit ? a : 0);
+        return a >= kLimit ? std::numeric_limits<To>::max() : a <= -kLimit ? std::numeric_limits<To>::min() : inside;
+    });
+    const auto add_rounding_rows = [&](std::string_view syntax, auto op) {
+        add_common_rows<F32>(t, syntax, Types<F32>{}, op);
+        add_common_rows<F64>(t, syntax, Types<F64>{}, op);
+    };
+    add_rounding_rows("cvt.rni", []<class To, class From>(From a) { return canonical(std::nearbyint(a)); });
+    add_rounding_rows("cvt.rzi", []<class To, class From>(From a) { return canonical(std::trunc(a)); });
+    add_rounding_rows("cvt.rmi", []<class To, class From>(From a) { return canonical(std::floor(a)); });
+    add_rounding_rows("cvt.rpi", []<class To, class From>(From a) { return canonical(std::ceil(a)); });
+}
+
+std::string_view syntax_for(Type to, Type from) {
+    if (!is_float(from)) return is_float(to) ? "cvt(.rn,.rz,.rm,.rp){.ftz}{.sat}" : "cvt{.sat}";
+    if (!is_float(to)) return "cvt(.rni,.rzi,.rmi,.rpi){.ftz}{.sat}";
+    if (to == from) return "cvt{.rni,.rzi,.rmi,.rpi}{.ftz}{.sat}";
+    if (bits_of(to) >= bits_of(from)) return "cvt{.rn,.rz,.rm,.rp}{.ftz}{.sat}";
+    return "cvt(.rn,.rz,.rm,.rp){.ftz}{.sat}{.relu}{.satfinite}";
+}
+
+template <class To, class From>
+void add_general_row(Table& t, std::string_view syntax, Type to, Type from) {
+    t.untyped(syntax, {to, from}, {to}, {from},
+              [](const Modifiers& m, From a) { return static_cast<To>(convert(m, a)); });
+}
+
+void add_general_rows(Table& t) {
+    constexpr Type kScalars[] = {S8, S16, S32, S64, U8, U16, U32, U64, F16, BF16, F32, F64};
+    for (const Type to : kScalars) {
+        for (const Type from : kScalars) {
+            const auto add = bits_of(to) == 64
+                                 ? (bits_of(from) == 64 ? add_general_row<u64, u64> : add_general_row<u64, u32>)
+                                 : (bits_of(from) == 64 ? add_general_row<u32, u64> : add_general_row<u32, u32>);
+            add(t, syntax_for(to, from), to, from);
+        }
+    }
+    add_general_row<u32, u32>(t, "cvt(.rna,.rn,.rz){.relu}{.satfinite}", TF32, F32);
+}
+
+void add_packed_rows(Table& t) {
+    constexpr std::string_view kSyntax = "cvt(.rn,.rz){.relu}{.satfinite}";
+    for (const Type to : {F16x2, BF16x2, E4M3x2, E5M2x2}) {
+        t.untyped(kSyntax, {to, F32}, {to}, {F32, F32},
+                  [](const Modifiers& m, u32 a, u32 b) { return convert_pair(m, a, b); });
+    }
+    const auto both_elements = [](const Modifiers& m, u32 a) {
+        return convert_pair(m, a >> bits_of(m.last_type) / 2, a);
+    };
+    for (const Type small : {E4M3x2, E5M2x2}) {
+        t.untyped(kSyntax, {small, F16x2}, {small}, {F16x2}, both_elements);
+        t.untyped(kSyntax, {F16x2, small}, {F16x2}, {small}, both_elements);
+    }
+    for (const Type to : {S16, U16}) {
+        t.untyped("cvt.pack.sat", {to, S32}, {B32}, {S32, S32},
+                  [](const Modifiers& m, s32 a, s32 b) { return pack(m.first_type, a, b, 0); });
+    }
+    for (const Type to : {S2, U2, S4, U4, S8, U8}) {
+        t.untyped("cvt.pack.sat", {to, S32, B32}, {B32}, {S32, S32, B32},
+                  [](const Modifiers& m, s32 a, s32 b, u32 c) { return pack(m.first_type, a, b, c); });
+    }
+}
+
+}  // namespace
+
+void add_convert_rows(Table& table) {
+    table.unit = Unit::Special;
+    add_common_rows(table);
+    add_general_rows(table);
+    add_packed_rows(table);
+}
+
+}  // namespace simt::isa

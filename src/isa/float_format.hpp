@@ -1,0 +1,31 @@
+// Conversion to and from every floating-point format of PTX, in integer arithmetic.
+#pragma once
+
+#include "isa/modifiers.hpp"
+
+namespace simt::isa {
+
+struct FloatFormat {
+    unsigned exponent_bits;
+    unsigned fraction_bits;
+    bool has_infinity = true;  ///< e4m3 spends that code on numbers, and keeps one NaN.
+
+    constexpr u64 sign() const { return u64{1} << (exponent_bits + fraction_bits); }
+    constexpr u64 nan() const { return sign() - 1; }
+    constexpr u64 largest() const { return has_infinity ? (low_bits(exponent_bits) << fraction_bits) - 1 : nan() - 1; }
+    constexpr int bias() const { return (1 << (exponent_bits - 1)) - 1; }
+    constexpr u64 flush(u64 bits) const { return (bits & nan()) >> fraction_bits == 0 ? bits & sign() : bits; }
+};
+
+/// The format of one element of `type`. tf32 is its 19 bits, without the padding below them.
+FloatFormat format_of(Type type);
+
+/// Exact: a double holds every value of every format.
+f64 decode(FloatFormat format, u64 bits);
+
+u64 encode(FloatFormat format, f64 value, Rounding rounding = Rounding::NearestEven);
+
+/// The nearest, by `rounding`, to ±magnitude × 2^exponent.
+u64 encode(FloatFormat format, bool negative, u64 magnitude, int exponent, Rounding rounding);
+
+}  // namespace simt::isa

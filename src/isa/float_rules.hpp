@@ -1,0 +1,81 @@
+// What the floating-point families share.
+#pragma once
+
+#include <cmath>
+#include <limits>
+
+#include "isa/lanewise.hpp"
+
+namespace simt::isa {
+
+/// An H100 gives one NaN in single precision, where a host would pass on an operand's or set the sign.
+/// In double precision it behaves as x86 does.
+template <class T>
+[[gnu::always_inline]] inline T canonical(T value) {
+    if constexpr (std::is_same_v<T, f32>) {
+        return std::bit_cast<f32>(std::isnan(value) ? 0x7fffffffU : std::bit_cast<u32>(value));
+    } else {
+        return value;
+    }
+}
+
+/// `.ftz`: a subnormal becomes a zero of its sign.
+template <class T>
+[[gnu::always_inline]] inline T flush(T value) {
+    return std::abs(value) < std::numeric_limits<T>::min() ? std::copysign(T{0}, value) : value;
+}
+
+/// `.sat`: into [+0, 1], where NaN becomes +0.
+template <class T>
+[[gnu::always_inline]] inline T saturate(T value) {
+    const T positive = value > 0 ? value : 0;
+    return positive < 1 ? positive : 1;
+}
+
+/// `min` and `max` prefer a number to NaN, and order -0 below +0.
+template <bool Greater, class T>
+[[gnu::always_inline]] inline T extreme(T a, T b) {
+    const auto a_bits = std::bit_cast<BitsOf<T>>(a);
+    const auto b_bits = std::bit_cast<BitsOf<T>>(b);
+    const T of_equals = std::bit_cast<T>(Greater ? a_bits & b_bits : a_bits | b_bits);
+    const T chosen = (Greater ? a > b : a < b) ? a : b;
+    const T of_numbers = a == b ? of_equals : chosen;
+    return std::isnan(b) ? a : of_numbers;
+}
+
+/// The same with `.NaN` and `.xorsign.abs`.
+template <bool Greater, class T>
+T extreme(const Modifiers& m, T a, T b) {
+    if (m.has("NaN") && std::isunordered(a, b)) return std::numeric_limits<T>::quiet_NaN();
+    if (!m.has("xorsign")) return extreme<Greater>(a, b);
+    const T magnitude = extreme<Greater>(std::abs(a), std::abs(b));
+    return std::signbit(a) != std::signbit(b) ? -magnitude : magnitude;
+}
+
+/// The single-precision variants of an operation on one, two or three operands.
+template <class Op, class Operands = typename detail::Signature<decltype(&Op::template operator()<f32>)>::Operands>
+struct SinglePrecision;
+
+template <class Op, class... A>
+struct SinglePrecision<Op, std::tuple<A...>> {
+    struct Plain {
+        template <class>
+        f32 operator()(A... operands) const {
+            return canonical(Op{}(operands...));
+        }
+    };
+    struct Flushing {
+        template <class>
+        f32 operator()(A... operands) const {
+            return canonical(flush(Op{}(flush(operands)...)));
+        }
+    };
+    struct Saturating {
+        template <class>
+        f32 operator()(const Modifiers& m, A... operands) const {
+            return saturate(m.has("ftz") ? Flushing{}.template operator()<f32>(operands...) : Op{}(operands...));
+        }
+    };
+};
+
+}  // namespace simt::isa

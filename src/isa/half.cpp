@@ -1,0 +1,52 @@
+// PTX ISA, "Half Precision Floating-Point Instructions".
+#include "isa/half.hpp"
+
+#include "isa/table.hpp"
+
+namespace simt::isa {
+namespace {
+
+/// a × b + c with the last bit set if anything was lost, so that rounding it again to a half gives the right answer.
+f64 fused_to_odd(f64 a, f64 b, f64 c) {
+    const f64 product = a * b;  // Exact, for halves.
+    const f64 sum = product + c;
+    const f64 from_c = sum - product;
+    const f64 lost = (product - (sum - from_c)) + (c - from_c);
+    if (!std::isfinite(sum) || lost == 0 || (std::bit_cast<u64>(sum) & 1) != 0) return sum;
+    return std::nextafter(sum, lost * std::numeric_limits<f64>::infinity());
+}
+
+template <class Op>
+void add_binary_row(Table& t, std::string_view syntax, Type type, Op /*op*/) {
+    t.untyped(syntax, {type}, {type}, {type, type}, [](const Modifiers& m, u32 a, u32 b) {
+        return on_halves(
+            m, [&](f64 x, f64 y) { return Op{}(m, x, y); }, a, b);
+    });
+}
+
+}  // namespace
+
+void add_half_rows(Table& t) {
+    t.unit = Unit::Half;
+    for (const Type type : {Type::F16, Type::F16x2, Type::BF16, Type::BF16x2}) {
+        add_binary_row(t, "add{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) { return a + b; });
+        add_binary_row(t, "sub{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) { return a - b; });
+        add_binary_row(t, "mul{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) { return a * b; });
+        add_binary_row(t, "min{.ftz}{.NaN}{.xorsign}{.abs}", type,
+                       [](const Modifiers& m, f64 a, f64 b) { return extreme<false>(m, a, b); });
+        add_binary_row(t, "max{.ftz}{.NaN}{.xorsign}{.abs}", type,
+                       [](const Modifiers& m, f64 a, f64 b) { return extreme<true>(m, a, b); });
+        t.untyped("fma.rn{.ftz}{.sat,.relu}", {type}, {type}, {type, type, type},
+                  [](const Modifiers& m, u32 a, u32 b, u32 c) { return on_halves(m, fused_to_odd, a, b, c); });
+        t.untyped("abs{.ftz}", {type}, {type}, {type}, [](const Modifiers& m, u32 a) {
+            return on_halves(
+                m, [](f64 x) { return std::abs(x); }, a);
+        });
+        t.untyped("neg{.ftz}", {type}, {type}, {type}, [](const Modifiers& m, u32 a) {
+            return on_halves(
+                m, [](f64 x) { return -x; }, a);
+        });
+    }
+}
+
+}  // namespace simt::isa

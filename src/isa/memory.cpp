@@ -1,0 +1,47 @@
+// PTX ISA, "Data Movement and Conversion Instructions": those that take an address, and the fences.
+#include "isa/table.hpp"
+
+namespace simt::isa {
+
+void add_memory_rows(Table& t) {
+    using enum Type;
+    t.unit = Unit::Memory;
+    const std::string space = ".global,.shared,.shared::cta,.local,.const,.param,.param::entry,.param::func";
+    const std::string common =
+        "{" + space +
+        "}{.cta,.cluster,.gpu,.sys}{.v2,.v4}{.L2::cache_hint}{.L2::evict_normal,.L2::evict_first,.L2::evict_last}"
+        "{.L1::evict_normal,.L1::evict_unchanged,.L1::evict_first,.L1::evict_last,.L1::no_allocate}";
+    const std::string load =
+        "ld{.weak,.volatile,.relaxed,.acquire}{.nc}{.ca,.cg,.cs,.lu,.cv}{.L2::64B,.L2::128B,.L2::256B}" + common;
+    const std::string store = "st{.weak,.volatile,.relaxed,.release}{.wb,.cg,.cs,.wt}" + common;
+    for (const Type type : {B8, B16, B32, B64, B128, U8, U16, U32, U64, S8, S16, S32, S64, F32, F64}) {
+        t.structural(load, {type}, Operation::Load);
+        t.structural("ldu{.global}{.v2,.v4}", {type}, Operation::Load);
+        t.structural(store, {type}, Operation::Store);
+    }
+
+    t.structural("membar(.cta,.gl,.sys)", {}, Operation::Fence);
+    t.structural("fence{.sc,.acq_rel,.acquire,.release}(.cta,.cluster,.gpu,.sys)", {}, Operation::Fence);
+    for (const char* syntax : {"membar.proxy.alias", "fence.proxy.alias"}) t.structural(syntax, {}, Operation::Fence);
+
+    for (const char* syntax : {"prefetch{.global,.local}(.L1,.L2,.L2::evict_last,.L2::evict_normal)", "prefetchu.L1",
+                               "applypriority{.global}.L2::evict_normal", "discard{.global}.L2"}) {
+        t.structural(syntax, {}, Operation::Hint);
+    }
+
+    t.unit = Unit::Integer;
+    // A cache policy only steers caches, and we model none.
+    const std::string policy =
+        "createpolicy.fractional(.L2::evict_last,.L2::evict_normal,.L2::evict_first,.L2::evict_unchanged)"
+        "{.L2::evict_first,.L2::evict_unchanged}";
+    t.untyped(policy, {B64}, {B64}, {}, [] { return u64{0}; });
+    t.untyped(policy, {B64}, {B64}, {F32}, [](f32 /*fraction*/) { return u64{0}; });
+
+    Form& convert = t.structural("cvta{.to}(" + space + ")", {U64}, Operation::ConvertAddress);
+    convert.results = convert.sources = {U64};
+    Form& test = t.structural("isspacep(" + space + ")", {}, Operation::TestAddress);
+    test.results = {Pred};
+    test.sources = {U64};
+}
+
+}  // namespace simt::isa
