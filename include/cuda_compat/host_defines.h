@@ -49,3 +49,13 @@
 // Calling conventions, which matter only on Windows.
 #define CUDARTAPI
 #define CUDART_CB
+
+/// Inlined even under -G and left out of line tables, so that the code counts on its caller's line.
+#ifdef __clang__
+#define __SIMT_INLINE __inline__ __attribute__((always_inline, nodebug))
+#else
+#define __SIMT_INLINE __inline__
+#endif
+
+#define __SIMT_DEVICE static __device__ __SIMT_INLINE
+#define __SIMT_HOST_DEVICE static __host__ __device__ __SIMT_INLINE

@@ -36,11 +36,12 @@ __SIMT_WIDE_VECTOR_FAMILIES(__SIMT_WIDE_VECTORS)
 #undef __SIMT_VECTORS
 #undef __SIMT_WIDE_VECTORS
 
-/// Inlined even under -G and left out of line tables, so that the code counts on its caller's line.
-#ifdef __clang__
-#define __SIMT_INLINE __inline__ __attribute__((always_inline, nodebug))
-#else
-#define __SIMT_INLINE __inline__
+#ifdef __cplusplus
+extern "C++" {  // C libraries include this header inside extern "C".
+namespace simt_compat {
+template <class Register>
+struct BuiltinVariable;
+}
 #endif
 
 typedef struct dim3 {
@@ -49,6 +50,12 @@ typedef struct dim3 {
     __SIMT_INLINE __host__ __device__ constexpr dim3(unsigned int __x = 1, unsigned int __y = 1, unsigned int __z = 1)
         : x(__x), y(__y), z(__z) {}
     __SIMT_INLINE __host__ __device__ constexpr dim3(uint3 __v) : x(__v.x), y(__v.y), z(__v.z) {}
+    template <class Register>
+    __SIMT_INLINE __device__ dim3(simt_compat::BuiltinVariable<Register> __v) : x(__v.x), y(__v.y), z(__v.z) {}
     __SIMT_INLINE __host__ __device__ constexpr operator uint3() const { return uint3{x, y, z}; }
 #endif
 } dim3;
+
+#ifdef __cplusplus
+}
+#endif

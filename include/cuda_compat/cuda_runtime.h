@@ -1,0 +1,57 @@
+// What nvcc gives every .cu file without being asked. A plain C or C++ file gets the runtime API and the vector types.
+#pragma once
+
+// Sample code looks for this name to learn whether the runtime API is there.
+#define __CUDA_RUNTIME_H__
+
+#include "host_defines.h"
+
+#ifdef __CUDACC__
+// The release of CUDA whose language these headers follow.
+#define __CUDACC_VER_MAJOR__ 13
+#define __CUDACC_VER_MINOR__ 0
+#define __CUDACC_VER_BUILD__ 0
+#define __CUDACC_EXTENDED_LAMBDA__ 1
+#define __CUDACC_RELAXED_CONSTEXPR__ 1
+
+// These two must come before any header of the standard library; each says why.
+#include "simt_compat/c_library.h"
+#include "simt_compat/device_math.h"
+
+// Programs that were written for nvcc count on these.
+#include <assert.h>
+#include <ctype.h>
+#include <limits.h>
+#include <math.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <limits>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+#include "simt_compat/atomics.h"
+#include "simt_compat/builtin_variables.h"
+#include "simt_compat/host_math.h"
+#include "simt_compat/integer_intrinsics.h"
+#include "simt_compat/memory_intrinsics.h"
+#include "simt_compat/packed_intrinsics.h"
+#include "simt_compat/synchronization.h"
+
+// The routines that clang calls to multiply and divide std::complex numbers.
+#include <__clang_cuda_complex_builtins.h>
+#endif
+
+#include "builtin_types.h"
+#include "cuda_runtime_api.h"
+#include "vector_functions.h"
+
+#ifdef __cplusplus
+#include "simt_compat/runtime_templates.h"
+#endif
