@@ -1,0 +1,71 @@
+"""What the command's tests share. CTest sets SIMT to the command's path, and SIMT_COMPILER."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+SIMT = os.environ["SIMT"]
+COMPILER = os.environ.get("SIMT_COMPILER", "")
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "tests" / "cli" / "programs"
+SKIPPED = 77
+
+Result = subprocess.CompletedProcess[str]
+
+
+class CommandTest(unittest.TestCase):
+    """Each test has a folder of its own, and each class a build cache."""
+
+    cache: Path
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.cache = Path(folder.name)
+
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name).resolve()
+        self.environment = os.environ | {"SIMT_CACHE_DIR": str(self.cache)}
+
+    def write(self, name: str, text: str) -> Path:
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
+        return path
+
+    def start(
+        self, *command: str | Path, status: int = 0, stdin: str = "", cwd: Path | None = None, **variables: str
+    ) -> Result:
+        result = subprocess.run(
+            command,
+            cwd=cwd or self.folder,
+            env=self.environment | variables,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result
+
+    def report(self, name: str = "report.json") -> Any:
+        return json.loads((self.folder / name).read_text())
+
+
+def main_with_compiler() -> None:
+    """Runs the module's tests, or skips them all if the device compiler is missing."""
+    with tempfile.TemporaryDirectory() as cache:
+        devices = subprocess.check_output([SIMT, "devices"], env=os.environ | {"SIMT_CACHE_DIR": cache}, text=True)
+    if reason := devices.partition("None is chosen: ")[2]:
+        print(f"Skipped: {reason}")
+        sys.exit(SKIPPED)
+    unittest.main()
