@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
 simt_layer(report
-    SOURCES journal.cpp json.cpp kernel_filter.cpp recorder.cpp run_report.cpp settings.cpp terminal.cpp
+    SOURCES abort_notice.cpp journal.cpp json.cpp kernel_filter.cpp recorder.cpp run_report.cpp settings.cpp terminal.cpp
     USES support
     LIBRARIES nlohmann_json::nlohmann_json)

@@ -35,13 +35,16 @@ void append(const std::string& folder, const char* type, json value) {
 
 void read_journal(const std::filesystem::path& path, RunReport& report) {
     std::ifstream file(path, std::ios::binary);
+    std::vector<Finding> pending;
     while (true) {
         const json entry = json::from_msgpack(file, /*strict=*/false, /*allow_exceptions=*/false);
-        if (!entry.is_object()) return;
+        if (!entry.is_object()) break;
         if (entry.contains("launch")) report.add(entry["launch"].get<LaunchRecord>());
         if (entry.contains("finding")) report.add(entry["finding"].get<Finding>());
         if (entry.contains("failure")) report.add_failure(entry["failure"].get<std::string>());
+        if (entry.contains("pending")) entry["pending"].get_to(pending);
     }
+    for (const Finding& finding : pending) report.add(finding);
 }
 
 }  // namespace
@@ -51,6 +54,10 @@ void append_to_journal(const std::string& folder, const LaunchRecord& launch) { 
 void append_to_journal(const std::string& folder, const Finding& finding) { append(folder, "finding", finding); }
 
 void append_to_journal(const std::string& folder, std::string_view failure) { append(folder, "failure", failure); }
+
+void append_to_journal(const std::string& folder, const std::vector<Finding>& pending) {
+    append(folder, "pending", pending);
+}
 
 RunReport read_journals(const std::string& folder) {
     std::vector<std::filesystem::path> paths{std::filesystem::directory_iterator(folder), {}};

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <utility>
 
+#include "report/abort_notice.hpp"
 #include "report/journal.hpp"
 #include "report/json.hpp"
 #include "report/terminal.hpp"
@@ -78,6 +79,15 @@ void Recorder::finding(const Finding& finding) noexcept {
         counts_shown_.resize(report_.findings().size(), finding.count);
         if (journaled(is_new ? finding : without_detail(finding))) return;
         if (is_new) print(render_finding(finding, stderr_style()));
+    });
+}
+
+void Recorder::pending(const std::vector<Finding>& findings) noexcept {
+    guarded([&] {
+        if (journaled(findings)) return;
+        std::string text;
+        for (const Finding& finding : findings) text += render_finding(finding, stderr_style());
+        set_abort_notice(text);
     });
 }
 

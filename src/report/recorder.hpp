@@ -27,6 +27,8 @@ public:
     /// A launch that ran, whether or not to its end. Free unless JSON was asked for.
     void launch(u64 order, std::string_view kernel, Dim3 grid, Dim3 block) noexcept;
     void finding(const Finding& finding) noexcept;
+    /// Findings that stand only if the program dies before the next call, which replaces them.
+    void pending(const std::vector<Finding>& findings) noexcept;
     /// A Failure's message. Makes `simt` exit with 2. Repeats are dropped.
     void failure(std::string_view message) noexcept;
 
