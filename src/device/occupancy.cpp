@@ -14,6 +14,15 @@ u32 warps_that_fit(const Description& device, u32 registers, u32 registers_per_t
     return registers / device.sm_partitions / registers_per_warp(device, registers_per_thread) * device.sm_partitions;
 }
 
+/// An SM divides its memory between shared and cache in steps, and always leaves room for one block.
+u32 shared_capacity(const Description& device, u32 carveout_percent, u32 block_bytes) {
+    const u32 wanted = std::max(device.sm.shared_bytes * carveout_percent / 100, block_bytes);
+    for (const u32 kib : {8, 16, 32, 64, 100, 132, 164, 196}) {
+        if (kib * 1024 >= wanted) return std::min(kib * 1024, device.sm.shared_bytes);
+    }
+    return device.sm.shared_bytes;
+}
+
 }  // namespace
 
 SmResources footprint(const Description& device, const BlockShape& block) {
@@ -27,7 +36,7 @@ SmResources footprint(const Description& device, const BlockShape& block) {
     };
 }
 
-u32 blocks_per_sm(const Description& device, const BlockShape& block) {
+u32 blocks_per_sm(const Description& device, const BlockShape& block, u32 carveout_percent) {
     if (block.threads == 0 || block.threads > max_threads_per_block(device, block.registers_per_thread) ||
         block.shared_bytes > device.shared_bytes_per_block_opt_in) {
         return 0;
@@ -37,7 +46,7 @@ u32 blocks_per_sm(const Description& device, const BlockShape& block) {
         device.sm.blocks,
         device.sm.warps / taken.warps,
         warps_that_fit(device, device.sm.registers, block.registers_per_thread) / taken.warps,
-        device.sm.shared_bytes / std::max(taken.shared_bytes, 1U),
+        shared_capacity(device, carveout_percent, taken.shared_bytes) / std::max(taken.shared_bytes, 1U),
     });
 }
 

@@ -14,7 +14,8 @@ struct BlockShape {
 SmResources footprint(const Description& device, const BlockShape& block);
 
 /// How many such blocks one SM holds at once; 0 if the block is beyond the device.
-u32 blocks_per_sm(const Description& device, const BlockShape& block);
+/// `carveout_percent` is how much of the SM's shared memory the kernel would have as such, and not as L1 cache.
+u32 blocks_per_sm(const Description& device, const BlockShape& block, u32 carveout_percent = 100);
 
 /// The largest block for whose threads there are enough registers.
 u32 max_threads_per_block(const Description& device, u32 registers_per_thread);
