@@ -88,8 +88,8 @@ cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t fro
 cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
                               size_t height, cudaMemcpyKind kind, cudaStream_t stream __SIMT_OR(0))
     __SIMT_TWIN(cudaMemcpy2DAsync_ptsz);
-cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* copy) __SIMT_TWIN(cudaMemcpy3D_ptds);
-cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* copy, cudaStream_t stream __SIMT_OR(0))
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) __SIMT_TWIN(cudaMemcpy3D_ptds);
+cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream __SIMT_OR(0))
     __SIMT_TWIN(cudaMemcpy3DAsync_ptsz);
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t bytes);
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t bytes,

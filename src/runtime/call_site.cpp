@@ -1,0 +1,110 @@
+#include "runtime/call_site.hpp"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <execinfo.h>
+#include <fcntl.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "support/library_path.hpp"
+
+namespace simt::runtime {
+namespace {
+
+using Line = std::optional<SourceLocation>;
+
+Line if_users(Dwarf_Die& unit, const char* file, Dwarf_Word line) {
+    if (file == nullptr || line == 0) return std::nullopt;
+    Dwarf_Attribute attribute;
+    const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    const std::string path = (std::filesystem::path(folder == nullptr ? "" : folder) / file).lexically_normal();
+    if (is_library_path(path) || path.ends_with(".stub.c")) return std::nullopt;  // nvcc's launch stubs.
+    return SourceLocation{path, static_cast<int>(line)};
+}
+
+Line inlined_at(Dwarf_Die& unit, Dwarf_Die& scope) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word file = 0;
+    Dwarf_Word line = 0;
+    Dwarf_Files* files = nullptr;
+    if (dwarf_formudata(dwarf_attr(&scope, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(&scope, DW_AT_call_line, &attribute), &line) != 0 ||
+        dwarf_getsrcfiles(&unit, &files, nullptr) != 0) {
+        return std::nullopt;
+    }
+    return if_users(unit, dwarf_filesrc(files, file, nullptr, nullptr), line);
+}
+
+/// The innermost of the user's lines at which the code at `address` was inlined, below `parent`.
+Line search_scopes(Dwarf_Die& unit, Dwarf_Die& parent, Dwarf_Addr address) {
+    Dwarf_Die scope;
+    for (int end = dwarf_child(&parent, &scope); end == 0; end = dwarf_siblingof(&scope, &scope)) {
+        // A function may be described inside a namespace, a class or, if it is a lambda, an unrelated function.
+        if (Line line = search_scopes(unit, scope, address)) return line;
+        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine || dwarf_haspc(&scope, address) != 1) continue;
+        if (Line line = inlined_at(unit, scope)) return line;
+    }
+    return std::nullopt;
+}
+
+Line search_units(Dwarf* dwarf, Dwarf_Addr address) {
+    // One by one, because clang writes no table of their addresses.
+    Dwarf_Die unit;
+    for (Dwarf_CU* next = nullptr; dwarf_get_units(dwarf, next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
+        if (dwarf_haspc(&unit, address) != 1) continue;
+        Dwarf_Line* row = dwarf_getsrc_die(&unit, address);
+        int number = 0;
+        if (row != nullptr && dwarf_lineno(row, &number) == 0) {
+            if (Line line = if_users(unit, dwarf_linesrc(row, nullptr, nullptr), number)) return line;
+        }
+        return search_scopes(unit, unit, address);
+    }
+    return std::nullopt;
+}
+
+const link_map* object_at(const void* address) {
+    Dl_info info;
+    void* object = nullptr;
+    return dladdr1(address, &info, &object, RTLD_DL_LINKMAP) == 0 ? nullptr : static_cast<const link_map*>(object);
+}
+
+Line look_up(const void* return_address) {
+    const link_map* object = object_at(return_address);
+    if (object == nullptr || object == object_at(reinterpret_cast<const void*>(&object_at))) return std::nullopt;
+    const int file = open(*object->l_name == '\0' ? "/proc/self/exe" : object->l_name, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return std::nullopt;
+    const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(dwarf_begin(file, DWARF_C_READ), &dwarf_end);
+    close(file);  // libdw has mapped it.
+    const Dwarf_Addr call = reinterpret_cast<Dwarf_Addr>(return_address) - 1 - object->l_addr;
+    return dwarf ? search_units(dwarf.get(), call) : std::nullopt;
+}
+
+}  // namespace
+
+CallSite CallSite::capture() {
+    CallSite site;
+    backtrace(const_cast<void**>(site.frames_.data()), static_cast<int>(site.frames_.size()));
+    return site;
+}
+
+Line CallSite::user_line() const {
+    static std::mutex mutex;
+    static std::map<const void*, Line> known;
+    const std::lock_guard lock(mutex);
+    for (const void* frame : frames_) {
+        if (frame == nullptr) break;
+        const auto [entry, is_new] = known.try_emplace(frame);
+        if (is_new) entry->second = look_up(frame);
+        if (entry->second) return entry->second;
+    }
+    return std::nullopt;
+}
+
+}  // namespace simt::runtime

@@ -1,0 +1,232 @@
+// The parts of include/simt that are not templates.
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "runtime/addresses.hpp"
+#include "runtime/launcher.hpp"
+#include "runtime/process.hpp"
+#include "runtime/thread_state.hpp"
+#include "runtime/transfer.hpp"
+#include "simt/simt.hpp"
+#include "support/text.hpp"
+
+namespace simt {
+namespace {
+
+using runtime::Context;
+using runtime::Process;
+
+std::string summarise(const std::vector<Finding>& findings) {
+    std::string text;
+    for (const Finding& finding : findings) {
+        if (!text.empty()) text += '\n';
+        if (!finding.locations.empty() && !finding.locations[0].file.empty()) {
+            text += concat(finding.locations[0].file, ':', finding.locations[0].line, ": ");
+        }
+        text += finding.message.substr(0, finding.message.find('\n'));
+    }
+    return text;
+}
+
+/// Waits for the device and lifts its sticky error, which it returns.
+cudaError_t settle(Context& context) {
+    context.backend().synchronize();
+    context.flush_output();
+    const cudaError_t error = runtime::code_of(context.backend().sticky_error());
+    if (error != cudaSuccess) {
+        context.backend().clear_error();
+        runtime::this_thread().last_error = cudaSuccess;
+    }
+    return error;
+}
+
+/// For what kernels launched with plain CUDA have done wrong.
+void throw_if_faulted(Context& context) {
+    const cudaError_t error = settle(context);
+    std::vector<Finding> findings = context.take_findings();
+    if (error == cudaSuccess && findings.empty()) return;
+    const std::string message = findings.empty() ? runtime::error_string(error) : summarise(findings);
+    throw Error("in an earlier launch: " + message, std::move(findings));
+}
+
+/// Runs `body(context)`, and turns the runtime's exceptions into Errors.
+template <class Body>
+auto call(Body body) {
+    // One call at a time, or lifting one thread's sticky error could hide that it made another's copy be skipped.
+    static std::mutex mutex;
+    try {
+        Context& context = Process::get().context();
+        const std::lock_guard lock(mutex);
+        try {
+            context.check();
+            return body(context);
+        } catch (const runtime::CudaError&) {
+            if (context.backend().sticky_error() != backend::DeviceError::None) throw_if_faulted(context);
+            throw;
+        }
+    } catch (const runtime::CudaError& error) {
+        throw Error(error.what());
+    } catch (const Failure& failure) {
+        Process::get().recorder().failure(failure.what());
+        throw Error(failure.what());
+    }
+}
+
+void copy_bytes(void* to, const void* from, u64 bytes, cudaMemcpyKind kind) {
+    call([&](Context& context) {
+        copy(context, {{runtime::address_of(to)}, {runtime::address_of(from)}, {bytes}, kind}, runtime::Form::Plain);
+    });
+}
+
+std::string lambda_name(const detail::Caller& caller) {
+    const std::string_view path = caller.file;
+    return concat(caller.function, '@', path.substr(path.rfind('/') + 1), ':', caller.line);
+}
+
+device::LaunchShape shape_of(const LaunchConfig& config, const std::string& kernel) {
+    const auto narrow = [&](std::string_view field, std::string_view axis, Count count) {
+        if (count.value < 0 || count.value > std::numeric_limits<u32>::max()) {
+            throw runtime::Misuse(cudaErrorInvalidValue, concat(field, axis, " is ", count.value), kernel);
+        }
+        return static_cast<u32>(count.value);
+    };
+    const auto dim3_of = [&](std::string_view field, const Shape& shape) {
+        return Dim3{narrow(field, ".x", shape.x), narrow(field, ".y", shape.y), narrow(field, ".z", shape.z)};
+    };
+    return {dim3_of("grid", config.grid), dim3_of("block", config.block),
+            narrow("shared_bytes", "", config.shared_bytes)};
+}
+
+/// Launches and waits.
+backend::LaunchOutcome run(Context& context, runtime::LaunchRequest request) {
+    const auto outcome = std::make_shared<backend::LaunchOutcome>();
+    request.on_finish = [outcome](const backend::LaunchOutcome& finished) { *outcome = finished; };
+    launch(context, std::move(request));
+    context.backend().synchronize(*context.stream(cudaStreamLegacy).queue);
+    context.flush_output();
+    if (outcome->skipped) throw runtime::CudaError(runtime::code_of(outcome->error));
+    if (outcome->error != backend::DeviceError::None) settle(context);
+    return std::move(*outcome);
+}
+
+}  // namespace
+
+Error::Error(const std::string& message, std::vector<Finding> findings)
+    : std::runtime_error(message), findings_(std::move(findings)) {}
+
+Error::~Error() = default;
+
+void synchronize() { call(throw_if_faulted); }
+
+namespace detail {
+
+Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind, const void* stub, void** arguments) {
+    return call([&](Context& context) {
+        if (config.trace) throw Failure(Failure::Kind::Unsupported, "simt::launch: `.trace` is not supported yet");
+        runtime::LoadedKernel kernel = runtime::program().kernel(context.backend(), stub);
+        if (kind == KernelKind::Lambda) kernel.name = lambda_name(caller);
+        if (!config.name.empty()) kernel.name = config.name;
+        // A lambda has no cudaFuncSetAttribute with which to opt in to all the shared memory there is.
+        const u32 most_shared = context.device().shared_bytes_per_block_opt_in;
+        kernel.settings.max_dynamic_shared_bytes =
+            most_shared - std::min(most_shared, kernel.limits().static_shared_bytes);
+
+        const device::LaunchShape shape = shape_of(config, kernel.name);
+        backend::LaunchOutcome outcome = run(context, {
+                                                          .kernel = kernel,
+                                                          .shape = shape,
+                                                          .arguments = arguments,
+                                                          .hidden_parameters = kind == KernelKind::Lambda ? 1U : 0U,
+                                                          .host_line =
+                                                              [caller] {
+                                                                  return SourceLocation{caller.file, caller.line};
+                                                              },
+                                                      });
+
+        if (!outcome.failure.empty()) throw Error(outcome.failure, std::move(outcome.findings));
+        const bool ended = outcome.error != backend::DeviceError::None;
+        if (ended && std::ranges::none_of(outcome.findings, &Finding::ended_launch)) {
+            throw Error(concat("kernel ", kernel.name, ": ", runtime::error_string(runtime::code_of(outcome.error))),
+                        std::move(outcome.findings));
+        }
+        if (ended || (!outcome.findings.empty() && !config.allow_findings)) {
+            const std::string message = summarise(outcome.findings);
+            throw Error(message, std::move(outcome.findings));
+        }
+        return Report{kernel.name, shape.grid, shape.block, std::move(outcome.findings)};
+    });
+}
+
+[[gnu::visibility("default")]] void begin_test() {
+    try {
+        synchronize();
+    } catch (const Error&) {  // It is an earlier test's, and has been reported.
+    }
+    runtime::this_thread().last_error = cudaSuccess;
+}
+
+DeviceArray::DeviceArray(std::size_t count, std::size_t element_bytes) : count_(count), element_bytes_(element_bytes) {
+    if (count == 0) return;
+    call([&](Context& context) {
+        u64 bytes = 0;
+        const auto address = __builtin_mul_overflow(count, element_bytes, &bytes)
+                                 ? std::nullopt
+                                 : context.backend().allocate(backend::MemoryKind::Device, bytes, nullptr);
+        if (!address)
+            throw Error(concat("no memory for a Buffer of ", count, " elements of ", counted(element_bytes, "byte")));
+        address_ = runtime::pointer_at(*address);
+        reset_count_ = context.reset_count();
+    });
+}
+
+DeviceArray::DeviceArray(DeviceArray&& other) noexcept
+    : address_(std::exchange(other.address_, nullptr)),
+      count_(std::exchange(other.count_, 0)),
+      element_bytes_(other.element_bytes_),
+      reset_count_(other.reset_count_) {}
+
+DeviceArray& DeviceArray::operator=(DeviceArray&& other) noexcept {
+    DeviceArray taken(std::move(other));
+    std::swap(address_, taken.address_);
+    std::swap(count_, taken.count_);
+    std::swap(element_bytes_, taken.element_bytes_);
+    std::swap(reset_count_, taken.reset_count_);
+    return *this;
+}
+
+DeviceArray::~DeviceArray() {
+    if (address_ == nullptr) return;
+    try {
+        Context& context = Process::get().context();
+        if (context.reset_count() != reset_count_) return;
+        context.backend().synchronize();  // A kernel launched with plain CUDA may still use it.
+        context.backend().release(runtime::address_of(address_));
+    } catch (...) {  // In a callback or a forked child, the memory cannot be freed.
+    }
+}
+
+void* DeviceArray::data() const {
+    if (address_ != nullptr && Process::get().reset_count() != reset_count_) {
+        throw Error("this Buffer lost its memory to cudaDeviceReset()");
+    }
+    return address_;
+}
+
+void DeviceArray::read(void* to, std::size_t offset, std::size_t count) const {
+    if (offset > count_ || count > count_ - offset) {
+        throw Error(concat("index ", offset, " is outside a Buffer of ", counted(count_, "element")));
+    }
+    const Address from = runtime::address_of(data()) + offset * element_bytes_;
+    copy_bytes(to, runtime::pointer_at(from), count * element_bytes_, cudaMemcpyDeviceToHost);
+}
+
+void DeviceArray::assign(const void* from, std::size_t count) {
+    if (count != count_) {
+        throw Error(concat("cannot assign ", counted(count, "value"), " to a Buffer of ", counted(count_, "element")));
+    }
+    copy_bytes(data(), from, count * element_bytes_, cudaMemcpyHostToDevice);
+}
+
+}  // namespace detail
+}  // namespace simt

@@ -1,0 +1,174 @@
+// Allocating, registering, describing and freeing memory.
+#include "runtime/addresses.hpp"
+#include "runtime/entry.hpp"
+#include "runtime/transfer.hpp"
+
+using namespace simt;
+using namespace simt::runtime;
+using backend::MemoryKind;
+
+namespace {
+
+constexpr u64 kPitchAlignment = 512;
+
+void allocate(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
+    result(pointer) = nullptr;
+    if (bytes == 0) return;
+    const auto address = context.backend().allocate(kind, bytes, pointer);
+    if (!address) throw CudaError(cudaErrorMemoryAllocation);
+    *pointer = pointer_at(*address);
+}
+
+/// Returns the pitch.
+u64 allocate_pitched(Context& context, void** pointer, cudaExtent extent) {
+    const u64 pitch = extent.height == 0 || extent.depth == 0 ? 0 : align_up<u64>(extent.width, kPitchAlignment);
+    u64 bytes = 0;
+    require(extent.width <= SIZE_MAX - kPitchAlignment && !__builtin_mul_overflow(pitch, extent.height, &bytes) &&
+            !__builtin_mul_overflow(bytes, extent.depth, &bytes));
+    allocate(context, MemoryKind::Device, pointer, bytes);
+    return pitch;
+}
+
+std::string_view releaser_of(MemoryKind kind) {
+    switch (kind) {
+        case MemoryKind::Device:
+        case MemoryKind::Managed: return "cudaFree";
+        case MemoryKind::Pinned: return "cudaFreeHost";
+        case MemoryKind::Registered: return "cudaHostUnregister";
+        case MemoryKind::Variable: break;
+    }
+    return "";
+}
+
+/// Releases what `pointer` starts, provided that the function which releases `expected` memory may.
+void release(Context& context, void* pointer, MemoryKind expected) {
+    const Address address = address_of(pointer);
+    const auto refuse = [&](const std::string& complaint) {
+        throw Misuse(cudaErrorInvalidValue, bad_pointer_reason(context, address, complaint));
+    };
+    const auto range = context.backend().find(address);
+    if (!range) refuse("is not allocated");
+    if (range->kind == MemoryKind::Variable) refuse("is a variable");
+    if (releaser_of(range->kind) != releaser_of(expected)) refuse("needs " + std::string(releaser_of(range->kind)));
+    if (range->address != address) refuse("is not the start of its allocation");
+    context.synchronize();  // Queued work may still use it.
+    context.state().host_flags.erase(address);
+    require(context.backend().release(address));
+}
+
+backend::MemoryRange host_range(Context& context, const void* pointer) {
+    const auto range = context.backend().find(address_of(pointer));
+    if (!range || memory_type(range) != cudaMemoryTypeHost) throw CudaError(cudaErrorInvalidValue);
+    return *range;
+}
+
+}  // namespace
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) {
+    return device_call([&](Context& context) { allocate(context, MemoryKind::Device, pointer, bytes); });
+}
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+    return device_call([&](Context& context) {
+        require(pitch != nullptr);
+        *pitch = allocate_pitched(context, pointer, {width, height, 1});
+    });
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
+    return device_call([&](Context& context) {
+        const u64 pitch = allocate_pitched(context, &result(pointer).ptr, extent);
+        *pointer = {pointer->ptr, pitch, extent.width, extent.height};
+    });
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+    return device_call([&](Context& context) {
+        require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
+        allocate(context, MemoryKind::Managed, pointer, bytes);
+    });
+}
+
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) { return cudaHostAlloc(pointer, bytes, cudaHostAllocDefault); }
+
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+    return device_call([&](Context& context) {
+        require_flags(flags, cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
+        allocate(context, MemoryKind::Pinned, pointer, bytes);
+        context.state().host_flags.set(address_of(*pointer), flags);
+    });
+}
+
+cudaError_t cudaFree(void* pointer) {
+    return device_call([&](Context& context) {
+        if (pointer != nullptr) release(context, pointer, MemoryKind::Device);
+    });
+}
+
+cudaError_t cudaFreeHost(void* pointer) {
+    return device_call([&](Context& context) {
+        if (pointer != nullptr) release(context, pointer, MemoryKind::Pinned);
+    });
+}
+
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
+    return device_call([&](Context& context) {
+        require_flags(flags, cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterIoMemory |
+                                 cudaHostRegisterReadOnly);
+        const Address address = address_of(pointer);
+        const auto range = context.backend().find(address);
+        require(!range || range->kind == MemoryKind::Registered);
+        // Kernels may write to whatever is registered, and must not be able to crash the process by it.
+        const bool writable = bytes > 0 && host_can_access(address, bytes, Access::Write);
+        if (!writable && bytes > 0 && (flags & cudaHostRegisterReadOnly) != 0 &&
+            host_can_access(address, bytes, Access::Read)) {
+            throw Failure(Failure::Kind::Unsupported, "cudaHostRegister of read-only pages is not supported");
+        }
+        require(writable);
+        require(context.backend().register_host(pointer, bytes), cudaErrorHostMemoryAlreadyRegistered);
+        context.state().host_flags.set(address, flags & cudaHostRegisterPortable);
+    });
+}
+
+cudaError_t cudaHostUnregister(void* pointer) {
+    return device_call([&](Context& context) {
+        require(pointer != nullptr);
+        require(context.backend().find(address_of(pointer)).has_value(), cudaErrorHostMemoryNotRegistered);
+        release(context, pointer, MemoryKind::Registered);
+    });
+}
+
+cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* pointer, unsigned flags) {
+    return device_call([&](Context& context) {
+        require_flags(flags, 0);
+        host_range(context, pointer);
+        result(device_pointer) = pointer;
+    });
+}
+
+cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
+    return device_call([&](Context& context) {
+        const Address start = host_range(context, pointer).address;
+        result(flags) = context.state().host_flags.find(start).value_or(0) | cudaHostAllocMapped;
+    });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+    return host_call([&](Context& context) {
+        const auto range = context.backend().find(address_of(pointer));
+        void* same = const_cast<void*>(pointer);
+        result(attributes) = {
+            .type = memory_type(range),
+            .device = range ? 0 : cudaInvalidDeviceId,
+            .devicePointer = range ? same : nullptr,
+            .hostPointer = !range || range->host_visible ? same : nullptr,
+        };
+    });
+}
+
+cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
+    return device_call([&](Context& context) {
+        if (free_bytes != nullptr) *free_bytes = context.backend().free_memory_bytes();
+        if (total_bytes != nullptr) *total_bytes = context.device().global_memory_bytes;
+    });
+}

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+
+#include "runtime/context.hpp"
+#include "runtime/program.hpp"
+
+namespace simt::runtime {
+
+struct LaunchRequest {
+    LoadedKernel kernel;
+    device::LaunchShape shape;
+    void** arguments = nullptr;  ///< The address of each.
+    u32 hidden_parameters = 0;
+    cudaStream_t stream = nullptr;
+    /// The line that launches, asked for only if there is a finding.
+    std::function<std::optional<SourceLocation>()> host_line;
+    /// Gets the outcome, on one of the backend's threads, after the recorder.
+    std::function<void(const backend::LaunchOutcome&)> on_finish;
+};
+
+/// Queues a launch, or throws a Misuse that says why the device refuses it.
+void launch(Context& context, LaunchRequest request);
+
+}  // namespace simt::runtime

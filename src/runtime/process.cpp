@@ -1,0 +1,83 @@
+#include "runtime/process.hpp"
+
+#include <pthread.h>
+
+#include "backend/simulator.hpp"
+#include "runtime/thread_state.hpp"
+
+// The library is linked with --wrap=__cxa_atexit, so that none of its static objects is ever destroyed: the program's
+// static destructors call it, and its threads run, while exit() goes on.
+extern "C" int __real___cxa_atexit(void (*function)(void*), void* argument, void* library);
+extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }
+
+namespace simt::runtime {
+namespace {
+
+std::atomic<Process*> started = nullptr;
+std::atomic<bool> forked = false;
+
+// Runs before the destructors of the objects that existed at the first call, which queued work may still use.
+void drain_at_exit(void* /*argument*/) {
+    if (Process* process = Process::if_started()) process->drain();
+}
+
+// Runs after all the program's destructors.
+[[gnu::destructor]] void finish_at_exit() {
+    if (Process* process = Process::if_started()) process->finish();
+}
+
+}  // namespace
+
+Process::Process() {
+    report::Settings settings;
+    std::unique_ptr<backend::Backend> backend;
+    try {
+        settings = report::settings_from_environment();
+        backend = backend::make_simulator(device::load(settings.device),
+                                          {settings.jobs, settings.seed, settings.vector_unit});
+    } catch (const Failure&) {
+        failure_ = std::current_exception();
+    }
+    recorder_.emplace(settings, backend ? backend->description().id : settings.device);
+    unread_errors_.emplace(*recorder_);
+    if (backend) context_.emplace(std::move(backend), *recorder_);
+
+    __real___cxa_atexit(drain_at_exit, nullptr, nullptr);
+    pthread_atfork(nullptr, nullptr, [] { forked = true; });
+    started = this;
+}
+
+Process& Process::get() {
+    static Process process;
+    return process;
+}
+
+Process* Process::if_started() { return forked ? nullptr : started.load(); }
+
+bool Process::is_forked_child() { return forked; }
+
+Context& Process::context() {
+    // As on a GPU. The backend's threads stay with the parent, and a callback that waited would wait for itself.
+    require(!forked, cudaErrorInitializationError);
+    require(!this_thread().in_callback, cudaErrorNotPermitted);
+    if (!context_) std::rethrow_exception(failure_);
+    return *context_;
+}
+
+void Process::drain() noexcept {
+    if (!context_) return;
+    try {
+        if (!this_thread().in_callback) context_->backend().drain();
+        context_->flush_output();
+    } catch (const std::exception& error) {
+        recorder_->failure(error.what());
+    }
+}
+
+void Process::finish() noexcept {
+    drain();
+    unread_errors_->report();
+    recorder_->finish();
+}
+
+}  // namespace simt::runtime

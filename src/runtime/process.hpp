@@ -1,0 +1,42 @@
+// The library's life in its host process: it starts at the first call, and finishes at exit.
+#pragma once
+
+#include <exception>
+#include <optional>
+
+#include "runtime/context.hpp"
+#include "runtime/unread_errors.hpp"
+
+namespace simt::runtime {
+
+class Process {
+public:
+    /// Never destroyed, so static destructors may use it.
+    static Process& get();
+    /// Null if no call has needed the device yet, and in a forked child.
+    static Process* if_started();
+    /// Whether this process was forked from one that had started.
+    static bool is_forked_child();
+
+    /// Throws if the settings were bad, in a stream's callback, and in a child forked after the start.
+    Context& context();
+    /// Context::reset_count(), for callers that context() would refuse.
+    u64 reset_count() const { return context_ ? context_->reset_count() : 0; }
+    report::Recorder& recorder() { return *recorder_; }
+    UnreadErrors& unread_errors() { return *unread_errors_; }
+
+    /// Lets queued work finish and writes its output.
+    void drain() noexcept;
+    /// The last thing before the process ends.
+    void finish() noexcept;
+
+private:
+    Process();
+
+    std::exception_ptr failure_;
+    std::optional<report::Recorder> recorder_;
+    std::optional<UnreadErrors> unread_errors_;
+    std::optional<Context> context_;
+};
+
+}  // namespace simt::runtime

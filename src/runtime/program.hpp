@@ -1,0 +1,86 @@
+#pragma once
+
+#include <driver_types.h>
+
+#include <deque>
+#include <exception>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "device/launch_limits.hpp"
+
+namespace simt::runtime {
+
+/// What cudaFuncSetAttribute and cudaFuncSetCacheConfig have changed.
+struct KernelSettings {
+    std::optional<u32> max_dynamic_shared_bytes;
+    std::optional<u32> carveout_percent;
+    cudaFuncCache cache_config = cudaFuncCachePreferNone;
+};
+
+struct LoadedKernel {
+    std::shared_ptr<const backend::Kernel> code;
+    std::string name;
+    KernelSettings settings;
+
+    device::KernelLimits limits() const;
+};
+
+/// The kernels and variables that the process has registered, by their addresses on the host. Registering needs no
+/// device, and a translation unit's code is only read when something in it is first used.
+class Program {
+public:
+    /// One translation unit.
+    struct Binary {
+        const void* wrapper = nullptr;
+        std::shared_ptr<backend::Module> module;
+        std::exception_ptr failure;  ///< Why it did not load, so that it is tried once.
+        /// Each `__managed__` variable's name, and the pointer through which host code reaches it.
+        std::vector<std::pair<std::string, void**>> managed;
+    };
+
+    Binary& add_binary(const void* wrapper);
+    void add_kernel(Binary& binary, const void* host_stub, const char* name);
+    void add_variable(Binary& binary, const void* host_shadow, const char* name);
+    void add_managed_variable(Binary& binary, void** host_pointer, const char* name, std::size_t bytes);
+    /// Its library is about to go, or the process to exit. Static destructors may still launch its kernels.
+    void retire(Binary& binary);
+
+    // These load what they need. They throw a CudaError for an unknown address, and a Failure for bad code.
+    void load(backend::Backend& backend, Binary& binary);
+    LoadedKernel kernel(backend::Backend& backend, const void* host_stub);
+    backend::MemoryRange variable(backend::Backend& backend, const void* host_shadow);
+
+    /// For a kernel that kernel() has returned.
+    void configure(const void* host_stub, const KernelSettings& settings);
+
+    /// To be called when the backend has been reset.
+    void reload(backend::Backend& backend);
+
+private:
+    struct Symbol {
+        Binary* binary = nullptr;
+        std::string name;
+    };
+    struct KernelEntry {
+        Symbol symbol;
+        LoadedKernel loaded;
+        std::exception_ptr failure;
+    };
+
+    backend::Module& module_of(backend::Backend& backend, Binary& binary);
+
+    std::mutex mutex_;
+    std::deque<Binary> binaries_;
+    std::map<const void*, KernelEntry> kernels_;
+    std::map<const void*, Symbol> variables_;
+    std::deque<std::vector<std::byte>> stand_ins_;
+};
+
+Program& program();
+
+}  // namespace simt::runtime

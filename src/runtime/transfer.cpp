@@ -1,0 +1,131 @@
+#include "runtime/transfer.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <limits>
+
+#include "runtime/addresses.hpp"
+#include "runtime/cuda_error.hpp"
+#include "support/text.hpp"
+
+namespace simt::runtime {
+namespace {
+
+using backend::Extent;
+using backend::Pitched;
+
+/// An async copy from pageable memory returns at once up to this size, and waits beyond it, as CUDA allows.
+constexpr u64 kMaxStagedBytes = 1 << 20;
+
+// MADV_POPULATE_READ and _WRITE, of Linux 5.14, which older C libraries do not name.
+constexpr int kPopulateRead = 22;
+constexpr int kPopulateWrite = 23;
+
+/// From the first byte to the last, gaps included. Saturates.
+u64 bytes_spanned(const Pitched& place, const Extent& extent) {
+    u64 rows = 0;
+    u64 slices = 0;
+    u64 total = 0;
+    const bool overflow = __builtin_mul_overflow(extent.rows - 1, place.row_pitch, &rows) ||
+                          __builtin_mul_overflow(extent.slices - 1, place.slice_pitch, &slices) ||
+                          __builtin_add_overflow(rows, slices, &total) ||
+                          __builtin_add_overflow(total, extent.width, &total);
+    return overflow ? std::numeric_limits<u64>::max() : total;
+}
+
+[[noreturn]] void refuse(const std::string& reason) { throw Misuse(cudaErrorInvalidValue, reason); }
+
+/// Checks one side of a transfer, and says what kind of memory it is. As on a GPU, any memory that kernels can use
+/// passes for device memory, and device memory passes for host memory.
+cudaMemoryType check_side(Context& context, const Pitched& place, const Extent& extent, Access access,
+                          bool must_be_device) {
+    const std::string_view side = access == Access::Write ? "destination" : "source";
+    const u64 bytes = bytes_spanned(place, extent);
+    const auto range = context.backend().find(place.address);
+    const auto refuse_pointer = [&](std::string_view complaint) {
+        refuse(concat("the ", side, ' ', bad_pointer_reason(context, place.address, complaint)));
+    };
+    if (range) {
+        const u64 left = bytes_left(*range, place.address);
+        if (bytes > left) {
+            refuse(concat(counted(bytes, "byte"), " were asked for, but the ", side, " has only ", left, "\nThe ", side,
+                          " is ", context.backend().describe(place.address), '.'));
+        }
+    } else if (context.backend().is_device_address(place.address)) {
+        refuse_pointer("is in no live allocation");
+    } else if (must_be_device) {
+        refuse_pointer("is not device memory");
+    } else if (!host_can_access(place.address, bytes, access)) {
+        refuse(concat("the ", side, ' ', hex(place.address), " is not ", counted(bytes, "byte"), " of ",
+                      access == Access::Write ? "writable" : "readable", " host memory"));
+    }
+    return memory_type(range);
+}
+
+bool is_host(cudaMemoryType type) { return type == cudaMemoryTypeUnregistered || type == cudaMemoryTypeHost; }
+
+}  // namespace
+
+void copy(Context& context, const Copy& request, Form form, cudaStream_t stream) {
+    if (is_empty(request.extent)) return;
+    context.check();
+    const cudaMemcpyKind kind = request.kind;
+    if (kind < cudaMemcpyHostToHost || kind > cudaMemcpyDefault) {
+        throw Misuse(cudaErrorInvalidMemcpyDirection, concat(kind, " is not a cudaMemcpyKind"));
+    }
+    const cudaMemoryType to = check_side(context, request.to, request.extent, Access::Write,
+                                         kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice);
+    const cudaMemoryType from = check_side(context, request.from, request.extent, Access::Read,
+                                           kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice);
+    const auto queue = context.stream(stream).queue;
+
+    bool waits = form == Form::Plain ? to != cudaMemoryTypeDevice || from != cudaMemoryTypeDevice
+                                     : to == cudaMemoryTypeUnregistered || (is_host(to) && is_host(from));
+    Pitched source = request.from;
+    std::shared_ptr<std::vector<std::byte>> staging;
+    // The program may change or free pageable memory as soon as the call returns.
+    if (!waits && from == cudaMemoryTypeUnregistered) {
+        const u64 bytes = bytes_spanned(source, request.extent);
+        waits = bytes > kMaxStagedBytes;
+        if (!waits) {
+            const auto* first = static_cast<const std::byte*>(pointer_at(source.address));
+            staging = std::make_shared<std::vector<std::byte>>(first, first + bytes);
+            source.address = address_of(staging->data());
+        }
+    }
+    context.backend().copy(*queue, request.to, source, request.extent, staging);
+    if (waits) context.synchronize(*queue);
+}
+
+void fill(Context& context, Pitched to, int value, Extent extent, Form form, cudaStream_t stream) {
+    if (is_empty(extent)) return;
+    context.check();
+    const cudaMemoryType type = check_side(context, to, extent, Access::Write, /*must_be_device=*/true);
+    const auto queue = context.stream(stream).queue;
+    context.backend().fill(*queue, to, static_cast<u8>(value), extent);
+    if (form == Form::Plain && type != cudaMemoryTypeDevice) context.synchronize(*queue);
+}
+
+bool host_can_access(Address address, u64 bytes, Access access) {
+    static const auto page_bytes = static_cast<u64>(sysconf(_SC_PAGESIZE));
+    static const bool can_populate =
+        madvise(pointer_at(address_of(&page_bytes) / page_bytes * page_bytes), page_bytes, kPopulateRead) == 0;
+    if (bytes > std::numeric_limits<s64>::max() || address + bytes < address) return false;
+    void* first_page = pointer_at(address / page_bytes * page_bytes);
+    const u64 length = bytes + address % page_bytes;
+    // The first only asks whether the pages are mapped. The second checks their protection, by faulting them in.
+    if (msync(first_page, length, MS_ASYNC) != 0) return false;
+    return !can_populate || madvise(first_page, length, access == Access::Write ? kPopulateWrite : kPopulateRead) == 0;
+}
+
+std::string bad_pointer_reason(Context& context, Address address, std::string_view complaint) {
+    const backend::Backend& backend = context.backend();
+    std::string reason = concat(hex(address), ' ', complaint, "\nIt is ", backend.describe(address), '.');
+    if (!backend.find(address) && !backend.is_device_address(address)) {
+        if (const std::string hint = backend.unset_pointer_hint(); !hint.empty()) reason += '\n' + hint;
+    }
+    return reason;
+}
+
+}  // namespace simt::runtime

@@ -1,0 +1,58 @@
+"""Checks our runtime headers against the toolkit's: every constant, struct layout and function type that we declare.
+
+Usage: compare_headers.py OUR_HEADERS HOST_COMPILER NVCC. Exits with 77 if NVCC is empty.
+"""
+
+import difflib
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+INCLUDES = "#include <cuda_profiler_api.h>\n#include <cuda_runtime_api.h>\n"
+SKIPPED = 77
+
+
+def output_of(*command: str | Path, text: str = "") -> str:
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def questions(ours: str, compiler: str) -> list[str]:
+    """Expressions whose values make up the ABI."""
+    code = output_of(compiler, "-E", "-P", "-dD", "-x", "c++", "-I", ours, "-", text=INCLUDES)
+    constants = re.findall(r"^#define (cuda\w+|CUDART_VERSION) ", code, re.MULTILINE)
+    constants += re.findall(r"\b(cuda\w+) = \(?-?\d", code) + ["cudaDevAttrMax"]
+    found = [f"(long long){name}" for name in constants]
+    found += [f"typeid({name}).name()" for name in re.findall(r"(?:cudaError_t|char\*) (cuda\w+)\(", code)]
+    flat = re.sub(r"\n    struct \{[^}]*\}", "\n    struct", code)
+    for body, name in re.findall(r"typedef (?:struct|union) [^;{]*\{([^}]*)\} (cuda\w+);", flat):
+        found += [f"sizeof({name})", f"alignof({name})"]
+        for field in re.findall(r"(\w+)(?:\[\d+\])?;", body):
+            found += [f"offsetof({name}, {field})", f"sizeof({name}::{field})"]
+    return found
+
+
+def main() -> int:
+    ours, compiler, nvcc = sys.argv[1:]
+    if not nvcc:
+        print("skipped: there is no CUDA toolkit to compare with")
+        return SKIPPED
+    expressions = questions(ours, compiler)
+    for sample in ("cudaErrorAssert", "cudaMemcpy2D)", "cudaDeviceProp, l2CacheSize", "cudaEventBlockingSync"):
+        assert any(sample in expression for expression in expressions), f"{sample} was not found in our headers"
+    lines = "".join(f'std::cout << "{expression} = " << {expression} << "\\n";\n' for expression in expressions)
+    with tempfile.TemporaryDirectory() as folder:
+        source, program = Path(folder, "abi.cpp"), Path(folder, "abi")
+        source.write_text(f"{INCLUDES}#include <iostream>\n#include <typeinfo>\nint main() {{\n{lines}}}\n")
+        answers = []
+        for build in ([nvcc, "-cudart", "none"], [compiler, "-I", ours]):
+            output_of(*build, "-w", source, "-o", program)
+            answers.append(output_of(program).splitlines())
+    differences = list(difflib.unified_diff(answers[0], answers[1], "toolkit", "ours", n=0, lineterm=""))
+    print("\n".join(differences) or f"{len(expressions)} values match")
+    return 1 if differences else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
