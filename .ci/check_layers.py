@@ -20,7 +20,8 @@ LAYERS: dict[str, list[str]] = {
     "runtime": ["backend"],
 }
 PUBLIC_FOLDERS = {"simt", "cuda_compat"}
-SHARED_VALUES = "simt/values.hpp"
+# Public headers that depend on nothing else of ours, which any layer may use.
+SHARED_HEADERS = {"simt/values.hpp", "cuda_compat/simt_compat/special_functions.h"}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
@@ -32,11 +33,11 @@ def is_allowed(layer: str | None, header: str) -> bool:
     """`layer` is None for the public headers and the examples, which see nothing of src/."""
     folder = header.split("/")[0] if "/" in header else ""
     if ".." in header.split("/"):
-        return False
+        return layer is None and header.count("/") == 1  # A detail header reaches the public ones above it.
     if folder in LAYERS:
         return layer is not None and folder in usable_by(layer)
     if folder in PUBLIC_FOLDERS or header.startswith("cuda"):
-        return layer in (None, "runtime") or header == SHARED_VALUES
+        return layer in (None, "runtime") or header in SHARED_HEADERS
     return True
 
 

@@ -39,6 +39,7 @@
 #include "simt_compat/atomics.h"
 #include "simt_compat/builtin_variables.h"
 #include "simt_compat/host_math.h"
+#include "simt_compat/int128.h"
 #include "simt_compat/integer_intrinsics.h"
 #include "simt_compat/memory_intrinsics.h"
 #include "simt_compat/packed_intrinsics.h"

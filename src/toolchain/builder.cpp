@@ -114,7 +114,7 @@ Product Builder::make(const std::function<Recipe(const Job&)>& write_recipe, con
         const std::string text = without_generated_files(result.err, workspace.path());
         messages_ << text << std::flush;
         if (!result.succeeded) throw Failure(Failure::Kind::Compile, failure + explain_build_errors(text));
-        if (!step.terminate.empty()) append_to_file(step.terminate, std::string(1, '\0'));
+        if (step.finish) step.finish();
         out += result.out;
         warnings += text;
     }

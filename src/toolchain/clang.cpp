@@ -5,12 +5,16 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/inputs.hpp"
+#include "toolchain/llvm_initialisers.hpp"
 #include "toolchain/recipe.hpp"
 
 namespace simt::toolchain {
 namespace {
 
 constexpr int kFirstClangWithSm90 = 17;
+
+/// It needs `wrap_address_initialisers`, and the routines in simt_compat/int128.h.
+bool has_old_back_end(const Job& job) { return job.compiler.major_version() < 16; }
 
 /// Its headers would stand before ours, and do not compile without the rest of the toolkit.
 bool is_toolkit_include_dir(const std::string& dir) {
@@ -91,22 +95,42 @@ Arguments shared_host_options(const Arguments& host_options) {
     return shared;
 }
 
-Arguments device_options(const Job& job) {
+/// What the PTX back end needs to know, whether it starts from source or from LLVM's intermediate form.
+Arguments code_generation_options(const Job& job) {
     const Flags& flags = job.flags;
-    const bool has_sm_90 = job.compiler.major_version() >= kFirstClangWithSm90;
-    // The host pass reads device code too, so its warnings would only repeat.
-    Arguments options{"--cuda-device-only", "-S", "-w", "-gline-tables-only", flags.device_debug ? "-O0" : "-O3"};
-    append(options, {"-Xclang", "-target-feature", "-Xclang", has_sm_90 ? "+ptx80" : "+ptx70"});
-    // Like nvcc, assume nothing from types: CUDA code reads floats through int pointers all the time.
-    options.emplace_back("-fno-strict-aliasing");
+    Arguments options{"-S", flags.device_debug ? "-O0" : "-O3"};
     options.emplace_back(flags.fused_multiply_add ? "-ffp-contract=fast" : "-ffp-contract=off");
-    if (flags.flush_to_zero) options.emplace_back("-fgpu-flush-denormals-to-zero");
     if (!flags.precise_division) {
         append(options, {"-mllvm", flags.fast_math ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"});
     }
     if (!flags.precise_square_root) append(options, {"-mllvm", "-nvptx-prec-sqrtf32=0"});
+    // Else a conversion between __int128 and a float becomes a call that the back end cannot make.
+    if (!has_old_back_end(job)) append(options, {"-mllvm", "-expand-fp-convert-bits=64"});
+    return options;
+}
+
+Arguments device_options(const Job& job) {
+    const Flags& flags = job.flags;
+    const bool has_sm_90 = job.compiler.major_version() >= kFirstClangWithSm90;
+    // The host pass reads device code too, so its warnings would only repeat.
+    Arguments options{"--cuda-device-only", "-w", "-gline-tables-only"};
+    append(options, code_generation_options(job));
+    append(options, {"-Xclang", "-target-feature", "-Xclang", has_sm_90 ? "+ptx80" : "+ptx70"});
+    // Like nvcc, assume nothing from types: CUDA code reads floats through int pointers all the time.
+    options.emplace_back("-fno-strict-aliasing");
+    if (flags.flush_to_zero) options.emplace_back("-fgpu-flush-denormals-to-zero");
+    if (has_old_back_end(job)) options.emplace_back("-emit-llvm");
     append(options, shared_host_options(flags.host_options));
     return options;
+}
+
+/// From LLVM's intermediate form, already optimised, to PTX.
+Step back_end_step(const Job& job, const std::string& input, const std::string& output) {
+    Arguments command{job.compiler.path, "-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", "sm_80"};
+    append(command, {"-target-feature", "+ptx70", "-disable-llvm-passes", "-fno-verbose-asm", "-w"});
+    append(command, code_generation_options(job));
+    append(command, {"-x", "ir", input, "-o", output});
+    return {{command}};
 }
 
 }  // namespace
@@ -130,9 +154,16 @@ Recipe clang_recipe(const Job& job, const Source& source) {
     append(host, host_code_options(job.flags));
     if (source.language == Language::Cuda) {
         const std::string ptx = job.folder + "/unit.ptx";
-        add_pass(device_options(job), ptx);
+        if (has_old_back_end(job)) {
+            const std::string llvm = job.folder + "/unit.ll";
+            add_pass(device_options(job), llvm);
+            recipe.steps.back().finish = [llvm] { replace_file(llvm, wrap_address_initialisers(read_file(llvm))); };
+            recipe.steps.push_back(back_end_step(job, llvm, ptx));
+        } else {
+            add_pass(device_options(job), ptx);
+        }
         // Newer clangs embed the text with neither a size nor an end.
-        recipe.steps.back().terminate = ptx;
+        recipe.steps.back().finish = [ptx] { append_to_file(ptx, std::string(1, '\0')); };
         append(host, {"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", ptx});
     }
     add_pass(host, recipe.output);

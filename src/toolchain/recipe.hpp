@@ -14,7 +14,7 @@ namespace simt::toolchain {
 
 struct Step {
     Command command;
-    std::string terminate;  ///< A file of its making that gets a zero byte appended.
+    std::function<void()> finish;  ///< If set, amends what the command wrote.
 };
 
 struct Recipe {

@@ -6,7 +6,7 @@ set(data ${PROJECT_SOURCE_DIR}/tests/data)
 # program_test(NAME SOURCE LABELS labels... [OPTIONS check_program.py's...])
 function(program_test name source)
     cmake_parse_arguments(PARSE_ARGV 2 test "" "" "LABELS;OPTIONS")
-    add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_program.py
+    add_test(NAME ${name} COMMAND Python3::Interpreter ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_program.py
                                   $<TARGET_FILE:simt_command> ${source} ${test_OPTIONS})
     set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" SKIP_RETURN_CODE 77 TIMEOUT 300
                                             ENVIRONMENT SIMT_CACHE_DIR=${PROJECT_BINARY_DIR}/simt-cache)
