@@ -38,15 +38,20 @@ Arguments language_options(const Job& job, const Source& source) {
     const Flags& flags = job.flags;
     if (source.language == Language::C) {
         Arguments options{"--driver-mode=gcc", "-x", "c"};
+        // Old C, which gcc takes with a warning.
+        for (const char* warning : {"implicit-function-declaration", "implicit-int", "int-conversion"}) {
+            options.push_back(concat("-Wno-error=", warning));
+        }
         if (!flags.c_standard.empty()) options.push_back("-std=" + flags.c_standard);
         return options;
     }
-    // What nvcc and g++ accept, at most with a warning.
-    Arguments options{"--driver-mode=g++",      "-std=gnu" + flags.cxx_standard.substr(1),
-                      "-Wno-c++11-narrowing",   "-Wno-register",
-                      "-Wno-vla-cxx-extension", "-Wno-reserved-user-defined-literal",
-                      "-Wno-c99-designator",    "-Wno-c++20-designator",
-                      "-fsized-deallocation"};
+    Arguments options{"--driver-mode=g++", "-std=gnu" + flags.cxx_standard.substr(1), "-fsized-deallocation"};
+    // What nvcc and g++ let pass, at most with a warning.
+    options.emplace_back("-fno-strict-return");
+    for (const char* warning : {"c++11-narrowing", "register", "vla-cxx-extension", "reserved-user-defined-literal",
+                                "c99-designator", "c++20-designator", "missing-template-arg-list-after-template-kw"}) {
+        options.push_back(concat("-Wno-", warning));
+    }
     if (source.language == Language::Cxx) {
         append(options, {"-x", "c++"});
         return options;
@@ -99,7 +104,8 @@ Arguments shared_host_options(const Arguments& host_options) {
 Arguments code_generation_options(const Job& job) {
     const Flags& flags = job.flags;
     Arguments options{"-S", flags.device_debug ? "-O0" : "-O3"};
-    options.emplace_back(flags.fused_multiply_add ? "-ffp-contract=fast" : "-ffp-contract=off");
+    // Under -G, nvcc too leaves each multiply and add as written.
+    options.emplace_back(flags.fused_multiply_add && !flags.device_debug ? "-ffp-contract=fast" : "-ffp-contract=off");
     if (!flags.precise_division) {
         append(options, {"-mllvm", flags.fast_math ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"});
     }
