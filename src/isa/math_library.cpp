@@ -111,7 +111,7 @@ private:
         add<T>("sinpi", [](T x) { return simt_compat::sinpi(x); });
         add<T>("cospi", [](T x) { return simt_compat::cospi(x); });
         add<T>("sinh", [](T x) { return std::sinh(x); });
-        add<T>("cosh", [](T x) { return std::cosh(x); });
+        add<T>("cosh", [](T x) { return std::cosh(wide(x)); });
         add<T>("tanh", [](T x) { return std::tanh(wide(x)); });
         add<T>("asinh", [](T x) { return std::asinh(x); });
         add<T>("acosh", [](T x) { return std::acosh(x); });

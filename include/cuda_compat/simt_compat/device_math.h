@@ -207,16 +207,16 @@ struct IntegersOnly<true> {
 }  // namespace simt_compat
 
 #define __SIMT_IF_INTEGER \
-    template <class Integer, typename simt_compat::IntegersOnly<__is_integral(Integer)>::Enabled = 0>
+    template <class Integral, typename simt_compat::IntegersOnly<__is_integral(Integral)>::Enabled = 0>
 #define __SIMT_STANDARD(name) \
     namespace std {           \
     using ::name;             \
     }
-#define __SIMT_STANDARD_X(Result, name)                                                             \
-    __SIMT_IF_INTEGER __SIMT_DEVICE Result name(Integer x) { return name(static_cast<double>(x)); } \
+#define __SIMT_STANDARD_X(Result, name)                                                              \
+    __SIMT_IF_INTEGER __SIMT_DEVICE Result name(Integral x) { return name(static_cast<double>(x)); } \
     __SIMT_STANDARD(name)
-#define __SIMT_STANDARD_XN(name, Second)                                                                         \
-    __SIMT_IF_INTEGER __SIMT_DEVICE double name(Integer x, Second n) { return name(static_cast<double>(x), n); } \
+#define __SIMT_STANDARD_XN(name, Second)                                                                          \
+    __SIMT_IF_INTEGER __SIMT_DEVICE double name(Integral x, Second n) { return name(static_cast<double>(x), n); } \
     __SIMT_STANDARD(name)
 
 // clang-format off
