@@ -14,6 +14,12 @@
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
 
+// The device pass inherits the host's macros, on which libstdc++ would use a type that the device lacks.
+#ifdef __CUDA_ARCH__
+#undef __FLOAT128__
+#undef __SIZEOF_FLOAT128__
+#endif
+
 // These two must come before any header of the standard library; each says why.
 #include "simt_compat/c_library.h"
 #include "simt_compat/device_math.h"

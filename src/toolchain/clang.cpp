@@ -5,6 +5,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/inputs.hpp"
+#include "toolchain/launch_brackets.hpp"
 #include "toolchain/llvm_initialisers.hpp"
 #include "toolchain/recipe.hpp"
 
@@ -110,8 +111,10 @@ Arguments code_generation_options(const Job& job) {
         append(options, {"-mllvm", flags.fast_math ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"});
     }
     if (!flags.precise_square_root) append(options, {"-mllvm", "-nvptx-prec-sqrtf32=0"});
-    // Else a conversion between __int128 and a float becomes a call that the back end cannot make.
-    if (!has_old_back_end(job)) append(options, {"-mllvm", "-expand-fp-convert-bits=64"});
+    if (!has_old_back_end(job)) {
+        // Else __int128 division and conversions become calls that the back end cannot make.
+        append(options, {"-mllvm", "-expand-div-rem-bits=64", "-mllvm", "-expand-fp-convert-bits=64"});
+    }
     return options;
 }
 
@@ -139,6 +142,18 @@ Step back_end_step(const Job& job, const std::string& input, const std::string& 
     return {{command}};
 }
 
+/// The options that make clang read an amended copy of a CUDA source under its own name, if it needs one.
+Arguments amend_source(const Job& job, const Source& source, Recipe& recipe) {
+    if (source.language != Language::Cuda) return {};
+    const std::string path = absolute_path(source.path);
+    const std::string text = read_file(path);
+    std::string amended = close_up_launch_brackets(text);
+    if (amended == text || path.find(';') != std::string::npos) return {};
+    const std::string copy = job.folder + "/amended.cu";
+    recipe.files[copy] = std::move(amended);
+    return {"-Xclang", "-remap-file", "-Xclang", concat(path, ';', copy)};
+}
+
 }  // namespace
 
 Recipe clang_recipe(const Job& job, const Source& source) {
@@ -146,9 +161,11 @@ Recipe clang_recipe(const Job& job, const Source& source) {
     recipe.output = job.folder + "/unit.o";
     recipe.search_dirs = header_search_dirs(job.flags);
 
+    const Arguments amendment = amend_source(job, source, recipe);
     Arguments rules;
     const auto add_pass = [&](const Arguments& options, const std::string& output) {
         Arguments command = common_options(job, source);
+        append(command, amendment);
         append(command, options);
         rules.push_back(output + ".d");
         append(command, {"-MD", "-MF", rules.back(), absolute_path(source.path), "-o", output});

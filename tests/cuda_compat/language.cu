@@ -102,7 +102,9 @@ int main() {
         const dim3 blockDim(4, 3, 2),
         gridDim = {1, 2};
     builtin_variables<<<gridDim, blockDim>>>({5});
-    library<<<1, 1>>>(5, 3);
+    // clang-format off
+    library << <1, 1 >> > (5, 3);  // As Visual Studio writes it.
+    // clang-format on
     const int factor = 3;
     call_with_4<<<1, 1>>>([=] __device__(int x) { return factor * x; });
     if (const cudaError_t error = cudaDeviceSynchronize()) printf("%s\n", cudaGetErrorName(error));

@@ -1,6 +1,6 @@
 // flags: --expt-relaxed-constexpr
 // Each inexact maths function: its value at an ordinary point, and what kind of number it gives at special ones.
-// maths.txt is what an H100 prints under nvcc. The error bounds are tested in tests/isa.
+// maths.txt is what an H100 prints under nvcc. The error bounds are tested in math_library_test.cpp.
 #include <cstdio>
 
 constexpr int kSpecials = 12;

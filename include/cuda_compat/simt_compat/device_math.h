@@ -181,6 +181,15 @@ __SIMT_COMPOSED(double, )
 __SIMT_NORMS(float, f)
 __SIMT_NORMS(double, )
 
+#define __SIMT_CLASSIFY(name, builtin)                        \
+    __SIMT_DEVICE int name##f(float x) { return builtin(x); } \
+    __SIMT_DEVICE int name(double x) { return builtin(x); }
+
+__SIMT_CLASSIFY(__isnan, __builtin_isnan)
+__SIMT_CLASSIFY(__isinf, __builtin_isinf)
+__SIMT_CLASSIFY(__finite, __builtin_isfinite)
+__SIMT_CLASSIFY(__signbit, __builtin_signbit)
+
 __SIMT_DEVICE float nanf(const char*) { return __builtin_nanf(""); }
 __SIMT_DEVICE double nan(const char*) { return __builtin_nan(""); }
 __SIMT_DEVICE float fdividef(float x, float y) { return x / y; }
@@ -261,6 +270,7 @@ __SIMT_STANDARD(nextafter) __SIMT_STANDARD(pow) __SIMT_STANDARD(remainder) __SIM
 #undef __SIMT_LIBRARY_OR_FAST
 #undef __SIMT_COMPOSED
 #undef __SIMT_NORMS
+#undef __SIMT_CLASSIFY
 #undef __SIMT_IF_INTEGER
 #undef __SIMT_STANDARD
 #undef __SIMT_STANDARD_X

@@ -1,0 +1,65 @@
+#include "toolchain/launch_brackets.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+namespace simt::toolchain {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+constexpr std::string_view kBlanks = " \t";
+
+/// The position after the comment, the string or the single character at `at`.
+std::size_t next_piece(std::string_view text, std::size_t at) {
+    const std::string_view rest = text.substr(at);
+    const auto after = [&](std::string_view end) { return std::min(rest.find(end, 2), rest.size()) + end.size() + at; };
+    if (rest.starts_with("//")) return after("\n");
+    if (rest.starts_with("/*")) return after("*/");
+    if (rest.starts_with("'\"'") || rest.starts_with("\\\"")) return at + 2;
+    if (!rest.starts_with('"')) return at + 1;
+    std::size_t end = 1;
+    while (end < rest.size() && rest[end] != '"' && rest[end] != '\n') end += rest[end] == '\\' ? 2 : 1;
+    return at + end + 1;
+}
+
+/// The position after three of `bracket` that start at `at`, with blanks allowed between them.
+std::size_t after_three(std::string_view text, std::size_t at, char bracket) {
+    if (text[at] != bracket) return kNone;
+    for (int more = 0; more < 2; ++more) {
+        at = text.find_first_not_of(kBlanks, at + 1);
+        if (at == kNone || text[at] != bracket) return kNone;
+    }
+    return at + 1;
+}
+
+/// Where the closing brackets start, given the position after the opening ones.
+std::size_t find_closing(std::string_view text, std::size_t at) {
+    for (int depth = 0; at < text.size() && text[at] != ';'; at = next_piece(text, at)) {
+        depth += static_cast<int>(text[at] == '(') - static_cast<int>(text[at] == ')');
+        const std::size_t next = text.find_first_not_of(" \t\r\n\\", after_three(text, at, '>'));
+        if (depth == 0 && next != kNone && text[next] == '(') return at;
+    }
+    return kNone;
+}
+
+}  // namespace
+
+std::string close_up_launch_brackets(std::string source) {
+    const auto close_up = [&](std::size_t at) {
+        const char bracket = source[at];
+        const std::size_t length = after_three(source, at, bracket) - at;
+        source.replace(at, length, std::string(3, bracket).append(length - 3, ' '));
+    };
+    for (std::size_t at = 0; at < source.size(); at = next_piece(source, at)) {
+        const std::size_t closing = find_closing(source, after_three(source, at, '<'));
+        if (closing == kNone) continue;
+        const std::string_view before = std::string_view(source).substr(0, at);
+        if (before.substr(0, before.find_last_not_of(kBlanks) + 1).ends_with("operator")) continue;
+        close_up(at);
+        close_up(closing);
+        at = closing;
+    }
+    return source;
+}
+
+}  // namespace simt::toolchain
