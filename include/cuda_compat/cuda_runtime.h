@@ -44,15 +44,13 @@
 
 #include "simt_compat/atomics.h"
 #include "simt_compat/builtin_variables.h"
+#include "simt_compat/complex_arithmetic.h"
 #include "simt_compat/host_math.h"
 #include "simt_compat/int128.h"
 #include "simt_compat/integer_intrinsics.h"
 #include "simt_compat/memory_intrinsics.h"
 #include "simt_compat/packed_intrinsics.h"
 #include "simt_compat/synchronization.h"
-
-// The routines that clang calls to multiply and divide std::complex numbers.
-#include <__clang_cuda_complex_builtins.h>
 #endif
 
 #include "builtin_types.h"

@@ -1,4 +1,5 @@
-// What crashes some version of clang's PTX back end unless simt steps in, checked against the host.
+// What some version of clang cannot turn into PTX unless simt steps in, checked against the host.
+#include <complex>
 #include <cstdio>
 #include <random>
 
@@ -26,6 +27,13 @@ __global__ void follow_addresses(bool* right) {
     static int* local = &table[4];
     *right = *cursor++ == 2 && **handle == 3 && *into_constant == 20 && *member == 30 && tail[-1] == '@' &&
              tail[5] == 'r' && *several[1] == 6 && *templated<int> == 1 && *local++ == 4;
+}
+
+template <class T>
+__global__ void use_complex(std::complex<T> a, std::complex<T> b, bool* right) {
+    const auto near = [](std::complex<T> x, std::complex<T> y) { return std::abs(x - y) < T(1e-5); };
+    *right &= near(a * b, {11, -2}) && near(a / b, {-1, 2}) && near(a * T(1e30) / (b * T(1e30)), {-1, 2}) &&
+              near(std::sqrt(a), {2, 1});
 }
 
 constexpr int kResults = 8;
@@ -67,8 +75,10 @@ int main() {
     };
     for (int i = 0; i < kCases; ++i) cases[i] = {draw(), draw() | 2};
     follow_addresses<<<1, 1>>>(right);
+    use_complex<float><<<1, 1>>>({3, 4}, {1, -2}, right);
+    use_complex<double><<<1, 1>>>({3, 4}, {1, -2}, right);
     evaluate_all<<<kCases / 256, 256>>>(cases);
-    if (cudaDeviceSynchronize() != cudaSuccess || !*right) return puts("an address is wrong"), 1;
+    if (cudaDeviceSynchronize() != cudaSuccess || !*right) return puts("an address or a complex number is wrong"), 1;
 
     for (int i = 0; i < kCases; ++i) {
         Case host = {cases[i].a, cases[i].b};
