@@ -77,7 +77,7 @@ TEST_F(Api, AKernelSeesAFlagThatTheHostSetsInMappedMemory) {
     LAUNCH(wait_for_flag(), 64, nullptr, flag, result);
     std::this_thread::sleep_for(std::chrono::milliseconds(100));  // Long enough to be mistaken for a deadlock.
     EXPECT_EQ(cudaStreamQuery(nullptr), cudaErrorNotReady);
-    std::atomic_ref(*flag) = 7;
+    std::atomic_ref<int>(*flag).store(7);
     EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
     EXPECT_EQ(first_of(result), 7);
 }

@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <iostream>
 
 #include "ptx_program.hpp"
 
@@ -88,6 +89,11 @@ TEST_F(Process, ShowsAFaultAtOnceWithTheLineOfItsLaunch) {
 }
 
 TEST_F(Process, FlushesDeviceOutputAtExit) { EXPECT_PRINTS(Eq("hi\nhi\n"), LAUNCH(greet(), 2, nullptr)); }
+
+// It would not be if the library held a std::ios_base::Init, since the library's static objects are never destroyed.
+TEST_F(Process, LeavesCoutToBeFlushedAtExit) {
+    EXPECT_PRINTS(Eq("buffered"), std::ios::sync_with_stdio(false), cudaFree(nullptr), std::cout << "buffered");
+}
 
 struct GreetsAtTheEnd {
     ~GreetsAtTheEnd() { LAUNCH(greet(), 1, nullptr); }
