@@ -24,6 +24,7 @@ enum class Operation : u8 {
     Fence,
     Hint,  ///< Nothing: a prefetch, say.
     Sleep,
+    // These change the PC or wait.
     Branch,
     IndexedBranch,
     Call,

@@ -36,6 +36,13 @@ private:
     Mask rest_;
 };
 
+template <class Predicate>
+Mask lanes_where(Mask lanes, Predicate holds) {
+    Mask result = 0;
+    for (const unsigned lane : Lanes(lanes)) result |= holds(lane) ? kLaneBit[lane] : 0;
+    return result;
+}
+
 /// The registers of one function call, addressed downwards from their end.
 struct Registers {
     std::byte* end = nullptr;

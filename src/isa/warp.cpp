@@ -55,9 +55,7 @@ void vote(const Arguments& arguments, Registers registers, Mask group) {
 
 template <class T>
 Mask lanes_holding(const T* values, T wanted, Mask group) {
-    Mask same = 0;
-    for (const unsigned lane : Lanes(group)) same |= values[lane] == wanted ? kLaneBit[lane] : 0;
-    return same;
+    return lanes_where(group, [&](unsigned lane) { return values[lane] == wanted; });
 }
 
 template <class T>

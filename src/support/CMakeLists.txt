@@ -1,1 +1,1 @@
-simt_layer(support SOURCES files.cpp log.cpp text.cpp LIBRARIES spdlog::spdlog)
+simt_layer(support SOURCES files.cpp library_path.cpp log.cpp text.cpp thread.cpp LIBRARIES spdlog::spdlog Threads::Threads)

@@ -1,0 +1,22 @@
+#include "support/library_path.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace simt {
+
+bool is_library_path(std::string_view path) {
+    constexpr std::array<std::string_view, 3> kRoots = {"/usr/include/", "/usr/lib/", "/usr/local/include/"};
+    constexpr std::array<std::string_view, 8> kFolders = {
+        "/include/simt/",   "/include/cuda_compat/",
+        "/include/c++/",    "/lib/clang/",
+        "/lib/gcc/",        "-linux/include/" /* the toolkit's targets */,
+        "/bin/../include/", "/bin/..//include/",
+    };
+    const auto contains = [&](std::string_view part) { return path.find(part) != std::string_view::npos; };
+    return std::any_of(kRoots.begin(), kRoots.end(), [&](std::string_view root) { return path.starts_with(root); }) ||
+           std::any_of(kFolders.begin(), kFolders.end(), contains) ||
+           (path.starts_with("/usr/local/cuda") && contains("/include/"));
+}
+
+}  // namespace simt
