@@ -1,0 +1,174 @@
+#include "memory/address_space.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "memory/mapping.hpp"
+
+namespace simt::memory {
+namespace {
+
+constexpr u64 kAlignment = 512;  // As cudaMalloc gives.
+constexpr u64 kLargestSmallAllocation = kPageBytes / 2;
+constexpr u64 kWidestGap = 64 << 10;
+constexpr std::size_t kFreesRemembered = 4096;
+
+u64 device_bytes(Kind kind, u64 size) {
+    return kind == Kind::Pinned || kind == Kind::Registered ? 0 : align_up(size, kAlignment);
+}
+
+u64 distance(const Allocation& allocation, Address address) {
+    return address < allocation.address ? allocation.address - address : address - allocation.address - allocation.size;
+}
+
+}  // namespace
+
+/// Pages at a device address, and the host memory behind them.
+class Region {
+public:
+    Region(u64 size, Mapping backing, std::optional<Mapping> reservation)
+        : size_(size), backing_(std::move(backing)), reservation_(std::move(reservation)) {}
+
+    Address address() const { return reinterpret_cast<Address>(reservation_ ? reservation_->data() : backing_.data()); }
+    bool contains(Address at) const { return at - address() < size_; }
+    std::byte* host(Address at) const { return backing_.data() + (at - address()); }
+
+private:
+    u64 size_;
+    Mapping backing_;
+    std::optional<Mapping> reservation_;  ///< Absent if host and device use one address.
+};
+
+std::shared_ptr<Region> AddressSpace::map_region(u64 bytes, bool host_visible) {
+    const u64 size = align_up(bytes, kPageBytes);
+    std::optional<Mapping> backing = Mapping::allocate(size, bytes > kPageBytes);
+    if (!backing) return nullptr;
+    if (host_visible) return std::make_shared<Region>(size, std::move(*backing), std::nullopt);
+
+    std::optional<Mapping> reservation = Mapping::reserve(size, next_hint_);
+    if (!reservation) return nullptr;
+    constexpr Address kLastHint = 2 * kFirstAllocation;
+    next_hint_ = next_hint_ < kLastHint ? next_hint_ + size + 2 * kPageBytes : kFirstAllocation;
+    return std::make_shared<Region>(size, std::move(*backing), std::move(reservation));
+}
+
+std::shared_ptr<const Allocation> AddressSpace::allocate(Kind kind, u64 size, std::string name, const void* stored_at) {
+    const std::scoped_lock lock(mutex_);
+    if (size > capacity_ || device_bytes(kind, size) > capacity_ - used_) return nullptr;
+
+    Allocation allocation{.size = size, .kind = kind, .name = std::move(name), .stored_at = stored_at};
+    if (size > kLargestSmallAllocation) {
+        allocation.region = map_region(size, is_host_visible(kind));
+        if (!allocation.region) return nullptr;
+        allocation.address = allocation.region->address();
+    } else {
+        OpenPage& page = is_host_visible(kind) ? open_host_page_ : open_device_page_;
+        const u64 rounded = align_up(std::max<u64>(size, 1), kAlignment);
+        const u64 with_gap = rounded + std::min(4 * rounded, kWidestGap);
+        if (!page.region || page.used + with_gap > kPageBytes) page = {map_region(kPageBytes, is_host_visible(kind))};
+        if (!page.region) return nullptr;
+        allocation.region = page.region;
+        allocation.address = page.region->address() + page.used;
+        page.used += with_gap;
+        std::memset(page.region->host(allocation.address), 0, size);  // An overrun may have written here.
+    }
+    allocation.host = allocation.region->host(allocation.address);
+    if (allocation.name.empty()) allocation.number = ++allocations_made_;
+    used_ += device_bytes(kind, size);
+    const Address address = allocation.address;
+    return live_[address] = std::make_shared<const Allocation>(std::move(allocation));
+}
+
+bool AddressSpace::adopt(void* memory, u64 size) {
+    const std::scoped_lock lock(mutex_);
+    const auto address = reinterpret_cast<Address>(memory);
+    const auto* const last = at_or_before(address + size - 1);
+    if (last != nullptr && (*last)->address + (*last)->size > address) return false;
+    live_[address] = std::make_shared<const Allocation>(Allocation{.address = address,
+                                                                   .size = size,
+                                                                   .kind = Kind::Registered,
+                                                                   .number = ++allocations_made_,
+                                                                   .host = static_cast<std::byte*>(memory)});
+    return true;
+}
+
+bool AddressSpace::release(Address address) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = live_.find(address);
+    if (found == live_.end()) return false;
+    Allocation freed = *found->second;
+    live_.erase(found);
+    used_ -= device_bytes(freed.kind, freed.size);
+    if (freed.kind == Kind::Registered) return true;
+
+    if (freed.size <= kLargestSmallAllocation) Mapping::discard(freed.host, freed.size);
+    freed.host = nullptr;
+    freed.region = nullptr;
+    if (recently_freed_.size() == kFreesRemembered) recently_freed_.pop_back();
+    recently_freed_.push_front(std::move(freed));
+    return true;
+}
+
+void AddressSpace::release_all() {
+    for (const auto& allocation : live_allocations()) release(allocation->address);
+    const std::scoped_lock lock(mutex_);
+    open_device_page_ = open_host_page_ = {};
+}
+
+const std::shared_ptr<const Allocation>* AddressSpace::at_or_before(Address address) const {
+    const auto after = live_.upper_bound(address);
+    return after == live_.begin() ? nullptr : &std::prev(after)->second;
+}
+
+std::shared_ptr<const Allocation> AddressSpace::find(Address address) const {
+    const std::shared_lock lock(mutex_);
+    const auto* const candidate = at_or_before(address);
+    return candidate != nullptr && (*candidate)->contains(address) ? *candidate : nullptr;
+}
+
+Surroundings AddressSpace::surroundings(Address address) const {
+    const std::shared_lock lock(mutex_);
+    Surroundings result;
+    const auto consider_region = [&](const std::shared_ptr<Region>& region) {
+        if (!region || !region->contains(address)) return;
+        result.region = region;
+        result.host = region->host(address);
+    };
+    const auto consider = [&](const Allocation& allocation) {
+        if (!result.nearest || distance(allocation, address) < distance(*result.nearest, address))
+            result.nearest = allocation;
+        consider_region(allocation.region);
+    };
+    if (const auto* const before = at_or_before(address)) consider(**before);
+    if (const auto after = live_.upper_bound(address); after != live_.end()) consider(*after->second);
+    consider_region(open_device_page_.region);
+    consider_region(open_host_page_.region);
+
+    const auto freed = std::find_if(recently_freed_.begin(), recently_freed_.end(),
+                                    [&](const Allocation& allocation) { return allocation.contains(address); });
+    if (freed != recently_freed_.end() && !(result.nearest && result.nearest->contains(address)))
+        result.nearest = *freed;
+    return result;
+}
+
+bool AddressSpace::is_device_address(Address address) const {
+    if (const auto allocation = find(address)) return !is_host_visible(allocation->kind);
+    const std::shared_lock lock(mutex_);
+    return address >= kSharedWindow && address < next_hint_;
+}
+
+std::vector<std::shared_ptr<const Allocation>> AddressSpace::live_allocations() const {
+    const std::shared_lock lock(mutex_);
+    std::vector<std::shared_ptr<const Allocation>> all;
+    all.reserve(live_.size());
+    for (const auto& [address, allocation] : live_) all.push_back(allocation);
+    return all;
+}
+
+u64 AddressSpace::free_bytes() const {
+    const std::shared_lock lock(mutex_);
+    return capacity_ - used_;
+}
+
+}  // namespace simt::memory

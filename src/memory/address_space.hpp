@@ -1,0 +1,91 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <shared_mutex>
+#include <string>
+#include <vector>
+
+#include "memory/windows.hpp"
+
+namespace simt::memory {
+
+enum class Kind { Device, Managed, Pinned, Registered, Variable, ManagedVariable, Constant };
+
+constexpr bool is_host_visible(Kind kind) {
+    return kind == Kind::Managed || kind == Kind::Pinned || kind == Kind::Registered || kind == Kind::ManagedVariable;
+}
+
+class Region;
+
+struct Allocation {
+    Address address = 0;
+    u64 size = 0;
+    Kind kind = Kind::Device;
+    std::string name;                 ///< Of a variable.
+    u64 number = 0;                   ///< Counts the program's allocations from 1.
+    const void* stored_at = nullptr;  ///< The program's pointer variable, if known.
+    std::byte* host = nullptr;        ///< Where the bytes are. Null once freed.
+    std::shared_ptr<Region> region;   ///< Keeps them there.
+
+    bool contains(Address at) const { return at - address < size; }
+    bool contains(Address at, u64 bytes) const { return contains(at) && bytes <= size - (at - address); }
+};
+
+/// What lies at an address outside every allocation.
+struct Surroundings {
+    std::optional<Allocation> nearest;  ///< Freed only if the address is inside it.
+    /// Set if a GPU would have mapped the page, and so would let the access pass.
+    std::byte* host = nullptr;
+    std::shared_ptr<Region> region;
+};
+
+/// A device's global memory: a table of allocations at device addresses. Safe to use from several threads.
+///
+/// Small allocations share a 2 MiB page, as on a GPU, but with gaps between them so that overruns show.
+/// Addresses are not used twice, so that stale pointers show too.
+class AddressSpace {
+public:
+    explicit AddressSpace(u64 capacity) : capacity_(capacity) {}
+
+    /// Zeroed memory, or null if the device or the host has too little.
+    std::shared_ptr<const Allocation> allocate(Kind kind, u64 size, std::string name = {},
+                                               const void* stored_at = nullptr);
+    /// Makes the host's own memory reachable. False if some of it is already.
+    bool adopt(void* memory, u64 size);
+    /// False if no allocation starts there.
+    bool release(Address address);
+    void release_all();
+
+    /// The live allocation that holds `address`. Its bytes stay valid while the pointer is held.
+    std::shared_ptr<const Allocation> find(Address address) const;
+    Surroundings surroundings(Address address) const;
+    /// Whether the address lies among those handed out for device-only memory, freed or not.
+    bool is_device_address(Address address) const;
+    std::vector<std::shared_ptr<const Allocation>> live_allocations() const;
+    u64 free_bytes() const;
+
+private:
+    /// The page that small allocations are being cut from.
+    struct OpenPage {
+        std::shared_ptr<Region> region;
+        u64 used = 0;
+    };
+
+    std::shared_ptr<Region> map_region(u64 bytes, bool host_visible);
+    const std::shared_ptr<const Allocation>* at_or_before(Address address) const;
+
+    mutable std::shared_mutex mutex_;
+    const u64 capacity_;
+    u64 used_ = 0;
+    u64 allocations_made_ = 0;
+    Address next_hint_ = kFirstAllocation;
+    OpenPage open_device_page_;
+    OpenPage open_host_page_;
+    std::map<Address, std::shared_ptr<const Allocation>> live_;
+    std::deque<Allocation> recently_freed_;
+};
+
+}  // namespace simt::memory

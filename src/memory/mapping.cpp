@@ -1,0 +1,51 @@
+#include "memory/mapping.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <utility>
+
+namespace simt::memory {
+namespace {
+
+std::byte* aligned(void* pointer, u64 alignment) {
+    const auto address = reinterpret_cast<Address>(pointer);
+    return static_cast<std::byte*>(pointer) + (align_up(address, alignment) - address);
+}
+
+}  // namespace
+
+Mapping::Mapping(void* mapped, u64 mapped_bytes)
+    : mapped_(mapped), mapped_bytes_(mapped_bytes), data_(aligned(mapped, kPageBytes)) {}
+
+Mapping::Mapping(Mapping&& other) noexcept
+    : mapped_(std::exchange(other.mapped_, nullptr)), mapped_bytes_(other.mapped_bytes_), data_(other.data_) {}
+
+Mapping::~Mapping() {
+    if (mapped_ != nullptr) munmap(mapped_, mapped_bytes_);
+}
+
+std::optional<Mapping> Mapping::reserve(u64 bytes, Address hint) {
+    const u64 total = bytes + 2 * kPageBytes;  // One page to align in, and one as a guard.
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    void* const mapped =
+        mmap(reinterpret_cast<void*>(hint), total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapped == MAP_FAILED) return std::nullopt;  // NOLINT(performance-no-int-to-ptr)
+    return Mapping(mapped, total);
+}
+
+std::optional<Mapping> Mapping::allocate(u64 bytes, bool huge_pages) {
+    std::optional<Mapping> mapping = reserve(bytes, 0);
+    if (!mapping || mprotect(mapping->data_, bytes, PROT_READ | PROT_WRITE) != 0) return std::nullopt;
+    if (huge_pages) madvise(mapping->data_, bytes, MADV_HUGEPAGE);
+    return mapping;
+}
+
+void Mapping::discard(std::byte* begin, u64 bytes) {
+    static const auto kHostPage = static_cast<u64>(sysconf(_SC_PAGESIZE));
+    std::byte* const first = aligned(begin, kHostPage);
+    std::byte* const last = aligned(begin + bytes + 1, kHostPage) - kHostPage;
+    if (first < last) madvise(first, static_cast<std::size_t>(last - first), MADV_DONTNEED);
+}
+
+}  // namespace simt::memory

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "support/types.hpp"
+
+namespace simt::memory {
+
+/// The unit in which a GPU maps memory.
+inline constexpr u64 kPageBytes = u64{2} << 20;
+
+/// Whole pages of the host's address space, followed by one that nothing else can take.
+class Mapping {
+public:
+    /// Addresses that the host cannot touch, at `hint` if that is free.
+    static std::optional<Mapping> reserve(u64 bytes, Address hint);
+    /// Zeroed memory, committed as it is touched.
+    static std::optional<Mapping> allocate(u64 bytes, bool huge_pages);
+
+    Mapping(Mapping&& other) noexcept;
+    Mapping& operator=(Mapping&&) = delete;
+    ~Mapping();
+
+    std::byte* data() const { return data_; }
+
+    /// Gives back the host pages that lie wholly inside the range.
+    static void discard(std::byte* begin, u64 bytes);
+
+private:
+    Mapping(void* mapped, u64 mapped_bytes);
+
+    void* mapped_;
+    u64 mapped_bytes_;
+    std::byte* data_;
+};
+
+}  // namespace simt::memory
