@@ -1,0 +1,53 @@
+#include "ir/declarations.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "isa/float_format.hpp"
+#include "support/failure.hpp"
+#include "support/text.hpp"
+
+namespace simt::ir {
+namespace {
+
+[[noreturn]] void reject(const ptx::Variable& variable, const std::string& reason) {
+    throw Failure(Failure::Kind::Unsupported, concat("unsupported PTX: '", demangle(variable.name), "' ", reason,
+                                                     " (PTX line ", variable.ptx_line, ")"));
+}
+
+}  // namespace
+
+isa::Type type_of(const ptx::Variable& variable) {
+    const std::optional<isa::Type> type = isa::type_named(variable.type);
+    if (!type) reject(variable, concat("has the type .", variable.type));
+    return *type;
+}
+
+u64 element_bytes(const ptx::Variable& variable) {
+    return u64{std::max(isa::bytes_of(type_of(variable)), 1U)} * variable.vector_length;
+}
+
+u64 size_of(const ptx::Variable& variable) {
+    constexpr u64 kMostElements = u64{1} << 48;
+    if (variable.elements > kMostElements) reject(variable, "is larger than any memory");
+    return element_bytes(variable) * variable.elements.value_or(1);
+}
+
+u64 alignment_of(const ptx::Variable& variable) { return std::max<u64>(variable.alignment, element_bytes(variable)); }
+
+u64 bits_as(isa::Type type, ptx::Constant constant) {
+    using Kind = ptx::Constant::Kind;
+    if (type == isa::Type::Pred) return constant.bits != 0 ? 1 : 0;
+    const bool is_plain_float = isa::is_float(type) && isa::info(type).elements == 1 && type != isa::Type::TF32;
+    if (constant.kind == Kind::Integer) {
+        const bool converts = type == isa::Type::F32 || type == isa::Type::F64;
+        return converts ? isa::encode(isa::format_of(type), static_cast<f64>(static_cast<s64>(constant.bits)))
+                        : constant.bits;
+    }
+    const isa::Type written = constant.kind == Kind::Float32 ? isa::Type::F32 : isa::Type::F64;
+    const isa::Type wanted = is_plain_float ? type : isa::bits_of(type) == 64 ? isa::Type::F64 : isa::Type::F32;
+    if (written == wanted) return constant.bits;
+    return isa::encode(isa::format_of(wanted), isa::decode(isa::format_of(written), constant.bits));
+}
+
+}  // namespace simt::ir

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "ir/kernel.hpp"
+
+namespace simt::ir {
+
+/// When an instruction needs to run.
+enum class When : u8 {
+    Always,
+    Once,   ///< A thread gets the same result in every block, so the blocks that use one set of registers share it.
+    Never,  ///< A copy whose uses read its source instead.
+};
+
+/// A function with the same instructions at the same indices, arranged to run fast.
+struct Schedule {
+    Function function;
+    std::vector<When> when;
+};
+
+/// Finds the kernel's instructions that depend only on constants, parameters and the thread's index.
+/// In a device function every instruction runs Always.
+Schedule hoist_invariants(const Kernel& kernel, const Function& function);
+
+}  // namespace simt::ir

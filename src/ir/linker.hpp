@@ -1,0 +1,42 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "ir/module.hpp"
+#include "ir/source.hpp"
+
+namespace simt::ir {
+
+/// Collects what one kernel uses of its module, and lays out its parameters and shared memory.
+class Linker {
+public:
+    Linker(const Module& module, const ptx::Function& entry);
+
+    const Module& module() const { return module_; }
+
+    /// The index in Kernel::variables of a kernel parameter or a global, constant or shared variable.
+    u32 variable(const ptx::Variable& declaration, const Culprit& user);
+    Space space_of(u32 variable) const { return kernel_.variables[variable].space; }
+
+    /// The index in Kernel::functions of a function that the kernel can call.
+    u32 function(const ptx::Function& callee, const Culprit& caller);
+    void link_indirect_callees(const Culprit& caller);
+
+    /// A linked function that has not been handed out yet.
+    std::optional<Culprit> next_function();
+    Kernel finish(std::vector<Function> functions);
+
+private:
+    void lay_out_shared_memory();
+
+    const Module& module_;
+    Kernel kernel_;
+    std::unordered_map<const ptx::Variable*, u32> variables_;
+    std::vector<const ptx::Variable*> shared_;
+    std::unordered_map<const ptx::Function*, u32> function_indices_;
+    std::vector<Culprit> functions_;
+    std::size_t handed_out_ = 0;
+    bool has_indirect_callees_ = false;
+};
+
+}  // namespace simt::ir
