@@ -1,0 +1,276 @@
+#include <algorithm>
+#include <utility>
+
+#include "engine/accesses.hpp"
+#include "engine/actions.hpp"
+#include "engine/block_memory.hpp"
+#include "engine/device_printf.hpp"
+#include "engine/progress.hpp"
+#include "engine/step_operands.hpp"
+#include "ir/source.hpp"
+
+namespace simt::engine {
+namespace {
+
+using isa::Operation;
+using isa::Slot;
+
+/// Whether another thread's store could end a loop around this load.
+bool may_poll(const isa::Modifiers& m) {
+    return m.has("volatile") || m.has("relaxed") || m.has("acquire") || m.has("cv");
+}
+
+class RoutineCompiler {
+public:
+    RoutineCompiler(Program& program, ConstantPool& constants, const ir::Function& plain, isa::VectorUnit unit)
+        : program_(program),
+          constants_(constants),
+          plain_(plain),
+          unit_(unit),
+          schedule_(ir::hoist_invariants(program.kernel, plain)),
+          operands_(program, constants, schedule_, unit),
+          is_read_(plain.registers.size()) {
+        for (const ir::Instruction& instruction : plain.instructions) {
+            instruction.for_each_input([&](const ir::Operand& input) {
+                if (input.is_register()) is_read_[input.index] = true;
+            });
+        }
+    }
+
+    void compile(Routine& routine) {
+        const std::vector<ir::Instruction>& instructions = schedule_.function.instructions;
+        std::vector<bool> is_rejoin(instructions.size() + 1);
+        for (std::size_t i = 0; i < instructions.size(); ++i) {
+            if (instructions[i].rejoin) is_rejoin[*instructions[i].rejoin] = true;
+            if (rejoins_after(instructions[i])) is_rejoin[i + 1] = true;
+        }
+        std::vector<std::size_t> starts;
+        for (std::size_t i = 0; i < instructions.size(); ++i) {
+            starts.push_back(routine.steps.size());
+            if (is_rejoin[i])
+                routine.steps.push_back({.control = Control::Rejoin, .instruction = &plain_.instructions[i]});
+            if (schedule_.when[i] == ir::When::Never) continue;
+            emit(instructions[i], plain_.instructions[i],
+                 schedule_.when[i] == ir::When::Once ? routine.setup : routine.steps);
+        }
+        for (Step& step : routine.steps) link(step, [&](std::size_t index) { return &routine.steps[starts[index]]; });
+
+        routine.function = &plain_;
+        for (const ir::Operand& parameter : plain_.parameters) routine.parameters.push_back(operands_.place(parameter));
+        for (const ir::Operand& result : plain_.results) routine.results.push_back(operands_.place(result));
+        const ir::SlotPlan& plan = operands_.plan();
+        routine.register_bytes = plan.bytes;
+        routine.words_per_thread = plan.words_per_thread;
+        for (const u32 index : plan.read_unwritten) {
+            routine.zeroed.emplace_back(Slot::below_end(plan.registers[index].distance),
+                                        isa::storage_bytes(isa::storage_of(plain_.registers[index].type)));
+        }
+    }
+
+private:
+    static bool is_control(const ir::Instruction& instruction) {
+        const Operation operation = instruction.operation();
+        const bool is_built_in =
+            operation == Operation::Call && (instruction.callee.kind == ir::Callee::Kind::Library ||
+                                             instruction.callee.kind == ir::Callee::Kind::Printf);
+        return operation == Operation::Collective || (operation >= Operation::IndexedBranch && !is_built_in);
+    }
+
+    /// Lanes branch around a control instruction whose guard fails, and the groups of a collective wait apart.
+    static bool rejoins_after(const ir::Instruction& instruction) {
+        return (instruction.guard && is_control(instruction)) || instruction.operation() == Operation::Collective;
+    }
+
+    template <class StepAt>
+    void link(Step& step, StepAt step_at) {
+        const ir::Instruction& instruction = *step.instruction;
+        const auto index = static_cast<std::size_t>(&instruction - plain_.instructions.data());
+        if (step.control == Control::Branch && instruction.operation() != Operation::Branch) {
+            step.target = step.rejoin = step_at(index + 1);
+        } else if (step.control == Control::Branch || step.control == Control::IndexedBranch) {
+            if (instruction.rejoin) step.rejoin = step_at(*instruction.rejoin);
+            step.target = step_at(instruction.targets[0]);
+        }
+        if (step.control == Control::IndexedBranch) {
+            StepDetails& details = program_.details.emplace_back();
+            for (const u32 target : instruction.targets) details.targets.push_back(step_at(target));
+            step.details = &details;
+        }
+    }
+
+    Step guarded(Control control, const ir::Instruction& instruction, const ir::Instruction& plain) {
+        ir::Operand guard = instruction.guard.value_or(
+            ir::Operand{.kind = ir::Operand::Kind::Constant, .type = isa::Type::Pred, .value = 1});
+        const Mask flip = std::exchange(guard.negated, false) ? isa::kAllLanes : 0;
+        return {.control = control, .guard = operands_.source(guard), .guard_flip = flip, .instruction = &plain};
+    }
+
+    void emit(const ir::Instruction& instruction, const ir::Instruction& plain, std::vector<Step>& out) {
+        operands_.begin(plain);
+        if (instruction.operation() == Operation::Branch)
+            return out.push_back(guarded(Control::Branch, instruction, plain));
+        if (instruction.operation() == Operation::Hint) return;
+
+        Step main = main_step(instruction);
+        main.instruction = &plain;
+        if (!instruction.guard && operands_.are_temporary(instruction.results)) main.arguments.spare = isa::kAllLanes;
+        if (instruction.guard && is_control(instruction)) {
+            out.push_back(guarded(Control::Branch, instruction, plain));
+            out.back().guard_flip ^= isa::kAllLanes;
+        }
+        const auto append = [&](const Step& step) {
+            if (instruction.guard && !is_control(instruction))
+                out.push_back(guarded(Control::Guard, instruction, plain));
+            out.push_back(step);
+        };
+        std::for_each(operands_.before.begin(), operands_.before.end(), append);
+        append(main);
+        std::for_each(operands_.after.begin(), operands_.after.end(), append);
+    }
+
+    std::vector<Slot> slots_of(const ir::Instruction& instruction) {
+        std::vector<Slot> slots;
+        for (const ir::Operand& result : instruction.results) slots.push_back(operands_.result(result));
+        for (const ir::Operand& source : instruction.sources) slots.push_back(operands_.source(source));
+        return slots;
+    }
+
+    Step with_operands(const ir::Instruction& instruction, Step step) {
+        step.arguments = {.slots = operands_.keep(slots_of(instruction)), .modifiers = instruction.modifiers};
+        return step;
+    }
+
+    Step main_step(const ir::Instruction& instruction) {
+        switch (instruction.operation()) {
+            case Operation::Compute: return compute(instruction);
+            case Operation::Collective:
+                return with_operands(instruction,
+                                     {.control = Control::Collective, .collective = instruction.form->handler[unit_]});
+            case Operation::Load:
+            case Operation::Store:
+            case Operation::Atomic: return access(instruction);
+            case Operation::ConvertAddress: return convert_address(instruction);
+            case Operation::TestAddress: return with_operands(instruction, {.action = test_address});
+            case Operation::Fence: return {.action = full_fence};
+            case Operation::Sleep: return with_operands(instruction, {.action = sleep});
+            case Operation::IndexedBranch: return with_operands(instruction, {.control = Control::IndexedBranch});
+            case Operation::Call: return call(instruction);
+            case Operation::Return: return {.control = plain_.text->is_kernel ? Control::Exit : Control::Return};
+            case Operation::Exit: return {.control = Control::Exit};
+            case Operation::Barrier: return with_operands(instruction, {.control = Control::Barrier});
+            default: return {.control = Control::Trap};
+        }
+    }
+
+    Step compute(const ir::Instruction& instruction) {
+        const bool is_move =
+            instruction.form->syntax == "mov" && instruction.results.size() == 1 && instruction.sources.size() == 1;
+        if (is_move && !instruction.sources[0].is_register() && !operands_.fixed_value(instruction.sources[0])) {
+            return operands_.read_step(instruction.sources[0], operands_.result(instruction.results[0]));
+        }
+        Step step = with_operands(instruction, {});
+        step.compute = isa::bind(*instruction.form, unit_, step.arguments);
+        return step;
+    }
+
+    Step convert_address(const ir::Instruction& instruction) {
+        std::vector<Slot> slots = slots_of(instruction);
+        if (instruction.space == ir::Space::Global) return operands_.table_step("mov.b64", slots);
+        const Address base =
+            instruction.space == ir::Space::Constant ? program_.kernel.constant_bank : window_of(instruction.space);
+        slots.push_back(constants_.slot(isa::Storage::Wide, base));
+        return operands_.table_step(instruction.modifiers.has("to") ? "sub.u64" : "add.u64", slots);
+    }
+
+    Step access(ir::Instruction instruction) {
+        Step step{.window = program_.window_count++, .immediate = instruction.offset};
+        ir::Operand& address = instruction.sources[0];
+        if (address.kind == ir::Operand::Kind::Local) {
+            step.in_frame = true;
+            step.immediate += static_cast<s64>(plain_.locals[address.index].address);
+            address = {.kind = ir::Operand::Kind::Constant, .type = isa::Type::U64};
+        }
+        step.action = access_action(instruction, unit_);
+        step = with_operands(instruction, step);
+
+        const bool is_atomic = instruction.operation() == Operation::Atomic;
+        if (instruction.modifiers.has("release"))
+            operands_.before.push_back(operands_.action_step(ordering_fence, 0, {}));
+        if (instruction.modifiers.has("acquire"))
+            operands_.after.push_back(operands_.action_step(ordering_fence, 0, {}));
+        const bool is_used =
+            std::any_of(instruction.results.begin(), instruction.results.end(),
+                        [&](const ir::Operand& result) { return result.is_register() && is_read_[result.index]; });
+        if (is_used && (is_atomic || may_poll(instruction.modifiers))) {
+            const Slot* const slots = step.arguments.slots;
+            const Action note = poll_noter(isa::storage_of(instruction.results[0].type), isa::storage_of(address.type));
+            operands_.after.push_back(operands_.action_step(note,
+                                                            is_atomic ? SpinDetector::kAtomic : SpinDetector::kLoad,
+                                                            {slots[0], slots[instruction.results.size()]}));
+        }
+        return step;
+    }
+
+    Step call(const ir::Instruction& instruction) {
+        const auto is_predicate = [](const ir::Operand& operand) { return operand.type == isa::Type::Pred; };
+        if (std::any_of(instruction.sources.begin(), instruction.sources.end(), is_predicate) ||
+            std::any_of(instruction.results.begin(), instruction.results.end(), is_predicate)) {
+            culprit(instruction).unsupported("simt cannot pass a predicate to or from a function");
+        }
+        using enum isa::Type;
+        switch (instruction.callee.kind) {
+            case ir::Callee::Kind::Printf: return built_in(instruction, {B32}, {B64, B64}, {.action = device_printf});
+            case ir::Callee::Kind::AssertFail:
+                return built_in(instruction, {}, {B64, B64, B32, B64, B64}, {.control = Control::AssertFail});
+            case ir::Callee::Kind::Library: {
+                const isa::Form& form = *instruction.callee.library;
+                return built_in(instruction, form.results, form.sources, {.compute = form.handler[unit_]});
+            }
+            default: break;
+        }
+        StepDetails& details = program_.details.emplace_back();
+        for (const ir::Operand& source : instruction.sources) details.arguments.push_back(operands_.place(source));
+        for (const ir::Operand& result : instruction.results) details.results.push_back(operands_.place(result));
+        return {.control = Control::Call, .details = &details};
+    }
+
+    /// The simulator's own functions take their arguments as an instruction takes operands.
+    Step built_in(const ir::Instruction& instruction, const std::vector<isa::Type>& results,
+                  const std::vector<isa::Type>& sources, const Step& step) {
+        const auto fits = [](const ir::Operand& operand, isa::Type type) {
+            return operand.kind != ir::Operand::Kind::Local && isa::storage_of(operand.type) == isa::storage_of(type);
+        };
+        if (!std::equal(instruction.results.begin(), instruction.results.end(), results.begin(), fits) ||
+            !std::equal(instruction.sources.begin(), instruction.sources.end(), sources.begin(), fits)) {
+            culprit(instruction).invalid("the arguments are not of the sizes that the function takes");
+        }
+        return with_operands(instruction, step);
+    }
+
+    ir::Culprit culprit(const ir::Instruction& instruction) const {
+        return {program_.kernel.text, plain_.text, instruction.text};
+    }
+
+    Program& program_;
+    ConstantPool& constants_;
+    const ir::Function& plain_;
+    const isa::VectorUnit unit_;
+    const ir::Schedule schedule_;
+    StepOperands operands_;
+    std::vector<bool> is_read_;
+};
+
+}  // namespace
+
+std::unique_ptr<const Program> compile(ir::Kernel kernel, isa::VectorUnit unit) {
+    auto program = std::make_unique<Program>();
+    program->kernel = std::move(kernel);
+    program->routines.resize(program->kernel.functions.size());
+    ConstantPool constants(*program);
+    for (std::size_t i = 0; i < program->routines.size(); ++i) {
+        RoutineCompiler(*program, constants, program->kernel.functions[i], unit).compile(program->routines[i]);
+    }
+    return program;
+}
+
+}  // namespace simt::engine

@@ -1,0 +1,108 @@
+// What the engine is asked to run, and what comes of it.
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "device/description.hpp"
+#include "engine/program.hpp"
+#include "memory/address_space.hpp"
+
+namespace simt::engine {
+
+/// What all the launches on one device share.
+struct Device {
+    device::Description description;
+    memory::AddressSpace memory{description.global_memory_bytes};
+    std::optional<u64> seed;
+    std::atomic<u64> clock = 0;  ///< Cycles. It advances as kernels read it, by the work they did since.
+};
+
+struct Launch {
+    std::shared_ptr<const Program> program;
+    Dim3 grid;
+    Dim3 block;
+    u32 dynamic_shared_bytes = 0;
+    std::vector<std::byte> parameters;
+    u64 id = 0;  ///< Rises with each launch. The scheduler serves the lowest first.
+};
+
+/// The position of the `index`th thread in a block, or block in a grid.
+inline Dim3 position_in(Dim3 size, u64 index) {
+    if (index < size.x) return {static_cast<u32>(index), 0, 0};
+    const u64 row = index / size.x;
+    return {static_cast<u32>(index % size.x), static_cast<u32>(row % size.y), static_cast<u32>(row / size.y)};
+}
+
+struct SiteFrame {
+    const ir::Function* function;
+    const ir::Instruction* instruction;
+
+    bool operator==(const SiteFrame&) const = default;
+};
+
+/// An instruction, then the calls that led to it.
+using Site = std::vector<SiteFrame>;
+
+/// Lanes of a deadlocked block that are all at one site.
+struct Waiter {
+    enum class Reason { Barrier, Collective, Loop };
+
+    Reason reason;
+    Site site;
+    u32 warp;
+    Mask lanes;
+    Mask awaited;  ///< The lanes that a collective lacks.
+};
+
+struct Fault {
+    enum class Kind {
+        Stray,  ///< Outside its memory, but a GPU would let it pass. The launch goes on.
+        Unmapped,
+        Misaligned,
+        WrongSpace,  ///< A write to constant memory or a parameter, or an atomic on local memory.
+        StackOverflow,
+        BadTarget,  ///< A call through a pointer to no function, or a jump outside its table.
+        BadBarrier,
+        Trap,
+        Assert,
+        Deadlock,
+    };
+
+    Kind kind = Kind::Trap;
+    Site site;
+    u64 block = 0;
+    u32 thread = 0;
+    u64 count = 1;
+
+    // Of an access:
+    ir::Space space = ir::Space::Global;  ///< Where it went; never Generic.
+    Address address = 0;                  ///< In that space.
+    u32 bytes = 0;
+    Address valid_begin = 0;  ///< The part of a space other than Global that the thread may use.
+    u64 valid_bytes = 0;
+
+    // Of a deadlock:
+    std::vector<Waiter> waiters;
+    u64 stuck_blocks = 1;
+    u64 unstarted_blocks = 0;
+};
+
+struct BlockOutput {
+    u64 block = 0;
+    std::string out;
+    std::string err;
+};
+
+struct LaunchResult {
+    std::optional<Fault> fault;  ///< What ended the launch, in the lowest block that had one.
+    std::vector<Fault> strays;   ///< One for each site, as it first happened in block order.
+    std::vector<BlockOutput> output;
+    std::string failure;  ///< The simulator itself failed: the host ran out of memory, say.
+
+    void add_stray(Fault stray);
+    /// Takes over what other blocks produced.
+    void merge(LaunchResult&& other);
+};
+
+}  // namespace simt::engine
