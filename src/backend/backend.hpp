@@ -180,6 +180,8 @@ public:
     virtual void synchronize() = 0;
 
     virtual DeviceError sticky_error() const = 0;
+    /// Forgets the sticky error, and keeps memory and modules. For a device with no work queued.
+    virtual void clear_error() = 0;
     /// The output of the launches that have finished since the last call.
     virtual DeviceOutput take_output() = 0;
 

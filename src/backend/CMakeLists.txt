@@ -1,0 +1,1 @@
+simt_layer(backend SOURCES explain.cpp simulated_module.cpp simulator.cpp work_queue.cpp USES engine)

@@ -1,0 +1,265 @@
+#include "backend/explain.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/call_stack.hpp"
+#include "ir/provenance.hpp"
+#include "ir/source.hpp"
+#include "memory/describe.hpp"
+#include "support/text.hpp"
+
+namespace simt::backend {
+namespace {
+
+using engine::Fault;
+using engine::Waiter;
+using ir::Space;
+
+/// An address below this is a null pointer plus an index.
+constexpr Address kNullReach = u64{1} << 34;
+
+std::string coordinates(Dim3 size, u64 index) {
+    const Dim3 at = engine::position_in(size, index);
+    if (size.z > 1) return concat("(", at.x, ",", at.y, ",", at.z, ")");
+    return size.y > 1 ? concat("(", at.x, ",", at.y, ")") : concat(at.x);
+}
+
+/// "0-15, 20"
+std::string ranges(u32 bits) {
+    std::string text;
+    while (bits != 0) {
+        const int first = std::countr_zero(bits);
+        const int count = std::countr_one(bits >> first);
+        text += concat(text.empty() ? "" : ", ", first, count > 1 ? concat("-", first + count - 1) : "");
+        bits &= ~static_cast<u32>(isa::low_bits(static_cast<unsigned>(first + count)));
+    }
+    return text;
+}
+
+std::string numbered(std::string_view noun, u32 bits) {
+    return concat(noun, std::has_single_bit(bits) ? " " : "s ", ranges(bits));
+}
+
+std::string_view verb_of(const ir::Instruction& instruction) {
+    if (instruction.operation() == isa::Operation::Store) return "write";
+    return instruction.operation() == isa::Operation::Atomic ? "atomic update" : "read";
+}
+
+/// `tile`, from the mangled name of a static local.
+std::string short_name(const std::string& symbol) {
+    const std::string name = demangle(symbol);
+    const std::size_t scope = name.rfind("::");
+    return scope == std::string::npos ? name : name.substr(scope + 2);
+}
+
+}  // namespace
+
+DeviceError error_of(const Fault& fault) {
+    switch (fault.kind) {
+        case Fault::Kind::Stray: return DeviceError::None;
+        case Fault::Kind::Unmapped:
+        case Fault::Kind::StackOverflow: return DeviceError::IllegalAddress;
+        case Fault::Kind::Misaligned: return DeviceError::MisalignedAddress;
+        case Fault::Kind::BadTarget:
+        case Fault::Kind::BadBarrier: return DeviceError::IllegalInstruction;
+        case Fault::Kind::Assert: return DeviceError::Assert;
+        case Fault::Kind::Deadlock: return DeviceError::Deadlock;
+        default: return DeviceError::Trap;  // An H100 gives the same error for the wrong space as for a trap.
+    }
+}
+
+std::optional<SourceLocation> Explainer::location(const engine::Site& site) const {
+    for (const auto& [function, instruction] : site) {
+        if (instruction->text == nullptr) continue;
+        if (auto line = ir::user_line(*kernel().text, *function->text, *instruction->text)) return line;
+    }
+    return std::nullopt;
+}
+
+std::string Explainer::thread_of(const Fault& fault) const {
+    return concat("thread ", coordinates(launch_.block, fault.thread), " of block ",
+                  coordinates(launch_.grid, fault.block));
+}
+
+std::string Explainer::trap_notice(const Fault& fault) const {
+    const std::optional<SourceLocation> line = location(fault.site);
+    return concat(line ? concat(line->file, ":", line->line) : "simt", ": ", name_, " trapped in ", thread_of(fault),
+                  "\n");
+}
+
+Finding Explainer::finding(const Fault& fault) const {
+    Finding finding{.kind = FindingKind::InvalidPointer,
+                    .count = fault.count,
+                    .kernel = name_,
+                    .ended_launch = fault.kind != Fault::Kind::Stray};
+    if (const auto line = location(fault.site)) finding.locations.push_back(*line);
+    switch (fault.kind) {
+        case Fault::Kind::Deadlock: explain_deadlock(fault, finding); break;
+        case Fault::Kind::StackOverflow:
+            finding.kind = FindingKind::OutOfBounds;
+            finding.message =
+                concat("stack overflow in kernel ", name_, "\n", thread_of(fault), " is ",
+                       counted(fault.site.size(), "call"), " deep; a thread may have ", engine::CallStack::kDeepestCall,
+                       " calls and ", engine::CallStack::kMostLocalBytes >> 10, " KiB of local memory");
+            break;
+        case Fault::Kind::BadTarget:
+            finding.message =
+                fault.site[0].instruction->operation() == isa::Operation::Call
+                    ? concat("call through a bad pointer in kernel ", name_, "\n", thread_of(fault), " calls ",
+                             hex(fault.address), ", which is no device function of this kernel's source file")
+                    : concat("jump outside its table in kernel ", name_, "\nby ", thread_of(fault));
+            break;
+        case Fault::Kind::BadBarrier:
+            finding.kind = FindingKind::BarrierDivergence;
+            finding.message = concat("no such barrier in kernel ", name_, "\n", thread_of(fault),
+                                     " names one that is not among 0 to 15");
+            break;
+        default: explain_access(fault, finding); break;
+    }
+    return finding;
+}
+
+void Explainer::explain_access(const Fault& fault, Finding& finding) const {
+    finding.kind = FindingKind::OutOfBounds;
+    const std::string position =
+        fault.space == Space::Global ? global_position(fault, finding) : window_position(fault);
+    std::string problem = finding.kind == FindingKind::OutOfBounds    ? "out of bounds"
+                          : finding.kind == FindingKind::UseAfterFree ? "of freed memory"
+                          : fault.address < kNullReach                ? "through a null pointer"
+                                                                      : "through an invalid pointer";
+    std::string advice = finding.kind == FindingKind::InvalidPointer ? blame_argument(fault) : "";
+    if (fault.kind == Fault::Kind::Misaligned) {
+        finding.kind = FindingKind::Misaligned;
+        problem = "at a misaligned address";
+        advice = concat("\nthe address must be a multiple of ", fault.bytes);
+    } else if (fault.kind == Fault::Kind::WrongSpace) {
+        finding.kind = FindingKind::InvalidPointer;
+        problem = fault.space == Space::Local ? "of local memory" : "of read-only memory";
+        advice = fault.space == Space::Local ? "\natomics work on global and shared memory only" : "";
+    } else if (fault.kind == Fault::Kind::Stray) {
+        advice += "\na GPU would let this pass in silence, so the program goes on";
+    }
+    finding.message = concat(fault.bytes, "-byte ", verb_of(*fault.site[0].instruction), " ", problem, " in kernel ",
+                             name_, "\n", thread_of(fault), " uses ", position, advice);
+}
+
+std::string Explainer::global_position(const Fault& fault, Finding& finding) const {
+    const std::optional<memory::Allocation> nearest = memory_.surroundings(fault.address).nearest;
+    if (!nearest || !memory::is_near(*nearest, fault.address)) {
+        finding.kind = FindingKind::InvalidPointer;
+    } else if (nearest->host == nullptr) {
+        finding.kind = FindingKind::UseAfterFree;
+    }
+    return concat("address ", hex(fault.address), ", ", memory::describe(memory_, fault.address));
+}
+
+std::string Explainer::window_position(const Fault& fault) const {
+    const auto address = static_cast<Address>(static_cast<s32>(fault.address));
+    const std::string size = counted(fault.valid_bytes, "byte");
+    std::string memory = concat("the kernel's parameters (", size, ")");
+    if (fault.space == Space::Local) memory = concat("the thread's local memory (", size, ")");
+    if (fault.space == Space::Constant) memory = concat("constant memory (", size, ")");
+    if (fault.space == Space::Shared) {
+        std::string parts;
+        for (const ir::Variable& variable : kernel().variables) {
+            if (variable.space != Space::Shared) continue;
+            parts += concat(
+                parts.empty() ? ": " : ", ",
+                variable.size > 0 ? concat(variable.size) : concat(launch_.dynamic_shared_bytes, " given at launch"),
+                " for ", short_name(variable.name));
+        }
+        memory = concat("the block's shared memory (", size, parts, ")");
+    }
+    return concat("an address ", memory::position(address, fault.valid_begin, fault.valid_bytes), " ", memory);
+}
+
+std::string Explainer::argument_at(u32 offset) const {
+    u32 index = 0;
+    while (index + 1 < kernel().parameter_count && kernel().variables[index + 1].address <= offset) ++index;
+    if (index < hidden_parameters_) return "a pointer that the lambda captured";
+    const std::string argument = concat("argument ", index - hidden_parameters_ + 1);
+    const ir::Variable& parameter = kernel().variables[index];
+    return parameter.size == sizeof(Address)
+               ? argument
+               : concat("the pointer at byte ", offset - parameter.address, " of ", argument);
+}
+
+/// Finds the argument that a wild address was made from: by following the code where it can, else by its value.
+std::string Explainer::blame_argument(const Fault& fault) const {
+    const auto value_at = [&](u32 offset) {
+        Address value = 0;
+        if (offset + sizeof value <= launch_.parameters.size())
+            std::memcpy(&value, &launch_.parameters[offset], sizeof value);
+        return value;
+    };
+    std::vector<u32> suspects;
+    if (fault.site.size() == 1 && !fault.site[0].instruction->sources.empty())
+        suspects = ir::parameters_behind(kernel(), *fault.site[0].instruction);
+    const bool traced = !suspects.empty();
+    std::vector<u32> words;
+    for (u32 i = 0; i < kernel().parameter_count; ++i) {
+        const ir::Variable& parameter = kernel().variables[i];
+        if (parameter.size == sizeof(Address)) words.push_back(static_cast<u32>(parameter.address));
+    }
+    if (!traced) suspects = words;
+    std::erase_if(suspects, [&](u32 offset) {
+        const Address value = value_at(offset);
+        const bool is_small_integer = !traced && value != 0 && value < kNullReach;
+        return fault.address - value >= kNullReach || is_small_integer || memory_.find(value) != nullptr;
+    });
+    if (suspects.empty()) return {};
+
+    // Of a null pointer and a count that was added to it, the pointer is the lower; of two host pointers, the nearer.
+    const u32 culprit = *std::min_element(suspects.begin(), suspects.end(), [&](u32 a, u32 b) {
+        return fault.address < kNullReach ? value_at(a) < value_at(b) : value_at(a) > value_at(b);
+    });
+    const Address value = value_at(culprit);
+    std::string text =
+        concat("\nthe address ", traced ? "comes" : "seems to come", " from ", argument_at(culprit), ", which is ",
+               value == 0 ? "null: cudaMalloc never set it" : hex(value) + ": no call of cudaMalloc returned that");
+    for (const u32 other : words) {
+        if (other != culprit && value_at(other) == value) text += concat("\n", argument_at(other), " is the same");
+    }
+    const std::string hint = memory::unset_pointer_hint(memory_);
+    return hint.empty() ? text : concat(text, "\n", hint);
+}
+
+void Explainer::explain_deadlock(const Fault& fault, Finding& finding) const {
+    finding.kind = FindingKind::Deadlock;
+    finding.message = concat("deadlock in kernel ", name_, "\nin block ", coordinates(launch_.grid, fault.block), ":");
+
+    // Those that the barriers wait for come first, since they are the cause.
+    std::vector<Waiter> waiters = fault.waiters;
+    std::stable_partition(waiters.begin(), waiters.end(),
+                          [](const Waiter& waiter) { return waiter.reason != Waiter::Reason::Barrier; });
+    std::vector<std::pair<std::string, u32>> lines;  // What they do, and which warps.
+    for (const Waiter& waiter : waiters) {
+        const std::optional<SourceLocation> line = location(waiter.site);
+        const auto same_line = [&](const SourceLocation& other) {
+            return other.file == line->file && other.line == line->line;
+        };
+        if (line && std::none_of(finding.locations.begin(), finding.locations.end(), same_line))
+            finding.locations.push_back(*line);
+
+        std::string what = waiter.lanes == isa::kAllLanes ? "" : concat(", ", numbered("lane", waiter.lanes));
+        what += waiter.reason == Waiter::Reason::Loop      ? ": in a loop that nothing will end"
+                : waiter.reason == Waiter::Reason::Barrier ? ": at a barrier"
+                                                           : concat(": waiting for ", numbered("lane", waiter.awaited),
+                                                                    " in ", waiter.site[0].instruction->text->opcode);
+        if (line) what += concat(", on line ", line->line);
+        const auto known =
+            std::find_if(lines.begin(), lines.end(), [&](const auto& other) { return other.first == what; });
+        (known == lines.end() ? lines.emplace_back(what, 0) : *known).second |= u32{1} << waiter.warp;
+    }
+    for (const auto& [what, warps] : lines) finding.message += concat("\n  ", numbered("warp", warps), what);
+
+    if (fault.stuck_blocks > 1)
+        finding.message += concat("\n", counted(fault.stuck_blocks - 1, "other block"), " cannot go on either");
+    if (fault.unstarted_blocks > 0) {
+        finding.message += concat("\n", counted(fault.unstarted_blocks, "more block"),
+                                  " cannot start, since the waiting blocks fill the device");
+    }
+}
+
+}  // namespace simt::backend

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "backend/backend.hpp"
+#include "engine/launch.hpp"
+#include "ir/module.hpp"
+
+namespace simt::backend {
+
+MemoryRange range_of(const memory::Allocation& allocation);
+
+class SimulatedKernel final : public Kernel {
+public:
+    explicit SimulatedKernel(std::shared_ptr<const engine::Program> program);
+
+    const Attributes& attributes() const override { return attributes_; }
+    const std::shared_ptr<const engine::Program>& program() const { return program_; }
+
+private:
+    std::shared_ptr<const engine::Program> program_;
+    Attributes attributes_;
+};
+
+/// Lowers each kernel when it is first asked for, so that what an unused kernel holds costs nothing.
+class SimulatedModule final : public Module {
+public:
+    /// `number` tells apart the function addresses of a device's modules.
+    SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number);
+
+    std::shared_ptr<const Kernel> kernel(const std::string& name) override;
+    std::optional<MemoryRange> variable(const std::string& name) override;
+
+private:
+    std::shared_ptr<const ir::Module> module_;
+    const isa::VectorUnit unit_;
+    std::mutex mutex_;
+    std::map<std::string, std::shared_ptr<const Kernel>> kernels_;
+};
+
+}  // namespace simt::backend

@@ -1,0 +1,231 @@
+#include "backend/simulator.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "backend/explain.hpp"
+#include "backend/simulated_module.hpp"
+#include "backend/work_queue.hpp"
+#include "engine/scheduler.hpp"
+#include "memory/describe.hpp"
+#include "support/failure.hpp"
+#include "support/thread.hpp"
+
+namespace simt::backend {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Device or host memory, as the host reaches it.
+class HostView {
+public:
+    HostView(const memory::AddressSpace& memory, Pitched place)
+        : place_(place), allocation_(memory.find(place.address)) {}
+
+    std::byte* row(u64 row, u64 slice) const {
+        const Address address = place_.address + row * place_.row_pitch + slice * place_.slice_pitch;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        return allocation_ ? allocation_->host + (address - allocation_->address)
+                           : reinterpret_cast<std::byte*>(address);
+    }
+
+private:
+    Pitched place_;
+    std::shared_ptr<const memory::Allocation> allocation_;
+};
+
+class Simulator final : public Backend {
+public:
+    Simulator(device::Description description, const SimulatorOptions& options)
+        : unit_(isa::choose_vector_unit(options.vector_unit)),
+          device_{.description = std::move(description), .seed = options.seed},
+          scheduler_(device_, options.jobs != 0 ? options.jobs : usable_cores(),
+                     [this](auto stuck_for) { return is_hopeless(stuck_for); }) {}
+
+    ~Simulator() override { abandon_work(); }
+
+    const device::Description& description() const override { return device_.description; }
+
+    std::shared_ptr<Module> load_module(std::string_view ptx) override {
+        return std::make_shared<SimulatedModule>(ptx, device_, unit_, modules_loaded_++);
+    }
+
+    std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at) override {
+        const memory::Kind own = kind == MemoryKind::Managed  ? memory::Kind::Managed
+                                 : kind == MemoryKind::Pinned ? memory::Kind::Pinned
+                                                              : memory::Kind::Device;
+        const auto allocation = device_.memory.allocate(own, size, {}, stored_at);
+        return allocation ? std::optional(allocation->address) : std::nullopt;
+    }
+
+    bool register_host(void* memory, u64 size) override { return device_.memory.adopt(memory, size); }
+    bool release(Address address) override { return device_.memory.release(address); }
+
+    std::optional<MemoryRange> find(Address address) const override {
+        const auto allocation = device_.memory.find(address);
+        return allocation ? std::optional(range_of(*allocation)) : std::nullopt;
+    }
+
+    bool is_device_address(Address address) const override { return device_.memory.is_device_address(address); }
+    std::string describe(Address address) const override { return memory::describe(device_.memory, address); }
+    std::string unset_pointer_hint() const override { return memory::unset_pointer_hint(device_.memory); }
+    u64 free_memory_bytes() const override { return device_.memory.free_bytes(); }
+
+    std::shared_ptr<Stream> create_stream(StreamKind kind) override { return WorkQueue::create_stream(kind); }
+
+    void launch(Stream& stream, Launch launch) override {
+        queue_.add(stream,
+                   [this, request = std::make_shared<Launch>(std::move(launch))](
+                       const WorkQueue::TaskPointer& task, u64 number) { return start_launch(request, task, number); });
+    }
+
+    void copy(Stream& stream, Pitched to, Pitched from, Extent extent, std::shared_ptr<void> keep_alive) override {
+        write_rows(
+            stream, to, extent,
+            [source = HostView(device_.memory, from), extent, keep_alive](std::byte* target, u64 row, u64 slice) {
+                std::memmove(target, source.row(row, slice), extent.width);
+            });
+    }
+
+    void fill(Stream& stream, Pitched to, u8 value, Extent extent) override {
+        write_rows(stream, to, extent,
+                   [=](std::byte* target, u64 /*row*/, u64 /*slice*/) { std::memset(target, value, extent.width); });
+    }
+
+    void call_host(Stream& stream, std::function<void()> function) override {
+        queue_.add_host_call(stream, std::move(function));
+    }
+    void wait_for(Stream& stream, std::shared_ptr<Marker> marker) override { queue_.add(stream, nullptr, marker); }
+    std::shared_ptr<Marker> mark(Stream& stream) override { return queue_.add(stream, nullptr); }
+
+    std::optional<TimePoint> reached(const Marker& marker) override { return queue_.reached(marker); }
+    bool idle(Stream& stream) override { return queue_.is_idle(stream); }
+    void synchronize(const Marker& marker) override { queue_.wait(marker); }
+    void synchronize(Stream& stream) override { queue_.wait(*mark(stream)); }
+    void synchronize() override { queue_.wait_for_all(); }
+
+    DeviceError sticky_error() const override { return sticky_error_; }
+    void clear_error() override { sticky_error_ = DeviceError::None; }
+
+    DeviceOutput take_output() override {
+        const std::scoped_lock lock(output_mutex_);
+        return std::exchange(output_, {});
+    }
+
+    void reset() override {
+        abandon_work();
+        device_.memory.release_all();
+        clear_error();
+    }
+
+    void drain() override {
+        // Blocks that give way again and again while none finishes are waiting for a host that has left.
+        constexpr u64 kManyTimes = 100;
+        engine::Scheduler::Tally before = scheduler_.tally();
+        while (!queue_.wait_for_all(500ms)) {
+            const engine::Scheduler::Tally now = scheduler_.tally();
+            if (now.batches_finished != before.batches_finished) before = now;
+            if (now.gave_way > before.gave_way + kManyTimes) return abandon_work();
+        }
+    }
+
+private:
+    bool skips_work() const { return sticky_error_ != DeviceError::None || abandoning_; }
+
+    void abandon_work() {
+        abandoning_ = true;
+        do {
+            scheduler_.stop_all();
+        } while (!queue_.wait_for_all(10ms));
+        abandoning_ = false;
+    }
+
+    /// Stuck blocks are not deadlocked while the host could still launch or copy what they wait for.
+    bool is_hopeless(std::chrono::steady_clock::duration stuck_for) const {
+        constexpr auto kPatience = 5s;
+        if (queue_.host_is_working()) return false;
+        if (queue_.host_is_blocked()) return stuck_for > kPatience || !program_has_several_threads();
+        return stuck_for > kPatience && std::chrono::steady_clock::now() - queue_.last_poll() < kPatience;
+    }
+
+    template <class WriteRow>
+    void write_rows(Stream& stream, Pitched to, Extent extent, WriteRow write_row) {
+        queue_.add(stream, [this, target = HostView(device_.memory, to), extent, write_row](
+                               const WorkQueue::TaskPointer&, u64) {
+            if (skips_work() || extent.width == 0) return true;
+            for (u64 slice = 0; slice < extent.slices; ++slice) {
+                for (u64 row = 0; row < extent.rows; ++row) write_row(target.row(row, slice), row, slice);
+            }
+            scheduler_.memory_changed();
+            return true;
+        });
+    }
+
+    /// True if the launch is over already.
+    bool start_launch(const std::shared_ptr<Launch>& request, const WorkQueue::TaskPointer& task, u64 number) {
+        if (skips_work()) {
+            if (request->on_finish) request->on_finish({.error = sticky_error_, .skipped = true});
+            return true;
+        }
+        const auto launch = std::make_shared<const engine::Launch>(
+            engine::Launch{static_cast<const SimulatedKernel&>(*request->kernel).program(), request->grid,
+                           request->block, request->dynamic_shared_bytes, std::move(request->parameters), number});
+        try {
+            scheduler_.submit(launch, [this, request, launch, task](const engine::LaunchResult& result) {
+                conclude(*request, *launch, result);
+                queue_.finish(task);
+            });
+            return false;
+        } catch (const Failure& failure) {
+            conclude(*request, *launch, {.failure = failure.what()});
+            return true;
+        }
+    }
+
+    void conclude(const Launch& request, const engine::Launch& launch, const engine::LaunchResult& result) {
+        const Explainer explainer(launch, request.name, request.hidden_parameters, device_.memory);
+        LaunchOutcome outcome{.failure = result.failure};
+        for (const engine::Fault& stray : result.strays) outcome.findings.push_back(explainer.finding(stray));
+        std::string notice;
+        if (const std::optional<engine::Fault>& fault = result.fault) {
+            outcome.error = error_of(*fault);
+            if (fault->kind == engine::Fault::Kind::Trap) {
+                notice = explainer.trap_notice(*fault);
+            } else if (fault->kind != engine::Fault::Kind::Assert) {
+                outcome.findings.push_back(explainer.finding(*fault));
+            }
+        }
+        if (!result.failure.empty()) outcome.error = DeviceError::SimulatorFailure;
+        {
+            const std::scoped_lock lock(output_mutex_);
+            for (const engine::BlockOutput& block : result.output) {
+                output_.out += block.out;
+                output_.err += block.err;
+            }
+            output_.err += notice;
+        }
+        // As on a GPU, a fault takes every running kernel with it.
+        DeviceError none = DeviceError::None;
+        if (outcome.error != DeviceError::None && sticky_error_.compare_exchange_strong(none, outcome.error))
+            scheduler_.stop_all();
+        if (request.on_finish) request.on_finish(std::move(outcome));
+    }
+
+    const isa::VectorUnit unit_;
+    engine::Device device_;
+    std::atomic<u64> modules_loaded_ = 0;
+    std::atomic<DeviceError> sticky_error_ = DeviceError::None;
+    std::atomic<bool> abandoning_ = false;
+    std::mutex output_mutex_;
+    DeviceOutput output_;
+    WorkQueue queue_;
+    engine::Scheduler scheduler_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_simulator(device::Description device, const SimulatorOptions& options) {
+    return std::make_unique<Simulator>(std::move(device), options);
+}
+
+}  // namespace simt::backend

@@ -1,0 +1,182 @@
+#include "backend/work_queue.hpp"
+
+#include <utility>
+
+#include "support/thread.hpp"
+
+namespace simt::backend {
+namespace {
+
+// A host that gets this far ahead waits, as it does with a GPU, so that the queue's memory stays bounded.
+constexpr std::size_t kLongestQueue = 16384;
+
+}  // namespace
+
+class WorkQueue::Task final : public Marker {
+public:
+    u64 number = 0;
+    Start start;
+    unsigned waits_for = 0;
+    std::vector<TaskPointer> successors;
+    std::optional<Backend::TimePoint> finished;
+};
+
+class WorkQueue::QueuedStream final : public Stream {
+public:
+    explicit QueuedStream(StreamKind stream_kind) : kind(stream_kind) {}
+
+    const StreamKind kind;
+    TaskPointer last;
+};
+
+WorkQueue::~WorkQueue() {
+    {
+        const std::scoped_lock lock(mutex_);
+        closing_ = true;
+    }
+    host_call_ready_.notify_all();
+    if (host_call_thread_.joinable()) host_call_thread_.join();
+}
+
+std::shared_ptr<Stream> WorkQueue::create_stream(StreamKind kind) { return std::make_shared<QueuedStream>(kind); }
+
+template <class Done>
+void WorkQueue::block_until(std::unique_lock<std::mutex>& lock, Done done) {
+    while (!done()) {
+        ++blocked_threads_;  // Whoever finishes a task resets it, so that it never counts a thread about to wake.
+        task_finished_.wait(lock);
+    }
+}
+
+std::shared_ptr<Marker> WorkQueue::add(Stream& stream, Start start, const std::shared_ptr<Marker>& after) {
+    auto& queued = static_cast<QueuedStream&>(stream);
+    auto task = std::make_shared<Task>();
+    task->start = std::move(start);
+
+    std::unique_lock lock(mutex_);
+    if (task->start && unfinished_.size() >= kLongestQueue &&
+        std::this_thread::get_id() != host_call_thread_.get_id()) {
+        block_until(lock, [&] { return unfinished_.size() < kLongestQueue; });
+    }
+    task->number = ++tasks_added_;
+    const auto wait_for = [&](const TaskPointer& earlier) {
+        if (!earlier || earlier->finished) return;
+        earlier->successors.push_back(task);
+        ++task->waits_for;
+    };
+    wait_for(queued.last);
+    wait_for(std::static_pointer_cast<Task>(after));
+    if (queued.kind == StreamKind::Legacy) {
+        for (const auto& [number, last] : std::exchange(last_blocking_, {})) wait_for(last);
+        last_legacy_ = task;
+    } else if (queued.kind == StreamKind::Blocking) {
+        wait_for(last_legacy_);
+        if (queued.last) last_blocking_.erase(queued.last->number);
+        last_blocking_[task->number] = task;
+    }
+    queued.last = unfinished_[task->number] = task;
+    const bool is_ready = task->waits_for == 0;
+    lock.unlock();
+
+    if (is_ready) run({task});
+    return task;
+}
+
+void WorkQueue::run(std::vector<TaskPointer> ready) {
+    ++working_threads_;
+    for (std::size_t i = 0; i < ready.size(); ++i) {
+        const TaskPointer task = std::move(ready[i]);
+        const Start start = std::exchange(task->start, nullptr);
+        if (!start || start(task, task->number)) complete(*task, ready);
+    }
+    --working_threads_;
+}
+
+void WorkQueue::complete(Task& task, std::vector<TaskPointer>& ready) {
+    const std::scoped_lock lock(mutex_);
+    task.finished = std::chrono::steady_clock::now();
+    for (TaskPointer& successor : std::exchange(task.successors, {})) {
+        if (--successor->waits_for == 0) ready.push_back(std::move(successor));
+    }
+    last_blocking_.erase(task.number);
+    unfinished_.erase(task.number);
+    blocked_threads_ = 0;
+    task_finished_.notify_all();
+}
+
+void WorkQueue::finish(const TaskPointer& task) {
+    std::vector<TaskPointer> ready;
+    complete(*task, ready);
+    run(std::move(ready));
+}
+
+void WorkQueue::add_host_call(Stream& stream, std::function<void()> function) {
+    {
+        const std::scoped_lock lock(mutex_);
+        if (!host_call_thread_.joinable()) host_call_thread_ = start_thread([this] { serve_host_calls(); });
+    }
+    add(stream, [this, function = std::move(function)](const TaskPointer& task, u64 /*number*/) {
+        ++working_threads_;
+        const std::scoped_lock lock(mutex_);
+        host_calls_.emplace_back([this, function, task] {
+            function();
+            finish(task);
+            --working_threads_;
+        });
+        host_call_ready_.notify_one();
+        return false;
+    });
+}
+
+void WorkQueue::serve_host_calls() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+        host_call_ready_.wait(lock, [&] { return closing_ || !host_calls_.empty(); });
+        if (host_calls_.empty()) return;
+        const std::function<void()> call = std::move(host_calls_.front());
+        host_calls_.pop_front();
+        lock.unlock();
+        call();
+        lock.lock();
+    }
+}
+
+std::optional<Backend::TimePoint> WorkQueue::reached(const Marker& marker) {
+    const std::scoped_lock lock(mutex_);
+    const std::optional<Backend::TimePoint> finished = static_cast<const Task&>(marker).finished;
+    if (!finished) last_poll_ = std::chrono::steady_clock::now();
+    return finished;
+}
+
+bool WorkQueue::is_idle(Stream& stream) {
+    const auto& queued = static_cast<const QueuedStream&>(stream);
+    const std::scoped_lock lock(mutex_);
+    const bool idle =
+        (!queued.last || queued.last->finished) && (queued.kind != StreamKind::Legacy || last_blocking_.empty());
+    if (!idle) last_poll_ = std::chrono::steady_clock::now();
+    return idle;
+}
+
+void WorkQueue::wait(const Marker& marker) {
+    std::unique_lock lock(mutex_);
+    block_until(lock, [&] { return static_cast<const Task&>(marker).finished.has_value(); });
+}
+
+void WorkQueue::wait_for_all() {
+    std::unique_lock lock(mutex_);
+    const u64 last = tasks_added_;
+    block_until(lock, [&] { return unfinished_.empty() || unfinished_.begin()->first > last; });
+}
+
+bool WorkQueue::wait_for_all(std::chrono::milliseconds limit) {
+    if (std::this_thread::get_id() == host_call_thread_.get_id()) return true;  // A callback that calls exit().
+    const auto deadline = std::chrono::steady_clock::now() + limit;
+    std::unique_lock lock(mutex_);
+    while (!unfinished_.empty() && std::chrono::steady_clock::now() < deadline) {
+        ++blocked_threads_;
+        task_finished_.wait_for(lock, limit);
+    }
+    return unfinished_.empty();
+}
+
+}  // namespace simt::backend

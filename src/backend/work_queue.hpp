@@ -1,0 +1,70 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <thread>
+
+#include "backend/backend.hpp"
+#include "support/signal.hpp"
+
+namespace simt::backend {
+
+/// The streams of one device: work, and what each piece waits for.
+class WorkQueue {
+public:
+    class Task;
+    using TaskPointer = std::shared_ptr<Task>;
+
+    /// Starts a task's work. It returns true if the work is done, and otherwise `finish` is called later.
+    using Start = std::function<bool(const TaskPointer& task, u64 number)>;
+
+    WorkQueue() = default;
+    ~WorkQueue();
+
+    static std::shared_ptr<Stream> create_stream(StreamKind kind);
+
+    /// `start` runs on whichever thread makes the task ready, this one included. It may be empty.
+    std::shared_ptr<Marker> add(Stream& stream, Start start, const std::shared_ptr<Marker>& after = nullptr);
+    /// For work that may block: it runs on a thread kept for the purpose.
+    void add_host_call(Stream& stream, std::function<void()> function);
+    void finish(const TaskPointer& task);
+
+    std::optional<Backend::TimePoint> reached(const Marker& marker);
+    bool is_idle(Stream& stream);
+    void wait(const Marker& marker);
+    void wait_for_all();
+    /// False if work remains after `limit`.
+    bool wait_for_all(std::chrono::milliseconds limit);
+
+    /// What the host is doing about the device. These take no lock.
+    bool host_is_blocked() const { return blocked_threads_ > 0; }
+    bool host_is_working() const { return working_threads_ > 0; }
+    Backend::TimePoint last_poll() const { return last_poll_; }
+
+private:
+    class QueuedStream;
+
+    void run(std::vector<TaskPointer> ready);
+    void complete(Task& task, std::vector<TaskPointer>& ready);
+    template <class Done>
+    void block_until(std::unique_lock<std::mutex>& lock, Done done);
+    void serve_host_calls();
+
+    std::mutex mutex_;
+    Signal task_finished_;
+    u64 tasks_added_ = 0;
+    std::map<u64, TaskPointer> unfinished_;
+    TaskPointer last_legacy_;
+    std::map<u64, TaskPointer> last_blocking_;  ///< Unfinished ends of Blocking streams, by their number.
+
+    std::atomic<unsigned> blocked_threads_ = 0;
+    std::atomic<unsigned> working_threads_ = 0;
+    std::atomic<Backend::TimePoint> last_poll_{};
+
+    std::condition_variable host_call_ready_;
+    std::deque<std::function<void()>> host_calls_;
+    bool closing_ = false;
+    std::thread host_call_thread_;
+};
+
+}  // namespace simt::backend
