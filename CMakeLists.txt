@@ -23,6 +23,11 @@ add_subdirectory(src/backend)
 add_subdirectory(src/runtime)
 add_subdirectory(tools/simt)
 
+if(PROJECT_IS_TOP_LEVEL AND SIMT_HAS_DEVICE_COMPILER)
+    enable_testing()
+    add_subdirectory(kernels)
+endif()
+
 if(SIMT_BUILD_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -24,9 +24,9 @@ Line if_users(Dwarf_Die& unit, const char* file, Dwarf_Word line) {
     if (file == nullptr || line == 0) return std::nullopt;
     Dwarf_Attribute attribute;
     const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-    const std::string path = (std::filesystem::path(folder == nullptr ? "" : folder) / file).lexically_normal();
+    const std::string path = (std::filesystem::path(folder == nullptr ? "" : folder) / file).string();
     if (is_library_path(path) || path.ends_with(".stub.c")) return std::nullopt;  // nvcc's launch stubs.
-    return SourceLocation{path, static_cast<int>(line)};
+    return SourceLocation{std::filesystem::path(path).lexically_normal(), static_cast<int>(line)};
 }
 
 Line inlined_at(Dwarf_Die& unit, Dwarf_Die& scope) {

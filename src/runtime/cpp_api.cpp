@@ -105,8 +105,12 @@ backend::LaunchOutcome run(Context& context, runtime::LaunchRequest request) {
     launch(context, std::move(request));
     context.backend().synchronize(*context.stream(cudaStreamLegacy).queue);
     context.flush_output();
-    if (outcome->skipped) throw runtime::CudaError(runtime::code_of(outcome->error));
-    if (outcome->error != backend::DeviceError::None) settle(context);
+    if (outcome->skipped || outcome->error == backend::DeviceError::None) {
+        context.check();  // Another kernel's fault skips or stops this one.
+        runtime::require(!outcome->skipped, cudaErrorContextIsDestroyed);
+    } else {
+        settle(context);
+    }
     return std::move(*outcome);
 }
 

@@ -1,5 +1,6 @@
 // What a program that was started directly prints, from its start to its end. Each case is a fresh process.
 #include <gmock/gmock.h>
+#include <stdio_ext.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -16,10 +17,15 @@ using testing::Eq;
 using testing::HasSubstr;
 using testing::Not;
 
-/// Runs `statements` and exits, with stdout joined to stderr.
-#define EXPECT_PRINTS(matcher, ...)                                                           \
-    EXPECT_EXIT((                                                                             \
-                    dup2(STDERR_FILENO, STDOUT_FILENO), [] { __VA_ARGS__; }(), std::exit(0)), \
+void join_stdout_to_stderr() {
+    __fpurge(stdout);  // GoogleTest's greeting.
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
+/// Runs the statements and exits.
+#define EXPECT_PRINTS(matcher, ...)                                                \
+    EXPECT_EXIT((                                                                  \
+                    join_stdout_to_stderr(), [] { __VA_ARGS__; }(), std::exit(0)), \
                 testing::ExitedWithCode(0), matcher)
 
 class Process : public testing::Test {
