@@ -65,15 +65,30 @@ cudaMemoryType check_side(Context& context, const Pitched& place, const Extent& 
 
 bool is_host(cudaMemoryType type) { return type == cudaMemoryTypeUnregistered || type == cudaMemoryTypeHost; }
 
+/// Tells a swapped pair of arguments from a pointer that is merely bad.
+void check_direction(Context& context, const Copy& request) {
+    const cudaMemcpyKind kind = request.kind;
+    if (kind < cudaMemcpyHostToHost || kind > cudaMemcpyDefault) {
+        throw Misuse(cudaErrorInvalidMemcpyDirection, concat(kind, " is not a cudaMemcpyKind"));
+    }
+    if (kind != cudaMemcpyHostToDevice && kind != cudaMemcpyDeviceToHost) return;
+    const bool to_device = kind == cudaMemcpyHostToDevice;
+    const auto type_of = [&](const Pitched& side) { return memory_type(context.backend().find(side.address)); };
+    if (type_of(to_device ? request.to : request.from) == cudaMemoryTypeUnregistered &&
+        type_of(to_device ? request.from : request.to) == cudaMemoryTypeDevice) {
+        refuse(concat("the direction is ", to_device ? "HostToDevice" : "DeviceToHost", ", but the ",
+                      to_device ? "source" : "destination", " is device memory and the ",
+                      to_device ? "destination" : "source", " is not\nThe destination comes first, then the source."));
+    }
+}
+
 }  // namespace
 
 void copy(Context& context, const Copy& request, Form form, cudaStream_t stream) {
     if (is_empty(request.extent)) return;
     context.check();
+    check_direction(context, request);
     const cudaMemcpyKind kind = request.kind;
-    if (kind < cudaMemcpyHostToHost || kind > cudaMemcpyDefault) {
-        throw Misuse(cudaErrorInvalidMemcpyDirection, concat(kind, " is not a cudaMemcpyKind"));
-    }
     const cudaMemoryType to = check_side(context, request.to, request.extent, Access::Write,
                                          kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice);
     const cudaMemoryType from = check_side(context, request.from, request.extent, Access::Read,
@@ -95,7 +110,10 @@ void copy(Context& context, const Copy& request, Form form, cudaStream_t stream)
         }
     }
     context.backend().copy(*queue, request.to, source, request.extent, staging);
-    if (waits) context.synchronize(*queue);
+    if (!waits) return;
+    context.backend().synchronize(*queue);
+    if (form == Form::Plain) context.flush_output();
+    context.check();
 }
 
 void fill(Context& context, Pitched to, int value, Extent extent, Form form, cudaStream_t stream) {

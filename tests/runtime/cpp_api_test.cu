@@ -97,7 +97,7 @@ SIMT_TEST(Fault, IsThrownWithItsLineAndLosesNothing) {
     simt::Buffer<int> values{1, 2, 3};
     const auto store = [] __device__(int* at) { *at = 9; };
     const int line = __LINE__ - 1;
-    const simt::Error error = error_of([&] { simt::launch({}, store, nullptr); });
+    const simt::Error error = error_of([&] { simt::launch({}, store, simt::Buffer<int>().data()); });
     ASSERT_EQ(error.findings().size(), 1u);
     EXPECT_TRUE(error.findings()[0].ended_launch);
     EXPECT_EQ(error.findings()[0].locations.front().line, line);

@@ -78,6 +78,8 @@ TEST_F(Process, WarnsOfARefusedCopyOrFree) {
         AllOf(HasSubstr("cudaMemcpy did nothing: 800 bytes"), HasSubstr("only 400"), HasSubstr("// the bad copy")),
         copy_too_much());
     EXPECT_PRINTS(AllOf(HasSubstr("freed allocation 1"), HasSubstr("// the second free")), free_twice());
+    EXPECT_PRINTS(HasSubstr("the direction is HostToDevice, but the source is device memory"), int host = 0;
+                  cudaMemcpy(&host, device_ints(1), sizeof host, cudaMemcpyHostToDevice));
 }
 
 void leave_a_pointer_unset() {
