@@ -1,3 +1,4 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 get_directory_property(compilers DIRECTORY ${PROJECT_SOURCE_DIR}/tests/conformance DEFINITION compilers)
 
 # Under our headers, these programs must print what they did on an H100 under nvcc's.
