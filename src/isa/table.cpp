@@ -9,7 +9,7 @@
 namespace simt::isa {
 namespace {
 
-// What PTX has and the table lacks, so that these are called unsupported rather than invalid.
+// What PTX has and the table lacks in whole or part, so that these are called unsupported rather than invalid.
 constexpr std::string_view kMissingOpcodes =
     "alloca clusterlaunchcontrol cp elect getctarank griddepcontrol istypep ldmatrix mapa mbarrier mma "
     "movmatrix multimem setmaxnreg stackrestore stacksave stmatrix suld suq sured sust tcgen05 tensormap tex tld4 txq "
@@ -124,9 +124,8 @@ Match match(std::string_view opcode) {
                      [&](const Form* form) { return form->types == types && follows(form->syntax, words); });
     }
     if (result.forms.empty()) {
-        result.is_valid_ptx =
-            has_rows ? std::any_of(words.begin(), words.end(), [](auto word) { return lists(kMissingWords, word); })
-                     : lists(kMissingOpcodes, name);
+        const auto is_missing = [](std::string_view word) { return lists(kMissingWords, word); };
+        result.is_valid_ptx = lists(kMissingOpcodes, name) || (has_rows && std::ranges::any_of(words, is_missing));
     }
     return result;
 }

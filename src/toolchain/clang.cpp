@@ -14,7 +14,7 @@ namespace {
 
 constexpr int kFirstClangWithSm90 = 17;
 
-/// It needs `wrap_address_initialisers`, and the routines in simt_compat/int128.h.
+/// One that needs `wrap_address_initialisers`.
 bool has_old_back_end(const Job& job) { return job.compiler.major_version() < 16; }
 
 /// Its headers would stand before ours, and do not compile without the rest of the toolkit.
@@ -111,10 +111,9 @@ Arguments code_generation_options(const Job& job) {
         append(options, {"-mllvm", flags.fast_math ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"});
     }
     if (!flags.precise_square_root) append(options, {"-mllvm", "-nvptx-prec-sqrtf32=0"});
-    if (!has_old_back_end(job)) {
-        // Else __int128 division and conversions become calls that the back end cannot make.
-        append(options, {"-mllvm", "-expand-div-rem-bits=64", "-mllvm", "-expand-fp-convert-bits=64"});
-    }
+    // Else a conversion between __int128 and a float becomes a call that the back end cannot make. Earlier versions
+    // expand it wrongly, but can call the routines in simt_compat/int128.h.
+    if (job.compiler.major_version() >= 19) append(options, {"-mllvm", "-expand-fp-convert-bits=64"});
     return options;
 }
 

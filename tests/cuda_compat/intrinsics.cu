@@ -1,4 +1,4 @@
-// flags: --expt-relaxed-constexpr
+// flags: --expt-relaxed-constexpr -w
 // Every exact device function on awkward operands, one hash a line. intrinsics.txt is what an H100 prints under nvcc.
 #include <cstdio>
 

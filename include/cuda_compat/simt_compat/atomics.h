@@ -33,7 +33,13 @@ __SIMT_INTEGER_ATOMICS(unsigned long long, "l", "u", "64")
 __SIMT_FETCH(atomicAdd, int, "r", add, "s32")
 __SIMT_FETCH(atomicAdd, unsigned, "r", add, "u32")
 __SIMT_FETCH(atomicAdd, unsigned long long, "l", add, "u64")
+#if __clang_major__ < 22
 __SIMT_ATOMIC(atomicAdd, float, "f", "add.f32", __nvvm_atom_add_gen_f(address, value))
+#else  // The builtin has become a compare-and-swap loop, to keep the subnormal numbers that the instruction flushes.
+__SIMT_SCOPED_ATOMIC(atomicAdd, float, "f", "atom.add.f32")
+__SIMT_SCOPED_ATOMIC(atomicAdd_block, float, "f", "atom.cta.add.f32")
+__SIMT_SCOPED_ATOMIC(atomicAdd_system, float, "f", "atom.sys.add.f32")
+#endif
 __SIMT_ATOMIC(atomicAdd, double, "d", "add.f64", __nvvm_atom_add_gen_d(address, value))
 
 __SIMT_ATOMIC(atomicInc, unsigned, "r", "inc.u32", __nvvm_atom_inc_gen_ui(address, value))

@@ -1,8 +1,8 @@
-// Before version 16, clang turns 128-bit division and conversions into calls of libgcc's routines, and fails unless the
+// Before version 19, clang turns 128-bit division and conversions into calls of libgcc's routines, and fails unless the
 // module defines them. Those calls appear only after optimisation, hence `used`.
 #pragma once
 
-#if __clang_major__ < 16 && defined(__CUDA_ARCH__)
+#if __clang_major__ < 19 && defined(__CUDA_ARCH__)
 
 #include "device_math.h"
 
