@@ -92,11 +92,13 @@ std::string render_finding(const Finding& finding, Style style) {
     if (message.find(finding.kernel) == std::string::npos)
         text += concat("  in kernel ", printable(finding.kernel), '\n');
     for (std::size_t i = 1; i < lines.size(); ++i) text += concat("  ", lines[i], '\n');
-    if (finding.count > 1) text += concat("  This is one of ", finding.count, " cases.\n");
+    if (finding.count > 1) text += concat("  this is one of ", finding.count, " cases.\n");
     for (std::size_t i = 1; i < finding.locations.size(); ++i) {
         const SourceLocation& related = finding.locations[i];
-        if (!related.file.empty())
-            text += heading(related, "note:", kCyan, "related line", style) + source_line(related);
+        if (related.file.empty()) continue;
+        const std::string source = source_line(related);
+        const bool is_launch = source.find("<<<") != std::string::npos || source.find("launch(") != std::string::npos;
+        text += heading(related, "note:", kCyan, is_launch ? "launched here" : "related line", style) + source;
     }
     return text;
 }

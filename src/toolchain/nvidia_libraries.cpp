@@ -71,7 +71,7 @@ std::string explain_symbols(std::string_view messages) {
         const auto* library = std::ranges::find_if(
             kClosedLibraries, [&](const ClosedLibrary& closed) { return is_in_api(symbol, closed.symbol_prefix); });
         std::string cause;
-        if (is_in_api(symbol, "cuda")) cause = "a CUDA runtime function that simt does not support yet";
+        if (is_in_api(symbol, "cuda")) cause = "part of the CUDA runtime API that simt does not support yet";
         if (library != std::end(kClosedLibraries)) cause = "part of " + cannot_run(*library);
         if (cause.empty()) continue;
         std::string& symbols = symbols_by_cause[cause];

@@ -39,6 +39,9 @@ foreach(compiler IN LISTS compilers)
     conformance_tests(${compiler} "optimised;debug" ${core_programs})
 endforeach()
 conformance_tests(nvcc "optimised;debug" full_warp_progress full_block_signals full_managed full_streams_events)
+conformance_tests(nvcc optimised
+    full_device_assert full_half full_host_memory full_host_threads full_indirect_calls full_occupancy full_pitched
+    lib_cub_block lib_cub_device lib_curand_kernel lib_libcudacxx_atomics)
 
 add_test(NAME isa.generate COMMAND Python3::Interpreter ${data}/isa/generate.py ${CMAKE_CURRENT_BINARY_DIR}/isa)
 set_tests_properties(isa.generate PROPERTIES FIXTURES_SETUP isa_programs LABELS isa)

@@ -21,9 +21,9 @@ TEST(Terminal, ShowsEachLocationWithItsSourceText) {
                                                          "    1 | out[i] = 1;\n"
                                                          "  in kernel fill\n"
                                                          "  thread 5\n"
-                                                         "  This is one of 3 cases.\n" +
+                                                         "  this is one of 3 cases.\n" +
                                                          file +
-                                                         ":3: note: related line\n"
+                                                         ":3: note: launched here\n"
                                                          "    3 | fill<<<1, 2>>>(out);\n");
 }
 
