@@ -35,7 +35,6 @@ u64 whole_to_integer(Type to, Type from, f64 whole) {
 /// One element of a floating-point result, with the modifiers that limit it.
 u64 limit(const Modifiers& m, u64 bits) {
     const FloatFormat format = format_of(m.first_type);
-    if (m.has("ftz") && m.first_type == F32) bits = format.flush(bits);
     const f64 value = decode(format, bits);
     if (m.has("sat")) return encode(format, saturate(value));
     if (m.has("relu") && std::signbit(value) && !std::isnan(value)) return 0;
@@ -44,7 +43,8 @@ u64 limit(const Modifiers& m, u64 bits) {
 
 u64 to_float(const Modifiers& m, f64 value, Rounding rounding) {
     const FloatFormat format = format_of(m.first_type);
-    u64 bits = encode(format, value, rounding);
+    const bool flushes = m.has("ftz") && m.first_type == F32;
+    u64 bits = flushes ? encode_flushing(format, value, rounding) : encode(format, value, rounding);
     if (m.has("satfinite") && !std::isnan(value)) {
         bits = (bits & format.sign()) | std::min(bits & format.nan(), format.largest());
     }
@@ -54,7 +54,8 @@ u64 to_float(const Modifiers& m, f64 value, Rounding rounding) {
 
 f64 source_value(const Modifiers& m, u64 bits) {
     const FloatFormat format = format_of(m.last_type);
-    return decode(format, m.has("ftz") && m.last_type == F32 ? format.flush(bits) : bits);
+    const bool flushes = m.has("ftz") && m.last_type == F32 && m.first_type != F16;  // As an H100 does.
+    return decode(format, flushes ? format.flush(bits) : bits);
 }
 
 /// Any conversion of one element.

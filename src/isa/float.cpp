@@ -8,31 +8,31 @@ namespace {
 constexpr Types<Type::F32> kSingle;
 constexpr Types<Type::F64> kDouble;
 
-template <class Op>
-void add_rows(Table& t, const std::string& syntax, Op op) {
+template <class Op, class... Doubled>
+void add_rows(Table& t, const std::string& syntax, Op op, Doubled... /*doubled*/) {
     t.unit = Unit::Double;
     t.vectorised(syntax, kDouble, op);
     t.unit = Unit::Float;
     t.vectorised(syntax, kSingle, typename SinglePrecision<Op>::Plain{});
-    t.vectorised(syntax + ".ftz", kSingle, typename SinglePrecision<Op>::Flushing{});
+    t.vectorised(syntax + ".ftz", kSingle, typename SinglePrecision<Op, Doubled...>::Flushing{});
 }
 
-template <class Op>
-void add_saturating_rows(Table& t, const std::string& syntax, Op op) {
-    add_rows(t, syntax, op);
-    t.scalar(syntax + "{.ftz}.sat", kSingle, typename SinglePrecision<Op>::Saturating{});
+template <class Op, class... Doubled>
+void add_saturating_rows(Table& t, const std::string& syntax, Op op, Doubled... doubled) {
+    add_rows(t, syntax, op, doubled...);
+    t.scalar(syntax + "{.ftz}.sat", kSingle, typename SinglePrecision<Op, Doubled...>::Saturating{});
 }
 
 void add_rounding_rows(Table& t) {
     const std::size_t first = t.forms().size();
     add_saturating_rows(t, "add{.rn,.rz,.rm,.rp}", []<class T>(T a, T b) { return a + b; });
     add_saturating_rows(t, "sub{.rn,.rz,.rm,.rp}", []<class T>(T a, T b) { return a - b; });
-    add_saturating_rows(t, "mul{.rn,.rz,.rm,.rp}", []<class T>(T a, T b) { return a * b; });
+    add_saturating_rows(t, "mul{.rn,.rz,.rm,.rp}", []<class T>(T a, T b) { return a * b; }, [](f32 a, f32 b) { return (a + a) * b; });
     for (const char* syntax : {"fma(.rn,.rz,.rm,.rp)", "mad(.rn,.rz,.rm,.rp)"}) {
-        add_saturating_rows(t, syntax, []<class T>(T a, T b, T c) { return std::fma(a, b, c); });
+        add_saturating_rows(t, syntax, []<class T>(T a, T b, T c) { return std::fma(a, b, c); }, [](f32 a, f32 b, f32 c) { return std::fma(a + a, b, c + c); });
     }
-    add_rows(t, "div(.rn,.rz,.rm,.rp)", []<class T>(T a, T b) { return a / b; });
-    add_rows(t, "rcp(.rn,.rz,.rm,.rp)", []<class T>(T a) { return 1 / a; });
+    add_rows(t, "div(.rn,.rz,.rm,.rp)", []<class T>(T a, T b) { return a / b; }, [](f32 a, f32 b) { return (a + a) / b; });
+    add_rows(t, "rcp(.rn,.rz,.rm,.rp)", []<class T>(T a) { return 1 / a; }, [](f32 a) { return 2 / a; });
     add_rows(t, "sqrt(.rn,.rz,.rm,.rp)", []<class T>(T a) { return std::sqrt(a); });
     for (std::size_t i = first; i < t.forms().size(); ++i) t.forms()[i].rounds_on_host = true;
 }

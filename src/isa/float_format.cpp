@@ -69,6 +69,12 @@ u64 encode(FloatFormat format, f64 value, Rounding rounding) {
     return encode(format, std::signbit(value), parts.magnitude, parts.exponent, rounding);
 }
 
+u64 encode_flushing(FloatFormat format, f64 value, Rounding rounding) {
+    const u64 doubled = encode(format, 2 * value, rounding);
+    const bool is_tiny = (doubled & format.nan()) >> format.fraction_bits < 2;
+    return is_tiny ? doubled & format.sign() : encode(format, value, rounding);
+}
+
 u64 encode(FloatFormat format, bool negative, u64 magnitude, int exponent, Rounding rounding) {
     const u64 sign = negative ? format.sign() : 0;
     if (magnitude == 0) return sign;

@@ -25,6 +25,9 @@ f64 decode(FloatFormat format, u64 bits);
 
 u64 encode(FloatFormat format, f64 value, Rounding rounding = Rounding::NearestEven);
 
+/// For `.ftz`: zero if the value is below the normal range when rounded to the format's full precision.
+u64 encode_flushing(FloatFormat format, f64 value, Rounding rounding = Rounding::NearestEven);
+
 /// The nearest, by `rounding`, to ±magnitude × 2^exponent.
 u64 encode(FloatFormat format, bool negative, u64 magnitude, int exponent, Rounding rounding);
 

@@ -53,11 +53,15 @@ T extreme(const Modifiers& m, T a, T b) {
 }
 
 /// The single-precision variants of an operation on one, two or three operands.
-template <class Op, class Operands = typename detail::Signature<decltype(&Op::template operator()<f32>)>::Operands>
+///
+/// `.ftz` flushes a result that is below the normal range when rounded to full precision, even if rounding it as a
+/// subnormal would reach that range. `Doubled` tells: it computes twice the result, where that can differ.
+template <class Op, class Doubled = void,
+          class Operands = typename detail::Signature<decltype(&Op::template operator()<f32>)>::Operands>
 struct SinglePrecision;
 
-template <class Op, class... A>
-struct SinglePrecision<Op, std::tuple<A...>> {
+template <class Op, class Doubled, class... A>
+struct SinglePrecision<Op, Doubled, std::tuple<A...>> {
     struct Plain {
         template <class>
         f32 operator()(A... operands) const {
@@ -67,7 +71,13 @@ struct SinglePrecision<Op, std::tuple<A...>> {
     struct Flushing {
         template <class>
         f32 operator()(A... operands) const {
-            return canonical(flush(Op{}(flush(operands)...)));
+            const f32 result = Op{}(flush(operands)...);
+            if constexpr (std::is_void_v<Doubled>) {
+                return canonical(flush(result));
+            } else {
+                const bool is_tiny = std::abs(Doubled{}(flush(operands)...)) < 2 * std::numeric_limits<f32>::min();
+                return canonical(is_tiny ? std::copysign(0.0F, result) : flush(result));
+            }
         }
     };
     struct Saturating {

@@ -15,7 +15,7 @@ u32 on_halves(const Modifiers& m, Op op, Operands... operands) {
         f64 value = op(decode(format, flushed(operands >> shift))...);
         if (m.has("sat")) value = saturate(value);
         if (m.has("relu") && value <= 0) value = 0;
-        result |= flushed(encode(format, value)) << shift;
+        result |= (m.has("ftz") ? encode_flushing(format, value) : encode(format, value)) << shift;
     }
     return static_cast<u32>(result);
 }

@@ -76,10 +76,11 @@ std::tuple<T, Carry> add_with_carry(T a, T b, Carry carry) {
     return {static_cast<T>(sum), Carry{(sum >> kBits<T>) != 0}};
 }
 
+/// The flag is set when there is no borrow. PTX says the opposite, but the toolkit's own 128-bit division passes the
+/// flag between additions and subtractions, and counts on what the hardware does.
 template <class T>
-std::tuple<T, Carry> subtract_with_borrow(T a, T b, Carry borrow) {
-    const auto [difference, carry] = add_with_carry<T>(a, ~b, Carry{!static_cast<bool>(borrow)});
-    return {difference, Carry{!static_cast<bool>(carry)}};
+std::tuple<T, Carry> subtract_with_borrow(T a, T b, Carry no_borrow) {
+    return add_with_carry<T>(a, ~b, no_borrow);
 }
 
 template <class T>
@@ -174,7 +175,7 @@ void add_carry_rows(Table& t) {
     t.scalar("add.cc", kChainable, []<class T>(T a, T b) { return add_with_carry(a, b, {}); });
     t.scalar("addc", kChainable, []<class T>(T a, T b, Carry c) { return std::get<0>(add_with_carry(a, b, c)); });
     t.scalar("addc.cc", kChainable, []<class T>(T a, T b, Carry c) { return add_with_carry(a, b, c); });
-    t.scalar("sub.cc", kChainable, []<class T>(T a, T b) { return subtract_with_borrow(a, b, {}); });
+    t.scalar("sub.cc", kChainable, []<class T>(T a, T b) { return subtract_with_borrow(a, b, Carry{true}); });
     t.scalar("subc", kChainable, []<class T>(T a, T b, Carry c) { return std::get<0>(subtract_with_borrow(a, b, c)); });
     t.scalar("subc.cc", kChainable, []<class T>(T a, T b, Carry c) { return subtract_with_borrow(a, b, c); });
     t.scalar("mad(.lo,.hi).cc", kMultipliable,
