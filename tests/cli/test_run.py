@@ -1,5 +1,6 @@
 """What `simt run` does around a program: its streams, its exit status and its report."""
 
+import os
 import signal
 import subprocess
 
@@ -54,6 +55,14 @@ class Run(CommandTest):
             self.assertEqual(simt.wait(), 128 + signal.SIGTERM)
         self.assertEqual(self.report()["launches"], LAUNCHES)
         self.assertEqual(list(temporary.iterdir()), [])
+
+    def test_the_report_is_written_though_nobody_reads_stderr(self) -> None:
+        reader, writer = os.pipe()
+        os.close(reader)
+        command = [SIMT, "run", "--json", str(self.folder / "report.json"), str(ENDINGS), "--", "null"]
+        status = subprocess.call(command, stderr=writer, cwd=ROOT, env=self.environment)
+        os.close(writer)
+        self.assertEqual((status, len(self.report()["findings"])), (1, 1))
 
     def test_a_program_started_directly_reports_for_itself(self) -> None:
         self.endings("", "-o", str(self.folder / "program"))

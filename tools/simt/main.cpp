@@ -152,6 +152,9 @@ int dispatch(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
     using namespace simt;
+    // Under `| head`, the report must still be written and the temporary folder removed. Unlike SIG_IGN, a handler is
+    // not passed on to the program.
+    std::signal(SIGPIPE, [](int /*signal*/) {});
     try {
         return command::dispatch({argv + 1, argv + argc});
     } catch (const toolchain::Interrupted& interruption) {
