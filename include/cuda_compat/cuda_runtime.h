@@ -58,5 +58,6 @@
 #include "vector_functions.h"
 
 #ifdef __cplusplus
+#include "simt_compat/early_registration.h"
 #include "simt_compat/runtime_templates.h"
 #endif

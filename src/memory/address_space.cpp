@@ -19,6 +19,7 @@ u64 device_bytes(Kind kind, u64 size) {
 }
 
 u64 distance(const Allocation& allocation, Address address) {
+    if (allocation.contains(address)) return 0;
     return address < allocation.address ? allocation.address - address : address - allocation.address - allocation.size;
 }
 

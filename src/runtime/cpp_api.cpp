@@ -17,6 +17,9 @@ namespace {
 using runtime::Context;
 using runtime::Process;
 
+// One call at a time, or lifting one thread's sticky error could hide that it made another's copy be skipped.
+std::mutex call_mutex;
+
 std::string summarise(const std::vector<Finding>& findings) {
     std::string text;
     for (const Finding& finding : findings) {
@@ -53,11 +56,9 @@ void throw_if_faulted(Context& context) {
 /// Runs `body(context)`, and turns the runtime's exceptions into Errors.
 template <class Body>
 auto call(Body body) {
-    // One call at a time, or lifting one thread's sticky error could hide that it made another's copy be skipped.
-    static std::mutex mutex;
     try {
         Context& context = Process::get().context();
-        const std::lock_guard lock(mutex);
+        const std::lock_guard lock(call_mutex);
         try {
             context.check();
             return body(context);

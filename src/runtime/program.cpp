@@ -32,12 +32,15 @@ device::KernelLimits LoadedKernel::limits() const {
 
 Program::Binary& Program::add_binary(const void* wrapper) {
     const std::lock_guard lock(mutex_);
-    return binaries_.emplace_back(Binary{.wrapper = wrapper});
+    Binary*& binary = live_binaries_[wrapper];
+    if (binary == nullptr) binary = &binaries_.emplace_back(Binary{.wrapper = wrapper});
+    return *binary;
 }
 
 void Program::add_kernel(Binary& binary, const void* host_stub, const char* name) {
     const std::lock_guard lock(mutex_);
-    kernels_[host_stub] = {.symbol = {&binary, name}};
+    KernelEntry& entry = kernels_[host_stub];
+    if (entry.symbol.binary != &binary) entry = {.symbol = {&binary, name}};
 }
 
 void Program::add_variable(Binary& binary, const void* host_shadow, const char* name) {
@@ -55,6 +58,7 @@ void Program::add_managed_variable(Binary& binary, void** host_pointer, const ch
 void Program::retire(Binary& binary) {
     const std::lock_guard lock(mutex_);
     binary.managed.clear();
+    live_binaries_.erase(binary.wrapper);  // Another library may come to lie at its address.
 }
 
 backend::Module& Program::module_of(backend::Backend& backend, Binary& binary) {

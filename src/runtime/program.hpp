@@ -43,6 +43,7 @@ public:
         std::vector<std::pair<std::string, void**>> managed;
     };
 
+    /// Registering a binary, a kernel or a plain variable again changes nothing.
     Binary& add_binary(const void* wrapper);
     void add_kernel(Binary& binary, const void* host_stub, const char* name);
     void add_variable(Binary& binary, const void* host_shadow, const char* name);
@@ -76,6 +77,7 @@ private:
 
     std::mutex mutex_;
     std::deque<Binary> binaries_;
+    std::map<const void*, Binary*> live_binaries_;  ///< By wrapper.
     std::map<const void*, KernelEntry> kernels_;
     std::map<const void*, Symbol> variables_;
     std::deque<std::vector<std::byte>> stand_ins_;

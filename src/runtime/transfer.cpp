@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <limits>
+#include <utility>
 
 #include "runtime/addresses.hpp"
 #include "runtime/cuda_error.hpp"
@@ -82,17 +83,30 @@ void check_direction(Context& context, const Copy& request) {
     }
 }
 
+/// The kinds of memory that the copy goes to and from.
+std::pair<cudaMemoryType, cudaMemoryType> check_copy(Context& context, const Copy& request, Form form) try {
+    check_direction(context, request);
+    const cudaMemcpyKind kind = request.kind;
+    const bool within_device = kind == cudaMemcpyDeviceToDevice;
+    return {
+        check_side(context, request.to, request.extent, Access::Write, within_device || kind == cudaMemcpyHostToDevice),
+        check_side(context, request.from, request.extent, Access::Read,
+                   within_device || kind == cudaMemcpyDeviceToHost)};
+} catch (const Misuse&) {
+    // The program meant to wait for its results here. The kernel before has often had the same bad pointer, and its
+    // fault must be on record before the program gives up.
+    if (form == Form::Plain && request.kind == cudaMemcpyDeviceToHost) {
+        context.backend().synchronize(*context.stream(nullptr).queue);
+    }
+    throw;
+}
+
 }  // namespace
 
 void copy(Context& context, const Copy& request, Form form, cudaStream_t stream) {
     if (is_empty(request.extent)) return;
     context.check();
-    check_direction(context, request);
-    const cudaMemcpyKind kind = request.kind;
-    const cudaMemoryType to = check_side(context, request.to, request.extent, Access::Write,
-                                         kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice);
-    const cudaMemoryType from = check_side(context, request.from, request.extent, Access::Read,
-                                           kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice);
+    const auto [to, from] = check_copy(context, request, form);
     const auto queue = context.stream(stream).queue;
 
     bool waits = form == Form::Plain ? to != cudaMemoryTypeDevice || from != cudaMemoryTypeDevice

@@ -183,3 +183,20 @@ SIMT_TEST(Buffer, RefusesWhatCannotBe) {
     cudaDeviceReset();
     EXPECT_ERROR("cudaDeviceReset", values.to_vector());
 }
+
+#ifdef __NVCC__
+__managed__ int managed = 5;
+
+SIMT_TEST(Reset, StartsManagedVariablesAfresh) {
+    const auto increment = [] __device__() { ++managed; };
+    managed = 10;
+    cudaDeviceReset();
+    EXPECT_EQ(managed, 5);
+    simt::launch({}, increment);
+    int copy = 0;
+    EXPECT_EQ(cudaMemcpyFromSymbol(&copy, managed, sizeof copy), cudaSuccess);
+    EXPECT_EQ(copy, 6);
+    EXPECT_EQ(cudaFree(&managed), cudaErrorInvalidValue);
+    cudaGetLastError();
+}
+#endif

@@ -88,7 +88,7 @@ void leave_a_pointer_unset() {
     cudaMalloc(&d_a, 4);
     cudaMalloc(&d_a, 4);
     LAUNCH(increment(), 1, nullptr, d_b);
-    cudaDeviceSynchronize();
+    first_of(d_b);  // Refused, but it waits.
 }
 
 TEST_F(Process, ShowsAFaultAtOnceWithTheLineOfItsLaunch) {

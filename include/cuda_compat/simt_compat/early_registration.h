@@ -1,0 +1,20 @@
+// clang registers a file's kernels after the file's static constructors have run, and nvcc before. So that those
+// constructors can launch, this runs clang's registration early too; the runtime ignores the repeat.
+#pragma once
+
+#if defined(__clang__) && defined(__CUDA__) && !defined(__CUDA_ARCH__)
+
+// Only the assembler can name clang's function, which is missing, and so null here, if the file has no device code.
+__asm__(
+    ".weakref __simt_module_constructor, __cuda_module_ctor\n"
+    ".pushsection .data.rel.ro, \"aw\"\n"
+    ".balign 8\n"
+    "__simt_register_module: .quad __simt_module_constructor\n"
+    ".popsection\n");
+extern "C" __attribute__((visibility("hidden"))) void (*const __simt_register_module)();
+
+__attribute__((constructor(101))) static void __simt_register_early() {
+    if (__simt_register_module) __simt_register_module();
+}
+
+#endif
