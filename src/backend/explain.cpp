@@ -138,7 +138,7 @@ void Explainer::explain_access(const Fault& fault, Finding& finding) const {
         problem = fault.space == Space::Local ? "of local memory" : "of read-only memory";
         advice = fault.space == Space::Local ? "\natomics work on global and shared memory only" : "";
     } else if (fault.kind == Fault::Kind::Stray) {
-        advice += "\na GPU would let this pass in silence, so the program goes on";
+        advice += "\na GPU would let this pass in silence";
     }
     finding.message = concat(fault.bytes, "-byte ", verb_of(*fault.site[0].instruction), " ", problem, " in kernel ",
                              name_, "\n", thread_of(fault), " uses ", position, advice);

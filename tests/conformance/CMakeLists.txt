@@ -43,6 +43,15 @@ conformance_tests(nvcc optimised
     full_device_assert full_half full_host_memory full_host_threads full_indirect_calls full_occupancy full_pitched
     lib_cub_block lib_cub_device lib_curand_kernel lib_libcudacxx_atomics)
 
+# kernels/ builds the examples with the default compiler.
+file(GLOB examples ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu)
+foreach(example IN LISTS examples)
+    file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/kernels ${example})
+    foreach(version IN ITEMS 14 19)
+        program_test(kernels.${name}.clang${version} ${example} LABELS clang${version} OPTIONS --compiler clang++-${version})
+    endforeach()
+endforeach()
+
 add_test(NAME isa.generate COMMAND Python3::Interpreter ${data}/isa/generate.py ${CMAKE_CURRENT_BINARY_DIR}/isa)
 set_tests_properties(isa.generate PROPERTIES FIXTURES_SETUP isa_programs LABELS isa)
 foreach(family IN ITEMS integer bits compare float32 float64 atomic warp convert half)
