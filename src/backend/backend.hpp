@@ -10,6 +10,7 @@
 
 #include "device/description.hpp"
 #include "simt/values.hpp"
+#include "support/trace.hpp"
 #include "support/types.hpp"
 
 namespace simt::backend {
@@ -77,6 +78,7 @@ struct LaunchOutcome {
     bool skipped = false;  ///< It never ran, because `error` had ended an earlier launch.
     std::vector<Finding> findings;
     std::string failure;
+    std::optional<LaunchTrace> trace;  ///< If asked for: what ran, also of a launch that ended early.
 };
 
 /// The caller has checked the configuration against the device's limits.
@@ -89,6 +91,7 @@ struct Launch {
     std::vector<std::byte> parameters;
     /// Leading parameters that the user did not write (a lambda's closure), so that messages count arguments rightly.
     u32 hidden_parameters = 0;
+    std::optional<TraceRequest> trace;
     /// Called on one of the backend's threads before the stream moves on. It must not wait for the device.
     std::function<void(LaunchOutcome)> on_finish;
 };
