@@ -19,7 +19,30 @@ std::string identity(const Finding& finding) {
 
 }  // namespace
 
-void RunReport::add(LaunchRecord launch) { launches_.push_back(std::move(launch)); }
+void RunReport::add(LaunchRecord launch) {
+    const bool traced = launch.counters != nullptr;
+    const auto later = std::ranges::upper_bound(launches_, launch.order, {}, &LaunchRecord::order);
+    launches_.insert(later, std::move(launch));
+    if (traced && launches_.size() > kMostTracedLaunches) launches_.pop_back();
+}
+
+void RunReport::add(const KernelTrace& kernel) {
+    const auto [entry, first] = kernels_.try_emplace(kernel.name, kernel);
+    if (!first) merge(entry->second, kernel);
+}
+
+std::vector<const KernelTrace*> RunReport::kernels() const {
+    std::vector<const KernelTrace*> sorted;
+    for (const auto& [name, kernel] : kernels_) sorted.push_back(&kernel);
+    std::ranges::stable_sort(sorted, {}, &KernelTrace::order);
+    return sorted;
+}
+
+u64 RunReport::launches_left_out() const {
+    u64 traced = 0;
+    for (const auto& [name, kernel] : kernels_) traced += kernel.launches;
+    return launches_.empty() || traced < launches_.size() ? 0 : traced - launches_.size();
+}
 
 bool RunReport::add(const Finding& finding) {
     const auto [entry, first] = finding_index_.try_emplace(identity(finding), findings_.size());

@@ -1,38 +1,59 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "report/kernel_trace.hpp"
 #include "simt/values.hpp"
 #include "support/types.hpp"
 
 namespace simt::report {
+
+/// How many traced launches a report keeps one by one. The sums for each kernel cover the rest too.
+inline constexpr u64 kMostTracedLaunches = 10'000;
+
+struct LaunchCounters {
+    Counters total;
+    std::vector<LineCounters> lines;
+};
 
 struct LaunchRecord {
     u64 order = 0;  ///< Grows with the time of launch, across processes too.
     std::string kernel;
     Dim3 grid;
     Dim3 block;
+    std::shared_ptr<const LaunchCounters> counters;  ///< Null unless it was traced.
 };
 
 /// All that there is to say about one run of a program.
 class RunReport {
 public:
+    /// Of traced launches, only the earliest kMostTracedLaunches stay.
     void add(LaunchRecord launch);
+    /// Traces of one name merge.
+    void add(const KernelTrace& kernel);
     /// Findings of one kind, kernel and locations merge, and their counts add. True if its message is the one kept.
     bool add(const Finding& finding);
     /// True if this is the first time.
     bool add_failure(std::string_view message);
 
-    /// In the order they were added.
+    /// In launch order.
     const std::vector<LaunchRecord>& launches() const { return launches_; }
+    /// The traced kernels, in the order of their first launches.
+    std::vector<const KernelTrace*> kernels() const;
+    /// Traced launches that are in kernels() but not in launches(), if that lists any.
+    u64 launches_left_out() const;
+
+    // In the order they were added.
     const std::vector<Finding>& findings() const { return findings_; }
     const std::vector<std::string>& failures() const { return failures_; }
 
 private:
     std::vector<LaunchRecord> launches_;
+    std::map<std::string, KernelTrace> kernels_;
     std::vector<Finding> findings_;
     std::map<std::string, std::size_t> finding_index_;
     std::vector<std::string> failures_;
