@@ -1,12 +1,12 @@
 // With no toolkit, clang takes two passes: device code to PTX, then host code with that text embedded.
 #include <algorithm>
-#include <filesystem>
 
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/inputs.hpp"
 #include "toolchain/launch_brackets.hpp"
 #include "toolchain/llvm_initialisers.hpp"
+#include "toolchain/nvidia_libraries.hpp"
 #include "toolchain/recipe.hpp"
 
 namespace simt::toolchain {
@@ -16,12 +16,6 @@ constexpr int kFirstClangWithSm90 = 17;
 
 /// One that needs `wrap_address_initialisers`.
 bool has_old_back_end(const Job& job) { return job.compiler.major_version() < 16; }
-
-/// Its headers would stand before ours, and do not compile without the rest of the toolkit.
-bool is_toolkit_include_dir(const std::string& dir) {
-    std::error_code error;
-    return std::filesystem::exists(dir + "/crt/host_config.h", error);
-}
 
 std::map<std::string, std::string> environment_without_toolkit() {
     std::map<std::string, std::string> environment;

@@ -1,6 +1,7 @@
 #include "toolchain/nvidia_libraries.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <set>
 
@@ -95,7 +96,26 @@ std::string explain_header(std::string_view header) {
                   "install the toolkit and put its nvcc on PATH");
 }
 
+/// A toolkit in a folder that every compiler searches, such as /usr/include, cannot be hidden from clang.
+std::string explain_toolkit_in_system_folder(std::string_view messages) {
+    if (messages.find("generated when compiling for") == std::string_view::npos) return "";  // Not clang's.
+    for (const std::string_view line : split(messages, '\n')) {
+        if (!line.starts_with('/') && !line.starts_with("In file included from /")) continue;
+        const std::string_view path = line.substr(0, line.find(':')).substr(line.find('/'));
+        for (std::size_t slash = 0; slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
+            if (!is_toolkit_include_dir(std::string(path.substr(0, slash)))) continue;
+            if (std::string text = explain_header(path.substr(slash + 1)); !text.empty()) return text;
+        }
+    }
+    return "";
+}
+
 }  // namespace
+
+bool is_toolkit_include_dir(const std::string& dir) {
+    std::error_code error;
+    return std::filesystem::exists(dir + "/crt/host_config.h", error);
+}
 
 bool is_nvidia_library(std::string_view name) {
     const auto is_variant_of = [&](std::string_view base) {
@@ -107,7 +127,7 @@ bool is_nvidia_library(std::string_view name) {
 }
 
 std::string explain_build_errors(std::string_view messages) {
-    std::string text = explain_symbols(messages);
+    std::string text = explain_symbols(messages) + explain_toolkit_in_system_folder(messages);
     // The first is clang's wording.
     for (const std::string_view header : names_after(messages, {"fatal error: '"}, "'")) text += explain_header(header);
     for (const std::string_view header : names_after(messages, {"fatal error: "}, ":")) {

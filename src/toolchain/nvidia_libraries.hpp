@@ -9,6 +9,9 @@ namespace simt::toolchain {
 /// Whether `-lNAME` is one of NVIDIA's. None is linked: a program that does call a closed one hears so from the linker.
 bool is_nvidia_library(std::string_view name);
 
+/// Its headers do not compile beside ours.
+bool is_toolkit_include_dir(const std::string& dir);
+
 /// Sentences that explain the symbols and headers that a failed compiler or linker missed. May be empty.
 std::string explain_build_errors(std::string_view messages);
 

@@ -107,6 +107,15 @@ class Errors(CommandTest):
         self.assertIn("<thrust/sort.h> is a header that only the CUDA toolkit has", message)
         self.assertNotIn("leaked", message)
 
+    def test_a_toolkit_that_clang_finds_anyway_is_explained(self) -> None:
+        if COMPILER != "clang":
+            self.skipTest("nvcc has its toolkit")
+        self.write("toolkit/crt/host_config.h", "")
+        self.write("toolkit/cuda_fp16.h", "struct float2 {};")
+        self.write("a.cu", f'#include "{self.folder}/toolkit/cuda_fp16.h"')
+        message = self.start(SIMT, "run", "a.cu", status=2).stderr
+        self.assertIn("<cuda_fp16.h> is a header that only the CUDA toolkit has", message)
+
 
 class Cache(CommandTest):
     def build(self, *arguments: str) -> tuple[str, bool]:
