@@ -14,14 +14,15 @@ LAYERS: dict[str, list[str]] = {
     "ir": ["ptx", "isa"],
     "memory": ["device"],
     "engine": ["ir", "memory"],
+    "analysis": ["engine"],
     "report": ["support"],
     "toolchain": ["support"],
-    "backend": ["engine", "report", "toolchain"],
+    "backend": ["analysis", "report", "toolchain"],
     "runtime": ["backend"],
 }
 PUBLIC_FOLDERS = {"simt", "cuda_compat"}
 # Public headers that depend on nothing else of ours, which any layer may use.
-SHARED_HEADERS = {"simt/values.hpp", "cuda_compat/simt_compat/special_functions.h"}
+SHARED_HEADERS = {"simt/values.hpp", "simt/counters.hpp", "cuda_compat/simt_compat/special_functions.h"}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 

@@ -10,6 +10,7 @@
 
 #include "device/description.hpp"
 #include "simt/values.hpp"
+#include "support/host_line.hpp"
 #include "support/trace.hpp"
 #include "support/types.hpp"
 
@@ -92,6 +93,7 @@ struct Launch {
     /// Leading parameters that the user did not write (a lambda's closure), so that messages count arguments rightly.
     u32 hidden_parameters = 0;
     std::optional<TraceRequest> trace;
+    bool check = false;  ///< Look for every kind of fault, even if the backend does not in all launches.
     /// Called on one of the backend's threads before the stream moves on. It must not wait for the device.
     std::function<void(LaunchOutcome)> on_finish;
 };
@@ -146,11 +148,11 @@ public:
 
     /// Zeroed memory, or nothing if the device or the host is out of it. `size` is not 0. `stored_at` is the program's
     /// pointer variable, if known: it is never read, and serves to explain a pointer that was left unset.
-    virtual std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at) = 0;
+    virtual std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at) = 0;
     /// Lets kernels use the program's own memory. False if it overlaps memory that they can use already.
     virtual bool register_host(void* memory, u64 size) = 0;
     /// Frees or unregisters the range that starts at `address`, at once. False if there is none.
-    virtual bool release(Address address) = 0;
+    virtual bool release(Address address, HostLine freed_at) = 0;
     /// The live range that holds `address`.
     virtual std::optional<MemoryRange> find(Address address) const = 0;
     /// Whether `address` belongs to the device, allocated or not, so that the host must not touch it.

@@ -50,16 +50,18 @@ public:
         return std::make_shared<SimulatedModule>(ptx, device_, unit_, modules_loaded_++);
     }
 
-    std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at) override {
+    std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at) override {
         const memory::Kind own = kind == MemoryKind::Managed  ? memory::Kind::Managed
                                  : kind == MemoryKind::Pinned ? memory::Kind::Pinned
                                                               : memory::Kind::Device;
-        const auto allocation = device_.memory.allocate(own, size, {}, stored_at);
+        const auto allocation = device_.memory.allocate(own, size, {}, stored_at, std::move(made_at));
         return allocation ? std::optional(allocation->address) : std::nullopt;
     }
 
     bool register_host(void* memory, u64 size) override { return device_.memory.adopt(memory, size); }
-    bool release(Address address) override { return device_.memory.release(address); }
+    bool release(Address address, HostLine freed_at) override {
+        return device_.memory.release(address, std::move(freed_at));
+    }
 
     std::optional<MemoryRange> find(Address address) const override {
         const auto allocation = device_.memory.find(address);

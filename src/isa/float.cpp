@@ -27,12 +27,17 @@ void add_rounding_rows(Table& t) {
     const std::size_t first = t.forms().size();
     add_saturating_rows(t, "add{.rn,.rz,.rm,.rp}", []<class T>(T a, T b) { return a + b; });
     add_saturating_rows(t, "sub{.rn,.rz,.rm,.rp}", []<class T>(T a, T b) { return a - b; });
-    add_saturating_rows(t, "mul{.rn,.rz,.rm,.rp}", []<class T>(T a, T b) { return a * b; }, [](f32 a, f32 b) { return (a + a) * b; });
+    add_saturating_rows(
+        t, "mul{.rn,.rz,.rm,.rp}", []<class T>(T a, T b) { return a * b; }, [](f32 a, f32 b) { return (a + a) * b; });
     for (const char* syntax : {"fma(.rn,.rz,.rm,.rp)", "mad(.rn,.rz,.rm,.rp)"}) {
-        add_saturating_rows(t, syntax, []<class T>(T a, T b, T c) { return std::fma(a, b, c); }, [](f32 a, f32 b, f32 c) { return std::fma(a + a, b, c + c); });
+        add_saturating_rows(
+            t, syntax, []<class T>(T a, T b, T c) { return std::fma(a, b, c); },
+            [](f32 a, f32 b, f32 c) { return std::fma(a + a, b, c + c); });
     }
-    add_rows(t, "div(.rn,.rz,.rm,.rp)", []<class T>(T a, T b) { return a / b; }, [](f32 a, f32 b) { return (a + a) / b; });
-    add_rows(t, "rcp(.rn,.rz,.rm,.rp)", []<class T>(T a) { return 1 / a; }, [](f32 a) { return 2 / a; });
+    add_rows(
+        t, "div(.rn,.rz,.rm,.rp)", []<class T>(T a, T b) { return a / b; }, [](f32 a, f32 b) { return (a + a) / b; });
+    add_rows(
+        t, "rcp(.rn,.rz,.rm,.rp)", []<class T>(T a) { return 1 / a; }, [](f32 a) { return 2 / a; });
     add_rows(t, "sqrt(.rn,.rz,.rm,.rp)", []<class T>(T a) { return std::sqrt(a); });
     for (std::size_t i = first; i < t.forms().size(); ++i) t.forms()[i].rounds_on_host = true;
 }

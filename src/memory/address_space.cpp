@@ -54,11 +54,13 @@ std::shared_ptr<Region> AddressSpace::map_region(u64 bytes, bool host_visible) {
     return std::make_shared<Region>(size, std::move(*backing), std::move(reservation));
 }
 
-std::shared_ptr<const Allocation> AddressSpace::allocate(Kind kind, u64 size, std::string name, const void* stored_at) {
+std::shared_ptr<const Allocation> AddressSpace::allocate(Kind kind, u64 size, std::string name, const void* stored_at,
+                                                         HostLine made_at) {
     const std::scoped_lock lock(mutex_);
     if (size > capacity_ || device_bytes(kind, size) > capacity_ - used_) return nullptr;
 
-    Allocation allocation{.size = size, .kind = kind, .name = std::move(name), .stored_at = stored_at};
+    Allocation allocation{
+        .size = size, .kind = kind, .name = std::move(name), .stored_at = stored_at, .made_at = std::move(made_at)};
     if (size > kLargestSmallAllocation) {
         allocation.region = map_region(size, is_host_visible(kind));
         if (!allocation.region) return nullptr;
@@ -94,7 +96,7 @@ bool AddressSpace::adopt(void* memory, u64 size) {
     return true;
 }
 
-bool AddressSpace::release(Address address) {
+bool AddressSpace::release(Address address, HostLine freed_at) {
     const std::scoped_lock lock(mutex_);
     const auto found = live_.find(address);
     if (found == live_.end()) return false;
@@ -106,6 +108,7 @@ bool AddressSpace::release(Address address) {
     if (freed.size <= kLargestSmallAllocation) Mapping::discard(freed.host, freed.size);
     freed.host = nullptr;
     freed.region = nullptr;
+    freed.freed_at = std::move(freed_at);
     if (recently_freed_.size() == kFreesRemembered) recently_freed_.pop_back();
     recently_freed_.push_front(std::move(freed));
     return true;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "memory/windows.hpp"
+#include "support/host_line.hpp"
 
 namespace simt::memory {
 
@@ -29,6 +30,8 @@ struct Allocation {
     const void* stored_at = nullptr;  ///< The program's pointer variable, if known.
     std::byte* host = nullptr;        ///< Where the bytes are. Null once freed.
     std::shared_ptr<Region> region;   ///< Keeps them there.
+    HostLine made_at;
+    HostLine freed_at;
 
     bool contains(Address at) const { return at - address < size; }
     bool contains(Address at, u64 bytes) const { return contains(at) && bytes <= size - (at - address); }
@@ -52,11 +55,11 @@ public:
 
     /// Zeroed memory, or null if the device or the host has too little.
     std::shared_ptr<const Allocation> allocate(Kind kind, u64 size, std::string name = {},
-                                               const void* stored_at = nullptr);
+                                               const void* stored_at = nullptr, HostLine made_at = {});
     /// Makes the host's own memory reachable. False if some of it is already.
     bool adopt(void* memory, u64 size);
     /// False if no allocation starts there.
-    bool release(Address address);
+    bool release(Address address, HostLine freed_at = {});
     void release_all();
 
     /// The live allocation that holds `address`. Its bytes stay valid while the pointer is held.

@@ -21,6 +21,11 @@ std::string name_of(const Allocation& allocation) {
     }
 }
 
+std::string on_line(std::string_view label, const HostLine& host_line) {
+    const std::optional<SourceLocation> line = resolve(host_line);
+    return line ? concat(label, line->file.substr(line->file.rfind('/') + 1), ':', line->line) : "";
+}
+
 bool host_has_mapped(Address address) {
     const auto page = static_cast<u64>(sysconf(_SC_PAGESIZE));
     unsigned char resident = 0;
@@ -32,7 +37,8 @@ bool host_has_mapped(Address address) {
 
 std::string describe(const Allocation& allocation) {
     return concat(allocation.host == nullptr ? "freed " : "", name_of(allocation), " (",
-                  counted(allocation.size, "byte"), " at ", hex(allocation.address), ")");
+                  counted(allocation.size, "byte"), " at ", hex(allocation.address),
+                  on_line(", made at ", allocation.made_at), on_line(", freed at ", allocation.freed_at), ")");
 }
 
 std::string position(Address address, Address begin, u64 size) {

@@ -7,7 +7,7 @@
 
 namespace simt::memory {
 
-/// "allocation 2 (400 bytes at 0x...)"
+/// "allocation 2 (400 bytes at 0x..., made at a.cu:12)"
 std::string describe(const Allocation& allocation);
 
 /// Where an address lies against a range, to be followed by the range's name: "4 bytes past the end of".

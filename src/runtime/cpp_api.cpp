@@ -177,7 +177,7 @@ DeviceArray::DeviceArray(std::size_t count, std::size_t element_bytes) : count_(
         u64 bytes = 0;
         const auto address = __builtin_mul_overflow(count, element_bytes, &bytes)
                                  ? std::nullopt
-                                 : context.backend().allocate(backend::MemoryKind::Device, bytes, nullptr);
+                                 : context.backend().allocate(backend::MemoryKind::Device, bytes, nullptr, {});
         if (!address)
             throw Error(concat("no memory for a Buffer of ", count, " elements of ", counted(element_bytes, "byte")));
         address_ = runtime::pointer_at(*address);
@@ -206,7 +206,7 @@ DeviceArray::~DeviceArray() {
         Context& context = Process::get().context();
         if (context.reset_count() != reset_count_) return;
         context.backend().synchronize();  // A kernel launched with plain CUDA may still use it.
-        context.backend().release(runtime::address_of(address_));
+        context.backend().release(runtime::address_of(address_), {});
     } catch (...) {  // In a callback or a forked child, the memory cannot be freed.
     }
 }

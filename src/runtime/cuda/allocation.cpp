@@ -14,7 +14,7 @@ constexpr u64 kPitchAlignment = 512;
 void allocate(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
     result(pointer) = nullptr;
     if (bytes == 0) return;
-    const auto address = context.backend().allocate(kind, bytes, pointer);
+    const auto address = context.backend().allocate(kind, bytes, pointer, {});
     if (!address) throw CudaError(cudaErrorMemoryAllocation);
     *pointer = pointer_at(*address);
 }
@@ -53,7 +53,7 @@ void release(Context& context, void* pointer, MemoryKind expected) {
     if (range->address != address) refuse("is not the start of its allocation");
     context.synchronize();  // Queued work may still use it.
     context.state().host_flags.erase(address);
-    require(context.backend().release(address));
+    require(context.backend().release(address, {}));
 }
 
 backend::MemoryRange host_range(Context& context, const void* pointer) {
