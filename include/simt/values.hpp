@@ -42,6 +42,15 @@ struct Finding {
     std::vector<SourceLocation> locations;  ///< Where it happened, then related lines.
     std::string kernel;                     ///< Empty for a finding in host code.
     bool ended_launch = false;
+    /// What each of `locations` is to the finding: "allocated here". May be shorter; the first is empty.
+    std::vector<std::string> roles = {};
+
+    /// Adds a related line.
+    void relate(const SourceLocation& location, const std::string& role) {
+        roles.resize(locations.size());
+        roles.push_back(role);
+        locations.push_back(location);
+    }
 };
 
 }  // namespace simt

@@ -83,7 +83,31 @@ constexpr std::array kSettings{
     Setting{"--html", "SIMT_HTML", "FILE", "Write the report as a page (not in this version)", store_html},
 };
 
+Mode parse_mode(const std::string& name) {
+    for (const Mode mode : {Mode::Run, Mode::Trace, Mode::Check}) {
+        if (name == mode_name(mode)) return mode;
+    }
+    expected("run, trace or check", name);
+}
+
+constexpr Setting kMode{nullptr, kModeVariable, nullptr, nullptr,
+                        [](Settings& settings, const std::string& value) { settings.mode = parse_mode(value); }};
+
+void apply_variable(Settings& settings, const Setting& setting) {
+    const char* value = std::getenv(setting.variable);
+    if (value != nullptr && *value != '\0') apply(settings, setting, value, setting.variable);
+}
+
 }  // namespace
+
+const char* mode_name(Mode mode) {
+    switch (mode) {
+        case Mode::Run: return "run";
+        case Mode::Trace: return "trace";
+        case Mode::Check: return "check";
+    }
+    return "unknown";
+}
 
 std::span<const Setting> setting_table() { return kSettings; }
 
@@ -97,9 +121,9 @@ void apply(Settings& settings, const Setting& setting, const std::string& value,
 
 Settings settings_from_environment() {
     Settings settings;
+    apply_variable(settings, kMode);
     for (const Setting& setting : kSettings) {
-        const char* value = std::getenv(setting.variable);
-        if (value != nullptr && *value != '\0') apply(settings, setting, value, setting.variable);
+        if (setting.applies_to(settings.mode)) apply_variable(settings, setting);
     }
     if (const char* folder = std::getenv(kJournalVariable)) settings.journal = folder;
     return settings;

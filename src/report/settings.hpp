@@ -5,9 +5,21 @@
 #include <span>
 #include <string>
 
+#include "support/trace.hpp"
 #include "support/types.hpp"
 
 namespace simt::report {
+
+/// What to look for while the program runs. Each is a verb of the command, and a value of kModeVariable.
+enum class Mode { Run, Trace, Check };
+
+const char* mode_name(Mode mode);
+
+/// The most that a kernel may have of something.
+struct Limit {
+    double most = 0;
+    bool is_percentage = false;
+};
 
 struct Settings {
     std::string device = "h100";  ///< A built-in device's id, or the absolute path of a device file.
@@ -17,6 +29,14 @@ struct Settings {
     std::string kernel;       ///< The pattern of a KernelFilter.
     std::string json;         ///< An absolute path, or empty for no JSON. See with_process_id().
     std::string journal;      ///< The folder that a parent `simt` reads, or empty for a program started directly.
+    Mode mode = Mode::Run;
+    std::string html;      ///< As `json`.
+    std::string suppress;  ///< The rules of a Suppressions.
+    std::optional<WarpId> warp;
+    u64 warp_steps = TraceRequest().most_steps;
+    std::optional<Limit> max_conflicts;
+    std::optional<Limit> max_excess_sectors;
+    std::optional<Limit> max_divergent;
 };
 
 struct Setting {
@@ -25,10 +45,17 @@ struct Setting {
     const char* value_name;
     const char* help;
     void (*store)(Settings& settings, const std::string& value);
+    std::optional<Mode> only_for;  ///< Other modes refuse the option, and ignore the variable.
+    char joined_by = '\0';         ///< If it may be given many times: what stands between its values.
+
+    bool applies_to(Mode mode) const { return only_for.value_or(mode) == mode; }
 };
 
 /// Every setting that users may give.
 std::span<const Setting> setting_table();
+
+/// Names Settings::mode. `simt` sets it from its verb.
+inline constexpr const char* kModeVariable = "SIMT_MODE";
 
 /// Names Settings::journal. Only `simt` sets it.
 inline constexpr const char* kJournalVariable = "SIMT_JOURNAL";

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(simt_command build.cpp devices.cpp main.cpp run.cpp)
+add_executable(simt_command build.cpp cc.cpp devices.cpp main.cpp run.cpp)
 add_executable(simt::command ALIAS simt_command)
 set_target_properties(simt_command PROPERTIES OUTPUT_NAME simt)
 target_compile_definitions(simt_command PRIVATE SIMT_VERSION="${PROJECT_VERSION}")

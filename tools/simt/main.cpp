@@ -14,31 +14,56 @@ namespace {
 
 using toolchain::Arguments;
 
-constexpr std::string_view kUnavailableVerbs[] = {"trace", "check", "profile", "compare", "record", "cc"};
+/// A verb that builds a program if need be, and runs it. Its name is its mode's.
+struct ProgramVerb {
+    report::Mode mode;
+    const char* summary;
+    const char* status_and_examples;
+};
+
+constexpr ProgramVerb kProgramVerbs[] = {
+    {report::Mode::Run, "Build a program if need be, and run it on the simulator",
+     R"(Exit status: the program's; 1 if that is 0 but a bad address or a deadlock ended a launch;
+2 if simt failed (usage, compile error, unsupported feature).
+
+Examples:
+  simt run vector_add.cu
+  simt run -G -DN=1024 -Iinclude main.cu helpers.cpp -- input.txt
+  simt run --jobs 1 --json report.json ./program)"},
+    {report::Mode::Trace, "Run, and show divergence, bank conflicts and coalescing by source line",
+     R"(Exit status: as for `simt run`; also 1 if that is 0 but a kernel is over a --max limit.
+
+Examples:
+  simt trace transpose.cu
+  simt trace -G --kernel reduce --warp 0,1 reduction.cu
+  simt trace --max-conflicts 0 --html report.html transpose.cu)"},
+    {report::Mode::Check, "Run, and find races, bad addresses, unwritten memory and other faults",
+     R"(Exit status: 1 on any finding but a leak; 2 if simt failed; otherwise the program's.
+
+Examples:
+  simt check histogram.cu
+  simt check --suppress leak --suppress race,queue.cu:40 main.cu)"},
+};
+
+constexpr std::string_view kUnavailableVerbs[] = {"profile", "compare", "record"};
 
 constexpr const char* kFooter = R"(Example:
   simt run vector_add.cu
 
 `simt VERB --help` lists a verb's options.)";
 
-constexpr const char* kRunUsage = "Usage: simt run [OPTIONS] INPUT... [-- PROGRAM ARGUMENTS]\n";
-
-constexpr const char* kRunFooter =
+constexpr const char* kInputHelp =
     R"(INPUT is source files (.cu, .cpp, .c) with nvcc's flags beside them, or one built program.
 The usual flags: -I -D -U -include -std -O -G --use_fast_math -fmad -arch -Xcompiler -L -l -o
 
-Exit status: the program's; 1 if that is 0 but a bad address or a deadlock ended a launch;
-2 if simt failed (usage, compile error, unsupported feature).
-
-Examples:
-  simt run vector_add.cu
-  simt run -G -DN=1024 -Iinclude main.cu helpers.cpp -- input.txt
-  simt run --jobs 1 --json report.json ./program)";
+)";
 
 /// CLI11 never sees the inputs, so it would leave them out of the usage line.
-class RunHelp : public CLI::Formatter {
+class ProgramHelp : public CLI::Formatter {
 public:
-    std::string make_usage(const CLI::App* /*verb*/, std::string /*name*/) const override { return kRunUsage; }
+    std::string make_usage(const CLI::App* verb, std::string /*name*/) const override {
+        return concat("Usage: simt ", verb->get_name(), " [OPTIONS] INPUT... [-- PROGRAM ARGUMENTS]\n");
+    }
 };
 
 struct CommandLine {
@@ -73,20 +98,38 @@ void add_compiler_option(CLI::App& verb, std::string& compiler) {
         ->type_name("nvcc|clang|PATH");
 }
 
-void add_settings(CLI::App& verb) {
+void add_program_verb(CLI::App& app, const ProgramVerb& row, std::string& compiler) {
+    CLI::App& verb = *app.add_subcommand(report::mode_name(row.mode), row.summary);
+    verb.group("Verbs")->footer(concat(kInputHelp, row.status_and_examples));
+    verb.formatter(std::make_shared<ProgramHelp>());
+    add_compiler_option(verb, compiler);
     for (const report::Setting& setting : report::setting_table()) {
-        verb.add_option(setting.option)
-            ->description(setting.help)
-            ->envname(setting.variable)
-            ->type_name(setting.value_name);
+        CLI::Option* option = verb.add_option(setting.option)->description(setting.help)->type_name(setting.value_name);
+        if (setting.joined_by != '\0') option->take_all();
+        if (setting.applies_to(row.mode)) {
+            option->envname(setting.variable);
+        } else {
+            option->group("");  // Hidden, and there only to be refused by name.
+        }
     }
 }
 
-void read_settings(const CLI::App& verb, RunRequest& request) {
+std::string value_of(const CLI::Option& option, const report::Setting& setting) {
+    if (setting.joined_by == '\0') return option.results().back();
+    return CLI::detail::join(option.results(), std::string(1, setting.joined_by));
+}
+
+void read_settings(const CLI::App& verb, report::Mode mode, RunRequest& request) {
+    request.settings.mode = mode;
+    request.environment[report::kModeVariable] = report::mode_name(mode);
     for (const report::Setting& setting : report::setting_table()) {
         const CLI::Option* option = verb.get_option(setting.option);
         if (option->empty()) continue;
-        const auto value = option->as<std::string>();
+        if (setting.only_for && setting.only_for != mode) {
+            throw Failure(Failure::Kind::Usage,
+                          concat(setting.option, " is an option of `simt ", report::mode_name(*setting.only_for), '`'));
+        }
+        const std::string value = value_of(*option, setting);
         const bool inherited = value == toolchain::environment_value(setting.variable);
         report::apply(request.settings, setting, value, inherited ? setting.variable : setting.option);
         request.environment[setting.variable] = value;
@@ -103,10 +146,8 @@ int dispatch(const Arguments& arguments) {
     app.footer(kFooter);
     RunRequest request;
 
-    CLI::App& run_verb = *app.add_subcommand("run", "Build a program if need be, and run it on the simulator");
-    run_verb.group("Verbs")->footer(kRunFooter)->formatter(std::make_shared<RunHelp>());
-    add_compiler_option(run_verb, request.compiler);
-    add_settings(run_verb);
+    for (const ProgramVerb& row : kProgramVerbs) add_program_verb(app, row, request.compiler);
+    app.add_subcommand("cc", "Stand in for nvcc: what it builds runs on the simulator")->group("Verbs");
 
     CLI::App& devices_verb = *app.add_subcommand("devices", "List simulated and real GPUs, and the compilers found");
     devices_verb.group("Verbs")->footer("");
@@ -124,7 +165,10 @@ int dispatch(const Arguments& arguments) {
     if (std::ranges::find(kUnavailableVerbs, verb) != std::end(kUnavailableVerbs)) {
         throw Failure(Failure::Kind::Unsupported, concat("`simt ", verb, "` is not available in this version"));
     }
-    if (verb == run_verb.get_name() || verb == object_verb.get_name()) {
+    if (verb == "cc") return cc({arguments.begin() + 1, arguments.end()});
+    const auto* row = std::ranges::find_if(
+        kProgramVerbs, [&](const ProgramVerb& candidate) { return verb == report::mode_name(candidate.mode); });
+    if (row != std::end(kProgramVerbs) || verb == object_verb.get_name()) {
         CommandLine line = separate(*app.get_subcommand(verb), std::span(arguments).subspan(1));
         own = {verb};
         toolchain::append(own, line.own);
@@ -143,7 +187,7 @@ int dispatch(const Arguments& arguments) {
 
     if (devices_verb.parsed()) return list_devices(request.compiler);
     if (object_verb.parsed()) return compile_object(request.compiler, request.inputs_and_flags, rule_path, cache_dir);
-    read_settings(run_verb, request);
+    read_settings(*app.get_subcommand(verb), row->mode, request);
     return run(request);
 }
 

@@ -23,6 +23,9 @@ struct RunRequest {
 
 int run(const RunRequest& request);
 
+/// `simt cc`, with all that follows the verb.
+int cc(const toolchain::Arguments& arguments);
+
 int list_devices(const std::string& compiler);
 
 /// For simt_add_executable(): one source to the object file that `-o` names, and a Make rule of what it read.
