@@ -1,0 +1,31 @@
+// Colours one line of CUDA C++ or of PTX.
+
+const KEYWORDS =
+    `auto bool break case char class const constexpr continue default do double else enum extern false float
+  for goto if inline int long namespace return short signed sizeof static struct switch template true typedef typename
+  union unsigned using void volatile while __\\w+__`
+        .split(/\s+/)
+        .join("|");
+const SOURCE_TOKENS = new RegExp(
+    String.raw`(?<comment>//.*|/\*.*?(?:\*/|$))|(?<literal>"(?:\\.|[^"\\])*"|\b\d[\w.']*)|(?<keyword>\b(?:${KEYWORDS})\b|^\s*#\s*\w+)`,
+    "gs",
+);
+const PTX_TOKENS = /(?<keyword>(?<=^\s*(?:@\S+\s+)?)[a-z][\w.:]*)|(?<literal>(?<![\w%$.])\d\w*)/g;
+
+/** Longer lines are generated, and colouring them would only be slow. */
+const LONGEST_COLOURED_LINE = 400;
+
+function highlighted(text, tokens) {
+    if (text.length > LONGEST_COLOURED_LINE) return html("code", {}, text);
+    const parts = [];
+    let done = 0;
+    for (const match of text.matchAll(tokens)) {
+        const kind = Object.keys(match.groups).find((name) => match.groups[name] !== undefined);
+        parts.push(text.slice(done, match.index), html("span", { class: kind }, match[0]));
+        done = match.index + match[0].length;
+    }
+    return html("code", {}, parts, text.slice(done));
+}
+
+const sourceCode = (text) => highlighted(text, SOURCE_TOKENS);
+const ptxCode = (text) => highlighted(text, PTX_TOKENS);

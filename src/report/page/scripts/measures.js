@@ -1,0 +1,52 @@
+// The four measures. Each reads a set of counters as a `figure` to print, and as a `whole` of which some is `waste`.
+
+const sumOver = (space, field) => Object.values(space).reduce((sum, kind) => sum + kind[field], 0);
+
+const MEASURES = {
+    instructions: {
+        title: "Warp instructions",
+        key: { used: "active lanes", wasted: "idle lanes" },
+        read({ instructions: figure, active, idle, absent }) {
+            const lanes = active + idle + absent;
+            const shares = [`${percent(active, lanes)} of lanes active`];
+            if (idle) shares.push(`${percent(idle, lanes)} idle`);
+            if (absent) shares.push(`${percent(absent, lanes)} absent`);
+            return { figure, whole: lanes, used: active, waste: idle, context: shares.join(", ") };
+        },
+    },
+    divergence: {
+        title: "Divergent branches",
+        key: { used: "uniform", wasted: "divergent" },
+        read({ branches: executed, divergent }) {
+            const context = executed ? `of ${inFull(executed)} executed` : "no branches";
+            return { figure: divergent, whole: executed, used: executed - divergent, waste: divergent, context };
+        },
+    },
+    conflicts: {
+        title: "Bank conflicts",
+        key: { used: "wavefronts needed", wasted: "added by conflicts" },
+        read({ shared }) {
+            const whole = sumOver(shared, "cost");
+            const waste = whole - sumOver(shared, "ideal");
+            const context = whole ? `in ${counted(whole, "wavefront")}` : "no shared memory";
+            return { figure: waste, whole, used: whole - waste, waste, context };
+        },
+    },
+    sectors: {
+        title: "Global sectors",
+        key: { used: "needed", wasted: "beyond the ideal" },
+        read({ global }) {
+            const whole = sumOver(global, "cost");
+            const used = sumOver(global, "ideal");
+            const context = whole === 0 ? "no global memory" : whole > used ? `${inFull(used)} would do` : "the ideal";
+            return { figure: whole, whole, used, waste: whole - used, context };
+        },
+    },
+};
+
+/** A reading as a bar, whose full length stands for `scale`. */
+function bar({ used, waste }, scale) {
+    const part = (look, amount) =>
+        amount > 0 && html("i", { class: look, style: `width: max(1px, ${(100 * amount) / scale}%)` });
+    return html("span", { class: "bar", "aria-hidden": true }, part("used", used), part("wasted", waste));
+}

@@ -1,0 +1,45 @@
+// Numbers and lanes as words.
+
+const WARP_SIZE = 32;
+const LANES = Array.from({ length: WARP_SIZE }, (_, lane) => lane);
+const hasLane = (mask, lane) => ((mask >>> lane) & 1) === 1;
+const lanesOf = (mask) => LANES.filter((lane) => hasLane(mask, lane));
+
+const inFull = new Intl.NumberFormat("en-US").format;
+const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 }).format;
+const inBrief = (count) => (count < 100000 ? inFull(count) : compact(count));
+const counted = (count, one, many = `${one}s`) => `${inFull(count)} ${count === 1 ? one : many}`;
+
+/** Only none is 0%, and only all is 100%. */
+const percent = (part, whole) =>
+    `${part === 0 ? 0 : part === whole ? 100 : clamp(Math.round((100 * part) / whole), 1, 99)}%`;
+
+const warpName = ({ block, warp }) => `warp ${warp} of block ${block}`;
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** "(3, 1)": trailing zeros say nothing. */
+const position = ([x, y, z]) => (z > 0 ? `(${x}, ${y}, ${z})` : y > 0 ? `(${x}, ${y})` : `${x}`);
+
+/** "64 × 64": trailing ones say nothing. */
+const extent = ([x, y, z]) => (z > 1 ? [x, y, z] : y > 1 ? [x, y] : [x]).join(" × ");
+
+/** The runs of neighbouring lanes in a mask, each as [first, last]. */
+function laneRuns(mask) {
+    const runs = [];
+    for (const lane of lanesOf(mask)) {
+        if (runs.at(-1)?.[1] === lane - 1) runs.at(-1)[1] = lane;
+        else runs.push([lane, lane]);
+    }
+    return runs;
+}
+
+/** "lane 3", "lanes 0–3, 8" or "lanes 1, 3, … 31". */
+function laneList(mask) {
+    const lanes = lanesOf(mask);
+    const stride = lanes[1] - lanes[0];
+    if (lanes.length > 4 && stride > 1 && lanes.every((lane, index) => lane === lanes[0] + index * stride)) {
+        return `lanes ${lanes[0]}, ${lanes[1]}, … ${lanes.at(-1)}`;
+    }
+    const runs = laneRuns(mask).map(([first, last]) => (first === last ? first : `${first}–${last}`));
+    return `${lanes.length === 1 ? "lane" : "lanes"} ${runs.join(", ")}`;
+}
