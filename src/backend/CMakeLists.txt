@@ -1,1 +1,1 @@
-simt_layer(backend SOURCES explain.cpp simulated_module.cpp simulator.cpp work_queue.cpp USES engine)
+simt_layer(backend SOURCES explain.cpp simulated_kernel.cpp simulated_module.cpp simulator.cpp work_queue.cpp USES analysis)

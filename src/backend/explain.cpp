@@ -46,13 +46,6 @@ std::string_view verb_of(const ir::Instruction& instruction) {
     return instruction.operation() == isa::Operation::Atomic ? "atomic update" : "read";
 }
 
-/// `tile`, from the mangled name of a static local.
-std::string short_name(const std::string& symbol) {
-    const std::string name = demangle(symbol);
-    const std::size_t scope = name.rfind("::");
-    return scope == std::string::npos ? name : name.substr(scope + 2);
-}
-
 }  // namespace
 
 DeviceError error_of(const Fault& fault) {
@@ -167,7 +160,7 @@ std::string Explainer::window_position(const Fault& fault) const {
             parts += concat(
                 parts.empty() ? ": " : ", ",
                 variable.size > 0 ? concat(variable.size) : concat(launch_.dynamic_shared_bytes, " given at launch"),
-                " for ", short_name(variable.name));
+                " for ", unqualified_name(variable.name));
         }
         memory = concat("the block's shared memory (", size, parts, ")");
     }

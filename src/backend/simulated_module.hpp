@@ -3,25 +3,13 @@
 #include <map>
 #include <mutex>
 
-#include "backend/backend.hpp"
+#include "backend/simulated_kernel.hpp"
 #include "engine/launch.hpp"
 #include "ir/module.hpp"
 
 namespace simt::backend {
 
 MemoryRange range_of(const memory::Allocation& allocation);
-
-class SimulatedKernel final : public Kernel {
-public:
-    explicit SimulatedKernel(std::shared_ptr<const engine::Program> program);
-
-    const Attributes& attributes() const override { return attributes_; }
-    const std::shared_ptr<const engine::Program>& program() const { return program_; }
-
-private:
-    std::shared_ptr<const engine::Program> program_;
-    Attributes attributes_;
-};
 
 /// Lowers each kernel when it is first asked for, so that what an unused kernel holds costs nothing.
 class SimulatedModule final : public Module {

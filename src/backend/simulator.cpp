@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "analysis/tracer.hpp"
 #include "backend/explain.hpp"
 #include "backend/simulated_module.hpp"
 #include "backend/work_queue.hpp"
@@ -32,6 +33,13 @@ public:
 private:
     Pitched place_;
     std::shared_ptr<const memory::Allocation> allocation_;
+};
+
+/// A launch as the engine runs it, with the analyses that were asked for.
+struct Running {
+    Launch request;
+    engine::Launch launch;
+    std::optional<analysis::Tracer> tracer;
 };
 
 class Simulator final : public Backend {
@@ -76,9 +84,11 @@ public:
     std::shared_ptr<Stream> create_stream(StreamKind kind) override { return WorkQueue::create_stream(kind); }
 
     void launch(Stream& stream, Launch launch) override {
-        queue_.add(stream,
-                   [this, request = std::make_shared<Launch>(std::move(launch))](
-                       const WorkQueue::TaskPointer& task, u64 number) { return start_launch(request, task, number); });
+        const auto running = std::make_shared<Running>();
+        running->request = std::move(launch);
+        queue_.add(stream, [this, running](const WorkQueue::TaskPointer& task, u64 number) {
+            return start_launch(running, task, number);
+        });
     }
 
     void copy(Stream& stream, Pitched to, Pitched from, Extent extent, std::shared_ptr<void> keep_alive) override {
@@ -163,30 +173,46 @@ private:
         });
     }
 
+    void prepare(Running& running, u64 number) {
+        Launch& request = running.request;
+        const auto& kernel = static_cast<const SimulatedKernel&>(*request.kernel);
+        running.launch = {kernel.program({.counts = request.trace.has_value()}),
+                          request.grid,
+                          request.block,
+                          request.dynamic_shared_bytes,
+                          std::move(request.parameters),
+                          number};
+        if (request.trace) {
+            running.launch.analyses.push_back(&running.tracer.emplace(
+                kernel.lines(), *request.trace, device_.description.reserved_shared_bytes_per_block));
+        }
+    }
+
     /// True if the launch is over already.
-    bool start_launch(const std::shared_ptr<Launch>& request, const WorkQueue::TaskPointer& task, u64 number) {
+    bool start_launch(const std::shared_ptr<Running>& running, const WorkQueue::TaskPointer& task, u64 number) {
         if (skips_work()) {
-            if (request->on_finish) request->on_finish({.error = sticky_error_, .skipped = true});
+            if (running->request.on_finish) running->request.on_finish({.error = sticky_error_, .skipped = true});
             return true;
         }
-        const auto launch = std::make_shared<const engine::Launch>(
-            engine::Launch{static_cast<const SimulatedKernel&>(*request->kernel).program(), request->grid,
-                           request->block, request->dynamic_shared_bytes, std::move(request->parameters), number});
         try {
-            scheduler_.submit(launch, [this, request, launch, task](const engine::LaunchResult& result) {
-                conclude(*request, *launch, result);
+            prepare(*running, number);
+            scheduler_.submit({running, &running->launch}, [this, running, task](const engine::LaunchResult& result) {
+                conclude(*running, result);
                 queue_.finish(task);
             });
             return false;
-        } catch (const Failure& failure) {
-            conclude(*request, *launch, {.failure = failure.what()});
+        } catch (const std::exception& failure) {
+            conclude(*running, {.failure = failure.what()});
             return true;
         }
     }
 
-    void conclude(const Launch& request, const engine::Launch& launch, const engine::LaunchResult& result) {
-        const Explainer explainer(launch, request.name, request.hidden_parameters, device_.memory);
+    void conclude(Running& running, const engine::LaunchResult& result) {
+        const Launch& request = running.request;
+        const Explainer explainer(running.launch, request.name, request.hidden_parameters, device_.memory);
         LaunchOutcome outcome{.failure = result.failure};
+        if (running.tracer) outcome.trace = running.tracer->finish();
+        running.tracer.reset();
         for (const engine::Fault& stray : result.strays) outcome.findings.push_back(explainer.finding(stray));
         std::string notice;
         if (const std::optional<engine::Fault>& fault = result.fault) {

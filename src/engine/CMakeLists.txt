@@ -1,5 +1,5 @@
 simt_layer(engine
-    SOURCES accesses.cpp actions.cpp block.cpp block_memory.cpp call_stack.cpp compile.cpp device_printf.cpp launch.cpp
+    SOURCES accesses.cpp actions.cpp announcements.cpp block.cpp block_memory.cpp call_stack.cpp compile.cpp device_printf.cpp launch.cpp
             paths.cpp scheduler.cpp step_operands.cpp synchronisation.cpp warp.cpp
     USES ir memory device)
-set_source_files_properties(accesses.cpp actions.cpp PROPERTIES COMPILE_OPTIONS "${SIMT_LANE_LOOP_OPTIONS}")
+set_source_files_properties(accesses.cpp actions.cpp announcements.cpp PROPERTIES COMPILE_OPTIONS "${SIMT_LANE_LOOP_OPTIONS}")

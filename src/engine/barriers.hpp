@@ -24,7 +24,7 @@ public:
         living_ = warps;
     }
 
-    /// `release` is called with the state of each barrier that this completes.
+    /// `release` is called with the number and state of each barrier that this completes.
     template <class Release>
     void arrive(u32 warp, const Arrival& arrival, Release release) {
         State& state = states_[arrival.barrier];
@@ -57,7 +57,7 @@ private:
             return;
         }
         in_use_ &= ~(u32{1} << barrier);
-        release(std::exchange(state, {}));
+        release(barrier, std::exchange(state, {}));
     }
 
     std::array<State, kCount> states_{};

@@ -19,6 +19,7 @@ Block::Block(const Launch& launch, Device& device)
     const auto count = static_cast<u32>(align_up<u64>(launch.block.volume(), kWarpSize) / kWarpSize);
     for (u32 i = 0; i < count; ++i) order_.push_back(&warps_.emplace_back(*this, i));
     for (Warp& warp : warps_) warp.set_up();
+    for (Analysis* const analysis : launch.analyses) observers_.push_back(&analysis->add_observer(*this));
 }
 
 void Block::start(u64 index, u32 sm) {
@@ -31,6 +32,7 @@ void Block::start(u64 index, u32 sm) {
     barriers_.restart(static_cast<u32>(order_.size()));
     cycles_.restart();
     long_rounds_ = polling_rounds_ = 0;
+    announce(&Observer::on_block_started);
     if (device_.seed) {
         std::sort(order_.begin(), order_.end(), [](const Warp* a, const Warp* b) { return a->index() < b->index(); });
         std::seed_seq seed{*device_.seed, *device_.seed >> 32, index};
@@ -46,7 +48,10 @@ BlockOutput& Block::output() {
 Slice Block::run(u64 epoch, const std::atomic<u64>& stop_from) {
     may_have_written_ = !memory_.is_watched();
     try {
-        return run_rounds(epoch, stop_from);
+        announce(&Observer::on_block_runs);
+        const Slice slice = run_rounds(epoch, stop_from);
+        if (slice == Slice::Finished) announce(&Observer::on_block_finished);
+        return slice;
     } catch (Fault& fault) {
         result_.fault = std::move(fault);
         return Slice::Failed;
@@ -72,7 +77,8 @@ Slice Block::run_rounds(u64 epoch, const std::atomic<u64>& stop_from) {
 }
 
 Block::Round Block::run_round() {
-    const auto release = [&](const Barriers::State& barrier) {
+    const auto release = [&](u32 number, const Barriers::State& barrier) {
+        announce(&Observer::on_barrier_complete, number, barrier.waiting);
         for (const unsigned waiter : isa::Lanes(barrier.waiting))
             warps_[waiter].leave_barrier(barrier.voters, barrier.yes_votes);
         ready_ |= barrier.waiting;

@@ -48,6 +48,11 @@ public:
     BlockMemory& memory() { return memory_; }
     BlockOutput& output();
 
+    template <class Event, class... Facts>
+    void announce(Event event, const Facts&... facts) {
+        for (Observer* const observer : observers_) (observer->*event)(facts...);
+    }
+
 private:
     /// How the turns of one round ended.
     struct Round {
@@ -69,6 +74,7 @@ private:
     BlockMemory memory_;
     std::deque<Warp> warps_;
     std::vector<Warp*> order_;
+    std::vector<Observer*> observers_;
     Barriers barriers_;
     u32 unfinished_ = 0;  ///< A bit for each warp.
     u32 ready_ = 0;

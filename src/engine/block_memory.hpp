@@ -56,6 +56,10 @@ public:
         return reinterpret_cast<Address>(host) - reinterpret_cast<Address>(shared_.data()) <
                shared_.size() * sizeof(Chunk);
     }
+    /// By its address in the shared space.
+    const std::byte* shared_at(Address address) const {
+        return reinterpret_cast<const std::byte*>(shared_.data()) + address;
+    }
     u32 shared_bytes() const { return static_cast<u32>(shared_.size() * sizeof(Chunk)) - first_shared_address_; }
 
 private:

@@ -3,6 +3,7 @@
 
 #include "engine/accesses.hpp"
 #include "engine/actions.hpp"
+#include "engine/announcements.hpp"
 #include "engine/block_memory.hpp"
 #include "engine/device_printf.hpp"
 #include "engine/progress.hpp"
@@ -27,7 +28,9 @@ public:
           constants_(constants),
           plain_(plain),
           unit_(unit),
-          schedule_(ir::hoist_invariants(program.kernel, plain)),
+          schedule_(ir::hoist_invariants(
+              program.kernel, plain,
+              [&](const ir::Instruction& instruction) { return is_announced(instruction, program.events); })),
           operands_(program, constants, schedule_, unit),
           is_read_(plain.registers.size()) {
         for (const ir::Instruction& instruction : plain.instructions) {
@@ -44,11 +47,15 @@ public:
             if (instructions[i].rejoin) is_rejoin[*instructions[i].rejoin] = true;
             if (rejoins_after(instructions[i])) is_rejoin[i + 1] = true;
         }
+        if (program_.events.values && !plain_.text->is_kernel) routine.steps.push_back(entry_announcement(plain_));
+        const std::vector<u32> runs =
+            program_.events.counts ? run_lengths(plain_) : std::vector<u32>(instructions.size());
         std::vector<std::size_t> starts;
         for (std::size_t i = 0; i < instructions.size(); ++i) {
             starts.push_back(routine.steps.size());
             if (is_rejoin[i])
                 routine.steps.push_back({.control = Control::Rejoin, .instruction = &plain_.instructions[i]});
+            if (runs[i] > 0) routine.steps.push_back(run_announcement(plain_.instructions[i], runs[i]));
             if (schedule_.when[i] == ir::When::Never) continue;
             emit(instructions[i], plain_.instructions[i],
                  schedule_.when[i] == ir::When::Once ? routine.setup : routine.steps);
@@ -69,11 +76,7 @@ public:
 
 private:
     static bool is_control(const ir::Instruction& instruction) {
-        const Operation operation = instruction.operation();
-        const bool is_built_in =
-            operation == Operation::Call && (instruction.callee.kind == ir::Callee::Kind::Library ||
-                                             instruction.callee.kind == ir::Callee::Kind::Printf);
-        return operation == Operation::Collective || (operation >= Operation::IndexedBranch && !is_built_in);
+        return ir::may_change_path(instruction) && instruction.operation() != Operation::Branch;
     }
 
     /// Lanes branch around a control instruction whose guard fails, and the groups of a collective wait apart.
@@ -107,6 +110,10 @@ private:
 
     void emit(const ir::Instruction& instruction, const ir::Instruction& plain, std::vector<Step>& out) {
         operands_.begin(plain);
+        if (instruction.guard) {
+            for (const Step& step : guard_announcements(guarded(Control::Guard, instruction, plain), program_.events))
+                out.push_back(step);
+        }
         if (instruction.operation() == Operation::Branch)
             return out.push_back(guarded(Control::Branch, instruction, plain));
         if (instruction.operation() == Operation::Hint) return;
@@ -124,8 +131,14 @@ private:
             out.push_back(step);
         };
         std::for_each(operands_.before.begin(), operands_.before.end(), append);
+        for (const Step& step : work_announcements(main, program_.events, is_used(plain))) append(step);
         append(main);
         std::for_each(operands_.after.begin(), operands_.after.end(), append);
+    }
+
+    bool is_used(const ir::Instruction& instruction) const {
+        return std::any_of(instruction.results.begin(), instruction.results.end(),
+                           [&](const ir::Operand& result) { return result.is_register() && is_read_[result.index]; });
     }
 
     std::vector<Slot> slots_of(const ir::Instruction& instruction) {
@@ -198,10 +211,7 @@ private:
             operands_.before.push_back(operands_.action_step(ordering_fence, 0, {}));
         if (instruction.modifiers.has("acquire"))
             operands_.after.push_back(operands_.action_step(ordering_fence, 0, {}));
-        const bool is_used =
-            std::any_of(instruction.results.begin(), instruction.results.end(),
-                        [&](const ir::Operand& result) { return result.is_register() && is_read_[result.index]; });
-        if (is_used && (is_atomic || may_poll(instruction.modifiers))) {
+        if (is_used(instruction) && (is_atomic || may_poll(instruction.modifiers))) {
             const Slot* const slots = step.arguments.slots;
             const Action note = poll_noter(isa::storage_of(instruction.results[0].type), isa::storage_of(address.type));
             operands_.after.push_back(operands_.action_step(note,
@@ -262,12 +272,14 @@ private:
 
 }  // namespace
 
-std::unique_ptr<const Program> compile(ir::Kernel kernel, isa::VectorUnit unit) {
+std::unique_ptr<const Program> compile(ir::Kernel kernel, isa::VectorUnit unit, Events events) {
     auto program = std::make_unique<Program>();
     program->kernel = std::move(kernel);
+    program->events = events;
     program->routines.resize(program->kernel.functions.size());
     ConstantPool constants(*program);
     for (std::size_t i = 0; i < program->routines.size(); ++i) {
+        program->routines[i].index = static_cast<u32>(i);
         RoutineCompiler(*program, constants, program->kernel.functions[i], unit).compile(program->routines[i]);
     }
     return program;

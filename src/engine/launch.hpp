@@ -10,6 +10,8 @@
 
 namespace simt::engine {
 
+class Analysis;
+
 /// What all the launches on one device share.
 struct Device {
     device::Description description;
@@ -24,7 +26,9 @@ struct Launch {
     Dim3 block;
     u32 dynamic_shared_bytes = 0;
     std::vector<std::byte> parameters;
-    u64 id = 0;  ///< Rises with each launch. The scheduler serves the lowest first.
+    u64 id = 0;                        ///< Rises with each launch. The scheduler serves the lowest first.
+    std::vector<Analysis*> analyses;   ///< They need a program that was compiled for their Events.
+    bool one_block_at_a_time = false;  ///< For an analysis that needs all blocks' events in one order.
 };
 
 /// The position of the `index`th thread in a block, or block in a grid.

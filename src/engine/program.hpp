@@ -67,8 +67,18 @@ struct Step {
     }
 };
 
+/// What a program announces to its observers.
+struct Events {
+    bool counts = false;  ///< Enough to count instructions, branches and accesses.
+    bool values = false;  ///< Enough to follow each value.
+
+    bool any() const { return counts || values; }
+    auto operator<=>(const Events&) const = default;
+};
+
 /// One function.
 struct Routine {
+    u32 index = 0;  ///< In Program::routines.
     const ir::Function* function = nullptr;
     std::vector<Step> setup;  ///< Runs once for a warp's registers, before the first block that uses them.
     std::vector<Step> steps;
@@ -87,6 +97,7 @@ struct alignas(64) ConstantLanes {
 struct Program {
     ir::Kernel kernel;
     std::vector<Routine> routines;  ///< As Kernel::functions.
+    Events events;
     u32 window_count = 0;
 
     // What steps point to.
@@ -96,6 +107,6 @@ struct Program {
 };
 
 /// Throws a Failure for a call that we cannot make.
-std::unique_ptr<const Program> compile(ir::Kernel kernel, isa::VectorUnit unit);
+std::unique_ptr<const Program> compile(ir::Kernel kernel, isa::VectorUnit unit, Events events = {});
 
 }  // namespace simt::engine

@@ -45,11 +45,13 @@ struct Scheduler::Run {
 
     std::map<u64, u64> waiting;  ///< Positions not yet dispatched: the end of each range, and its start.
     u64 batches_out = 0;
+    u32 batches_running = 0;
     /// After a fault, lower blocks that are running go on, so that the one reported does not depend on timing.
     std::atomic<u64> stop_from = ~u64{0};
     std::vector<std::unique_ptr<Block>> spare_blocks;
     LaunchResult result;
 
+    bool is_busy() const { return launch->one_block_at_a_time && batches_running > 0; }
     bool is_stopped() const { return stop_from != ~u64{0}; }
 };
 
@@ -67,7 +69,7 @@ Scheduler::~Scheduler() {
 }
 
 void Scheduler::submit(std::shared_ptr<const Launch> launch, OnFinish on_finish) {
-    const u64 blocks = launch->grid.volume();
+    const u64 blocks = launch->one_block_at_a_time ? 1 : launch->grid.volume();
     const u64 id = launch->id;
     auto run = std::make_unique<Run>(std::move(launch), std::move(on_finish), device_);
     const std::scoped_lock lock(mutex_);
@@ -135,7 +137,7 @@ std::optional<Scheduler::Batch> Scheduler::take_batch(bool prefer_resident) {
 
 std::optional<Scheduler::Batch> Scheduler::take_new() {
     for (const auto& [id, run] : runs_) {
-        if (run->waiting.empty()) continue;
+        if (run->waiting.empty() || run->is_busy()) continue;
         auto& [end, begin] = *run->waiting.begin();
         const std::optional<u32> sm = sms_.place(run->footprint, begin / run->batch_size);
         if (!sm) continue;
@@ -154,8 +156,9 @@ std::optional<Scheduler::Batch> Scheduler::take_new() {
 }
 
 std::optional<Scheduler::Batch> Scheduler::take_resident() {
-    const auto found = std::find_if(resident_.begin(), resident_.end(),
-                                    [&](const Batch& batch) { return batch.stuck_epoch != epoch_; });
+    const auto found = std::find_if(resident_.begin(), resident_.end(), [&](const Batch& batch) {
+        return batch.stuck_epoch != epoch_ && !batch.run->is_busy();
+    });
     if (found == resident_.end()) return std::nullopt;
     Batch batch = std::move(*found);
     resident_.erase(found);
@@ -166,6 +169,7 @@ void Scheduler::run_batch(Batch batch, std::unique_lock<std::mutex>& lock) {
     Run& run = *batch.run;
     const u64 epoch = epoch_;
     ++busy_workers_;
+    ++run.batches_running;
     lock.unlock();
     Slice slice = Slice::Finished;
     bool may_have_written = false;
@@ -185,6 +189,7 @@ void Scheduler::run_batch(Batch batch, std::unique_lock<std::mutex>& lock) {
     }
     lock.lock();
     --busy_workers_;
+    --run.batches_running;
 
     if (may_have_written) ++epoch_;
     if (may_have_written && !resident_.empty()) work_changed_.notify_all();

@@ -2,8 +2,7 @@
 #include <cstring>
 #include <utility>
 
-#include "engine/barriers.hpp"
-#include "engine/warp.hpp"
+#include "engine/block.hpp"
 
 namespace simt::engine {
 namespace {
@@ -114,6 +113,10 @@ bool Warp::run_collective(const Step& step) {
                                                                           }) | (rest & members);
         rest &= ~group;
         if ((members & live_ & ~path.lanes) == 0) {
+            if (block_.program().events.values) {
+                const Moment whole = moment(step, group);
+                block_.announce(&Observer::on_collective, std::span(&whole, 1));
+            }
             step.collective(step.arguments, registers, group);
             continue;
         }
@@ -142,10 +145,18 @@ void Warp::complete_collectives() {
             present |= other.lanes;
         }
         if ((path.waits_on & live_ & ~present) != 0) continue;
+        if (block_.program().events.values) announce_collective({partners.data(), count});
         run_together({partners.data(), count});
         completed = true;
     }
     if (completed) paths_.merge_twins();
+}
+
+void Warp::announce_collective(std::span<Path* const> paths) {
+    std::vector<Moment> parts;
+    for (const Path* path : paths)
+        parts.push_back({path->pc, path->frame, {block_index_, index_}, path->lanes, lanes_});
+    block_.announce(&Observer::on_collective, std::span<const Moment>(parts));
 }
 
 Mask Warp::awaited_lanes() const {

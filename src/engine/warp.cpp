@@ -43,6 +43,7 @@ void Warp::set_up() {
 void Warp::restart() {
     stack_.restart(lanes_);
     paths_.restart({.pc = stack_.root().routine->steps.data(), .frame = &stack_.root(), .lanes = lanes_});
+    block_index_ = block_.index();
     live_ = lanes_;
     turn_end_ = ticks_ + kShare;
     spins_.restart();

@@ -3,12 +3,11 @@
 #include <utility>
 
 #include "engine/call_stack.hpp"
+#include "engine/observer.hpp"
 #include "engine/paths.hpp"
 #include "engine/progress.hpp"
 
 namespace simt::engine {
-
-class Block;
 
 /// Why a warp's turn ended.
 enum class Turn {
@@ -67,6 +66,7 @@ public:
     const std::array<u32, kWarpSize>& thread_index(unsigned dimension) const { return thread_index_[dimension]; }
     /// Loop iterations and calls since this was last asked.
     u64 take_ticks() { return ticks_ - std::exchange(ticks_reported_, ticks_); }
+    Moment moment(const Step& step, Mask active) { return {&step, &frame(), {block_index_, index_}, active, lanes_}; }
     Fault fault(Fault::Kind kind, const Step& step, unsigned lane);
 
 private:
@@ -90,6 +90,7 @@ private:
     /// False if the lanes must wait for others.
     bool run_collective(const Step& step);
     void complete_collectives();
+    void announce_collective(std::span<Path* const> paths);
     Mask awaited_lanes() const;
 
     Block& block_;
@@ -101,6 +102,7 @@ private:
     SpinDetector spins_;
     CallStack stack_;
     const u32 index_;
+    u64 block_index_ = 0;
     Mask lanes_ = 0;  ///< Those that exist.
     u32 paths_spun_ = 0;
     u32 extra_shares_ = 0;

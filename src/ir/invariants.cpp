@@ -43,7 +43,8 @@ bool is_copy(const Function& function, const Instruction& instruction) {
 
 }  // namespace
 
-Schedule hoist_invariants(const Kernel& kernel, const Function& function) {
+Schedule hoist_invariants(const Kernel& kernel, const Function& function,
+                          const std::function<bool(const Instruction&)>& must_stay) {
     Schedule schedule{function, std::vector(function.instructions.size(), When::Always)};
     if (&function != &kernel.entry()) return schedule;
 
@@ -77,7 +78,7 @@ Schedule hoist_invariants(const Kernel& kernel, const Function& function) {
     for (std::size_t i = 0; i < function.instructions.size(); ++i) {
         Instruction& instruction = schedule.function.instructions[i];
         std::for_each(instruction.sources.begin(), instruction.sources.end(), forward);
-        if (instruction.guard || !is_pure(kernel, instruction) ||
+        if (instruction.guard || must_stay(instruction) || !is_pure(kernel, instruction) ||
             !std::all_of(instruction.sources.begin(), instruction.sources.end(), is_invariant) ||
             !std::all_of(instruction.results.begin(), instruction.results.end(), is_sole_definition)) {
             continue;

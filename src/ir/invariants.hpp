@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "ir/kernel.hpp"
 
 namespace simt::ir {
@@ -18,7 +20,8 @@ struct Schedule {
 };
 
 /// Finds the kernel's instructions that depend only on constants, parameters and the thread's index.
-/// In a device function every instruction runs Always.
-Schedule hoist_invariants(const Kernel& kernel, const Function& function);
+/// In a device function every instruction runs Always, as does one that `must_stay`.
+Schedule hoist_invariants(const Kernel& kernel, const Function& function,
+                          const std::function<bool(const Instruction&)>& must_stay);
 
 }  // namespace simt::ir

@@ -87,6 +87,20 @@ struct Instruction {
     }
 };
 
+inline bool is_access(const Instruction& instruction) {
+    const isa::Operation operation = instruction.operation();
+    return operation == isa::Operation::Load || operation == isa::Operation::Store ||
+           operation == isa::Operation::Atomic;
+}
+
+/// Whether lanes may jump, wait or end here, instead of going straight on together.
+inline bool may_change_path(const Instruction& instruction) {
+    const isa::Operation operation = instruction.operation();
+    const bool is_built_in =
+        instruction.callee.kind == Callee::Kind::Library || instruction.callee.kind == Callee::Kind::Printf;
+    return operation == isa::Operation::Collective || (operation >= isa::Operation::Branch && !is_built_in);
+}
+
 /// How many bytes each lane of a load, store or atomic touches.
 inline u32 access_bytes(const Instruction& access) {
     return isa::bytes_of(access.modifiers.last_type) * access.modifiers.vector_length();

@@ -41,7 +41,8 @@ std::vector<const ptx::Variable*> static_data(const ptx::Module& module) {
 Module::Module(ptx::Module text, const Placement& placement)
     : text_(std::move(text)),
       first_function_(placement.first_function),
-      first_shared_address_(placement.first_shared_address) {
+      first_shared_address_(placement.first_shared_address),
+      constant_bytes_(placement.fixed_constant_bytes) {
     for (const ptx::Variable& variable : text_.variables) {
         const ptx::Variable*& known = declarations_[variable.name];
         if (known == nullptr || known->linkage == ptx::Linkage::Extern) known = &variable;
@@ -55,10 +56,11 @@ Module::Module(ptx::Module text, const Placement& placement)
         Variable& place = placed_[variable] = {.name = variable->name, .size = size_of(*variable)};
         if (variable->space == ptx::StateSpace::Constant) {
             place.space = Space::Constant;
-            place.address = align_up<u64>(constant_bytes_, alignment_of(*variable));
+            const auto fixed = placement.constant_offset ? placement.constant_offset(variable->name) : std::nullopt;
+            place.address = fixed.value_or(align_up<u64>(constant_bytes_, alignment_of(*variable)));
             if (place.address + place.size > kConstantBankLimit)
                 reject(*variable, "does not fit in 64 KiB of constant memory");
-            constant_bytes_ = static_cast<u32>(place.address + place.size);
+            constant_bytes_ = std::max(constant_bytes_, static_cast<u32>(place.address + place.size));
         } else {
             const auto [address, host] = placement.allocate_variable(variable->name, place.size, variable->managed);
             place.address = address;

@@ -21,6 +21,9 @@ public:
         std::function<Bytes(u64 size)> allocate_constant_bank;
         Address first_function = 0;
         u32 first_shared_address = 0;
+        /// Where in the bank a constant must lie, if anywhere in particular; the others follow `fixed_constant_bytes`.
+        std::function<std::optional<u64>(const std::string& name)> constant_offset;
+        u32 fixed_constant_bytes = 0;
     };
 
     /// Allocates and initialises the global and constant variables. Throws a Failure.

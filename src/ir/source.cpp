@@ -21,19 +21,31 @@ std::optional<SourceLocation> user_frame(const ptx::Module& module, const ptx::F
 
 }  // namespace
 
+std::vector<SourceLocation> user_lines(const ptx::Module& module, const ptx::Function& function) {
+    std::vector<SourceLocation> lines;
+    std::size_t seen = 0;
+    for (const ptx::Statement& statement : function.body) {
+        const auto* const instruction = std::get_if<ptx::Instruction>(&statement);
+        if (instruction == nullptr) continue;
+        ++seen;
+        std::optional<SourceLocation> line = user_frame(module, function, instruction->location);
+        if (!line && !lines.empty()) line = lines.back();
+        if (line) lines.resize(seen, *line);
+    }
+    return lines;
+}
+
 std::optional<SourceLocation> user_line(const ptx::Module& module, const ptx::Function& function,
                                         const ptx::Instruction& instruction) {
     if (auto own = user_frame(module, function, instruction.location)) return own;
-    std::optional<SourceLocation> nearest;
-    bool passed = false;
-    for (const ptx::Statement& statement : function.body) {
-        const auto* const other = std::get_if<ptx::Instruction>(&statement);
-        if (other == nullptr) continue;
-        passed |= other == &instruction;
-        if (passed && nearest) break;
-        if (auto line = user_frame(module, function, other->location)) nearest = std::move(line);
+    const std::vector<SourceLocation> lines = user_lines(module, function);
+    auto line = lines.begin();
+    for (auto statement = function.body.begin(); line != lines.end(); ++statement) {
+        const auto* const other = std::get_if<ptx::Instruction>(&*statement);
+        if (other == &instruction) return *line;
+        if (other != nullptr) ++line;
     }
-    return nearest;
+    return std::nullopt;
 }
 
 std::optional<SourceLocation> Culprit::location() const {

@@ -15,6 +15,9 @@ namespace simt::ir {
 std::optional<SourceLocation> user_line(const ptx::Module& module, const ptx::Function& function,
                                         const ptx::Instruction& instruction);
 
+/// user_line() of each of the function's instructions, or none if it gives nothing.
+std::vector<SourceLocation> user_lines(const ptx::Module& module, const ptx::Function& function);
+
 /// An instruction, for errors about it.
 struct Culprit {
     const ptx::Module* module = nullptr;

@@ -44,6 +44,12 @@ std::string demangle(const std::string& symbol) {
     return text ? text.get() : symbol;
 }
 
+std::string unqualified_name(const std::string& symbol) {
+    const std::string name = demangle(symbol);
+    const std::size_t scope = name.rfind("::");
+    return scope == std::string::npos ? name : name.substr(scope + 2);
+}
+
 std::string kernel_display_name(const std::string& symbol) {
     std::string name = demangle(symbol);
     if (!name.ends_with(')')) return name;

@@ -33,6 +33,9 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// The C++ spelling of a symbol, or the symbol itself if it is not mangled.
 std::string demangle(const std::string& symbol);
 
+/// `tile`, from the symbol of a variable inside a function or a namespace.
+std::string unqualified_name(const std::string& symbol);
+
 /// A kernel's name as reports give it: demangled, with template arguments, without return type or parameters.
 std::string kernel_display_name(const std::string& symbol);
 

@@ -39,12 +39,6 @@ Counters& operator+=(Counters& sum, const Counters& more) {
     return sum;
 }
 
-bool is_better_example(const AccessSample& candidate, const AccessSample& known) {
-    const u32 waste = candidate.cost - candidate.ideal;
-    const u32 known_waste = known.cost - known.ideal;
-    return waste > known_waste || (waste == known_waste && candidate.warp < known.warp);
-}
-
 void merge(TracedLine& line, const TracedLine& more) {
     line.counters += more.counters;
     for (const AccessSample& sample : more.accesses) {
@@ -53,7 +47,7 @@ void merge(TracedLine& line, const TracedLine& more) {
                                         [&](const AccessSample& other) { return place(other) >= place(sample); });
         if (known == line.accesses.end() || place(*known) != place(sample)) {
             line.accesses.insert(known, sample);
-        } else if (is_better_example(sample, *known)) {
+        } else if (is_better_example(sample.cost - sample.ideal, sample.warp, *known)) {
             *known = sample;
         }
     }

@@ -34,6 +34,8 @@ struct AccessSample {
     std::array<u64, kWarpSize> offsets{};
     u32 cost = 0;  ///< Wavefronts or sectors.
     u32 ideal = 0;
+    u32 lanes_per_group = kWarpSize;  ///< Shared memory serves this many neighbouring lanes at a time.
+    bool repeats_queue = false;       ///< Lanes on one address take turns, as for most atomics.
     WarpId warp;
     std::string array;  ///< The shared array that it falls in, as the source names it, if known.
 };
@@ -96,8 +98,10 @@ struct TraceRequest {
 
 Counters& operator+=(Counters& sum, const Counters& more);
 
-/// Whether `candidate` should stand for a line in place of `known`: it wastes more, or as much in an earlier warp.
-bool is_better_example(const AccessSample& candidate, const AccessSample& known);
+/// Whether a request should stand for its line in place of `known`: it wastes more, or as much in an earlier warp.
+inline bool is_better_example(u32 waste, WarpId warp, const AccessSample& known) {
+    return waste > known.cost - known.ideal || (waste == known.cost - known.ideal && warp < known.warp);
+}
 
 /// Adds what another run of the same line counted and saw.
 void merge(TracedLine& line, const TracedLine& more);

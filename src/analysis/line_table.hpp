@@ -1,0 +1,32 @@
+#pragma once
+
+#include "engine/observer.hpp"
+
+namespace simt::analysis {
+
+/// Which of the user's lines each instruction of a kernel counts on.
+class LineTable {
+public:
+    explicit LineTable(const ir::Kernel& kernel);
+
+    const ir::Kernel& kernel() const { return kernel_; }
+    /// In order of file and line. The others speak of a line by its index here.
+    const std::vector<SourceLocation>& lines() const { return lines_; }
+
+    /// Library code has no lines of its own, and counts on the line that called it.
+    bool has_own_lines(u32 function) const { return !by_function_[function].empty(); }
+    u32 own_line(engine::CodePoint at) const { return by_function_[at.function][at.instruction]; }
+    u32 line(const engine::Moment& moment) const {
+        return has_own_lines(moment.frame->routine->index) ? own_line(moment.at()) : calling_line(*moment.frame);
+    }
+
+private:
+    u32 calling_line(const engine::Frame& callee) const;
+
+    const ir::Kernel& kernel_;
+    std::vector<SourceLocation> lines_;
+    std::vector<std::vector<u32>> by_function_;
+    u32 first_line_ = 0;  ///< For library code that no user's line called, such as the kernel around a lambda.
+};
+
+}  // namespace simt::analysis
