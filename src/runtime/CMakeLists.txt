@@ -2,8 +2,8 @@ find_path(SIMT_LIBDW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
 find_library(SIMT_LIBDW dw REQUIRED)
 
 add_library(simt_runtime SHARED
-    call_site.cpp context.cpp cpp_api.cpp cuda_error.cpp entry.cpp launcher.cpp process.cpp program.cpp
-    thread_state.cpp transfer.cpp unread_errors.cpp
+    allocations.cpp call_site.cpp context.cpp cpp_api.cpp cuda_error.cpp entry.cpp host_access.cpp launcher.cpp
+    process.cpp program.cpp thread_state.cpp transfer.cpp unread_errors.cpp
     cuda/allocation.cpp cuda/copies.cpp cuda/devices.cpp cuda/errors.cpp cuda/functions.cpp cuda/launches.cpp
     cuda/managed_hints.cpp cuda/per_thread.cpp cuda/properties.cpp cuda/registration.cpp cuda/streams.cpp)
 add_library(simt::simt ALIAS simt_runtime)

@@ -21,6 +21,18 @@ inline cudaMemoryType memory_type(const std::optional<backend::MemoryRange>& ran
     return range->host_visible ? cudaMemoryTypeManaged : cudaMemoryTypeDevice;
 }
 
+/// The function that gives such memory back.
+inline std::string_view releaser_of(backend::MemoryKind kind) {
+    switch (kind) {
+        case backend::MemoryKind::Device:
+        case backend::MemoryKind::Managed: return "cudaFree";
+        case backend::MemoryKind::Pinned: return "cudaFreeHost";
+        case backend::MemoryKind::Registered: return "cudaHostUnregister";
+        case backend::MemoryKind::Variable: break;
+    }
+    return "";
+}
+
 /// How many bytes `range` has from `address`, which lies in it, to its end.
 inline u64 bytes_left(const backend::MemoryRange& range, Address address) {
     return range.size - (address - range.address);

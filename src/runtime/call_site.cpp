@@ -3,11 +3,12 @@
 #include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <link.h>
 #include <unistd.h>
+#include <unwind.h>
 
+#include <bit>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -89,9 +90,21 @@ Line look_up(const void* return_address) {
 }  // namespace
 
 CallSite CallSite::capture() {
-    CallSite site;
-    backtrace(const_cast<void**>(site.frames_.data()), static_cast<int>(site.frames_.size()));
-    return site;
+    struct Walk {
+        CallSite site;
+        std::size_t count = 0;
+    } walk;
+    const auto visit = [](_Unwind_Context* frame, void* state) {
+        auto& [site, count] = *static_cast<Walk*>(state);
+        int was_interrupted = 0;
+        const _Unwind_Ptr address = _Unwind_GetIPInfo(frame, &was_interrupted);
+        if (was_interrupted != 0) *static_cast<Walk*>(state) = {};
+        // Each frame is looked up one byte back, as suits a return address.
+        site.frames_[count++] = std::bit_cast<const void*>(address + (was_interrupted != 0 ? 1 : 0));
+        return count < site.frames_.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+    };
+    _Unwind_Backtrace(visit, &walk);
+    return walk.site;
 }
 
 Line CallSite::user_line() const {
@@ -105,6 +118,11 @@ Line CallSite::user_line() const {
         if (entry->second) return entry->second;
     }
     return std::nullopt;
+}
+
+std::vector<SourceLocation> CallSite::locations() const {
+    const Line line = user_line();
+    return line ? std::vector{*line} : std::vector<SourceLocation>{};
 }
 
 }  // namespace simt::runtime

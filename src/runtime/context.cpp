@@ -85,6 +85,7 @@ void Context::reset() {
     state_.events.clear();
     state_.host_flags.clear();
     state_.limits.clear();
+    state_.allocations.clear();
     state_.device_flags = 0;
     state_.cache_config = cudaFuncCachePreferNone;
     take_findings();

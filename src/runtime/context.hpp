@@ -9,6 +9,7 @@
 
 #include "backend/backend.hpp"
 #include "report/recorder.hpp"
+#include "runtime/allocations.hpp"
 #include "runtime/shared_map.hpp"
 
 namespace simt::runtime {
@@ -33,6 +34,7 @@ public:
         SharedMap<cudaEvent_t, EventInfo> events;
         SharedMap<Address, unsigned> host_flags;   ///< Of pinned and registered memory, by its start.
         SharedMap<cudaLimit, std::size_t> limits;  ///< Those that the program has set.
+        Allocations allocations;                   ///< Only kept under `check`.
         std::atomic<unsigned> device_flags = 0;
         std::atomic<cudaFuncCache> cache_config = cudaFuncCachePreferNone;
     };

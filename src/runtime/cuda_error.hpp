@@ -36,6 +36,13 @@ private:
     bool is_launch_;
 };
 
+/// A copy, fill or free with a bad pointer, size or direction. No correct program makes one, so `check` reports it even
+/// if the program reads the error.
+class MemoryMisuse : public Misuse {
+public:
+    explicit MemoryMisuse(const std::string& reason, cudaError_t code = cudaErrorInvalidValue) : Misuse(code, reason) {}
+};
+
 inline void require(bool condition, cudaError_t otherwise = cudaErrorInvalidValue) {
     if (!condition) throw CudaError(otherwise);
 }

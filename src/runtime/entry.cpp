@@ -13,7 +13,14 @@ cudaError_t report_current_exception(const char* function, const void* launch_re
         const bool returned = launch_return_address == nullptr;
         CallSite site(launch_return_address);
         if (!site.user_line()) site = CallSite::capture();
-        Process::get().unread_errors().add(returned ? function : "the launch", misuse, site, returned);
+        Process& process = Process::get();
+        if (process.checks() && dynamic_cast<const MemoryMisuse*>(&misuse) != nullptr) {
+            process.recorder().finding({.message = concat(function, " did nothing: ", misuse.what(),
+                                                          "\nThe call returned ", error_name(misuse.code()), '.'),
+                                        .locations = site.locations()});
+        } else {
+            process.unread_errors().add(returned ? function : "the launch", misuse, site, returned);
+        }
         return misuse.code();
     } catch (const CudaError& error) {
         return error.code();

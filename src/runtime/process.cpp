@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "backend/simulator.hpp"
+#include "runtime/host_access.hpp"
 #include "runtime/thread_state.hpp"
 
 // The library is linked with --wrap=__cxa_atexit, so that none of its static objects is ever destroyed: the program's
@@ -33,8 +34,9 @@ Process::Process() {
     std::unique_ptr<backend::Backend> backend;
     try {
         settings = report::settings_from_environment();
+        checks_ = settings.mode == report::Mode::Check;
         backend = backend::make_simulator(device::load(settings.device),
-                                          {settings.jobs, settings.seed, settings.vector_unit});
+                                          {settings.jobs, settings.seed, settings.vector_unit, checks_});
     } catch (const Failure&) {
         failure_ = std::current_exception();
     }
@@ -45,6 +47,12 @@ Process::Process() {
     __real___cxa_atexit(drain_at_exit, nullptr, nullptr);
     pthread_atfork(nullptr, nullptr, [] { forked = true; });
     started = this;
+    if (!checks_ || !context_) return;
+    watch_segmentation_faults(
+        [](Address address) { return !forked && is_off_limits_to_host(*started.load()->context_, address); },
+        [](Address address, const CallSite& site, bool is_fatal) {
+            started.load()->report_host_access(address, site, is_fatal);
+        });
 }
 
 Process& Process::get() {
@@ -74,9 +82,22 @@ void Process::drain() noexcept {
     }
 }
 
+void Process::report_host_access(Address address, const CallSite& site, bool is_fatal) noexcept try {
+    recorder_->finding(explain_host_access(*context_, address, site));
+    if (!is_fatal) return;
+    unread_errors_->report();
+    recorder_->finish();
+} catch (const std::exception& error) {
+    recorder_->failure(error.what());
+}
+
 void Process::finish() noexcept {
     drain();
     unread_errors_->report();
+    // After a kernel's fault every free fails, so nothing can be said of what the program meant to free.
+    if (context_ && context_->backend().sticky_error() == backend::DeviceError::None) {
+        for (const Finding& leak : context_->state().allocations.leaks()) recorder_->finding(leak);
+    }
     recorder_->finish();
 }
 

@@ -24,6 +24,8 @@ public:
     u64 reset_count() const { return context_ ? context_->reset_count() : 0; }
     report::Recorder& recorder() { return *recorder_; }
     UnreadErrors& unread_errors() { return *unread_errors_; }
+    /// Whether every kind of fault is looked for.
+    bool checks() const { return checks_; }
 
     /// Lets queued work finish and writes its output.
     void drain() noexcept;
@@ -33,7 +35,10 @@ public:
 private:
     Process();
 
+    void report_host_access(Address address, const CallSite& site, bool is_fatal) noexcept;
+
     std::exception_ptr failure_;
+    bool checks_ = false;
     std::optional<report::Recorder> recorder_;
     std::optional<UnreadErrors> unread_errors_;
     std::optional<Context> context_;

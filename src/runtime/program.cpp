@@ -103,9 +103,10 @@ backend::MemoryRange Program::variable(backend::Backend& backend, const void* ho
     const std::lock_guard lock(mutex_);
     const auto found = variables_.find(host_shadow);
     if (found == variables_.end()) {
-        throw Misuse(cudaErrorInvalidSymbol,
-                     "the symbol is not a __device__ or __constant__ variable\n"
-                     "Pass the variable itself: not its address, an element of it, or its name in quotes.");
+        throw MemoryMisuse(
+            "the symbol is not a __device__ or __constant__ variable\n"
+            "Pass the variable itself: not its address, an element of it, or its name in quotes.",
+            cudaErrorInvalidSymbol);
     }
     const Symbol symbol = found->second;
     const auto range = module_of(backend, *symbol.binary).variable(symbol.name);

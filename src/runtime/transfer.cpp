@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "runtime/addresses.hpp"
-#include "runtime/cuda_error.hpp"
+#include "runtime/process.hpp"
 #include "support/text.hpp"
 
 namespace simt::runtime {
@@ -35,7 +35,7 @@ u64 bytes_spanned(const Pitched& place, const Extent& extent) {
     return overflow ? std::numeric_limits<u64>::max() : total;
 }
 
-[[noreturn]] void refuse(const std::string& reason) { throw Misuse(cudaErrorInvalidValue, reason); }
+[[noreturn]] void refuse(const std::string& reason) { throw MemoryMisuse(reason); }
 
 /// Checks one side of a transfer, and says what kind of memory it is. As on a GPU, any memory that kernels can use
 /// passes for device memory, and device memory passes for host memory.
@@ -66,20 +66,27 @@ cudaMemoryType check_side(Context& context, const Pitched& place, const Extent& 
 
 bool is_host(cudaMemoryType type) { return type == cudaMemoryTypeUnregistered || type == cudaMemoryTypeHost; }
 
+/// For a direction with a side on the host.
+const char* direction_name(cudaMemcpyKind kind) {
+    return kind == cudaMemcpyHostToHost     ? "HostToHost"
+           : kind == cudaMemcpyHostToDevice ? "HostToDevice"
+                                            : "DeviceToHost";
+}
+
 /// Tells a swapped pair of arguments from a pointer that is merely bad.
 void check_direction(Context& context, const Copy& request) {
     const cudaMemcpyKind kind = request.kind;
     if (kind < cudaMemcpyHostToHost || kind > cudaMemcpyDefault) {
-        throw Misuse(cudaErrorInvalidMemcpyDirection, concat(kind, " is not a cudaMemcpyKind"));
+        throw MemoryMisuse(concat(kind, " is not a cudaMemcpyKind"), cudaErrorInvalidMemcpyDirection);
     }
     if (kind != cudaMemcpyHostToDevice && kind != cudaMemcpyDeviceToHost) return;
     const bool to_device = kind == cudaMemcpyHostToDevice;
     const auto type_of = [&](const Pitched& side) { return memory_type(context.backend().find(side.address)); };
     if (type_of(to_device ? request.to : request.from) == cudaMemoryTypeUnregistered &&
         type_of(to_device ? request.from : request.to) == cudaMemoryTypeDevice) {
-        refuse(concat("the direction is ", to_device ? "HostToDevice" : "DeviceToHost", ", but the ",
-                      to_device ? "source" : "destination", " is device memory and the ",
-                      to_device ? "destination" : "source", " is not\nThe destination comes first, then the source."));
+        refuse(concat("the direction is ", direction_name(kind), ", but the ", to_device ? "source" : "destination",
+                      " is device memory and the ", to_device ? "destination" : "source",
+                      " is not\nThe destination comes first, then the source."));
     }
 }
 
@@ -101,12 +108,28 @@ std::pair<cudaMemoryType, cudaMemoryType> check_copy(Context& context, const Cop
     throw;
 }
 
+/// A GPU goes by the pointers and lets such a copy pass, though CUDA leaves its outcome undefined.
+void report_device_memory_called_host(Context& context, const Copy& request, cudaMemoryType to, cudaMemoryType from) {
+    const cudaMemcpyKind kind = request.kind;
+    const bool on_host = kind == cudaMemcpyHostToHost;
+    const bool wrong_source = from == cudaMemoryTypeDevice && (on_host || kind == cudaMemcpyHostToDevice);
+    if (!wrong_source && !(to == cudaMemoryTypeDevice && (on_host || kind == cudaMemcpyDeviceToHost))) return;
+    context.recorder().finding({
+        .message = concat("the direction of a copy is ", direction_name(kind), ", but its ",
+                          wrong_source ? "source" : "destination", " is device memory\nIt is ",
+                          context.backend().describe((wrong_source ? request.from : request.to).address),
+                          ".\nThe copy was made, as on a GPU, but CUDA does not promise that."),
+        .locations = CallSite::capture().locations(),
+    });
+}
+
 }  // namespace
 
 void copy(Context& context, const Copy& request, Form form, cudaStream_t stream) {
     if (is_empty(request.extent)) return;
     context.check();
     const auto [to, from] = check_copy(context, request, form);
+    if (Process::get().checks()) report_device_memory_called_host(context, request, to, from);
     const auto queue = context.stream(stream).queue;
 
     bool waits = form == Form::Plain ? to != cudaMemoryTypeDevice || from != cudaMemoryTypeDevice

@@ -28,7 +28,7 @@ bool same_mistake(const Finding& a, const Finding& b) {
 
 void UnreadErrors::add(std::string_view function, const Misuse& misuse, const CallSite& site, bool returned) {
     Entry entry{this_thread().id, misuse.code(), returned, {.message = message(function, misuse, returned)}};
-    if (const auto line = site.user_line()) entry.finding.locations.push_back(*line);
+    entry.finding.locations = site.locations();
 
     const std::lock_guard lock(mutex_);
     const auto earlier = std::ranges::find_if(entries_, [&](const Entry& other) {

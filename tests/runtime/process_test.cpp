@@ -1,12 +1,12 @@
 // What a program that was started directly prints, from its start to its end. Each case is a fresh process.
 #include <gmock/gmock.h>
-#include <stdio_ext.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
 
+#include "fresh_process.hpp"
 #include "ptx_program.hpp"
 
 namespace {
@@ -17,21 +17,7 @@ using testing::Eq;
 using testing::HasSubstr;
 using testing::Not;
 
-void join_stdout_to_stderr() {
-    __fpurge(stdout);  // GoogleTest's greeting.
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-}
-
-/// Runs the statements and exits.
-#define EXPECT_PRINTS(matcher, ...)                                                \
-    EXPECT_EXIT((                                                                  \
-                    join_stdout_to_stderr(), [] { __VA_ARGS__; }(), std::exit(0)), \
-                testing::ExitedWithCode(0), matcher)
-
-class Process : public testing::Test {
-protected:
-    void SetUp() override { testing::GTEST_FLAG(death_test_style) = "threadsafe"; }
-};
+using Process = FreshProcess;
 
 void launch_too_many_threads() {
     LAUNCH(increment(), 1025, nullptr, nullptr);  // the refused launch

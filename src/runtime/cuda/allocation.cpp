@@ -14,8 +14,10 @@ constexpr u64 kPitchAlignment = 512;
 void allocate(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
     result(pointer) = nullptr;
     if (bytes == 0) return;
-    const auto address = context.backend().allocate(kind, bytes, pointer, {});
+    const CallSite site = CallSite::capture();
+    const auto address = context.backend().allocate(kind, bytes, pointer, site.deferred());
     if (!address) throw CudaError(cudaErrorMemoryAllocation);
+    if (Process::get().checks()) context.state().allocations.add(*address, bytes, kind, site);
     *pointer = pointer_at(*address);
 }
 
@@ -29,22 +31,11 @@ u64 allocate_pitched(Context& context, void** pointer, cudaExtent extent) {
     return pitch;
 }
 
-std::string_view releaser_of(MemoryKind kind) {
-    switch (kind) {
-        case MemoryKind::Device:
-        case MemoryKind::Managed: return "cudaFree";
-        case MemoryKind::Pinned: return "cudaFreeHost";
-        case MemoryKind::Registered: return "cudaHostUnregister";
-        case MemoryKind::Variable: break;
-    }
-    return "";
-}
-
 /// Releases what `pointer` starts, provided that the function which releases `expected` memory may.
 void release(Context& context, void* pointer, MemoryKind expected) {
     const Address address = address_of(pointer);
     const auto refuse = [&](const std::string& complaint) {
-        throw Misuse(cudaErrorInvalidValue, bad_pointer_reason(context, address, complaint));
+        throw MemoryMisuse(bad_pointer_reason(context, address, complaint));
     };
     const auto range = context.backend().find(address);
     if (!range) refuse("is not allocated");
@@ -53,7 +44,8 @@ void release(Context& context, void* pointer, MemoryKind expected) {
     if (range->address != address) refuse("is not the start of its allocation");
     context.synchronize();  // Queued work may still use it.
     context.state().host_flags.erase(address);
-    require(context.backend().release(address, {}));
+    context.state().allocations.remove(address);
+    require(context.backend().release(address, CallSite::capture().deferred()));
 }
 
 backend::MemoryRange host_range(Context& context, const void* pointer) {

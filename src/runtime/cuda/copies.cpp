@@ -58,15 +58,15 @@ void* inside_variable(Context& context, const void* symbol, u64 offset, u64 byte
     context.check();
     const backend::MemoryRange variable = program().variable(context.backend(), symbol);
     if (offset > variable.size || bytes > variable.size - offset) {
-        throw Misuse(cudaErrorInvalidValue, concat(counted(bytes, "byte"), " at offset ", offset,
-                                                   " do not fit a variable of ", counted(variable.size, "byte")));
+        throw MemoryMisuse(concat(counted(bytes, "byte"), " at offset ", offset, " do not fit a variable of ",
+                                  counted(variable.size, "byte")));
     }
     return pointer_at(variable.address + offset);
 }
 
 void require_direction(cudaMemcpyKind kind, cudaMemcpyKind natural) {
     if (kind != natural && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) {
-        throw Misuse(cudaErrorInvalidMemcpyDirection, "its direction puts the variable on the host");
+        throw MemoryMisuse("its direction puts the variable on the host", cudaErrorInvalidMemcpyDirection);
     }
 }
 

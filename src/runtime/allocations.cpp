@@ -1,0 +1,85 @@
+#include "runtime/allocations.hpp"
+
+#include <algorithm>
+
+#include "runtime/addresses.hpp"
+#include "support/text.hpp"
+
+namespace simt::runtime {
+namespace {
+
+using backend::MemoryKind;
+
+constexpr std::size_t kFreesRemembered = 1024;
+
+struct Leak {
+    std::vector<SourceLocation> locations;
+    MemoryKind kind = MemoryKind::Device;
+    u64 count = 0;
+    u64 bytes = 0;
+};
+
+Finding finding_of(const Leak& leak) {
+    const char* memory = leak.kind == MemoryKind::Pinned    ? "pinned"
+                         : leak.kind == MemoryKind::Managed ? "managed"
+                                                            : "device";
+    return {
+        .kind = FindingKind::Leak,
+        .message = concat(counted(leak.bytes, "byte"), " of ", memory, " memory in ", counted(leak.count, "allocation"),
+                          leak.bytes == 1 ? " was" : " were", " never freed\nCall ", releaser_of(leak.kind),
+                          " once for each allocation."),
+        .count = leak.count,
+        .locations = leak.locations,
+    };
+}
+
+}  // namespace
+
+void Allocations::add(Address address, u64 bytes, MemoryKind kind, const CallSite& site) {
+    const std::lock_guard lock(mutex_);
+    live_[address] = {{address, bytes, kind}, ++count_, site};
+}
+
+void Allocations::remove(Address address) {
+    const std::lock_guard lock(mutex_);
+    const auto removed = live_.extract(address);
+    if (!removed || removed.mapped().range.kind == MemoryKind::Device) return;
+    if (freed_host_memory_.size() == kFreesRemembered) freed_host_memory_.pop_front();
+    freed_host_memory_.push_back(removed.mapped().range);
+}
+
+void Allocations::clear() {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [address, entry] : live_) {
+        if (entry.range.kind != MemoryKind::Device) freed_host_memory_.push_back(entry.range);
+    }
+    while (freed_host_memory_.size() > kFreesRemembered) freed_host_memory_.pop_front();
+    live_.clear();
+}
+
+bool Allocations::was_freed_host_memory(Address address) const {
+    const std::lock_guard lock(mutex_);
+    return std::ranges::any_of(freed_host_memory_,
+                               [&](const backend::MemoryRange& range) { return address - range.address < range.size; });
+}
+
+std::vector<Finding> Allocations::leaks() const {
+    const std::lock_guard lock(mutex_);
+    std::map<u64, const Entry*> in_order;
+    for (const auto& [address, entry] : live_) in_order[entry.number] = &entry;
+
+    std::vector<Leak> leaks;
+    std::map<std::pair<std::string, int>, std::size_t> index_by_line;
+    for (const auto& [number, entry] : in_order) {
+        const SourceLocation line = entry->site.user_line().value_or(SourceLocation{});
+        const auto [index, is_new] = index_by_line.try_emplace({line.file, line.line}, leaks.size());
+        if (is_new) leaks.push_back({entry->site.locations(), entry->range.kind});
+        ++leaks[index->second].count;
+        leaks[index->second].bytes += entry->range.size;
+    }
+    std::vector<Finding> findings(leaks.size());
+    std::ranges::transform(leaks, findings.begin(), finding_of);
+    return findings;
+}
+
+}  // namespace simt::runtime
