@@ -49,9 +49,10 @@ struct LaunchConfig {
     Shape grid = {};
     Shape block = {};
     Count shared_bytes = {};      ///< Of dynamic shared memory for each block; see dynamic_shared().
-    bool trace = false;           ///< Not supported yet: launch() throws.
+    bool trace = false;           ///< Fills the Report's counters.
     bool allow_findings = false;  ///< Findings that do not end the launch go into the Report instead of an Error.
     std::string name = {};        ///< By default `function@file:line` of the launch, for a lambda.
+    bool check = false;           ///< Looks for races and the other faults that `simt check` finds.
     detail::Caller caller = {};   ///< Fills itself in.
 };
 

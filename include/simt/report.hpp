@@ -5,16 +5,22 @@
 #include <string>
 #include <vector>
 
+#include "simt/counters.hpp"
 #include "simt/values.hpp"
 
 namespace simt {
 
+/// Every counter of a launch without `.trace = true`. It is not 0, so that a test for "no conflicts" cannot pass by
+/// counting nothing.
+inline constexpr std::uint64_t kNotCounted = ~std::uint64_t{0};
+
 /// What is known of one launch.
-struct Report {
+struct Report : Counters {
     std::string kernel;
     Dim3 grid;
     Dim3 block;
     std::vector<Finding> findings;
+    std::vector<LineCounters> lines;  ///< Of a traced launch, by file and line. They add up to the launch's counters.
 };
 
 /// Anything that goes wrong in the C++ API. The device stays usable, and buffers keep their memory.

@@ -3,67 +3,163 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
+#include <chrono>
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "support/files.hpp"
-
-namespace simt {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dim3, x, y, z)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLocation, file, line)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, kind, message, count, locations, kernel, ended_launch)
-
-namespace report {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchRecord, order, kernel, grid, block)
-
-namespace {
+#include "support/text.hpp"
 
 using nlohmann::json;
 
-// Entries are MessagePack, which keeps paths that are not UTF-8 as they are. The file is opened anew each time because
-// the program may fork, or close descriptors that it does not know of.
-void append(const std::string& folder, const char* type, json value) {
-    json entry;
-    entry[type] = std::move(value);
+// A journal may take an entry for each launch, so a value is an array of its fields, without their names.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define SIMT_WRITE_FIELD(field) out.emplace_back(value.field);
+#define SIMT_READ_FIELD(field) in.at(index++).get_to(value.field);
+#define SIMT_JOURNAL_FIELDS(Type, ...)                                           \
+    static void to_json(json& out, const Type& value) {                          \
+        NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(SIMT_WRITE_FIELD, __VA_ARGS__)) \
+    }                                                                            \
+    static void from_json(const json& in, Type& value) {                         \
+        std::size_t index = 0;                                                   \
+        NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(SIMT_READ_FIELD, __VA_ARGS__))  \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+template <class T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+    static void to_json(json& out, const std::optional<T>& value) {
+        if (value) out = *value;
+    }
+    static void from_json(const json& in, std::optional<T>& value) {
+        if (!in.is_null()) value = in.get<T>();
+    }
+};
+
+template <class T>
+struct nlohmann::adl_serializer<std::shared_ptr<const T>> {
+    static void to_json(json& out, const std::shared_ptr<const T>& value) {
+        if (value) out = *value;
+    }
+    static void from_json(const json& in, std::shared_ptr<const T>& value) {
+        if (!in.is_null()) value = std::make_shared<T>(in.get<T>());
+    }
+};
+
+namespace simt {
+
+using CounterArray = std::array<u64, sizeof(Counters) / sizeof(u64)>;
+
+static void to_json(json& out, const Counters& value) { out = std::bit_cast<CounterArray>(value); }
+
+static void from_json(const json& in, Counters& value) { value = std::bit_cast<Counters>(in.get<CounterArray>()); }
+
+static void to_json(json& out, const LineCounters& value) {
+    out = json::array({static_cast<const Counters&>(value), value.file, value.line});
+}
+
+static void from_json(const json& in, LineCounters& value) {
+    value = {in.at(0).get<Counters>(), in.at(1).get<std::string>(), in.at(2).get<int>()};
+}
+
+SIMT_JOURNAL_FIELDS(Dim3, x, y, z)
+SIMT_JOURNAL_FIELDS(SourceLocation, file, line)
+SIMT_JOURNAL_FIELDS(Finding, kind, message, count, locations, kernel, ended_launch, roles)
+SIMT_JOURNAL_FIELDS(WarpId, block, warp)
+SIMT_JOURNAL_FIELDS(AccessSample, is_shared, kind, width, mask, offsets, cost, ideal, warp, array)
+SIMT_JOURNAL_FIELDS(BranchSample, mask, taken, warp)
+SIMT_JOURNAL_FIELDS(TracedLine, counters, accesses, divergence, ptx)
+SIMT_JOURNAL_FIELDS(WarpStep, location, ptx, mask, event, other)
+SIMT_JOURNAL_FIELDS(WarpTimeline, warp, lanes, steps, steps_left_out)
+
+namespace report {
+
+SIMT_JOURNAL_FIELDS(LaunchCounters, total, lines)
+SIMT_JOURNAL_FIELDS(LaunchRecord, order, kernel, grid, block, counters)
+SIMT_JOURNAL_FIELDS(KernelTrace, name, order, launches, grid, block, grids_vary, blocks_vary, total, lines, optimised,
+                    timeline)
+
+namespace {
+
+constexpr const char* kLaunches = ".launches";
+constexpr const char* kSums = ".sums";
+constexpr u64 kLeastBytesToCompact = 1 << 20;
+
+// Entries are MessagePack, which keeps paths that are not UTF-8 as they are.
+std::string entry(const char* type, json value) {
+    json object;
+    object[type] = std::move(value);
     std::string bytes;
-    json::to_msgpack(entry, bytes);
-    append_to_file(folder + '/' + std::to_string(getpid()), bytes);
+    json::to_msgpack(object, bytes);
+    return bytes;
 }
 
 void read_journal(const std::filesystem::path& path, RunReport& report) {
     std::ifstream file(path, std::ios::binary);
     std::vector<Finding> pending;
     while (true) {
-        const json entry = json::from_msgpack(file, /*strict=*/false, /*allow_exceptions=*/false);
-        if (!entry.is_object()) break;
-        if (entry.contains("launch")) report.add(entry["launch"].get<LaunchRecord>());
-        if (entry.contains("finding")) report.add(entry["finding"].get<Finding>());
-        if (entry.contains("failure")) report.add_failure(entry["failure"].get<std::string>());
-        if (entry.contains("pending")) entry["pending"].get_to(pending);
+        const json object = json::from_msgpack(file, /*strict=*/false, /*allow_exceptions=*/false);
+        if (!object.is_object()) break;
+        if (object.contains("launch")) report.add(object["launch"].get<LaunchRecord>());
+        if (object.contains("kernel")) report.add(object["kernel"].get<KernelTrace>());
+        if (object.contains("finding")) report.add(object["finding"].get<Finding>());
+        if (object.contains("suppressed")) report.add_suppressed(object["suppressed"].get<Finding>());
+        if (object.contains("failure")) report.add_failure(object["failure"].get<std::string>());
+        if (object.contains("pending")) object["pending"].get_to(pending);
     }
     for (const Finding& finding : pending) report.add(finding);
 }
 
 }  // namespace
 
-void append_to_journal(const std::string& folder, const LaunchRecord& launch) { append(folder, "launch", launch); }
+// The time keeps apart two programs that have one process id, as after exec.
+Journal::Journal(const std::string& folder)
+    : prefix_(concat(folder, '/', std::chrono::system_clock::now().time_since_epoch().count(), '-')) {}
 
-void append_to_journal(const std::string& folder, const Finding& finding) { append(folder, "finding", finding); }
+// A file is opened anew each time because the program may fork, or close descriptors that it does not know of.
+std::string Journal::path(const char* extension) const { return prefix_ + std::to_string(getpid()) + extension; }
 
-void append_to_journal(const std::string& folder, std::string_view failure) { append(folder, "failure", failure); }
-
-void append_to_journal(const std::string& folder, const std::vector<Finding>& pending) {
-    append(folder, "pending", pending);
+void Journal::append(const std::string& entry) {
+    append_to_file(path(kSums), entry);
+    bytes_ += entry.size();
 }
 
-RunReport read_journals(const std::string& folder) {
+void Journal::add(const LaunchRecord& launch) { append_to_file(path(kLaunches), entry("launch", launch)); }
+
+void Journal::add(const KernelTrace& kernel) { append(entry("kernel", kernel)); }
+
+void Journal::add(const Finding& finding) { append(entry("finding", finding)); }
+
+void Journal::add_suppressed(const Finding& finding) { append(entry("suppressed", finding)); }
+
+void Journal::add_failure(std::string_view message) { append(entry("failure", message)); }
+
+void Journal::set_pending(const std::vector<Finding>& findings) {
+    pending_ = entry("pending", findings);
+    append(pending_);
+}
+
+void Journal::compact(const RunReport& sum) {
+    if (bytes_ < kLeastBytesToCompact + 2 * compacted_bytes_) return;
+    std::string entries = pending_;
+    for (const KernelTrace* kernel : sum.kernels()) entries += entry("kernel", *kernel);
+    for (const Finding& finding : sum.findings()) entries += entry("finding", finding);
+    for (const auto& [identity, finding] : sum.suppressed_findings()) entries += entry("suppressed", finding);
+    for (const std::string& failure : sum.failures()) entries += entry("failure", failure);
+    bytes_ = compacted_bytes_ = entries.size();
+    replace_file(path(kSums), entries);
+}
+
+RunReport read_journals(const std::string& folder, Mode mode) {
     std::vector<std::filesystem::path> paths{std::filesystem::directory_iterator(folder), {}};
     std::sort(paths.begin(), paths.end());
-    RunReport report;
-    for (const std::filesystem::path& path : paths) read_journal(path, report);
+    RunReport report(mode);
+    for (const std::filesystem::path& path : paths) {
+        // Any other file is a compaction that the program did not live to finish.
+        if (path.extension() == kLaunches || path.extension() == kSums) read_journal(path, report);
+    }
     return report;
 }
 

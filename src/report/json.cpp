@@ -1,8 +1,8 @@
 #include "report/json.hpp"
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "report/diagnosis.hpp"
 #include "support/files.hpp"
 
 namespace simt::report {
@@ -17,25 +17,110 @@ std::string dump(const Json& value) { return value.dump(-1, ' ', false, Json::er
 
 Json describe(Dim3 size) { return {size.x, size.y, size.z}; }
 
-Json describe(const LaunchRecord* launch) {
-    return {{"kernel", launch->kernel}, {"grid", describe(launch->grid)}, {"block", describe(launch->block)}};
+Json describe(const SourceLocation& location) { return {{"file", location.file}, {"line", location.line}}; }
+
+Json describe(const SharedCounters& counters) {
+    return {{"requests", counters.requests}, {"wavefronts", counters.wavefronts}, {"conflicts", counters.conflicts}};
+}
+
+Json describe(const GlobalCounters& counters) {
+    return {{"requests", counters.requests}, {"sectors", counters.sectors}, {"ideal_sectors", counters.ideal_sectors}};
+}
+
+template <class PerKind>
+Json describe(const AccessCounters<PerKind>& counters) {
+    Json result;
+    result["load"] = describe(counters.load);
+    result["store"] = describe(counters.store);
+    result["atomic"] = describe(counters.atomic);
+    return result;
+}
+
+void add_counters(Json& object, const Counters& counters) {
+    object["warp_instructions"] = counters.warp_instructions;
+    object["thread_instructions"] = counters.thread_instructions;
+    object["idle_lanes"] = counters.idle_lanes;
+    object["absent_lanes"] = counters.absent_lanes;
+    object["divergent_selects"] = counters.divergent_selects;
+    object["branches"] = {{"executed", counters.branches.executed}, {"divergent", counters.branches.divergent}};
+    object["shared"] = describe(counters.shared);
+    object["global"] = describe(counters.global);
+}
+
+Json describe(const LineCounters& line) {
+    Json result = describe(SourceLocation{line.file, line.line});
+    add_counters(result, line);
+    return result;
+}
+
+Json describe(const TracedLine& line) { return describe(line.counters); }
+
+const char* name_of(ProblemKind kind) {
+    switch (kind) {
+        case ProblemKind::BankConflicts: return "bank-conflicts";
+        case ProblemKind::Uncoalesced: return "uncoalesced";
+        case ProblemKind::Divergence: return "divergence";
+        case ProblemKind::PartialWarps: return "partial-warps";
+    }
+    return "unknown";
+}
+
+Json describe(const Problem& problem) {
+    Json result = describe(problem.location);
+    result["kind"] = name_of(problem.kind);
+    result["cost"] = problem.cost;
+    result["cause"] = problem.cause;
+    result["remedy"] = problem.remedy;
+    return result;
+}
+
+template <class Item>
+Json describe_each(const std::vector<Item>& items) {
+    Json result = Json::array();
+    for (const Item& item : items) result.push_back(describe(item));
+    return result;
+}
+
+Json describe(const LaunchRecord& launch) {
+    Json result{{"kernel", launch.kernel}, {"grid", describe(launch.grid)}, {"block", describe(launch.block)}};
+    if (launch.counters) {
+        add_counters(result, launch.counters->total);
+        result["lines"] = describe_each(launch.counters->lines);
+    }
+    return result;
+}
+
+Json describe(const KernelTrace* kernel) {
+    Json result{{"kernel", kernel->name}, {"launches", kernel->launches}};
+    add_counters(result, kernel->total);
+    result["problems"] = describe_each(diagnose(*kernel).problems);
+    result["lines"] = describe_each(kernel->lines);
+    return result;
 }
 
 Json describe(const Finding& finding) {
     Json locations = Json::array();
-    for (const SourceLocation& location : finding.locations) {
-        if (!location.file.empty()) locations.push_back({{"file", location.file}, {"line", location.line}});
+    Json roles = Json::array();
+    for (std::size_t i = 0; i < finding.locations.size(); ++i) {
+        if (finding.locations[i].file.empty()) continue;
+        locations.push_back(describe(finding.locations[i]));
+        roles.push_back(role_of(finding, i));
     }
     Json result{{"kind", kind_name(finding.kind)},
                 {"message", finding.message},
                 {"count", finding.count},
                 {"locations", locations},
                 {"ended_launch", finding.ended_launch}};
+    if (!finding.roles.empty()) result["roles"] = roles;
     if (!finding.kernel.empty()) result["kernel"] = finding.kernel;
     return result;
 }
 
 Json describe(const std::string& failure) { return {{"message", failure}}; }
+
+void append_field(std::string& text, const std::string& name, const Json& value) {
+    text += ",\n  \"" + name + "\": " + dump(value);
+}
 
 // An item at a time, since a tree of a million launches would take a gigabyte.
 template <class Item>
@@ -52,16 +137,18 @@ void append_list(std::string& text, const std::string& name, const std::vector<I
 }  // namespace
 
 void write_json(const std::string& path, const std::string& device_id, const RunReport& report) {
-    std::vector<const LaunchRecord*> launches;
-    launches.reserve(report.launches().size());
-    for (const LaunchRecord& launch : report.launches()) launches.push_back(&launch);
-    std::stable_sort(launches.begin(), launches.end(), [](auto* a, auto* b) { return a->order < b->order; });
-
-    std::string text = "{\n  \"version\": " + dump(kVersion) + ",\n  \"device\": " + dump(device_id);
-    append_list(text, "launches", launches);
+    std::string text = "{\n  \"version\": " + dump(kVersion);
+    append_field(text, "device", device_id);
+    append_list(text, "launches", report.launches());
+    if (report.mode() == Mode::Trace) {
+        append_field(text, "launches_left_out", report.launches_left_out());
+        append_list(text, "kernels", report.kernels());
+    }
     append_list(text, "findings", report.findings());
+    if (report.suppressed() > 0) append_field(text, "suppressed", report.suppressed());
     append_list(text, "failures", report.failures());
-    replace_file(path, text + "\n}\n");
+    text += "\n}\n";
+    replace_file(path, text);
 }
 
 }  // namespace simt::report

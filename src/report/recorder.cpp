@@ -7,8 +7,7 @@
 #include <utility>
 
 #include "report/abort_notice.hpp"
-#include "report/journal.hpp"
-#include "report/json.hpp"
+#include "report/conclusion.hpp"
 #include "report/terminal.hpp"
 #include "support/failure.hpp"
 
@@ -20,38 +19,53 @@ Finding without_detail(Finding finding) {
     return finding;
 }
 
+std::shared_ptr<const LaunchCounters> counters_of(const LaunchTrace& trace) {
+    auto counters = std::make_shared<LaunchCounters>(LaunchCounters{trace.total});
+    counters->lines.reserve(trace.lines.size());
+    for (const TracedLine& line : trace.lines) counters->lines.push_back(line.counters);
+    return counters;
+}
+
 }  // namespace
 
 Recorder::Recorder(Settings settings, std::string device_id)
     : settings_(std::move(settings)),
       device_id_(std::move(device_id)),
       process_id_(getpid()),
-      filter_(settings_.kernel) {}
+      filter_(settings_.kernel),
+      suppressions_(settings_.suppress),
+      report_(settings_.mode) {
+    if (!settings_.journal.empty()) journal_.emplace(settings_.journal);
+}
 
 template <class Action>
 void Recorder::guarded(Action action) noexcept {
     const std::lock_guard lock(mutex_);
     try {
         action();
+        // A forked child's report holds its parent's entries too.
+        if (journal_ && getpid() == process_id_) journal_->compact(report_);
     } catch (const std::exception& error) {
         if (!std::exchange(complained_, true)) print(render_failure(error.what(), stderr_style()));
     }
 }
 
 // What the journal cannot take (the disk is full, or `simt` has gone) must still reach the user.
-template <class Entry>
-bool Recorder::journaled(const Entry& entry) {
-    if (settings_.journal.empty()) return false;
+template <class Write>
+bool Recorder::journaled(Write write) {
+    if (!journal_) return false;
     try {
-        append_to_journal(settings_.journal, entry);
+        write(*journal_);
         return true;
     } catch (const Failure&) {
         return false;
     }
 }
 
+bool Recorder::records_launches() const { return !settings_.json.empty() || settings_.mode == Mode::Trace; }
+
 u64 Recorder::next_launch_order() noexcept {
-    if (settings_.json.empty()) return 0;
+    if (!records_launches()) return 0;
     const u64 now = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
     u64 last = last_order_.load();
     while (!last_order_.compare_exchange_weak(last, std::max(now, last + 1))) {
@@ -59,34 +73,68 @@ u64 Recorder::next_launch_order() noexcept {
     return std::max(now, last + 1);
 }
 
-void Recorder::launch(u64 order, std::string_view kernel, Dim3 grid, Dim3 block) noexcept {
-    if (settings_.json.empty()) return;
+std::optional<TraceRequest> Recorder::trace_request(const std::string& kernel, Dim3 grid, Dim3 block) noexcept {
+    std::optional<TraceRequest> request;
+    if (settings_.mode != Mode::Trace) return request;
     guarded([&] {
         if (!filter_.selects(kernel)) return;
+        const WarpId warp = settings_.warp.value_or(WarpId{});
+        const bool has_warp = warp.block < grid.volume() && u64{warp.warp} * kWarpSize < block.volume();
+        const bool details = (settings_.warp || !settings_.html.empty()) && detailed_.emplace(kernel, has_warp).second;
+        request = {details, settings_.warp, settings_.warp_steps, progress_.follow(kernel, grid.volume())};
+    });
+    return request;
+}
+
+void Recorder::launch(u64 order, std::string_view kernel, Dim3 grid, Dim3 block, const LaunchTrace* trace) noexcept {
+    if (!records_launches()) return;
+    guarded([&] {
+        progress_.clear();
+        if (!filter_.selects(kernel)) return;
         LaunchRecord record{order, std::string(kernel), grid, block};
-        if (settings_.journal.empty()) {
-            report_.add(std::move(record));
+        if (trace != nullptr && settings_.mode == Mode::Trace) {
+            const KernelTrace sum = trace_of_one_launch(record.kernel, order, grid, block, *trace);
+            report_.add(sum);
+            if (journal_) journal_->add(sum);
+            // Streams finish out of order, so a launch that ends after the limit may still be among the first.
+            if (settings_.json.empty() || (listed_launches_ >= kMostTracedLaunches && order > last_listed_)) return;
+            ++listed_launches_;
+            last_listed_ = std::max(last_listed_, order);
+            record.counters = counters_of(*trace);
+        }
+        if (settings_.json.empty()) return;
+        if (journal_) {
+            journal_->add(record);
         } else {
-            append_to_journal(settings_.journal, record);
+            report_.add(std::move(record));
         }
     });
 }
 
-void Recorder::finding(const Finding& finding) noexcept {
+bool Recorder::finding(const Finding& finding) noexcept {
+    bool stands = true;
     guarded([&] {
+        if (suppressions_.hides(finding)) {
+            stands = false;
+            if (report_.add_suppressed(finding)) journaled([&](Journal& journal) { journal.add_suppressed(finding); });
+            return;
+        }
         if (!finding.ended_launch && !finding.kernel.empty() && !filter_.selects(finding.kernel)) return;
         const bool is_new = report_.add(finding);
         counts_shown_.resize(report_.findings().size(), finding.count);
-        if (journaled(is_new ? finding : without_detail(finding))) return;
-        if (is_new) print(render_finding(finding, stderr_style()));
+        if (journaled([&](Journal& journal) { journal.add(is_new ? finding : without_detail(finding)); })) return;
+        if (is_new) print(render_finding(finding, stderr_style(), settings_.mode));
     });
+    return stands;
 }
 
 void Recorder::pending(const std::vector<Finding>& findings) noexcept {
     guarded([&] {
-        if (journaled(findings)) return;
+        std::vector<Finding> standing = findings;
+        std::erase_if(standing, [&](const Finding& finding) { return suppressions_.hides(finding); });
+        if (journaled([&](Journal& journal) { journal.set_pending(standing); })) return;
         std::string text;
-        for (const Finding& finding : findings) text += render_finding(finding, stderr_style());
+        for (const Finding& finding : standing) text += render_finding(finding, stderr_style(), settings_.mode);
         set_abort_notice(text);
     });
 }
@@ -94,20 +142,22 @@ void Recorder::pending(const std::vector<Finding>& findings) noexcept {
 void Recorder::failure(std::string_view message) noexcept {
     guarded([&] {
         if (!report_.add_failure(message)) return;
-        if (!journaled(message)) print(render_failure(message, stderr_style()));
+        if (journaled([&](Journal& journal) { journal.add_failure(message); })) return;
+        print(render_failure(message, stderr_style()));
     });
 }
 
 void Recorder::finish() noexcept {
     // A forked child holds a copy of its parent's report, which is not its to write.
-    if (!settings_.journal.empty() || getpid() != process_id_) return;
+    if (journal_ || getpid() != process_id_) return;
     guarded([&] {
         for (std::size_t i = 0; i < counts_shown_.size(); ++i) {
             const Finding& finding = report_.findings()[i];
             if (std::exchange(counts_shown_[i], finding.count) == finding.count) continue;
             print(render_total(finding, stderr_style()));
         }
-        if (!settings_.json.empty()) write_json(with_process_id(settings_.json, process_id_), device_id_, report_);
+        if (!std::exchange(concluded_, true)) print(render_conclusion(report_, settings_, stderr_style()));
+        write_files(report_, settings_, device_id_, process_id_);
     });
 }
 

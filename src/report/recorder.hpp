@@ -2,13 +2,18 @@
 
 #include <atomic>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "report/journal.hpp"
 #include "report/kernel_filter.hpp"
+#include "report/progress_line.hpp"
 #include "report/run_report.hpp"
 #include "report/settings.hpp"
+#include "report/suppressions.hpp"
 
 namespace simt::report {
 
@@ -22,11 +27,16 @@ public:
     /// `device_id` names the device in JSON. To report that the settings themselves are bad, pass `Settings{}`.
     Recorder(Settings settings, std::string device_id);
 
+    Mode mode() const { return settings_.mode; }
+
     /// Call when a launch is queued, and hand the result to launch(): streams finish out of order.
     u64 next_launch_order() noexcept;
-    /// A launch that ran, whether or not to its end. Free unless JSON was asked for.
-    void launch(u64 order, std::string_view kernel, Dim3 grid, Dim3 block) noexcept;
-    void finding(const Finding& finding) noexcept;
+    /// Call when a launch is queued: how to trace it, if at all.
+    std::optional<TraceRequest> trace_request(const std::string& kernel, Dim3 grid, Dim3 block) noexcept;
+    /// A launch that ran, whether or not to its end. Free unless JSON or a trace was asked for.
+    void launch(u64 order, std::string_view kernel, Dim3 grid, Dim3 block, const LaunchTrace* trace = nullptr) noexcept;
+    /// False if the user has suppressed it.
+    bool finding(const Finding& finding) noexcept;
     /// Findings that stand only if the program dies before the next call, which replaces them.
     void pending(const std::vector<Finding>& findings) noexcept;
     /// A Failure's message. Makes `simt` exit with 2. Repeats are dropped.
@@ -38,19 +48,28 @@ public:
 private:
     template <class Action>
     void guarded(Action action) noexcept;
-    template <class Entry>
-    bool journaled(const Entry& entry);
+    template <class Write>
+    bool journaled(Write write);
+    bool records_launches() const;
 
     const Settings settings_;
     const std::string device_id_;
     const long process_id_;
     std::atomic<u64> last_order_ = 0;
+    ProgressLine progress_;
 
     std::mutex mutex_;
     KernelFilter filter_;
-    RunReport report_;
+    Suppressions suppressions_;
+    std::optional<Journal> journal_;
+    RunReport report_;  ///< Without its launches, if there is a journal.
+    /// The kernels whose details were asked for, each with whether that launch had the warp to be shown.
+    std::set<std::pair<std::string, bool>> detailed_;
+    u64 listed_launches_ = 0;
+    u64 last_listed_ = 0;
     std::vector<u64> counts_shown_;  ///< For each of the report's findings, how many cases stderr has told of.
     bool complained_ = false;
+    bool concluded_ = false;
 };
 
 }  // namespace simt::report

@@ -1,20 +1,44 @@
 #include "report/run_report.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace simt::report {
 namespace {
 
+constexpr const char* kOtherLaunchRole = "another case was launched here";
+constexpr std::size_t kMostLocations = 8;
+
+bool is_launch(const Finding& finding, std::size_t index) {
+    return role_of(finding, index) == kLaunchRole || role_of(finding, index) == kOtherLaunchRole;
+}
+
 std::string identity(const Finding& finding) {
-    std::string key = std::string(kind_name(finding.kind)) + '\0' + finding.kernel;
-    for (const SourceLocation& location : finding.locations) {
-        key += '\0' + location.file + ':' + std::to_string(location.line);
+    // A set, since either access of a race may come first.
+    std::set<std::string> lines;
+    for (std::size_t i = 0; i < finding.locations.size(); ++i) {
+        const SourceLocation& location = finding.locations[i];
+        if (!location.file.empty() && !is_launch(finding, i))
+            lines.insert(location.file + ':' + std::to_string(location.line));
     }
+    std::string key(kind_name(finding.kind));
+    for (const std::string& line : lines) key += '\0' + line;
     // Without a line to tell them apart, two different mistakes must not hide each other.
-    const bool located = std::any_of(finding.locations.begin(), finding.locations.end(),
-                                     [](const SourceLocation& location) { return !location.file.empty(); });
-    if (!located && finding.kernel.empty()) key += '\0' + finding.message.substr(0, finding.message.find('\n'));
+    if (lines.empty())
+        key += '\0' + (finding.kernel.empty() ? finding.message.substr(0, finding.message.find('\n')) : finding.kernel);
     return key;
+}
+
+void add_launch_lines(Finding& merged, const Finding& more) {
+    for (std::size_t i = 0; i < more.locations.size() && merged.locations.size() < kMostLocations; ++i) {
+        const SourceLocation& launch = more.locations[i];
+        const auto is_same = [&](const SourceLocation& known) {
+            return known.file == launch.file && known.line == launch.line;
+        };
+        if (is_launch(more, i) && std::ranges::none_of(merged.locations, is_same))
+            merged.relate(launch, kOtherLaunchRole);
+    }
 }
 
 }  // namespace
@@ -51,14 +75,16 @@ bool RunReport::add(const Finding& finding) {
         return true;
     }
     Finding& merged = findings_[entry->second];
-    merged.count += finding.count;
     // The case that ended a launch is the one that the user must see.
-    if (finding.ended_launch && !merged.ended_launch) {
-        merged.message = finding.message;
-        merged.ended_launch = true;
-        return true;
-    }
-    return false;
+    const bool replaces = finding.ended_launch && !merged.ended_launch;
+    const Finding other = replaces ? std::exchange(merged, finding) : finding;
+    merged.count += other.count;
+    add_launch_lines(merged, other);
+    return replaces;
+}
+
+bool RunReport::add_suppressed(const Finding& finding) {
+    return suppressed_.try_emplace(identity(finding), finding).second;
 }
 
 bool RunReport::add_failure(std::string_view message) {
@@ -83,6 +109,20 @@ std::string_view kind_name(FindingKind kind) {
         case FindingKind::Leak: return "leak";
     }
     return "unknown";
+}
+
+std::string_view role_of(const Finding& finding, std::size_t index) {
+    return index < finding.roles.size() ? finding.roles[index] : std::string_view();
+}
+
+Severity severity(const Finding& finding, Mode mode) {
+    if (finding.kind == FindingKind::Leak) return Severity::Note;
+    return finding.ended_launch || mode == Mode::Check ? Severity::Error : Severity::Warning;
+}
+
+std::string_view severity_name(const Finding& finding, Mode mode) {
+    const Severity level = severity(finding, mode);
+    return level == Severity::Error ? "error" : level == Severity::Warning ? "warning" : "note";
 }
 
 }  // namespace simt::report

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "report/kernel_filter.hpp"
+#include "report/suppressions.hpp"
 #include "support/failure.hpp"
 #include "support/text.hpp"
 
@@ -14,6 +15,7 @@ namespace simt::report {
 namespace {
 
 constexpr u64 kMaxJobs = 4096;
+constexpr u64 kMaxWarpSteps = 1'000'000;
 
 [[noreturn]] void expected(const std::string& what, const std::string& value) {
     throw Failure(Failure::Kind::Usage, concat("expected ", what, ", not '", value, "'"));
@@ -68,7 +70,38 @@ void store_kernel(Settings& settings, const std::string& value) {
 
 void store_json(Settings& settings, const std::string& value) { settings.json = absolute(value); }
 
-void store_html(Settings& /*settings*/, const std::string& /*value*/) { not_available("the HTML report"); }
+void store_html(Settings& settings, const std::string& value) { settings.html = absolute(value); }
+
+void store_suppress(Settings& settings, const std::string& value) {
+    const Suppressions checked(value);
+    settings.suppress = value;
+}
+
+void store_warp(Settings& settings, const std::string& value) {
+    constexpr u64 kLastWarp = 31;
+    const std::size_t comma = value.find(',');
+    if (comma == std::string::npos) expected("BLOCK,WARP, as in 0,1", value);
+    settings.warp = {number(value.substr(0, comma), std::numeric_limits<s64>::max()),
+                     static_cast<u32>(number(value.substr(comma + 1), kLastWarp))};
+}
+
+void store_warp_steps(Settings& settings, const std::string& value) {
+    settings.warp_steps = number(value, kMaxWarpSteps);
+}
+
+template <std::optional<Limit> Settings::*Field>
+void store_limit(Settings& settings, const std::string& value) {
+    Limit limit{.is_percentage = value.ends_with('%')};
+    if (limit.is_percentage) {
+        const char* const end = &value.back();
+        const auto [stop, error] = std::from_chars(value.data(), end, limit.most, std::chars_format::fixed);
+        const bool is_in_range = limit.most >= 0 && limit.most <= 100;
+        if (error != std::errc{} || stop != end || !is_in_range) expected("a percentage from 0% to 100%", value);
+    } else {
+        limit.most = static_cast<double>(number(value, std::numeric_limits<s64>::max()));
+    }
+    settings.*Field = limit;
+}
 
 constexpr std::array kSettings{
     Setting{"--device", "SIMT_DEVICE", "NAME|FILE.json", "The GPU to simulate (default: h100)", store_device},
@@ -80,7 +113,19 @@ constexpr std::array kSettings{
     Setting{"--kernel", "SIMT_KERNEL", "REGEX", "Report only on kernels whose name matches; all still run",
             store_kernel},
     Setting{"--json", "SIMT_JSON", "FILE", "Write the report as JSON; %p is the program's process id", store_json},
-    Setting{"--html", "SIMT_HTML", "FILE", "Write the report as a page (not in this version)", store_html},
+    Setting{"--html", "SIMT_HTML", "FILE", "Write the report as one self-contained page", store_html},
+    Setting{"--suppress", "SIMT_SUPPRESS", "RULE", "Hide findings by KIND, FILE:LINE or kernel=REGEX; repeatable",
+            store_suppress, std::nullopt, Suppressions::kRuleSeparator},
+    Setting{"--warp", "SIMT_WARP", "BLOCK,WARP", "Show that warp's run step by step", store_warp, Mode::Trace},
+    Setting{"--warp-steps", "SIMT_WARP_STEPS", "N", "The most steps of a warp to keep (default: 2000)",
+            store_warp_steps, Mode::Trace},
+    Setting{"--max-conflicts", "SIMT_MAX_CONFLICTS", "N|P%", "Fail if a kernel has more bank conflicts",
+            store_limit<&Settings::max_conflicts>, Mode::Trace},
+    Setting{"--max-excess-sectors", "SIMT_MAX_EXCESS_SECTORS", "N|P%",
+            "Fail if a kernel has more sectors beyond the ideal", store_limit<&Settings::max_excess_sectors>,
+            Mode::Trace},
+    Setting{"--max-divergent", "SIMT_MAX_DIVERGENT", "N|P%", "Fail if a kernel has more divergent branches",
+            store_limit<&Settings::max_divergent>, Mode::Trace},
 };
 
 Mode parse_mode(const std::string& name) {
@@ -99,15 +144,6 @@ void apply_variable(Settings& settings, const Setting& setting) {
 }
 
 }  // namespace
-
-const char* mode_name(Mode mode) {
-    switch (mode) {
-        case Mode::Run: return "run";
-        case Mode::Trace: return "trace";
-        case Mode::Check: return "check";
-    }
-    return "unknown";
-}
 
 std::span<const Setting> setting_table() { return kSettings; }
 

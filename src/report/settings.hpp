@@ -5,15 +5,11 @@
 #include <span>
 #include <string>
 
+#include "report/mode.hpp"
 #include "support/trace.hpp"
 #include "support/types.hpp"
 
 namespace simt::report {
-
-/// What to look for while the program runs. Each is a verb of the command, and a value of kModeVariable.
-enum class Mode { Run, Trace, Check };
-
-const char* mode_name(Mode mode);
 
 /// The most that a kernel may have of something.
 struct Limit {

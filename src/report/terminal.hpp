@@ -1,27 +1,23 @@
-// Reports as text, in the style of a compiler's messages.
+// Findings and failures as text.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "simt/values.hpp"
+#include "report/run_report.hpp"
+#include "report/terminal_text.hpp"
 
 namespace simt::report {
 
-enum class Style { Plain, Colour };
-
-/// Colour if stderr is a terminal that wants it.
-Style stderr_style();
-
 /// The finding, with the source text of each of its locations that can be read.
-std::string render_finding(const Finding& finding, Style style);
+std::string render_finding(const Finding& finding, Style style, Mode mode = Mode::Run);
 
 /// One line that gives the final count of a finding that was shown earlier.
 std::string render_total(const Finding& finding, Style style);
 
 std::string render_failure(std::string_view message, Style style);
 
-/// Writes to stderr.
-void print(std::string_view text);
+/// How many findings there were and how many were suppressed. Under `run` and `trace`, only if some were suppressed.
+std::string render_tally(const RunReport& report, Style style);
 
 }  // namespace simt::report

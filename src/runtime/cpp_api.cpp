@@ -1,9 +1,12 @@
 // The parts of include/simt that are not templates.
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <limits>
 #include <utility>
 
 #include "runtime/addresses.hpp"
+#include "runtime/call_site.hpp"
 #include "runtime/launcher.hpp"
 #include "runtime/process.hpp"
 #include "runtime/thread_state.hpp"
@@ -32,6 +35,13 @@ std::string summarise(const std::vector<Finding>& findings) {
     return text;
 }
 
+/// `simt check` reports these itself, and lets the program go on so that one run finds them all.
+bool is_only_found_by_check(const Finding& finding) {
+    const FindingKind kind = finding.kind;
+    return !finding.ended_launch && (kind == FindingKind::Race || kind == FindingKind::Uninitialized ||
+                                     kind == FindingKind::BarrierDivergence || kind == FindingKind::WarpSync);
+}
+
 /// Waits for the device and lifts its sticky error, which it returns.
 cudaError_t settle(Context& context) {
     context.backend().synchronize();
@@ -48,6 +58,7 @@ cudaError_t settle(Context& context) {
 void throw_if_faulted(Context& context) {
     const cudaError_t error = settle(context);
     std::vector<Finding> findings = context.take_findings();
+    std::erase_if(findings, is_only_found_by_check);
     if (error == cudaSuccess && findings.empty()) return;
     const std::string message = findings.empty() ? runtime::error_string(error) : summarise(findings);
     throw Error("in an earlier launch: " + message, std::move(findings));
@@ -80,6 +91,18 @@ void copy_bytes(void* to, const void* from, u64 bytes, cudaMemcpyKind kind) {
     });
 }
 
+HostLine calling_line() {
+    return [site = runtime::CallSite::capture()] { return site.user_line(); };
+}
+
+/// Fresh memory is zero already, but the checks would take it for unwritten, and a Buffer promises zeros.
+void mark_as_written(Context& context, Address address, u64 bytes) {
+    if (context.recorder().mode() != report::Mode::Check) return;
+    const auto stream = context.backend().create_stream(backend::StreamKind::NonBlocking);
+    context.backend().fill(*stream, {address}, 0, {bytes});
+    context.backend().synchronize(*stream);
+}
+
 std::string lambda_name(const detail::Caller& caller) {
     const std::string_view path = caller.file;
     return concat(caller.function, '@', path.substr(path.rfind('/') + 1), ':', caller.line);
@@ -97,6 +120,17 @@ device::LaunchShape shape_of(const LaunchConfig& config, const std::string& kern
     };
     return {dim3_of("grid", config.grid), dim3_of("block", config.block),
             narrow("shared_bytes", "", config.shared_bytes)};
+}
+
+Counters not_counted() {
+    std::array<u64, sizeof(Counters) / sizeof(u64)> counters{};
+    counters.fill(kNotCounted);
+    return std::bit_cast<Counters>(counters);
+}
+
+void add_counters(Report& report, const LaunchTrace& trace) {
+    static_cast<Counters&>(report) = trace.total;
+    for (const TracedLine& line : trace.lines) report.lines.push_back(line.counters);
 }
 
 /// Launches and waits.
@@ -128,7 +162,6 @@ namespace detail {
 
 Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind, const void* stub, void** arguments) {
     return call([&](Context& context) {
-        if (config.trace) throw Failure(Failure::Kind::Unsupported, "simt::launch: `.trace` is not supported yet");
         runtime::LoadedKernel kernel = runtime::program().kernel(context.backend(), stub);
         if (kind == KernelKind::Lambda) kernel.name = lambda_name(caller);
         if (!config.name.empty()) kernel.name = config.name;
@@ -138,16 +171,16 @@ Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind,
             most_shared - std::min(most_shared, kernel.limits().static_shared_bytes);
 
         const device::LaunchShape shape = shape_of(config, kernel.name);
-        backend::LaunchOutcome outcome = run(context, {
-                                                          .kernel = kernel,
-                                                          .shape = shape,
-                                                          .arguments = arguments,
-                                                          .hidden_parameters = kind == KernelKind::Lambda ? 1U : 0U,
-                                                          .host_line =
-                                                              [caller] {
-                                                                  return SourceLocation{caller.file, caller.line};
-                                                              },
-                                                      });
+        runtime::LaunchRequest request{
+            .kernel = kernel,
+            .shape = shape,
+            .arguments = arguments,
+            .hidden_parameters = kind == KernelKind::Lambda ? 1U : 0U,
+            .trace = config.trace,
+            .check = config.check,
+        };
+        request.host_line = [caller] { return SourceLocation{caller.file, caller.line}; };
+        backend::LaunchOutcome outcome = run(context, std::move(request));
 
         if (!outcome.failure.empty()) throw Error(outcome.failure, std::move(outcome.findings));
         const bool ended = outcome.error != backend::DeviceError::None;
@@ -155,11 +188,15 @@ Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind,
             throw Error(concat("kernel ", kernel.name, ": ", runtime::error_string(runtime::code_of(outcome.error))),
                         std::move(outcome.findings));
         }
-        if (ended || (!outcome.findings.empty() && !config.allow_findings)) {
+        const bool is_faulty =
+            config.check ? !outcome.findings.empty() : !std::ranges::all_of(outcome.findings, is_only_found_by_check);
+        if (ended || (is_faulty && !config.allow_findings)) {
             const std::string message = summarise(outcome.findings);
             throw Error(message, std::move(outcome.findings));
         }
-        return Report{kernel.name, shape.grid, shape.block, std::move(outcome.findings)};
+        Report report{not_counted(), kernel.name, shape.grid, shape.block, std::move(outcome.findings)};
+        if (config.trace && outcome.trace) add_counters(report, *outcome.trace);
+        return report;
     });
 }
 
@@ -175,11 +212,13 @@ DeviceArray::DeviceArray(std::size_t count, std::size_t element_bytes) : count_(
     if (count == 0) return;
     call([&](Context& context) {
         u64 bytes = 0;
-        const auto address = __builtin_mul_overflow(count, element_bytes, &bytes)
-                                 ? std::nullopt
-                                 : context.backend().allocate(backend::MemoryKind::Device, bytes, nullptr, {});
+        const auto address =
+            __builtin_mul_overflow(count, element_bytes, &bytes)
+                ? std::nullopt
+                : context.backend().allocate(backend::MemoryKind::Device, bytes, nullptr, calling_line());
         if (!address)
             throw Error(concat("no memory for a Buffer of ", count, " elements of ", counted(element_bytes, "byte")));
+        mark_as_written(context, *address, bytes);
         address_ = runtime::pointer_at(*address);
         reset_count_ = context.reset_count();
     });
@@ -206,7 +245,7 @@ DeviceArray::~DeviceArray() {
         Context& context = Process::get().context();
         if (context.reset_count() != reset_count_) return;
         context.backend().synchronize();  // A kernel launched with plain CUDA may still use it.
-        context.backend().release(runtime::address_of(address_), {});
+        context.backend().release(runtime::address_of(address_), calling_line());
     } catch (...) {  // In a callback or a forked child, the memory cannot be freed.
     }
 }

@@ -1,6 +1,7 @@
 #include "runtime/launcher.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "runtime/cuda_error.hpp"
 #include "support/text.hpp"
@@ -22,10 +23,11 @@ std::vector<std::byte> pack_arguments(const LoadedKernel& kernel, void** argumen
 
 void record(report::Recorder& recorder, u64 order, const LaunchRequest& request, backend::LaunchOutcome& outcome) {
     if (outcome.skipped) return;
-    recorder.launch(order, request.kernel.name, request.shape.grid, request.shape.block);
-    for (Finding& finding : outcome.findings) {
-        if (const auto line = request.host_line()) finding.locations.push_back(*line);
-        recorder.finding(finding);
+    recorder.launch(order, request.kernel.name, request.shape.grid, request.shape.block,
+                    outcome.trace ? &*outcome.trace : nullptr);
+    for (Finding& finding : std::exchange(outcome.findings, {})) {
+        if (const auto line = request.host_line()) finding.relate(*line, report::kLaunchRole);
+        if (recorder.finding(finding)) outcome.findings.push_back(std::move(finding));
     }
     if (!outcome.failure.empty()) recorder.failure(outcome.failure);
 }
@@ -45,8 +47,11 @@ void launch(Context& context, LaunchRequest request) {
         .dynamic_shared_bytes = static_cast<u32>(request.shape.dynamic_shared_bytes),
         .parameters = pack_arguments(request.kernel, request.arguments),
         .hidden_parameters = request.hidden_parameters,
+        .check = request.check,
     };
     report::Recorder& recorder = context.recorder();
+    launch.trace = recorder.trace_request(launch.name, launch.grid, launch.block);
+    if (request.trace && !launch.trace) launch.trace.emplace();
     launch.on_finish = [&recorder, order = recorder.next_launch_order(),
                         queued = std::move(request)](backend::LaunchOutcome outcome) {
         record(recorder, order, queued, outcome);

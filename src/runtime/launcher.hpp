@@ -13,9 +13,12 @@ struct LaunchRequest {
     void** arguments = nullptr;  ///< The address of each.
     u32 hidden_parameters = 0;
     cudaStream_t stream = nullptr;
+    // Whatever the mode is.
+    bool trace = false;
+    bool check = false;
     /// The line that launches, asked for only if there is a finding.
     std::function<std::optional<SourceLocation>()> host_line;
-    /// Gets the outcome, on one of the backend's threads, after the recorder.
+    /// Gets the outcome, on one of the backend's threads, after the recorder and without suppressed findings.
     std::function<void(const backend::LaunchOutcome&)> on_finish;
 };
 

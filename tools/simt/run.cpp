@@ -6,8 +6,9 @@
 #include <filesystem>
 
 #include "device/description.hpp"
+#include "report/conclusion.hpp"
 #include "report/journal.hpp"
-#include "report/json.hpp"
+#include "report/limits.hpp"
 #include "report/terminal.hpp"
 #include "support/failure.hpp"
 #include "support/files.hpp"
@@ -91,22 +92,31 @@ toolchain::Command prepare(const RunRequest& request, const toolchain::Flags& fl
     return {{folder + '/' + name}};
 }
 
-void show(const report::RunReport& report, const toolchain::ExitStatus& exit) {
-    const report::Style style = report::stderr_style();
-    for (const Finding& finding : report.findings()) report::print(report::render_finding(finding, style));
-    for (const std::string& failure : report.failures()) report::print(report::render_failure(failure, style));
-    if (exit.signal == 0 || exit.signal == SIGINT || exit.signal == SIGPIPE) return;
-    std::string message = concat("the program was ended by signal ", exit.signal, " (", strsignal(exit.signal), ')');
-    if (exit.signal == SIGSEGV) {
+void show_signal(const report::RunReport& report, int signal) {
+    if (signal == 0 || signal == SIGINT || signal == SIGPIPE) return;
+    std::string message = concat("the program was ended by signal ", signal, " (", strsignal(signal), ')');
+    if (signal == SIGSEGV && std::ranges::count(report.findings(), FindingKind::HostAccess, &Finding::kind) == 0) {
         message += "\n  host code used a bad pointer; note that only kernels may use memory from cudaMalloc";
     }
-    report::print(report::render_failure(message, style));
+    report::print(report::render_failure(message, report::stderr_style()));
 }
 
-int exit_status(const report::RunReport& report, const toolchain::ExitStatus& exit) {
+void show(const report::RunReport& report, const report::Settings& settings) {
+    const report::Style style = report::stderr_style();
+    for (const Finding& finding : report.findings())
+        report::print(report::render_finding(finding, style, settings.mode));
+    for (const std::string& failure : report.failures()) report::print(report::render_failure(failure, style));
+    report::print(report::render_conclusion(report, settings, style));
+}
+
+int exit_status(const report::RunReport& report, const report::Settings& settings, const toolchain::ExitStatus& exit) {
     if (!report.failures().empty()) return kFailureStatus;
+    const bool has_error = std::ranges::any_of(report.findings(), [&](const Finding& finding) {
+        return report::severity(finding, settings.mode) == report::Severity::Error;
+    });
+    if (has_error && settings.mode == report::Mode::Check) return kFaultStatus;
     if (exit.signal != 0) return kSignalStatusBase + exit.signal;
-    if (exit.code == 0 && std::ranges::any_of(report.findings(), &Finding::ended_launch)) return kLaunchEndedStatus;
+    if (exit.code == 0 && (has_error || !report::breaches(report, settings).empty())) return kFaultStatus;
     return exit.code;
 }
 
@@ -114,11 +124,13 @@ int exit_status(const report::RunReport& report, const toolchain::ExitStatus& ex
 
 int run(const RunRequest& request) {
     const toolchain::Flags flags = toolchain::parse_flags(request.inputs_and_flags);
-    const std::string& json = request.settings.json;
+    const report::Settings& settings = request.settings;
     check_inputs(flags, request.inputs_and_flags);
-    check_output("--json", json, flags);
+    check_output("--json", settings.json, flags);
+    check_output("--html", settings.html, flags);
+    if (!settings.html.empty() && settings.html == settings.json) usage("--json and --html name the same file");
     check_output("-o", flags.output, flags);
-    const std::string device_id = device::load(request.settings.device).id;
+    const std::string device_id = device::load(settings.device).id;
 
     const toolchain::Workspace workspace;
     const std::string journal = workspace.path() + "/journal";
@@ -129,12 +141,13 @@ int run(const RunRequest& request) {
     command.environment[report::kJournalVariable] = journal;
 
     const toolchain::ExitStatus exit = toolchain::run_attached(command);
-    const report::RunReport report = report::read_journals(journal);
-    show(report, exit);
-    if (!json.empty()) report::write_json(report::with_process_id(json, exit.process_id), device_id, report);
+    const report::RunReport report = report::read_journals(journal, settings.mode);
+    show(report, settings);
+    show_signal(report, exit.signal);
+    report::write_files(report, settings, device_id, exit.process_id);
     // A shell only leaves a loop on Ctrl-C if the command itself died of it.
     if (exit.signal == SIGINT) throw toolchain::Interrupted{SIGINT};
-    return exit_status(report, exit);
+    return exit_status(report, settings, exit);
 }
 
 }  // namespace simt::command

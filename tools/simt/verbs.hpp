@@ -10,7 +10,7 @@
 namespace simt::command {
 
 /// The statuses that are simt's own, not the program's.
-constexpr int kLaunchEndedStatus = 1;
+constexpr int kFaultStatus = 1;
 constexpr int kFailureStatus = 2;
 
 struct RunRequest {

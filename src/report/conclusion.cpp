@@ -1,0 +1,48 @@
+#include "report/conclusion.hpp"
+
+#include "report/html.hpp"
+#include "report/json.hpp"
+#include "report/limits.hpp"
+#include "report/terminal.hpp"
+#include "report/terminal_trace.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace simt::report {
+namespace {
+
+std::string render_warp(const RunReport& report, WarpId warp, Style style) {
+    std::string text;
+    for (const KernelTrace* kernel : report.kernels()) {
+        if (kernel->timeline) text += render_timeline(kernel->name, *kernel->timeline, style);
+    }
+    if (!text.empty()) return text;
+    return note(concat("--warp: no launch ran a warp ", warp.warp, " in block ", warp.block, "; both count from 0"),
+                style);
+}
+
+std::string render_trace(const RunReport& report, const Settings& settings, Style style) {
+    if (report.kernels().empty()) {
+        return note(
+            settings.kernel.empty() ? "no kernel ran" : concat("no kernel that matches '", settings.kernel, "' ran"),
+            style);
+    }
+    return (settings.warp ? render_warp(report, *settings.warp, style) : "") + render_kernels(report, style);
+}
+
+}  // namespace
+
+std::string render_conclusion(const RunReport& report, const Settings& settings, Style style) {
+    std::string text = settings.mode == Mode::Trace ? render_trace(report, settings, style) : "";
+    for (const Breach& breach : breaches(report, settings)) {
+        text += heading(breach.location, "error", kRed, printable(breach.message), style);
+    }
+    return text + render_tally(report, style);
+}
+
+void write_files(const RunReport& report, const Settings& settings, const std::string& device_id, long process_id) {
+    if (!settings.json.empty()) write_json(with_process_id(settings.json, process_id), device_id, report);
+    if (!settings.html.empty()) replace_file(with_process_id(settings.html, process_id), to_html(report, device_id));
+}
+
+}  // namespace simt::report

@@ -1,0 +1,51 @@
+// The pieces of which terminal reports are made, in the style of a compiler's messages.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "simt/values.hpp"
+
+namespace simt::report {
+
+enum class Style { Plain, Colour };
+
+// Parameters of the terminal's "select graphic rendition".
+inline constexpr const char* kBold = "1";
+inline constexpr const char* kRed = "1;31";
+inline constexpr const char* kGreen = "32";
+inline constexpr const char* kYellow = "1;33";
+inline constexpr const char* kMagenta = "1;35";
+inline constexpr const char* kCyan = "1;36";
+
+/// Whether stderr is a terminal that understands escape sequences.
+bool stderr_is_terminal();
+
+/// Colour if stderr is a terminal that wants it.
+Style stderr_style();
+
+/// Writes to stderr.
+void print(std::string_view text);
+
+std::string paint(std::string_view text, const char* colour, Style style);
+
+/// Users' text must not be able to steer the terminal.
+std::string printable(std::string_view text);
+
+/// At most `most_bytes` of `text`, and "..." if there was more.
+std::string shortened(std::string_view text, std::size_t most_bytes);
+
+/// "a.cu:7:", relative to the current folder, or "simt:" for no location.
+std::string place(const SourceLocation& location);
+
+/// "    7 | out[i] = 0;\n", or nothing if the line cannot be read.
+std::string source_line(const SourceLocation& location);
+
+/// "a.cu:7: error: text\n"
+std::string heading(const SourceLocation& location, std::string_view label, const char* colour, std::string_view text,
+                    Style style);
+
+/// "simt: note: text\n"
+std::string note(std::string_view text, Style style);
+
+}  // namespace simt::report
