@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/diagnosis.hpp"
+#include "report/page/comparisons.hpp"
 #include "report/page/traces.hpp"
 
 namespace simt::report::page {
@@ -79,6 +80,7 @@ std::string data(const RunReport& report, const std::string& device_id) {
                       {"findings", describe_findings(report, sources, rooms.findings)},
                       {"findingCount", report.findings().size()},
                       {"suppressed", report.suppressed()},
+                      {"comparison", describe_comparisons(report, sources, rooms.comparisons)},
                       {"kernels", describe_kernels(report, sources, rooms)},
                       {"kernelCount", kernel_count},
                       {"launches", kernel_count > 0 ? Json::array() : describe_launch_table(report, rooms.launches)},

@@ -27,5 +27,11 @@ function highlighted(text, tokens) {
     return html("code", {}, parts, text.slice(done));
 }
 
-const sourceCode = (text) => highlighted(text, SOURCE_TOKENS);
+/** A line that wraps goes on below its own indentation. */
+function sourceCode(text) {
+    const code = highlighted(text, SOURCE_TOKENS);
+    code.style.setProperty("--indent", text.match(/^\s*/)[0].replaceAll("\t", "    ").length);
+    return code;
+}
+
 const ptxCode = (text) => highlighted(text, PTX_TOKENS);

@@ -162,13 +162,13 @@ class TraceView {
         return html(
             "button",
             { type: "button", click },
-            html("code", {}, place ? placeName(place) : "kernel"),
+            html("code", { class: "place" }, place ? placeName(place) : "kernel"),
             html(
                 "span",
                 {},
                 html("b", {}, capitalised(title), cost && `: ${cost}`, ". "),
-                cause && `${capitalised(cause)}.`,
-                remedy && html("span", { class: "remedy" }, `${capitalised(remedy)}.`),
+                cause && sentence(cause),
+                remedy && html("span", { class: "remedy" }, sentence(remedy)),
             ),
         );
     }

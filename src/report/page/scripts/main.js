@@ -30,11 +30,12 @@ setUpTheme();
 showMasthead();
 showFindings();
 showLaunches();
+if (REPORT.comparison) showComparison(REPORT.comparison);
 if (REPORT.kernels.length > 0) {
     byId("trace").hidden = false;
     new TraceView(REPORT.kernels);
 }
-if (REPORT.kernelCount + REPORT.findingCount + REPORT.failures.length === 0) showAllClear();
+if (!REPORT.comparison && REPORT.kernelCount + REPORT.findingCount + REPORT.failures.length === 0) showAllClear();
 showSection(
     "notes",
     REPORT.notes.map((note) => html("li", {}, capitalised(note))),

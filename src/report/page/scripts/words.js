@@ -15,7 +15,13 @@ const percent = (part, whole) =>
     `${part === 0 ? 0 : part === whole ? 100 : clamp(Math.round((100 * part) / whole), 1, 99)}%`;
 
 const warpName = ({ block, warp }) => `warp ${warp} of block ${block}`;
-const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** Leaves alone what starts with a name, such as `threadIdx.x`. */
+const capitalised = (text) => text.replace(/^[a-z](?=[a-z]*(?: |$))/, (letter) => letter.toUpperCase());
+
+/** One of the diagnosis's phrases as a sentence, with what it has in backquotes set as code. */
+const sentence = (phrase) =>
+    `${capitalised(phrase)}.`.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
 
 /** "(3, 1)": trailing zeros say nothing. */
 const position = ([x, y, z]) => (z > 0 ? `(${x}, ${y}, ${z})` : y > 0 ? `(${x}, ${y})` : `${x}`);

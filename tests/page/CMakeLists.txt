@@ -1,0 +1,14 @@
+# The --html page, in headless Chromium.
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+add_executable(sample_page sample_page.cpp)
+set_target_properties(sample_page PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_compile_options(sample_page PRIVATE -O0)
+target_link_libraries(sample_page PRIVATE simt_report)
+
+set(environment SIMT=$<TARGET_FILE:simt_command> SIMT_CACHE_DIR=${PROJECT_BINARY_DIR}/simt-cache
+                SAMPLE_PAGE=$<TARGET_FILE:sample_page>)
+foreach(name IN ITEMS samples programs)
+    add_test(NAME page.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+    set_tests_properties(page.${name} PROPERTIES LABELS page ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 300)
+endforeach()
