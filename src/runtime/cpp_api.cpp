@@ -91,9 +91,7 @@ void copy_bytes(void* to, const void* from, u64 bytes, cudaMemcpyKind kind) {
     });
 }
 
-HostLine calling_line() {
-    return [site = runtime::CallSite::capture()] { return site.user_line(); };
-}
+HostLine calling_line() { return runtime::CallSite::capture().deferred(); }
 
 /// Fresh memory is zero already, but the checks would take it for unwritten, and a Buffer promises zeros.
 void mark_as_written(Context& context, Address address, u64 bytes) {

@@ -1,7 +1,6 @@
 #include "report/recorder.hpp"
 
 #include <gmock/gmock.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <nlohmann/json.hpp>
@@ -100,23 +99,24 @@ TEST_F(RecorderTest, JournalsMergeFindingsFromAllThreads) {
     recorder.finding(overrun(8));
     recorder.finding(overrun(7, 1, "other"));
 
-    const RunReport report = read_journals(folder_.path());
+    const RunReport report = read_journals(folder_.path(), Mode::Run);
     EXPECT_EQ(report.launches().size(), 200);
     EXPECT_THAT(report.failures(), ElementsAre("unsupported"));
-    ASSERT_EQ(report.findings().size(), 3);
-    EXPECT_EQ(report.findings()[0].count, 400);
+    ASSERT_EQ(report.findings().size(), 2);
+    EXPECT_EQ(report.findings()[0].count, 401);
     EXPECT_EQ(report.findings()[0].message, "overrun\ndetail");
     EXPECT_EQ(report.findings()[0].locations[0].file, "/a\xff.cu");
 }
 
 TEST_F(RecorderTest, AJournalCutOffAnywhereKeepsItsWholeEntries) {
-    const std::string path = folder_.path() + '/' + std::to_string(getpid());
-    append_to_journal(folder_.path(), overrun(7));
+    Journal journal(folder_.path());
+    journal.add(overrun(7));
+    const std::filesystem::path path = *std::filesystem::directory_iterator(folder_.path());
     const std::size_t first_size = std::filesystem::file_size(path);
-    append_to_journal(folder_.path(), overrun(8));
+    journal.add(overrun(8));
     for (std::size_t size = std::filesystem::file_size(path); size-- > 0;) {
         std::filesystem::resize_file(path, size);
-        ASSERT_EQ(read_journals(folder_.path()).findings().size(), size >= first_size ? 1 : 0) << size;
+        ASSERT_EQ(read_journals(folder_.path(), Mode::Run).findings().size(), size >= first_size ? 1 : 0) << size;
     }
 }
 

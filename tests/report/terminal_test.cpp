@@ -15,7 +15,8 @@ TEST(Terminal, ShowsEachLocationWithItsSourceText) {
     const toolchain::Workspace folder;
     const std::string file = folder.path() + "/a.cu";
     replace_file(file, "\xef\xbb\xbfout[i] = 1;\r\n\r\nfill<<<1, 2>>>(out);\r\n");
-    const Finding finding{FindingKind::OutOfBounds, "bad write\nthread 5", 3, {{file, 1}, {file, 3}}, "fill", true};
+    Finding finding{FindingKind::OutOfBounds, "bad write\nthread 5", 3, {{file, 1}}, "fill", true};
+    finding.relate({file, 3}, kLaunchRole);
     EXPECT_EQ(render_finding(finding, Style::Plain), file +
                                                          ":1: error: bad write [out-of-bounds]\n"
                                                          "    1 | out[i] = 1;\n"

@@ -89,8 +89,27 @@ SIMT_TEST(Launch, SaysWhyItIsRefused) {
     EXPECT_ERROR("grid.y is -1", simt::launch({.grid = {1, -1}}, nothing));
     EXPECT_ERROR("grid.x is 4294967297", simt::launch({.grid = (1ULL << 32) + 1}, nothing));
     EXPECT_ERROR("the limit is 232448", simt::launch({.shared_bytes = 1 << 20}, nothing));
-    EXPECT_ERROR("not supported yet", simt::launch({.grid = 1, .block = 1, .trace = true}, nothing));
     EXPECT_EQ(cudaGetLastError(), cudaSuccess);
+}
+
+SIMT_TEST(Trace, CountsConflictsOnTheirLine) {
+    simt::Buffer<int> out(32);
+    const auto column = [] __device__(simt::Span<int> to, unsigned pitch) {
+        __shared__ int tile[32 * 33];
+        tile[threadIdx.x * pitch] = 1;
+        __syncthreads();
+        to[threadIdx.x] = tile[(31 - threadIdx.x) * pitch];
+    };
+    const int line = __LINE__ - 2;
+    const simt::Report plain = simt::launch({.block = 32, .trace = true}, column, out, 32u);
+    EXPECT_EQ(plain.shared.load.wavefronts, 32u);
+    EXPECT_EQ(plain.global.store.sectors, 4u);
+    ASSERT_FALSE(plain.lines.empty());
+    for (const simt::LineCounters& counters : plain.lines) {
+        EXPECT_EQ(counters.shared.load.conflicts, counters.line == line ? 31u : 0u) << counters.line;
+    }
+    EXPECT_EQ(simt::launch({.block = 32, .trace = true}, column, out, 33u).shared.load.conflicts, 0u);
+    EXPECT_EQ(simt::launch({.block = 32}, column, out, 33u).shared.load.conflicts, simt::kNotCounted);
 }
 
 SIMT_TEST(Fault, IsThrownWithItsLineAndLosesNothing) {
