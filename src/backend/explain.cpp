@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "analysis/wording.hpp"
 #include "engine/call_stack.hpp"
 #include "ir/provenance.hpp"
 #include "ir/source.hpp"
@@ -12,39 +13,14 @@
 namespace simt::backend {
 namespace {
 
+using analysis::coordinates;
+using analysis::numbered;
 using engine::Fault;
 using engine::Waiter;
 using ir::Space;
 
 /// An address below this is a null pointer plus an index.
 constexpr Address kNullReach = u64{1} << 34;
-
-std::string coordinates(Dim3 size, u64 index) {
-    const Dim3 at = engine::position_in(size, index);
-    if (size.z > 1) return concat("(", at.x, ",", at.y, ",", at.z, ")");
-    return size.y > 1 ? concat("(", at.x, ",", at.y, ")") : concat(at.x);
-}
-
-/// "0-15, 20"
-std::string ranges(u32 bits) {
-    std::string text;
-    while (bits != 0) {
-        const int first = std::countr_zero(bits);
-        const int count = std::countr_one(bits >> first);
-        text += concat(text.empty() ? "" : ", ", first, count > 1 ? concat("-", first + count - 1) : "");
-        bits &= ~static_cast<u32>(isa::low_bits(static_cast<unsigned>(first + count)));
-    }
-    return text;
-}
-
-std::string numbered(std::string_view noun, u32 bits) {
-    return concat(noun, std::has_single_bit(bits) ? " " : "s ", ranges(bits));
-}
-
-std::string_view verb_of(const ir::Instruction& instruction) {
-    if (instruction.operation() == isa::Operation::Store) return "write";
-    return instruction.operation() == isa::Operation::Atomic ? "atomic update" : "read";
-}
 
 }  // namespace
 
@@ -71,8 +47,7 @@ std::optional<SourceLocation> Explainer::location(const engine::Site& site) cons
 }
 
 std::string Explainer::thread_of(const Fault& fault) const {
-    return concat("thread ", coordinates(launch_.block, fault.thread), " of block ",
-                  coordinates(launch_.grid, fault.block));
+    return analysis::thread_name(launch_, fault.block, fault.thread);
 }
 
 std::string Explainer::trap_notice(const Fault& fault) const {
@@ -133,8 +108,8 @@ void Explainer::explain_access(const Fault& fault, Finding& finding) const {
     } else if (fault.kind == Fault::Kind::Stray) {
         advice += "\na GPU would let this pass in silence";
     }
-    finding.message = concat(fault.bytes, "-byte ", verb_of(*fault.site[0].instruction), " ", problem, " in kernel ",
-                             name_, "\n", thread_of(fault), " uses ", position, advice);
+    finding.message = concat(fault.bytes, "-byte ", analysis::access_name(*fault.site[0].instruction), " ", problem,
+                             " in kernel ", name_, "\n", thread_of(fault), " uses ", position, advice);
 }
 
 std::string Explainer::global_position(const Fault& fault, Finding& finding) const {

@@ -65,4 +65,10 @@ const analysis::LineTable& SimulatedKernel::lines() const {
     return lines_ ? *lines_ : lines_.emplace(program_->kernel);
 }
 
+const analysis::KernelFacts& SimulatedKernel::facts() const {
+    const analysis::LineTable& table = lines();
+    const std::scoped_lock lock(mutex_);
+    return facts_ ? *facts_ : facts_.emplace(table);
+}
+
 }  // namespace simt::backend

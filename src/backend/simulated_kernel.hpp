@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "analysis/line_table.hpp"
+#include "analysis/check/kernel_facts.hpp"
 #include "backend/backend.hpp"
 
 namespace simt::backend {
@@ -16,6 +16,7 @@ public:
     const Attributes& attributes() const override { return attributes_; }
     std::shared_ptr<const engine::Program> program(engine::Events events = {}) const;
     const analysis::LineTable& lines() const;
+    const analysis::KernelFacts& facts() const;
 
 private:
     const std::shared_ptr<const engine::Program> program_;
@@ -25,6 +26,7 @@ private:
     mutable std::mutex mutex_;
     mutable std::map<engine::Events, std::shared_ptr<const engine::Program>> observed_;
     mutable std::optional<analysis::LineTable> lines_;
+    mutable std::optional<analysis::KernelFacts> facts_;
 };
 
 }  // namespace simt::backend

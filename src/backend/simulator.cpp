@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "analysis/check/checker.hpp"
 #include "analysis/tracer.hpp"
 #include "backend/explain.hpp"
 #include "backend/simulated_module.hpp"
@@ -24,13 +25,22 @@ public:
         : place_(place), allocation_(memory.find(place.address)) {}
 
     std::byte* row(u64 row, u64 slice) const {
-        const Address address = place_.address + row * place_.row_pitch + slice * place_.slice_pitch;
         // NOLINTNEXTLINE(performance-no-int-to-ptr)
-        return allocation_ ? allocation_->host + (address - allocation_->address)
-                           : reinterpret_cast<std::byte*>(address);
+        if (!allocation_) return reinterpret_cast<std::byte*>(address_of(row, slice));
+        return allocation_->host + (address_of(row, slice) - allocation_->address);
+    }
+
+    /// Null where memory::Allocation::marks is.
+    u8* marks(u64 row, u64 slice) const {
+        if (!allocation_ || !allocation_->marks) return nullptr;
+        return allocation_->marks.get() + (address_of(row, slice) - allocation_->address);
     }
 
 private:
+    Address address_of(u64 row, u64 slice) const {
+        return place_.address + row * place_.row_pitch + slice * place_.slice_pitch;
+    }
+
     Pitched place_;
     std::shared_ptr<const memory::Allocation> allocation_;
 };
@@ -40,15 +50,19 @@ struct Running {
     Launch request;
     engine::Launch launch;
     std::optional<analysis::Tracer> tracer;
+    std::optional<analysis::Checker> checker;
 };
 
 class Simulator final : public Backend {
 public:
     Simulator(device::Description description, const SimulatorOptions& options)
         : unit_(isa::choose_vector_unit(options.vector_unit)),
+          checks_all_(options.check),
           device_{.description = std::move(description), .seed = options.seed},
           scheduler_(device_, options.jobs != 0 ? options.jobs : usable_cores(),
-                     [this](auto stuck_for) { return is_hopeless(stuck_for); }) {}
+                     [this](auto stuck_for) { return is_hopeless(stuck_for); }) {
+        if (checks_all_) device_.memory.track_writes();
+    }
 
     ~Simulator() override { abandon_work(); }
 
@@ -96,12 +110,15 @@ public:
             stream, to, extent,
             [source = HostView(device_.memory, from), extent, keep_alive](std::byte* target, u64 row, u64 slice) {
                 std::memmove(target, source.row(row, slice), extent.width);
+                return source.marks(row, slice);
             });
     }
 
     void fill(Stream& stream, Pitched to, u8 value, Extent extent) override {
-        write_rows(stream, to, extent,
-                   [=](std::byte* target, u64 /*row*/, u64 /*slice*/) { std::memset(target, value, extent.width); });
+        write_rows(stream, to, extent, [=](std::byte* target, u64 /*row*/, u64 /*slice*/) -> const u8* {
+            std::memset(target, value, extent.width);
+            return nullptr;
+        });
     }
 
     void call_host(Stream& stream, std::function<void()> function) override {
@@ -160,13 +177,20 @@ private:
         return stuck_for > kPatience && std::chrono::steady_clock::now() - queue_.last_poll() < kPatience;
     }
 
+    /// `write_row` returns the marks of what it wrote, if that has any.
     template <class WriteRow>
     void write_rows(Stream& stream, Pitched to, Extent extent, WriteRow write_row) {
         queue_.add(stream, [this, target = HostView(device_.memory, to), extent, write_row](
                                const WorkQueue::TaskPointer&, u64) {
             if (skips_work() || extent.width == 0) return true;
             for (u64 slice = 0; slice < extent.slices; ++slice) {
-                for (u64 row = 0; row < extent.rows; ++row) write_row(target.row(row, slice), row, slice);
+                for (u64 row = 0; row < extent.rows; ++row) {
+                    const u8* const copied = write_row(target.row(row, slice), row, slice);
+                    if (u8* const marks = target.marks(row, slice)) {
+                        copied != nullptr ? std::memmove(marks, copied, extent.width)
+                                          : std::memset(marks, memory::kWritten, extent.width);
+                    }
+                }
             }
             scheduler_.memory_changed();
             return true;
@@ -176,7 +200,8 @@ private:
     void prepare(Running& running, u64 number) {
         Launch& request = running.request;
         const auto& kernel = static_cast<const SimulatedKernel&>(*request.kernel);
-        running.launch = {kernel.program({.counts = request.trace.has_value()}),
+        const bool checks = checks_all_ || request.check;
+        running.launch = {kernel.program({.counts = request.trace.has_value(), .values = checks}),
                           request.grid,
                           request.block,
                           request.dynamic_shared_bytes,
@@ -185,6 +210,11 @@ private:
         if (request.trace) {
             running.launch.analyses.push_back(&running.tracer.emplace(
                 kernel.lines(), *request.trace, device_.description.reserved_shared_bytes_per_block));
+        }
+        if (checks) {
+            running.launch.one_block_at_a_time = true;
+            running.launch.analyses.push_back(
+                &running.checker.emplace(running.launch, request.name, kernel.facts(), device_.memory, origins_));
         }
     }
 
@@ -214,6 +244,8 @@ private:
         if (running.tracer) outcome.trace = running.tracer->finish();
         running.tracer.reset();
         for (const engine::Fault& stray : result.strays) outcome.findings.push_back(explainer.finding(stray));
+        if (running.checker) std::ranges::move(running.checker->finish(), std::back_inserter(outcome.findings));
+        running.checker.reset();
         std::string notice;
         if (const std::optional<engine::Fault>& fault = result.fault) {
             outcome.error = error_of(*fault);
@@ -240,7 +272,9 @@ private:
     }
 
     const isa::VectorUnit unit_;
+    const bool checks_all_;
     engine::Device device_;
+    analysis::Origins origins_;
     std::atomic<u64> modules_loaded_ = 0;
     std::atomic<DeviceError> sticky_error_ = DeviceError::None;
     std::atomic<bool> abandoning_ = false;

@@ -53,6 +53,18 @@ u32 degree(const WarpAccess& access, u32 lanes, bool words_are_shared) {
 
 }  // namespace
 
+u32 lanes_within(const WarpAccess& access, Address begin, u64 size) {
+    if (size < access.width) return 0;
+    const u64 last = size - access.width;
+    // Mostly all are, and then the sign of one sum says so.
+    u64 signs = 0;
+    for (const Address address : access.addresses) signs |= (address - begin) | (last - (address - begin));
+    if (signs >> 63 == 0) return access.mask;
+    u32 lanes = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) lanes |= u32{access.addresses[lane] - begin <= last} << lane;
+    return lanes & access.mask;
+}
+
 unsigned lanes_per_group(const WarpAccess& access) {
     if (access.width <= kBankBytes) return kWarpSize;
     const bool paired = access.style == AccessStyle::Load && (pairs_agree(access, 1) || pairs_agree(access, 2));

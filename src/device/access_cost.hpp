@@ -38,6 +38,9 @@ struct SectorCost {
     u32 ideal_sectors = 0;
 };
 
+/// The lanes whose bytes all lie in a range.
+u32 lanes_within(const WarpAccess& access, Address begin, u64 size);
+
 /// How many neighbouring lanes shared memory serves at a time.
 unsigned lanes_per_group(const WarpAccess& shared_access);
 /// Whether lanes on one address take turns, instead of sharing a visit.

@@ -101,6 +101,9 @@ inline bool may_change_path(const Instruction& instruction) {
     return operation == isa::Operation::Collective || (operation >= isa::Operation::Branch && !is_built_in);
 }
 
+/// Whether a barrier is for so many threads, and not for the whole block.
+inline bool has_thread_count(const Instruction& barrier) { return barrier.sources.size() > 1 + barrier.results.size(); }
+
 /// How many bytes each lane of a load, store or atomic touches.
 inline u32 access_bytes(const Instruction& access) {
     return isa::bytes_of(access.modifiers.last_type) * access.modifiers.vector_length();

@@ -1,6 +1,7 @@
 #include "memory/address_space.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 
@@ -61,6 +62,11 @@ std::shared_ptr<const Allocation> AddressSpace::allocate(Kind kind, u64 size, st
 
     Allocation allocation{
         .size = size, .kind = kind, .name = std::move(name), .stored_at = stored_at, .made_at = std::move(made_at)};
+    if (tracks_writes_ && kind == Kind::Device) {
+        // Unlike `new`, calloc leaves a large block's pages uncommitted until they are touched.
+        allocation.marks.reset(static_cast<u8*>(std::calloc(size, 1)), std::free);
+        if (!allocation.marks) return nullptr;
+    }
     if (size > kLargestSmallAllocation) {
         allocation.region = map_region(size, is_host_visible(kind));
         if (!allocation.region) return nullptr;
@@ -108,6 +114,7 @@ bool AddressSpace::release(Address address, HostLine freed_at) {
     if (freed.size <= kLargestSmallAllocation) Mapping::discard(freed.host, freed.size);
     freed.host = nullptr;
     freed.region = nullptr;
+    freed.marks = nullptr;
     freed.freed_at = std::move(freed_at);
     if (recently_freed_.size() == kFreesRemembered) recently_freed_.pop_back();
     recently_freed_.push_front(std::move(freed));

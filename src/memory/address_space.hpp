@@ -21,6 +21,10 @@ constexpr bool is_host_visible(Kind kind) {
 
 class Region;
 
+/// Values of Allocation::marks. The checks give meaning to the others.
+inline constexpr u8 kNeverWritten = 0;
+inline constexpr u8 kWritten = 1;
+
 struct Allocation {
     Address address = 0;
     u64 size = 0;
@@ -32,6 +36,8 @@ struct Allocation {
     std::shared_ptr<Region> region;   ///< Keeps them there.
     HostLine made_at;
     HostLine freed_at;
+    /// For each byte, whether it was written. Null if that is not tracked, and for memory that the host writes unseen.
+    std::shared_ptr<u8> marks;
 
     bool contains(Address at) const { return at - address < size; }
     bool contains(Address at, u64 bytes) const { return contains(at) && bytes <= size - (at - address); }
@@ -52,6 +58,9 @@ struct Surroundings {
 class AddressSpace {
 public:
     explicit AddressSpace(u64 capacity) : capacity_(capacity) {}
+
+    /// Gives later allocations of device-only memory their marks.
+    void track_writes() { tracks_writes_ = true; }
 
     /// Zeroed memory, or null if the device or the host has too little.
     std::shared_ptr<const Allocation> allocate(Kind kind, u64 size, std::string name = {},
@@ -82,6 +91,7 @@ private:
 
     mutable std::shared_mutex mutex_;
     const u64 capacity_;
+    bool tracks_writes_ = false;
     u64 used_ = 0;
     u64 allocations_made_ = 0;
     Address next_hint_ = kFirstAllocation;

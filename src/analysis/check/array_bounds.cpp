@@ -1,0 +1,68 @@
+#include "analysis/check/array_bounds.hpp"
+
+#include "analysis/wording.hpp"
+#include "memory/describe.hpp"
+#include "support/text.hpp"
+
+namespace simt::analysis {
+namespace {
+
+using ir::Space;
+using isa::Mask;
+
+Mask lanes_outside(const device::WarpAccess& access, Mask lanes, Address begin, u64 size) {
+    return lanes & ~device::lanes_within(access, begin, size);
+}
+
+}  // namespace
+
+Mask check_array_bounds(CaseFile& file, const engine::Moment& moment, Space space, const device::WarpAccess& access,
+                        Mask lanes) {
+    const engine::CodePoint at = moment.at();
+    const ir::Array* array = file.facts.arrays.behind(at.function, at.instruction);
+    // Through a generic pointer, constant memory is a part of global memory.
+    const bool is_generic_constant = array != nullptr && array->space == Space::Constant && space == Space::Global;
+    if (array != nullptr && array->space != space && !is_generic_constant) array = nullptr;
+
+    Mask outside = lanes;
+    Address begin = 0;
+    if (array == nullptr) {
+        if (space != Space::Shared) return lanes;
+        // Each lane must at least lie in some array, and not in the padding after it.
+        for (const ir::Array& any : file.facts.arrays.arrays()) {
+            if (any.space == space && outside != 0)
+                outside = lanes_outside(access, outside, any.address, file.size_of(any));
+        }
+    } else if (space == Space::Local) {
+        for (const engine::Frame* frame = moment.frame; frame != nullptr && outside != 0; frame = frame->caller) {
+            if (frame->routine->index != array->function) continue;
+            const Address in_frame = engine::kFirstLocalAddress + frame->local_begin + array->address;
+            if (begin == 0) begin = in_frame;
+            outside = lanes_outside(access, outside, in_frame, array->size);
+        }
+        if (begin == 0) return lanes;
+    } else {
+        begin = array->address + (is_generic_constant ? file.facts.lines.kernel().constant_bank : 0);
+        outside = lanes_outside(access, outside, begin, file.size_of(*array));
+    }
+    if (outside == 0) return lanes;
+
+    const u32 line = file.line(moment);
+    if (Finding* const finding = file.count(FindingKind::OutOfBounds, {line, line}, isa::count_lanes(outside))) {
+        const unsigned lane = isa::first_lane(outside);
+        const Address address = access.addresses[lane];
+        std::string place = space == Space::Shared ? file.place(space, address) : "";
+        if (array != nullptr) {
+            const bool has_neighbour = space == Space::Shared && file.shared_array_at(address) != array;
+            place = concat(memory::position(address, begin, file.size_of(*array)), " ", file.name_of(*array),
+                           has_neighbour ? "\nthat is " + place : "");
+        }
+        finding->locations = {file.location(line)};
+        finding->message = concat(access.width, "-byte ", access_name(moment.instruction()),
+                                  " out of bounds in kernel ", file.kernel_name, "\n", file.thread(moment, lane),
+                                  " uses an address ", place, "\na GPU would let this pass in silence");
+    }
+    return lanes & ~outside;
+}
+
+}  // namespace simt::analysis

@@ -1,0 +1,169 @@
+#include "analysis/check/checker.hpp"
+
+#include "analysis/check/array_bounds.hpp"
+#include "analysis/check/meetings.hpp"
+#include "analysis/check/races.hpp"
+#include "analysis/check/undefined.hpp"
+#include "engine/block.hpp"
+
+namespace simt::analysis {
+
+using engine::Moment;
+using ir::Space;
+using isa::Mask;
+using isa::Operation;
+
+/// Hands one block's events to each check.
+class Checker::Listener final : public engine::Observer {
+public:
+    Listener(Checker& checker, engine::Block& block, u32 warps)
+        : checker_(checker),
+          file_(checker.file_),
+          block_(block),
+          ordering_(checker.graph_, warps),
+          races_(file_, checker.graph_, ordering_, checker.global_history_),
+          undefined_(file_, checker.origins_, warps),
+          meetings_(file_),
+          shared_begin_(block.device().description.reserved_shared_bytes_per_block),
+          shared_marks_(block.program().kernel.dynamic_shared_address + block.launch().dynamic_shared_bytes -
+                        shared_begin_) {}
+
+    void on_block_started() override {
+        ordering_.start(block_.index());
+        races_.new_phase();
+        undefined_.start();
+        meetings_.start();
+        std::ranges::fill(shared_marks_, memory::kNeverWritten);
+    }
+
+    void on_block_runs() override {
+        ordering_.resume();
+        make_room();
+    }
+
+    void on_barrier_complete(u32 barrier, u32 waiting_warps) override {
+        const Time before = ordering_.last_barrier();
+        ordering_.on_barrier_complete(barrier, waiting_warps);
+        if (ordering_.last_barrier() != before) races_.new_phase();
+        meetings_.on_barrier_complete(barrier);
+        make_room();
+    }
+
+    void on_guard(const Moment& moment) override { undefined_.on_guard(moment); }
+    void on_entry(const Moment& moment) override { undefined_.on_entry(moment); }
+
+    void on_instruction(const Moment& moment) override {
+        undefined_.on_instruction(moment);
+        const Operation operation = moment.instruction().operation();
+        if (operation < Operation::Fence) return;
+        if (operation == Operation::Fence) {
+            ordering_.on_fence(moment);
+            make_room();
+        } else if (operation == Operation::Barrier) {
+            ordering_.on_arrival(moment);
+            meetings_.on_arrival(moment);
+        } else if (operation == Operation::Exit || (operation == Operation::Return && moment.frame->depth == 0)) {
+            meetings_.on_exit(moment);
+        }
+    }
+
+    void on_collective(std::span<const Moment> parts) override {
+        Mask lanes = 0;
+        for (const Moment& part : parts) {
+            lanes |= part.active;
+            meetings_.on_collective(part);
+        }
+        ordering_.on_collective(parts[0], lanes);
+        undefined_.on_collective(parts);
+        make_room();
+    }
+
+    void on_access(const Moment& moment, Space space, const device::WarpAccess& access) override {
+        const ir::Kernel& kernel = block_.program().kernel;
+        if (space == Space::Local) {
+            check_array_bounds(file_, moment, space, access,
+                               device::lanes_within(access, engine::kFirstLocalAddress, moment.frame->local_end));
+            return undefined_.on_local_access(moment, access);
+        }
+        if (space == Space::Constant) {
+            check_array_bounds(file_, moment, space, access, device::lanes_within(access, 0, kernel.constant_bytes));
+            return;
+        }
+        if (access.style != device::AccessStyle::Load) meetings_.on_store(moment);
+        if (space == Space::Shared) {
+            const Mask inside = device::lanes_within(access, shared_begin_, shared_marks_.size());
+            return check({moment, access, check_array_bounds(file_, moment, space, access, inside), space,
+                          shared_begin_, block_.memory().shared_at(shared_begin_), shared_marks_.data()});
+        }
+        for (Mask rest = access.mask; rest != 0;) {
+            const memory::Allocation* const allocation = allocation_at(access.addresses[isa::first_lane(rest)]);
+            const Mask inside =
+                allocation == nullptr ? 0 : rest & device::lanes_within(access, allocation->address, allocation->size);
+            rest &= (rest - 1) & ~inside;
+            if (inside == 0) continue;
+            if (allocation->kind == memory::Kind::Constant) {
+                check_array_bounds(file_, moment, space, access, inside);
+            } else {
+                check({moment, access, inside, space, allocation->address, allocation->host, allocation->marks.get()});
+            }
+        }
+    }
+
+    void forget_accesses() {
+        ordering_.forget();
+        races_.forget();
+    }
+
+private:
+    void check(const Target& target) {
+        if (target.lanes == 0) return;
+        races_.on_access(target);
+        undefined_.on_access(target);
+        make_room();
+    }
+
+    void make_room() {
+        if (!checker_.graph_.is_full()) return;
+        checker_.forget_accesses();
+        ordering_.resume();
+    }
+
+    const memory::Allocation* allocation_at(Address address) {
+        for (const auto& allocation : recent_allocations_) {
+            if (allocation && allocation->contains(address)) return allocation.get();
+        }
+        auto& slot = recent_allocations_[misses_++ % recent_allocations_.size()];
+        return (slot = file_.memory.find(address)).get();
+    }
+
+    Checker& checker_;
+    CaseFile& file_;
+    engine::Block& block_;
+    Ordering ordering_;
+    RaceCheck races_;
+    UndefinedCheck undefined_;
+    MeetingCheck meetings_;
+    const u32 shared_begin_;
+    std::vector<u8> shared_marks_;
+    std::array<std::shared_ptr<const memory::Allocation>, 16> recent_allocations_;
+    u32 misses_ = 0;
+};
+
+Checker::Checker(const engine::Launch& launch, std::string kernel_name, const KernelFacts& facts,
+                 const memory::AddressSpace& memory, Origins& origins)
+    : file_(launch, std::move(kernel_name), facts, memory), origins_(origins) {}
+
+Checker::~Checker() = default;
+
+engine::Observer& Checker::add_observer(engine::Block& block) {
+    const auto warps = static_cast<u32>(align_up<u64>(block.launch().block.volume(), kWarpSize) / kWarpSize);
+    return *listeners_.emplace_back(std::make_unique<Listener>(*this, block, warps));
+}
+
+void Checker::forget_accesses() {
+    graph_.clear();
+    global_history_.clear();
+    for (const auto& listener : listeners_) listener->forget_accesses();
+}
+
+}  // namespace simt::analysis

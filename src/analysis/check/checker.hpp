@@ -1,0 +1,33 @@
+#pragma once
+
+#include "analysis/check/case_file.hpp"
+#include "analysis/check/history.hpp"
+#include "analysis/check/origins.hpp"
+
+namespace simt::analysis {
+
+/// Runs every check on one launch, whose blocks must run one at a time in a program that announces values.
+class Checker final : public engine::Analysis {
+public:
+    Checker(const engine::Launch& launch, std::string kernel_name, const KernelFacts& facts,
+            const memory::AddressSpace& memory, Origins& origins);
+    ~Checker() override;
+
+    engine::Observer& add_observer(engine::Block& block) override;
+
+    /// For when the launch has ended.
+    std::vector<Finding> finish() { return file_.take_findings(); }
+
+private:
+    class Listener;
+
+    void forget_accesses();
+
+    CaseFile file_;
+    Origins& origins_;
+    SyncGraph graph_;
+    History global_history_;
+    std::vector<std::unique_ptr<Listener>> listeners_;
+};
+
+}  // namespace simt::analysis

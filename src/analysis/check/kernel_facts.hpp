@@ -1,0 +1,25 @@
+#pragma once
+
+#include "analysis/line_table.hpp"
+#include "ir/arrays.hpp"
+
+namespace simt::analysis {
+
+/// What the checks can know of a kernel before it runs.
+class KernelFacts {
+public:
+    explicit KernelFacts(const LineTable& table);
+
+    const LineTable& lines;
+    const ir::ArrayTable arrays;
+
+    bool has_barriers() const { return has_barriers_; }
+    /// Whether any instruction reads what this one yields.
+    bool is_result_used(const engine::Moment& moment) const;
+
+private:
+    bool has_barriers_ = false;
+    std::vector<std::vector<bool>> is_read_;  ///< By function and register.
+};
+
+}  // namespace simt::analysis

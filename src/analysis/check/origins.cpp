@@ -1,0 +1,26 @@
+#include "analysis/check/origins.hpp"
+
+#include <algorithm>
+
+namespace simt::analysis {
+
+u32 Origins::add(Finding finding) {
+    const std::scoped_lock lock(mutex_);
+    const auto index = std::ranges::find_if(findings_,
+                                            [&](const Finding& known) {
+                                                return known.kind == finding.kind && known.kernel == finding.kernel &&
+                                                       known.locations[0].line == finding.locations[0].line &&
+                                                       known.locations[0].file == finding.locations[0].file;
+                                            }) -
+                       findings_.begin();
+    if (index == std::ssize(findings_)) findings_.emplace_back();
+    findings_[static_cast<std::size_t>(index)] = std::move(finding);
+    return static_cast<u32>(index);
+}
+
+Finding Origins::at(u32 origin) const {
+    const std::scoped_lock lock(mutex_);
+    return findings_[origin];
+}
+
+}  // namespace simt::analysis

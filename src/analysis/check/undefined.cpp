@@ -1,0 +1,262 @@
+// Undefined values in registers.
+#include "analysis/check/undefined.hpp"
+
+#include "analysis/rehearsal.hpp"
+#include "isa/flow.hpp"
+#include "support/text.hpp"
+
+namespace simt::analysis {
+namespace {
+
+using engine::Moment;
+using isa::Mask;
+using isa::Operation;
+
+constexpr u64 kAllBits = ~u64{0};
+
+bool is_whole_bytes(u64 bits) { return (bits & 0x0101'0101'0101'0101) * 0xff == bits; }
+
+}  // namespace
+
+void UndefinedCheck::start() {
+    for (Warp& warp : warps_) {
+        warp.registers.clear();
+        if (!warp.local.empty()) warp.local = {};
+    }
+}
+
+UndefinedCheck::Taint UndefinedCheck::taint_of(const Moment& moment, const ir::Operand& operand, unsigned lane) const {
+    Taint taint = warps_[moment.warp.warp].registers.get(moment.frame->depth, operand, lane);
+    taint.bits &= isa::low_bits(isa::bits_of(operand.type));
+    return taint ? taint : Taint{};
+}
+
+UndefinedCheck::Taint UndefinedCheck::first_taint(const Moment& moment, unsigned lane, std::size_t from) const {
+    for (const ir::Operand& source : std::span(moment.instruction().sources).subspan(from)) {
+        if (const Taint taint = taint_of(moment, source, lane)) return taint;
+    }
+    return {};
+}
+
+void UndefinedCheck::set_result(const Moment& moment, std::size_t index, unsigned lane, const Taint& taint) {
+    warps_[moment.warp.warp].registers.set(moment.frame->depth, moment.instruction().results[index], lane, taint);
+}
+
+void UndefinedCheck::report(const Moment& moment, const Taint& taint) {
+    // The key of an origin cannot be that of a pair of lines.
+    const std::pair key(taint.origin, ~u32{0});
+    Finding* const finding = file_.count(FindingKind::Uninitialized, key, 1);
+    if (finding == nullptr) return;
+    const u64 count = finding->count;
+    *finding = origins_.at(taint.origin);
+    finding->count = count;
+    for (const auto& [line, role] :
+         {std::pair(taint.line, "a copy is read here"), std::pair(file_.line(moment), "used here")}) {
+        const SourceLocation& location = file_.location(line);
+        const auto is_same = [&](const SourceLocation& known) {
+            return known.line == location.line && known.file == location.file;
+        };
+        if (std::ranges::none_of(finding->locations, is_same)) finding->relate(location, role);
+    }
+}
+
+void UndefinedCheck::use(const Moment& moment, const ir::Operand& operand) {
+    const Mask noted = warps_[moment.warp.warp].registers.noted(moment.frame->depth, operand);
+    for (const unsigned lane : isa::Lanes(noted & moment.active)) {
+        if (const Taint taint = taint_of(moment, operand, lane)) report(moment, taint);
+    }
+}
+
+void UndefinedCheck::follow(const Moment& moment) {
+    const ir::Instruction& instruction = moment.instruction();
+    ShadowRegisters<Taint>& registers = warps_[moment.warp.warp].registers;
+    const engine::Frame& frame = *moment.frame;
+    Mask tainted = 0;
+    switch (instruction.operation()) {
+        case Operation::Collective: return;
+        case Operation::Return:
+            if (frame.caller == nullptr) return;
+            return pass(moment, frame, frame.routine->function->results, *frame.caller,
+                        frame.call->instruction->results);
+        case Operation::Load:
+        case Operation::Store: use(moment, instruction.sources[0]); break;
+        case Operation::Call:
+            if (instruction.callee.kind == ir::Callee::Kind::Function) return;
+            if (instruction.callee.kind == ir::Callee::Kind::Indirect) return use(moment, instruction.sources.back());
+            if (instruction.callee.kind == ir::Callee::Kind::Printf) check_printf(moment);
+            [[fallthrough]];
+        case Operation::Compute:
+        case Operation::ConvertAddress:
+        case Operation::TestAddress:
+            for (const ir::Operand& source : instruction.sources) tainted |= registers.noted(frame.depth, source);
+            if ((tainted &= moment.active) != 0) compute(moment, tainted);
+            break;
+        default:
+            for (const ir::Operand& source : instruction.sources) use(moment, source);
+            break;
+    }
+    for (const ir::Operand& result : instruction.results)
+        registers.erase(frame.depth, result, moment.active & ~tainted);
+}
+
+void UndefinedCheck::compute(const Moment& moment, Mask lanes) {
+    const ir::Instruction& instruction = moment.instruction();
+    const isa::Flow flow = isa::flow_of(*instruction.form, instruction.modifiers);
+    using enum isa::Flow::Kind;
+    if (flow.kind == Rearranges) return rearrange(moment, lanes, flow.data_sources);
+    for (const unsigned lane : isa::Lanes(lanes)) {
+        Taint taint = first_taint(moment, lane, flow.kind == Selects ? flow.data_sources : 0);
+        if (flow.kind == Selects && !taint) {
+            taint = taint_of(moment, instruction.sources[moment.value(2, lane) != 0 ? 0 : 1], lane);
+        } else if (flow.kind == Masks || flow.kind == Merges) {
+            taint = combine_bits(moment, lane, flow.kind == Masks);
+        } else if (instruction.modifiers.last_type == isa::Type::Pred && instruction.sources.size() == 2 &&
+                   instruction.form->syntax != "xor") {
+            taint = combine_bits(moment, lane, instruction.form->syntax == "and");
+        } else if (taint) {
+            u64 bits = 0;
+            for (const ir::Operand& source : instruction.sources) bits |= taint_of(moment, source, lane).bits;
+            taint.bits = flow.kind == Carries ? bits | -bits : kAllBits;
+            taint.computed = true;
+        }
+        for (std::size_t i = 0; i < instruction.results.size(); ++i) set_result(moment, i, lane, taint);
+    }
+}
+
+/// `and` and `or` are moves where they cut a field out of a word or put one in.
+UndefinedCheck::Taint UndefinedCheck::combine_bits(const Moment& moment, unsigned lane, bool is_and) const {
+    const ir::Instruction& instruction = moment.instruction();
+    const Taint a = taint_of(moment, instruction.sources[0], lane);
+    const Taint b = taint_of(moment, instruction.sources[1], lane);
+    // The defined bits that settle the result whatever the other side holds.
+    const u64 flip = is_and ? kAllBits : 0;
+    const u64 settled = ((moment.value(0, lane) ^ flip) & ~a.bits) | ((moment.value(1, lane) ^ flip) & ~b.bits);
+    Taint taint = (a.bits & ~settled) != 0 || !b ? a : b;
+    taint.bits = (a.bits | b.bits) & ~settled;
+    taint.computed = a.computed || b.computed || (a.bits & b.bits) != 0;
+    if (is_and) {
+        taint.computed |= !is_whole_bytes(taint.bits) && std::has_single_bit(~settled + 1);
+    } else {
+        taint.computed |= ((a.bits | b.bits) & settled) != 0;
+    }
+    return taint;
+}
+
+void UndefinedCheck::rearrange(const Moment& moment, Mask lanes, std::size_t data_sources) {
+    const ir::Instruction& instruction = moment.instruction();
+    Rehearsal rehearsal(instruction);
+    for (const unsigned lane : isa::Lanes(lanes)) {
+        for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
+            const bool is_data = i < data_sources;
+            rehearsal.set_source(i, lane,
+                                 is_data ? taint_of(moment, instruction.sources[i], lane).bits : moment.value(i, lane));
+        }
+    }
+    rehearsal.run(lanes);
+    const bool is_shift = instruction.form->syntax.starts_with("sh");
+    for (const unsigned lane : isa::Lanes(lanes)) {
+        const Taint control = first_taint(moment, lane, data_sources);
+        Taint taint = control ? control : first_taint(moment, lane);
+        // A shift by part of a byte is arithmetic: it is what `x * 2` becomes.
+        taint.computed |= control || (is_shift && moment.value(data_sources, lane) % 8 != 0);
+        for (std::size_t i = 0; i < instruction.results.size(); ++i) {
+            taint.bits = control ? kAllBits : rehearsal.result(i, lane);
+            set_result(moment, i, lane, taint);
+        }
+    }
+}
+
+void UndefinedCheck::on_entry(const Moment& moment) {
+    Warp& warp = warps_[moment.warp.warp];
+    if (!warp.registers.in_use()) return;
+    const engine::Frame& frame = *moment.frame;
+    warp.registers.clear_frame(frame.depth, moment.active);
+    pass(moment, *frame.caller, frame.call->instruction->sources, frame, frame.routine->function->parameters);
+}
+
+/// Arguments to parameters, or results back. Each is a register or bytes of its frame.
+void UndefinedCheck::pass(const Moment& moment, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
+                          const engine::Frame& to_frame, const std::vector<ir::Operand>& to) {
+    Warp& warp = warps_[moment.warp.warp];
+    const auto local_of = [](const engine::Frame& frame, const ir::Operand& operand) {
+        const bool is_local = operand.kind == ir::Operand::Kind::Local;
+        return is_local ? &frame.routine->function->locals[operand.index] : nullptr;
+    };
+    const auto key = [](const engine::Frame& frame, const ir::Variable& local, u64 byte, unsigned lane) {
+        return local_key(engine::kFirstLocalAddress + frame.local_begin + local.address + byte, lane);
+    };
+    for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
+        const ir::Variable* const source = local_of(from_frame, from[i]);
+        const ir::Variable* const target = local_of(to_frame, to[i]);
+        for (const unsigned lane : isa::Lanes(moment.active)) {
+            Taint whole = warp.registers.get(from_frame.depth, from[i], lane);
+            for (u64 byte = 0; byte < (target != nullptr   ? target->size
+                                       : source != nullptr ? sizeof(u64)
+                                                           : 0);
+                 ++byte) {
+                Taint part = whole;
+                part.bits = byte < sizeof(u64) ? whole.bits >> byte * 8 & 0xff : 0;
+                if (source != nullptr) {
+                    const auto found = warp.local.find(key(from_frame, *source, byte, lane));
+                    part = found == warp.local.end() || byte >= source->size ? Taint{} : found->second;
+                }
+                if (target == nullptr) {
+                    if (part) whole = {whole.bits | part.bits << byte * 8, part.origin, part.line, part.computed};
+                } else if (part) {
+                    warp.local[key(to_frame, *target, byte, lane)] = part;
+                } else {
+                    warp.local.erase(key(to_frame, *target, byte, lane));
+                }
+            }
+            warp.registers.set(to_frame.depth, to[i], lane, whole);
+        }
+    }
+}
+
+void UndefinedCheck::on_collective(std::span<const Moment> parts) {
+    const ir::Instruction& instruction = parts[0].instruction();
+    Mask group = 0;
+    for (const Moment& part : parts) group |= part.active;
+    const bool is_shuffle = isa::flow_of(*instruction.form, instruction.modifiers).kind == isa::Flow::Kind::Shuffles;
+    if (is_shuffle && (group != isa::kAllLanes || is_active(parts[0]))) return shuffle(parts, group);
+    if (!is_active(parts[0])) return;
+
+    Taint any;
+    for (const Moment& part : parts) {
+        for (const unsigned lane : isa::Lanes(part.active)) {
+            if (const Taint taint = first_taint(part, lane)) any = {kAllBits, taint.origin, taint.line, true};
+        }
+    }
+    for (const Moment& part : parts) {
+        for (const unsigned lane : isa::Lanes(part.active)) {
+            for (std::size_t i = 0; i < part.instruction().results.size(); ++i) set_result(part, i, lane, any);
+        }
+    }
+}
+
+void UndefinedCheck::shuffle(std::span<const Moment> parts, Mask group) {
+    const std::array<u8, kWarpSize> sources = shuffle_sources(parts);
+    std::array<Taint, kWarpSize> offered;
+    for (const Moment& part : parts) {
+        for (const ir::Operand& control : std::span(part.instruction().sources).subspan(1)) use(part, control);
+        for (const unsigned lane : isa::Lanes(part.active))
+            offered[lane] = taint_of(part, part.instruction().sources[0], lane);
+    }
+    for (const Moment& part : parts) {
+        for (const unsigned lane : isa::Lanes(part.active)) {
+            const auto describe = [&] {
+                return concat("a shuffle reads a lane that takes no part in kernel ", file_.kernel_name, "\n",
+                              file_.thread(part, lane), " gets an undefined value, since only the lanes of ",
+                              hex(group), " take part\nlet every lane take part, or leave such a value unused");
+            };
+            const bool is_absent = sources[lane] == kWarpSize;
+            set_result(part, 0, lane,
+                       is_absent
+                           ? Taint{kAllBits, origin_at(part, FindingKind::WarpSync, describe), file_.line(part), true}
+                           : offered[sources[lane]]);
+            if (part.instruction().results.size() > 1) set_result(part, 1, lane, {});
+        }
+    }
+}
+
+}  // namespace simt::analysis

@@ -1,0 +1,155 @@
+// Undefined values on their way from and to memory.
+#include <cstring>
+
+#include "analysis/check/undefined.hpp"
+#include "support/text.hpp"
+
+namespace simt::analysis {
+namespace {
+
+using engine::Moment;
+using isa::Mask;
+using memory::kNeverWritten;
+using memory::kWritten;
+
+/// A byte's other marks say which origin it is a copy of.
+constexpr u32 kFirstOriginMark = kWritten + 1;
+
+u8 mark_of(u32 origin) {
+    return origin <= 0xff - kFirstOriginMark ? static_cast<u8>(origin + kFirstOriginMark) : kNeverWritten;
+}
+
+/// Calls `visit` with an integer of the width, or of 8 bytes for wider accesses, that is all kWritten.
+template <class Visit>
+auto with_written_unit(u32 width, Visit visit) {
+    constexpr u64 kAll = u64{kWritten} * 0x0101'0101'0101'0101;
+    if (width == 4) return visit(static_cast<u32>(kAll));
+    if (width >= 8) return visit(kAll);
+    return width == 2 ? visit(static_cast<u16>(kAll)) : visit(static_cast<u8>(kAll));
+}
+
+Mask lanes_with_unwritten_bytes(const Target& target) {
+    return with_written_unit(target.access.width, [&](auto written) {
+        Mask lanes = 0;
+        for (u32 at = 0; at < target.access.width; at += sizeof written) {
+            lanes |= isa::lanes_where(target.lanes, [&](unsigned lane) {
+                return std::memcmp(target.marks + target.offset(lane) + at, &written, sizeof written) != 0;
+            });
+        }
+        return lanes;
+    });
+}
+
+void mark_written(const Target& target) {
+    with_written_unit(target.access.width, [&](auto written) {
+        for (u32 at = 0; at < target.access.width; at += sizeof written) {
+            for (const unsigned lane : isa::Lanes(target.lanes))
+                std::memcpy(target.marks + target.offset(lane) + at, &written, sizeof written);
+        }
+    });
+}
+
+}  // namespace
+
+void UndefinedCheck::on_access(const Target& target) {
+    const Moment& moment = target.moment;
+    const ir::Instruction& access = moment.instruction();
+    if (access.operation() != isa::Operation::Store && target.marks != nullptr) {
+        const bool uses_at_once =
+            access.operation() == isa::Operation::Atomic && !access.form->syntax.ends_with(".exch");
+        for (const unsigned lane : isa::Lanes(lanes_with_unwritten_bytes(target))) load(target, lane, uses_at_once);
+    }
+    if (access.operation() == isa::Operation::Load) return;
+    if (target.marks != nullptr) mark_written(target);
+    if (access.operation() != isa::Operation::Store || !is_active(moment)) return;
+    Mask tainted = 0;
+    for (const ir::Operand& value : std::span(access.sources).subspan(1))
+        tainted |= warps_[moment.warp.warp].registers.noted(moment.frame->depth, value);
+    for (const unsigned lane : isa::Lanes(tainted & target.lanes)) store(target, lane);
+}
+
+void UndefinedCheck::load(const Target& target, unsigned lane, bool uses_at_once) {
+    const Moment& moment = target.moment;
+    for (u32 byte = 0; byte < target.access.width; ++byte) {
+        const u8 mark = target.marks[target.offset(lane) + byte];
+        if (mark == kWritten) continue;
+        const auto describe = [&] {
+            const bool is_shared = target.space == ir::Space::Shared;
+            return concat("use of unwritten ", is_shared ? "shared" : "global", " memory in kernel ", file_.kernel_name,
+                          "\n", file_.thread(moment, lane), " reads ",
+                          file_.place(target.space, target.access.addresses[lane] + byte), "\n",
+                          is_shared
+                              ? "no thread of the block has written there, and shared memory does not start as zero"
+                              : "no copy, fill or kernel has written there, and cudaMalloc does not clear memory");
+        };
+        const u32 origin =
+            mark == kNeverWritten ? origin_at(moment, FindingKind::Uninitialized, describe) : mark - kFirstOriginMark;
+        const Taint taint{0xff, origin, file_.line(moment)};
+        if (uses_at_once) return report(moment, taint);
+        add_loaded_byte(moment, lane, byte, taint);
+    }
+}
+
+void UndefinedCheck::store(const Target& target, unsigned lane) {
+    for (u32 byte = 0; byte < target.access.width; ++byte) {
+        const Taint taint = stored_byte(target.moment, lane, byte);
+        if (taint.computed) return report(target.moment, taint);
+        // A byte with a bit field set counts as written.
+        if (taint.bits == 0xff && target.marks != nullptr)
+            target.marks[target.offset(lane) + byte] = mark_of(taint.origin);
+    }
+}
+
+UndefinedCheck::Taint UndefinedCheck::stored_byte(const Moment& moment, unsigned lane, u32 byte) const {
+    const std::vector<ir::Operand>& sources = moment.instruction().sources;
+    const u32 element_bytes = isa::bytes_of(sources[1].type);
+    Taint taint = taint_of(moment, sources[1 + byte / element_bytes], lane);
+    taint.bits = taint.bits >> byte % element_bytes * 8 & 0xff;
+    return taint ? taint : Taint{};
+}
+
+void UndefinedCheck::add_loaded_byte(const Moment& moment, unsigned lane, u32 byte, Taint taint) {
+    const std::vector<ir::Operand>& results = moment.instruction().results;
+    const u32 element_bytes = isa::bytes_of(results[0].type);
+    const u32 element = byte / element_bytes;
+    taint.bits = taint.bits << byte % element_bytes * 8 | taint_of(moment, results[element], lane).bits;
+    set_result(moment, element, lane, taint);
+}
+
+/// Local memory holds variables and arguments, so it keeps all that a register would.
+void UndefinedCheck::on_local_access(const Moment& moment, const device::WarpAccess& access) {
+    if (!is_active(moment)) return;
+    std::unordered_map<u64, Taint>& local = warps_[moment.warp.warp].local;
+    for (const unsigned lane : isa::Lanes(access.mask)) {
+        for (u32 byte = 0; byte < access.width; ++byte) {
+            const u64 key = local_key(access.addresses[lane] + byte, lane);
+            if (access.style == device::AccessStyle::Load) {
+                if (const auto found = local.find(key); found != local.end())
+                    add_loaded_byte(moment, lane, byte, found->second);
+            } else if (Taint taint = stored_byte(moment, lane, byte)) {
+                taint.stored_on = file_.line(moment);
+                local[key] = taint;
+            } else if (!local.empty()) {
+                local.erase(key);
+            }
+        }
+    }
+}
+
+/// The arguments are in a buffer in local memory, where the same line has just put them.
+void UndefinedCheck::check_printf(const Moment& moment) {
+    constexpr u64 kLargestBuffer = 32 * sizeof(u64);
+    const std::unordered_map<u64, Taint>& local = warps_[moment.warp.warp].local;
+    const u32 line = file_.line(moment);
+    for (const unsigned lane : isa::Lanes(local.empty() ? 0 : moment.active)) {
+        const Address buffer = moment.value(1, lane) - memory::kLocalWindow;
+        for (u64 byte = 0; byte < kLargestBuffer; ++byte) {
+            const auto found = local.find(local_key(buffer + byte, lane));
+            if (found == local.end() || found->second.stored_on != line) continue;
+            report(moment, found->second);
+            break;
+        }
+    }
+}
+
+}  // namespace simt::analysis
