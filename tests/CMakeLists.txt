@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
 # simt_unit_tests(NAME SOURCES files... LIBRARIES targets...): one GoogleTest program, NAME_tests.
@@ -14,12 +15,24 @@ function(simt_unit_tests name)
     gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
+# command_test(NAME MODULE [COMPILER]): a Python test module that uses cli/harness.py, named and labelled by its folder.
+function(command_test name module)
+    get_filename_component(group ${CMAKE_CURRENT_SOURCE_DIR} NAME)
+    add_test(NAME ${group}.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${module}.py)
+    set(environment SIMT=$<TARGET_FILE:simt_command> SIMT_COMPILER=${ARGN} CMAKE=${CMAKE_COMMAND}
+                    SIMT_CACHE_DIR=${PROJECT_BINARY_DIR}/simt-cache PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
+    set_tests_properties(${group}.${name} PROPERTIES LABELS "${group};${ARGN}" ENVIRONMENT "${environment}"
+                                                     SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
 add_subdirectory(device)
 add_subdirectory(ptx)
 add_subdirectory(conformance)
 add_subdirectory(report)
 add_subdirectory(toolchain)
 add_subdirectory(cli)
+add_subdirectory(trace)
+add_subdirectory(check)
 add_subdirectory(page)
 add_subdirectory(cuda_compat)
 add_subdirectory(runtime)

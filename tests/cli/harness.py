@@ -19,15 +19,16 @@ Result = subprocess.CompletedProcess[str]
 
 
 class CommandTest(unittest.TestCase):
-    """Each test has a folder of its own, and each class a build cache."""
+    """Each test has a folder of its own, and each class a build cache unless it shares that of the whole suite."""
 
+    shares_cache = False
     cache: Path
 
     @classmethod
     def setUpClass(cls) -> None:
         folder = tempfile.TemporaryDirectory()
         cls.addClassCleanup(folder.cleanup)
-        cls.cache = Path(folder.name)
+        cls.cache = Path(os.environ.get("SIMT_CACHE_DIR", folder.name) if cls.shares_cache else folder.name)
 
     def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()

@@ -1,7 +1,7 @@
 # Whole programs against what an H100 printed. They are compiled when the test runs, through the build cache.
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 set(data ${PROJECT_SOURCE_DIR}/tests/data)
+set(run_and_check --verb run --verb check)
 
 # program_test(NAME SOURCE LABELS labels... [OPTIONS check_program.py's...])
 function(program_test name source)
@@ -17,7 +17,7 @@ function(conformance_tests compiler modes)
     string(REGEX REPLACE "[+-]" "" label ${compiler})
     foreach(program IN LISTS ARGN)
         foreach(mode IN LISTS modes)
-            set(options --compiler ${compiler} --expected ${data}/conformance/expected/${program}.txt)
+            set(options ${run_and_check} --compiler ${compiler} --expected ${data}/conformance/expected/${program}.txt)
             if(mode STREQUAL debug)
                 list(APPEND options --device-debug)
             endif()
@@ -48,7 +48,8 @@ file(GLOB examples ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kern
 foreach(example IN LISTS examples)
     file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/kernels ${example})
     foreach(version IN ITEMS 14 19)
-        program_test(kernels.${name}.clang${version} ${example} LABELS clang${version} OPTIONS --compiler clang++-${version})
+        program_test(kernels.${name}.clang${version} ${example} LABELS clang${version}
+                     OPTIONS ${run_and_check} --compiler clang++-${version})
     endforeach()
 endforeach()
 
@@ -68,5 +69,5 @@ set(workloads saxpy matmul_tiled reduce transpose histogram mandelbrot nbody spm
 set(sizes 262147 130 65539 515 524291 97 515 65539)
 foreach(workload size IN ZIP_LISTS workloads sizes)
     program_test(bench.${workload} ${PROJECT_SOURCE_DIR}/tools/bench/cuda/${workload}.cu
-                 LABELS bench OPTIONS --argument ${size})
+                 LABELS bench OPTIONS ${run_and_check} --argument ${size})
 endforeach()

@@ -31,6 +31,7 @@ def main() -> int:
     parser.add_argument("simt")
     parser.add_argument("source", type=Path)
     parser.add_argument("--expected", type=Path, help="its stdout; without this, the program checks itself")
+    parser.add_argument("--verb", action="append", help="run by default; each is tried in turn")
     parser.add_argument("--compiler", default="")
     parser.add_argument("--vector-unit", default="")
     parser.add_argument("--device-debug", action="store_true")
@@ -40,10 +41,13 @@ def main() -> int:
     if reason := reason_to_skip(options.simt, options.compiler, options.vector_unit):
         print(f"Skipped: {reason}")
         return SKIPPED
+    return 0 if all(passes(options, verb) for verb in options.verb or ["run"]) else 1
 
+
+def passes(options: argparse.Namespace, verb: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.json"
-        command = [options.simt, "run", "--json", str(report), "-std=c++17", "-arch=sm_90"]
+        command = [options.simt, verb, "--json", str(report), "-std=c++17", "-arch=sm_90"]
         command += ["--compiler", options.compiler] if options.compiler else []
         command += ["--vector-unit", options.vector_unit] if options.vector_unit else []
         command += ["-G"] if options.device_debug else []
@@ -59,7 +63,7 @@ def main() -> int:
         texts = [text.decode(errors="replace").splitlines(keepends=True) for text in (expected, result.stdout)]
         sys.stdout.writelines(difflib.unified_diff(texts[0], texts[1], "GPU", "simt"))
     print(f"exit status {result.returncode}; {len(findings)} findings")
-    return 0 if result.returncode == 0 and result.stdout == expected and not findings else 1
+    return result.returncode == 0 and result.stdout == expected and not findings
 
 
 if __name__ == "__main__":

@@ -1,5 +1,4 @@
 # The --html page, in headless Chromium.
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 add_executable(sample_page sample_page.cpp)
 set_target_properties(sample_page PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

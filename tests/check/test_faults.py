@@ -1,0 +1,78 @@
+"""The recorded fault programs, and each with its mistake corrected."""
+
+from pathlib import Path
+
+from harness import ROOT, SIMT, CommandTest, main_with_compiler
+
+FAULTS = ROOT / "tests" / "data" / "conformance" / "faults"
+
+# What turns each program into its twin.
+CORRECTIONS = {
+    "api_double_free": [("cudaFree(result);", "")],
+    "api_memcpy_too_large": [("n * sizeof(float)", "n * sizeof(double)")],
+    "api_unchecked_launch": [("SIZE = 64", "SIZE = 32")],
+    "barrier_in_branch": [("  if (t < THREADS / 2) {\n    __syncthreads();", "  __syncthreads();\n  if (t < THREADS / 2) {")],
+    "hang_flag_never_set": [("<<<1, 2>>>", "<<<2, 1>>>")],
+    "hang_mask_and_barrier": [("0xffffffff", "0xffff")],
+    "host_reads_device": [("cudaMalloc(", "cudaMallocManaged(")],
+    "invalid_host_pointer": [(">>>(host.data())", ">>>(device)")],
+    "invalid_null": [("remainders[t] =", "if (remainders) remainders[t] =")],
+    "invalid_unset_pointers": [
+        ("&a, n * sizeof(float));\n  cudaMalloc(&a, n * sizeof(float));\n  cudaMalloc(&a", "&a, n * 4);\n  cudaMalloc(&b, n * 4);\n  cudaMalloc(&c"),
+        ("  add<<<", "  cudaMemset(b, 0, n * 4);\n  add<<<"),
+    ],
+    "leak_in_loop": [("(scratch, round);", "(scratch, round);\n    if (round < 2) cudaFree(scratch);")],
+    "misaligned_vector": [("WIDTH = 10", "WIDTH = 12")],
+    "oob_dynamic_shared": [("<<<1, n, n>>>", "<<<1, n, n * sizeof(int)>>>")],
+    "oob_global_read": [("if (i < n)", "if (i < n - 1)")],
+    "oob_global_write": [("out[i] =", "if (i < 255) out[i] =")],
+    "oob_local": [("bins[16]", "bins[17]")],
+    "oob_shared": [("tile[THREADS]", "tile[THREADS + 1]")],
+    "race_global_counter": [("*total += found;", "atomicAdd(total, found);")],
+    "race_reduction": [("part[t + half];", "part[t + half];\n    __syncthreads();")],
+    "race_tile_reuse": [("(t + k);", "(t + k);\n    __syncthreads();")],
+    "race_warp_synchronous": [("cells[t] = t * t;", "cells[t] = t * t;\n  __syncwarp();")],
+    "uninitialized_accumulator": [("  sum_indices<<<", "  cudaMemset(total, 0, sizeof(int));\n  sum_indices<<<")],
+    "uninitialized_global": [("host.data(), n,", "host.data(), n * sizeof(int),")],
+    "uninitialized_shared": [("t > 0 &&", "t > 0 && t < n &&")],
+    "use_after_free": [("round == 0", "round == 1")],
+    "warp_inactive_source": [("v += __shfl_down_sync(mask, v, offset);", "int w = __shfl_down_sync(mask, v, offset);\n      if (t + offset < n) v += w;")],
+    "warp_mask_lacks_caller": [("0xffff,", "0xffffffff,")],
+}
+
+
+class Faults(CommandTest):
+    shares_cache = True
+
+    def assert_clean(self, source: Path) -> None:
+        self.start(SIMT, "check", "--json", "report.json", source)
+        self.assertEqual(self.report()["findings"], [])
+
+    def test_each_fault_is_found_at_its_marked_lines(self) -> None:
+        for source in sorted(set(FAULTS.glob("*.cu")) - set(FAULTS.glob("clean_*"))):
+            with self.subTest(source.stem):
+                lines = source.read_text().splitlines()
+                kind = lines[0].removeprefix("// fault: ")
+                self.start(SIMT, "check", "--json", "report.json", source, status=0 if kind == "leak" else 1)
+                marked = {number for number, line in enumerate(lines, 1) if line.endswith("// HERE")}
+                of_kind = [finding for finding in self.report()["findings"] if finding["kind"] == kind]
+                found = [{location["line"] for location in finding["locations"]} for finding in of_kind]
+                self.assertTrue(marked and any(marked <= places for places in found), self.report()["findings"])
+
+    def test_suspicious_but_correct_programs_raise_nothing(self) -> None:
+        for source in sorted(FAULTS.glob("clean_*.cu")):
+            with self.subTest(source.stem):
+                self.assert_clean(source)
+
+    def test_each_corrected_twin_raises_nothing(self) -> None:
+        for source in sorted(set(FAULTS.glob("*.cu")) - set(FAULTS.glob("clean_*"))):
+            with self.subTest(source.stem):
+                text = source.read_text()
+                for wrong, right in CORRECTIONS[source.stem]:
+                    self.assertEqual(text.count(wrong), 1, wrong)
+                    text = text.replace(wrong, right)
+                self.assert_clean(self.write(source.name, text))
+
+
+if __name__ == "__main__":
+    main_with_compiler()
