@@ -51,6 +51,8 @@
 #include "simt_compat/memory_intrinsics.h"
 #include "simt_compat/packed_intrinsics.h"
 #include "simt_compat/synchronization.h"
+// After the functions that it builds on.
+#include "simt_compat/removed_intrinsics.h"
 #endif
 
 #include "builtin_types.h"

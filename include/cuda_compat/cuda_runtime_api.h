@@ -41,6 +41,7 @@ cudaError_t cudaSetDevice(int device);
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device);
+cudaError_t cudaDeviceGetPCIBusId(char* text, int bytes, int device);
 cudaError_t cudaGetDeviceFlags(unsigned int* flags);
 cudaError_t cudaSetDeviceFlags(unsigned int flags);
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit);
@@ -129,6 +130,8 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest);
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned int* flags) __SIMT_TWIN(cudaStreamGetFlags_ptsz);
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) __SIMT_TWIN(cudaStreamGetPriority_ptsz);
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status)
+    __SIMT_TWIN(cudaStreamIsCapturing_ptsz);
 cudaError_t cudaStreamQuery(cudaStream_t stream) __SIMT_TWIN(cudaStreamQuery_ptsz);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) __SIMT_TWIN(cudaStreamSynchronize_ptsz);
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned int flags __SIMT_OR(0))
@@ -177,3 +180,7 @@ unsigned int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_by
 
 #undef __SIMT_OR
 #undef __SIMT_TWIN
+
+#ifndef SIMT_BUILDING_RUNTIME
+#include "simt_compat/removed_functions.h"
+#endif

@@ -5,7 +5,6 @@
 #include <stddef.h>
 
 #include "host_defines.h"
-#include "simt_compat/device_properties.h"
 #include "vector_types.h"
 
 // Sample code looks for this name before it defines its error-checking helpers.
@@ -28,6 +27,12 @@ typedef enum cudaError __SIMT_INT {
 typedef enum cudaError cudaError_t;
 
 // Devices
+
+typedef struct CUuuid_st {
+    char bytes[16];
+} cudaUUID_t;
+
+#include "simt_compat/device_properties.h"
 
 typedef enum cudaDeviceAttr __SIMT_INT {
 #define SIMT_DEVICE_ATTRIBUTE(name, value) cudaDevAttr##name = (value),
@@ -68,6 +73,12 @@ typedef enum cudaComputeMode __SIMT_INT {
 #define cudaInvalidDeviceId (-2)
 
 // Streams and events
+
+typedef enum cudaStreamCaptureStatus __SIMT_INT {
+    cudaStreamCaptureStatusNone = 0,
+    cudaStreamCaptureStatusActive = 1,
+    cudaStreamCaptureStatusInvalidated = 2,
+} cudaStreamCaptureStatus;
 
 typedef struct CUstream_st* cudaStream_t;
 typedef struct CUevent_st* cudaEvent_t;

@@ -221,7 +221,7 @@ private:
             culprit().unsupported(concat("simt has no device runtime (dynamic parallelism), which '", name, "' needs"));
         }
         culprit().unsupported(
-            concat("'", demangle(name), "' is not defined in this file, and simt does not link device code"));
+            concat("'", demangle(name), "' is not defined; to use another file's, compile both with -rdc=true"));
     }
 
     Linker& linker_;

@@ -5,7 +5,7 @@ find_path(SIMT_ZSTD_INCLUDE_DIR zstd.h REQUIRED)
 find_path(SIMT_LZ4_INCLUDE_DIR lz4.h REQUIRED)
 
 simt_layer(ptx
-    SOURCES declaration.cpp expression.cpp fat_binary.cpp instruction.cpp lexer.cpp parser.cpp printer.cpp
+    SOURCES declaration.cpp expression.cpp fat_binary.cpp instruction.cpp lexer.cpp link.cpp parser.cpp printer.cpp
         source_lines.cpp
     USES support
     LIBRARIES ${SIMT_ZSTD_LIBRARY} ${SIMT_LZ4_LIBRARY})

@@ -7,7 +7,9 @@
 #include <cstring>
 #include <optional>
 
+#include "ptx/link.hpp"
 #include "support/failure.hpp"
+#include "support/relocatable.hpp"
 #include "support/text.hpp"
 
 namespace simt::ptx {
@@ -17,9 +19,12 @@ using Bytes = std::span<const std::byte>;
 
 struct Wrapper {
     static constexpr u32 kMagic = 0x466243b1;
+    static constexpr u32 kLinkedVersion = 2;
     u32 magic;
     u32 version;
     const std::byte* image;
+    /// In what nvcc has linked, the images that went in, up to a null. Otherwise null or a name.
+    const void* extra;
 };
 
 struct FileHeader {
@@ -141,6 +146,18 @@ std::string unpack(const Entry& entry) {
                   "the program's PTX is compressed in a way that simt does not know; build it with --no-compress");
 }
 
+Wrapper read_wrapper(const void* wrapper) {
+    return read<Wrapper>({static_cast<const std::byte*>(wrapper), sizeof(Wrapper)});
+}
+
+Bytes image_at(const std::byte* image) {
+    // A fat binary's magic number holds no zero byte, so this is safe for either kind of image.
+    const char* const text = reinterpret_cast<const char*>(image);
+    if (!is_fat_binary({image, strnlen(text, sizeof(u32))})) return {image, std::strlen(text)};
+    const auto file = read<FileHeader>({image, sizeof(FileHeader)});
+    return {image, file.header_size + file.entries_size};
+}
+
 }  // namespace
 
 std::string extract_ptx(Bytes image, u32 max_target) {
@@ -152,16 +169,22 @@ std::string extract_ptx(Bytes image, u32 max_target) {
 }
 
 std::string registered_ptx(const void* wrapper, u32 max_target) {
-    const auto fields = read<Wrapper>({static_cast<const std::byte*>(wrapper), sizeof(Wrapper)});
+    const Wrapper fields = read_wrapper(wrapper);
     if (fields.magic != Wrapper::kMagic || fields.image == nullptr) fail_damaged("it has no fat binary wrapper");
-
-    // A fat binary's magic number holds no zero byte, so this is safe for either kind of image.
-    const char* const text = reinterpret_cast<const char*>(fields.image);
-    if (!is_fat_binary({fields.image, strnlen(text, sizeof(u32))})) {
-        return extract_ptx({fields.image, std::strlen(text)}, max_target);
+    const auto* images = static_cast<const std::byte* const*>(fields.extra);
+    if (fields.version != Wrapper::kLinkedVersion || images == nullptr || *images == nullptr) {
+        return extract_ptx(image_at(fields.image), max_target);
     }
-    const auto file = read<FileHeader>({fields.image, sizeof(FileHeader)});
-    return extract_ptx({fields.image, file.header_size + file.entries_size}, max_target);
+    // nvcc's link leaves only machine code. It gives private symbols names that no other file has.
+    std::vector<std::string> units;
+    for (; *images != nullptr; ++images) units.push_back(extract_ptx(image_at(*images), max_target));
+    return link(units).text;
+}
+
+bool awaits_linking(const void* wrapper) {
+    const Wrapper fields = read_wrapper(wrapper);
+    return fields.magic == Wrapper::kMagic && fields.version != Wrapper::kLinkedVersion && fields.extra != nullptr &&
+           static_cast<const char*>(fields.extra) == kRelocatableMark;
 }
 
 }  // namespace simt::ptx

@@ -13,6 +13,9 @@ namespace simt::ptx {
 /// trusted. PTX text in place of a fat binary must end with a zero byte.
 std::string registered_ptx(const void* wrapper, u32 max_target);
 
+/// Whether that PTX is one of several units, which are yet to be linked.
+bool awaits_linking(const void* wrapper);
+
 /// The PTX in `image`, which is a fat binary or the text itself. Of several, the one with the highest target not above
 /// `max_target` (90 for sm_90), else the lowest. Throws a Failure if there is none or the image is damaged.
 std::string extract_ptx(std::span<const std::byte> image, u32 max_target);

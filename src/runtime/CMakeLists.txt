@@ -5,18 +5,24 @@ add_library(simt_runtime SHARED
     allocations.cpp call_site.cpp context.cpp cpp_api.cpp cuda_error.cpp entry.cpp host_access.cpp launcher.cpp
     process.cpp program.cpp thread_state.cpp transfer.cpp unread_errors.cpp
     cuda/allocation.cpp cuda/copies.cpp cuda/devices.cpp cuda/errors.cpp cuda/functions.cpp cuda/launches.cpp
-    cuda/managed_hints.cpp cuda/per_thread.cpp cuda/properties.cpp cuda/registration.cpp cuda/streams.cpp)
+    cuda/managed_hints.cpp cuda/per_thread.cpp cuda/properties.cpp cuda/registration.cpp cuda/removed.cpp
+    cuda/streams.cpp cuda/unsupported.cpp)
 add_library(simt::simt ALIAS simt_runtime)
 set_target_properties(simt_runtime PROPERTIES OUTPUT_NAME simt LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 target_compile_features(simt_runtime INTERFACE cxx_std_17)
+target_compile_definitions(simt_runtime PRIVATE SIMT_BUILDING_RUNTIME)
 target_include_directories(simt_runtime
     PUBLIC ${PROJECT_SOURCE_DIR}/include
     PRIVATE ${PROJECT_SOURCE_DIR}/include/cuda_compat ${SIMT_LIBDW_INCLUDE_DIR})
 target_link_libraries(simt_runtime
     PRIVATE simt_backend simt_device simt_ptx simt_report ${SIMT_LIBDW} ${CMAKE_DL_LIBS} Threads::Threads)
 
-install(TARGETS simt_runtime DESTINATION lib)
+add_library(simt_no_driver MODULE no_driver.cpp)
+target_link_libraries(simt_no_driver PRIVATE simt_options)
+add_dependencies(simt_runtime simt_no_driver)
+
+install(TARGETS simt_runtime simt_no_driver DESTINATION lib)
 
 # The library's threads and static objects last as long as the process: see process.cpp.
 target_link_options(simt_runtime PRIVATE

@@ -1,8 +1,11 @@
 #include "runtime/program.hpp"
 
+#include <dlfcn.h>
+
 #include <utility>
 
 #include "ptx/fat_binary.hpp"
+#include "ptx/link.hpp"
 #include "runtime/addresses.hpp"
 #include "runtime/cuda_error.hpp"
 #include "support/text.hpp"
@@ -22,7 +25,18 @@ void try_once(std::exception_ptr& failure, Attempt attempt) {
     }
 }
 
+const void* start_of_object_holding(const void* address) {
+    Dl_info info{};
+    dladdr(address, &info);
+    return info.dli_fbase;
+}
+
 }  // namespace
+
+const std::string& Program::Binary::name_in_module(const std::string& name) const {
+    const auto found = renamed.find(name);
+    return found == renamed.end() ? name : found->second;
+}
 
 device::KernelLimits LoadedKernel::limits() const {
     const backend::Kernel::Attributes& attributes = code->attributes();
@@ -31,9 +45,13 @@ device::KernelLimits LoadedKernel::limits() const {
 }
 
 Program::Binary& Program::add_binary(const void* wrapper) {
+    const bool relocatable = wrapper != nullptr && ptx::awaits_linking(wrapper);
+    const void* object = relocatable ? start_of_object_holding(wrapper) : nullptr;
     const std::lock_guard lock(mutex_);
     Binary*& binary = live_binaries_[wrapper];
-    if (binary == nullptr) binary = &binaries_.emplace_back(Binary{.wrapper = wrapper});
+    if (binary != nullptr) return *binary;
+    binary = &binaries_.emplace_back(Binary{.wrapper = wrapper});
+    if (relocatable) binary->link_group = link_groups_.try_emplace(object, binaries_.size()).first->second;
     return *binary;
 }
 
@@ -59,19 +77,40 @@ void Program::retire(Binary& binary) {
     const std::lock_guard lock(mutex_);
     binary.managed.clear();
     live_binaries_.erase(binary.wrapper);  // Another library may come to lie at its address.
+    std::erase_if(link_groups_, [&](const auto& entry) { return entry.second == binary.link_group; });
+}
+
+std::vector<Program::Binary*> Program::units_of(Binary& binary) {
+    if (binary.link_group == 0) return {&binary};
+    std::vector<Binary*> units;
+    for (Binary& other : binaries_) {
+        if (other.link_group == binary.link_group && !other.module) units.push_back(&other);
+    }
+    return units;
 }
 
 backend::Module& Program::module_of(backend::Backend& backend, Binary& binary) {
     if (binary.module) return *binary.module;
+    const std::vector<Binary*> units = units_of(binary);
     try_once(binary.failure, [&] {
         const device::Description& device = backend.description();
-        binary.module =
-            backend.load_module(ptx::registered_ptx(binary.wrapper, device.compute_major * 10 + device.compute_minor));
+        std::vector<std::string> texts(units.size());
+        for (std::size_t i = 0; i < units.size(); ++i) {
+            texts[i] = ptx::registered_ptx(units[i]->wrapper, device.compute_major * 10 + device.compute_minor);
+        }
+        const ptx::LinkedText linked = units.size() > 1 ? ptx::link(texts) : ptx::LinkedText{std::move(texts[0]), {{}}};
+        const std::shared_ptr<backend::Module> module = backend.load_module(linked.text);
+        for (std::size_t i = 0; i < units.size(); ++i) {
+            units[i]->module = module;
+            units[i]->renamed = linked.renamed[i];
+        }
     });
-    for (const auto& [name, host_pointer] : binary.managed) {
-        if (const auto range = binary.module->variable(name)) {
-            *host_pointer = pointer_at(range->address);
-            variables_[*host_pointer] = {&binary, name};
+    for (Binary* unit : units) {
+        for (const auto& [name, host_pointer] : unit->managed) {
+            if (const auto range = unit->module->variable(unit->name_in_module(name))) {
+                *host_pointer = pointer_at(range->address);
+                variables_[*host_pointer] = {unit, name};
+            }
         }
     }
     return *binary.module;
@@ -90,8 +129,10 @@ LoadedKernel Program::kernel(backend::Backend& backend, const void* host_stub) {
     KernelEntry& entry = found->second;
     if (!entry.loaded.code) {
         entry.loaded.name = kernel_display_name(entry.symbol.name);
-        try_once(entry.failure,
-                 [&] { entry.loaded.code = module_of(backend, *entry.symbol.binary).kernel(entry.symbol.name); });
+        try_once(entry.failure, [&] {
+            Binary& binary = *entry.symbol.binary;
+            entry.loaded.code = module_of(backend, binary).kernel(binary.name_in_module(entry.symbol.name));
+        });
     }
     if (!entry.loaded.code) {
         throw Misuse(cudaErrorInvalidDeviceFunction, "the program holds no device code for it", entry.loaded.name);
@@ -109,7 +150,7 @@ backend::MemoryRange Program::variable(backend::Backend& backend, const void* ho
             cudaErrorInvalidSymbol);
     }
     const Symbol symbol = found->second;
-    const auto range = module_of(backend, *symbol.binary).variable(symbol.name);
+    const auto range = module_of(backend, *symbol.binary).variable(symbol.binary->name_in_module(symbol.name));
     if (!range) throw Misuse(cudaErrorInvalidSymbol, "the device code has no variable " + demangle(symbol.name));
     return *range;
 }
@@ -122,13 +163,14 @@ void Program::configure(const void* host_stub, const KernelSettings& settings) {
 void Program::reload(backend::Backend& backend) {
     const std::lock_guard lock(mutex_);
     for (auto& [stub, entry] : kernels_) entry.loaded = {};
+    // Host code asks for its managed variables only once, so their pointers must be good again now.
+    std::vector<Binary*> needed;
     for (Binary& binary : binaries_) {
-        const bool was_loaded = std::exchange(binary.module, nullptr) != nullptr;
-        if (!was_loaded || binary.managed.empty()) continue;
-        // Host code asks for its managed variables only once, so their pointers must be good again now.
+        if (std::exchange(binary.module, nullptr) == nullptr || binary.managed.empty()) continue;
         for (const auto& [name, host_pointer] : binary.managed) variables_.erase(*host_pointer);
-        module_of(backend, binary);
+        needed.push_back(&binary);
     }
+    for (Binary* binary : needed) module_of(backend, *binary);
 }
 
 Program& program() {

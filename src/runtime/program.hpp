@@ -37,10 +37,14 @@ public:
     /// One translation unit.
     struct Binary {
         const void* wrapper = nullptr;
+        u64 link_group = 0;  ///< Those of one group share a module. 0 is none.
         std::shared_ptr<backend::Module> module;
-        std::exception_ptr failure;  ///< Why it did not load, so that it is tried once.
+        std::map<std::string, std::string> renamed;  ///< By the link.
+        std::exception_ptr failure;                  ///< Why it did not load, so that it is tried once.
         /// Each `__managed__` variable's name, and the pointer through which host code reaches it.
         std::vector<std::pair<std::string, void**>> managed;
+
+        const std::string& name_in_module(const std::string& name) const;
     };
 
     /// Registering a binary, a kernel or a plain variable again changes nothing.
@@ -74,10 +78,13 @@ private:
     };
 
     backend::Module& module_of(backend::Backend& backend, Binary& binary);
+    /// `binary`, and those to link it with.
+    std::vector<Binary*> units_of(Binary& binary);
 
     std::mutex mutex_;
     std::deque<Binary> binaries_;
     std::map<const void*, Binary*> live_binaries_;  ///< By wrapper.
+    std::map<const void*, u64> link_groups_;        ///< By the address of their executable or shared library.
     std::map<const void*, KernelEntry> kernels_;
     std::map<const void*, Symbol> variables_;
     std::deque<std::vector<std::byte>> stand_ins_;

@@ -3,9 +3,16 @@ find_path(SIMT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(SIMT_XXHASH_LIBRARY xxhash REQUIRED)
 
 simt_layer(toolchain
-    SOURCES builder.cpp cache.cpp clang.cpp compilers.cpp digest.cpp executable.cpp flags.cpp inputs.cpp
+    SOURCES builder.cpp cache.cpp clang.cpp compilers.cpp digest.cpp executable.cpp flag_values.cpp flags.cpp
+            inputs.cpp
             installation.cpp launch_brackets.cpp link.cpp llvm_initialisers.cpp nvcc.cpp nvidia_libraries.cpp
-            process.cpp recipe.cpp workspace.cpp
+            process.cpp recipe.cpp relocatable.cpp toolkit.cpp workspace.cpp
     USES support
     LIBRARIES ${SIMT_XXHASH_LIBRARY})
 target_include_directories(simt_toolchain SYSTEM PRIVATE ${SIMT_XXHASH_INCLUDE_DIR})
+
+# For users' own CMake projects. It finds the command relative to itself, in the build tree as in an installed one.
+foreach(file IN ITEMS toolchain.cmake tests.cmake.in)
+    configure_file(${PROJECT_SOURCE_DIR}/cmake/${file} ${PROJECT_BINARY_DIR}/share/simt/${file} COPYONLY)
+    install(FILES ${PROJECT_SOURCE_DIR}/cmake/${file} DESTINATION share/simt)
+endforeach()

@@ -113,7 +113,7 @@ Product Builder::make(const std::function<Recipe(const Job&)>& write_recipe, con
         const ToolResult result = run_tool(step.command);
         const std::string text = without_generated_files(result.err, workspace.path());
         messages_ << text << std::flush;
-        if (!result.succeeded) throw Failure(Failure::Kind::Compile, failure + explain_build_errors(text));
+        if (!result.succeeded) throw ToolFailure(failure + explain_build_errors(text), std::max(result.code, 1));
         if (step.finish) step.finish();
         out += result.out;
         warnings += text;
@@ -135,22 +135,50 @@ Product Builder::make(const std::function<Recipe(const Job&)>& write_recipe, con
     return product;
 }
 
-Product Builder::compile(const Source& source) const {
+Product Builder::translate(const Source& source, Goal goal) const {
     check_source(source.path);
     const auto write_recipe = compiler_.kind == Compiler::Kind::Nvcc ? nvcc_recipe : clang_recipe;
-    return make([&](const Job& job) { return write_recipe(job, source); },
+    return make([&](const Job& job) { return write_recipe(job, source, goal); },
                 concat(compiler_.name(), " could not compile '", source.path, "'"));
 }
 
-std::string Builder::build_program() const {
-    if (flags_.relocatable_device_code && std::ranges::count(flags_.sources, Language::Cuda, &Source::language) > 1) {
-        throw Failure(Failure::Kind::Unsupported,
-                      "-rdc=true is not supported for several CUDA files, since simt cannot link device code yet\n"
-                      "  leave it out if they share no device function or variable; else #include them into one file");
-    }
+Product Builder::compile(const Source& source) const { return translate(source, Goal::Object); }
+
+Product Builder::compile_to_ptx(const Source& source) const { return translate(source, Goal::Ptx); }
+
+Product Builder::preprocess(const Source& source) const { return translate(source, Goal::PreprocessedText); }
+
+std::vector<std::string> Builder::compile_all() const {
     std::vector<std::string> objects;
     for (const Source& source : flags_.sources) objects.push_back(compile(source).content);
+    return objects;
+}
+
+std::string Builder::build_program() const {
+    const std::vector<std::string> objects = compile_all();
     return make([&](const Job& job) { return link_recipe(job, objects); }, "the program could not be linked").content;
+}
+
+std::string Builder::build_archive() const {
+    const std::vector<std::string> objects = compile_all();
+    return make([&](const Job& job) { return archive_recipe(job, objects); }, "the library could not be made").content;
+}
+
+std::string Builder::small_object(const std::string& code) const {
+    return make([&](const Job& job) { return small_object_recipe(job, code); }, "the host compiler does not work")
+        .content;
+}
+
+std::string Builder::link_device_code() const { return small_object(""); }
+
+std::string Builder::object_with_linker_warning(const std::string& text) const {
+    return small_object(concat(R"(__asm__(".pushsection .gnu.warning; .string \")", text, R"(\"; .popsection");)"));
+}
+
+Arguments Builder::runtime_headers() const {
+    Builder including = *this;
+    including.flags_.pre_includes = {"cuda_runtime_api.h"};
+    return including.preprocess({"/dev/null", Language::C}).inputs;
 }
 
 }  // namespace simt::toolchain

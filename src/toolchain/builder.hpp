@@ -4,6 +4,7 @@
 #include <ostream>
 #include <string>
 
+#include "support/failure.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/recipe.hpp"
 
@@ -14,6 +15,17 @@ struct Product {
     Arguments inputs;  ///< The files that it was made from.
 };
 
+/// A compiler or a linker refused its input.
+class ToolFailure : public Failure {
+public:
+    ToolFailure(const std::string& message, int status) : Failure(Kind::Compile, message), status_(status) {}
+
+    int status() const { return status_; }
+
+private:
+    int status_;
+};
+
 /// Builds programs for the simulator, through the cache. Its members throw a Failure, or Interrupted.
 class Builder {
 public:
@@ -22,11 +34,29 @@ public:
 
     /// An object file.
     Product compile(const Source& source) const;
+    Product compile_to_ptx(const Source& source) const;
+    /// Of a CUDA file, as its device code sees it.
+    Product preprocess(const Source& source) const;
 
-    /// The executable of all the inputs.
+    /// The executable, or the shared library, of all the inputs.
     std::string build_program() const;
+    std::string build_archive() const;
+    /// The object file of `nvcc -dlink`. It is empty, since the runtime links device code.
+    std::string link_device_code() const;
+
+    /// An object file that makes the linker print `text`, which is plain words.
+    std::string object_with_linker_warning(const std::string& text) const;
+    /// The files that `#include <cuda_runtime_api.h>` reads.
+    Arguments runtime_headers() const;
+
+    const Compiler& compiler() const { return compiler_; }
+    const Flags& flags() const { return flags_; }
+    const Installation& installation() const { return installation_; }
 
 private:
+    Product translate(const Source& source, Goal goal) const;
+    std::string small_object(const std::string& code) const;
+    std::vector<std::string> compile_all() const;
     Product make(const std::function<Recipe(const Job&)>& write_recipe, const std::string& failure) const;
 
     Compiler compiler_;

@@ -1,5 +1,6 @@
 // With no toolkit, clang takes two passes: device code to PTX, then host code with that text embedded.
 #include <algorithm>
+#include <memory>
 
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -8,6 +9,7 @@
 #include "toolchain/llvm_initialisers.hpp"
 #include "toolchain/nvidia_libraries.hpp"
 #include "toolchain/recipe.hpp"
+#include "toolchain/relocatable.hpp"
 
 namespace simt::toolchain {
 namespace {
@@ -56,6 +58,9 @@ Arguments language_options(const Job& job, const Source& source) {
                      has_sm_90 ? "--cuda-gpu-arch=sm_90" : "--cuda-gpu-arch=sm_80", "-Xclang",
                      "-target-sdk-version=11.5", "-Xclang", "-fcuda-allow-variadic-functions"});
     append(options, {"-include", "cuda_runtime.h"});
+    // The driver would take it as an order to link machine code. The same name must come of both passes' statics.
+    if (flags.relocatable_device_code) append(options, {"-Xclang", "-fgpu-rdc", "-fuse-cuid=none", "-D__CUDACC_RDC__"});
+    if (job.compiler.major_version() >= 19) options.emplace_back("--no-offload-new-driver");
     if (flags.fast_math) options.emplace_back("-D__CUDA_FAST_MATH__");
     if (flags.device_debug) options.emplace_back("-D__CUDACC_DEBUG__");
     return options;
@@ -66,9 +71,7 @@ Arguments common_options(const Job& job, const Source& source) {
     Arguments options{job.compiler.path, "-Wno-unknown-warning-option", "-Qunused-arguments"};
     append(options, language_options(job, source));
     append(options, {"-isystem", job.installation.include_dir + "/cuda_compat"});
-    Arguments include_dirs = flags.include_dirs;
-    std::erase_if(include_dirs, is_toolkit_include_dir);
-    append(options, preprocessor_options(job, source, include_dirs));
+    append(options, preprocessor_options(job, source));
     if (flags.per_thread_stream) options.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
     for (const Macro& macro : flags.macros) {
         options.push_back(macro.value ? concat("-D", macro.name, '=', *macro.value) : "-U" + macro.name);
@@ -123,6 +126,8 @@ Arguments device_options(const Job& job) {
     if (flags.flush_to_zero) options.emplace_back("-fgpu-flush-denormals-to-zero");
     if (has_old_back_end(job)) options.emplace_back("-emit-llvm");
     append(options, shared_host_options(flags.host_options));
+    // Host code is parsed in this pass too, and may include <omp.h> only under that macro.
+    if (std::ranges::count(flags.host_options, "-fopenmp") > 0) options.emplace_back("-D_OPENMP=201811");
     return options;
 }
 
@@ -149,27 +154,41 @@ Arguments amend_source(const Job& job, const Source& source, Recipe& recipe) {
 
 }  // namespace
 
-Recipe clang_recipe(const Job& job, const Source& source) {
+Recipe clang_recipe(const Job& job, const Source& source, Goal goal) {
     Recipe recipe;
     recipe.output = job.folder + "/unit.o";
     recipe.search_dirs = header_search_dirs(job.flags);
 
     const Arguments amendment = amend_source(job, source, recipe);
-    Arguments rules;
+    const auto rules = std::make_shared<Arguments>();
     const auto add_pass = [&](const Arguments& options, const std::string& output) {
         Arguments command = common_options(job, source);
         append(command, amendment);
         append(command, options);
-        rules.push_back(output + ".d");
-        append(command, {"-MD", "-MF", rules.back(), absolute_path(source.path), "-o", output});
+        rules->push_back(output + ".d");
+        append(command, {"-MD", "-MF", rules->back(), absolute_path(source.path), "-o", output});
         recipe.steps.push_back({{command, environment_without_toolkit()}});
     };
+
+    recipe.list_inputs = [rules](const std::string& /*out*/) {
+        Arguments inputs;
+        for (const std::string& rule : *rules) append(inputs, files_in_make_rule(read_file(rule)));
+        return inputs;
+    };
+
+    const bool cuda = source.language == Language::Cuda;
+    if (goal == Goal::PreprocessedText) {
+        Arguments options = shared_host_options(job.flags.host_options);
+        append(options, {"-E", "--cuda-device-only"});
+        add_pass(options, recipe.output);
+        return recipe;
+    }
 
     // Without the address ranges, libdw finds no source lines.
     Arguments host{"-c", "-gdwarf-aranges"};
     append(host, host_code_options(job.flags));
-    if (source.language == Language::Cuda) {
-        const std::string ptx = job.folder + "/unit.ptx";
+    const std::string ptx = job.folder + "/unit.ptx";
+    if (cuda) {
         if (has_old_back_end(job)) {
             const std::string llvm = job.folder + "/unit.ll";
             add_pass(device_options(job), llvm);
@@ -178,17 +197,16 @@ Recipe clang_recipe(const Job& job, const Source& source) {
         } else {
             add_pass(device_options(job), ptx);
         }
+        if (goal == Goal::Ptx) {
+            recipe.output = ptx;
+            return recipe;
+        }
         // Newer clangs embed the text with neither a size nor an end.
         recipe.steps.back().finish = [ptx] { append_to_file(ptx, std::string(1, '\0')); };
         append(host, {"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", ptx});
     }
     add_pass(host, recipe.output);
-
-    recipe.list_inputs = [rules](const std::string& /*out*/) {
-        Arguments inputs;
-        for (const std::string& rule : rules) append(inputs, files_in_make_rule(read_file(rule)));
-        return inputs;
-    };
+    if (cuda && job.flags.relocatable_device_code) complete_relocatable_object(job, ptx, recipe);
     return recipe;
 }
 

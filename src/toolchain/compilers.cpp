@@ -14,7 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kNvccVersion = 13;
+constexpr int kOldestNvcc = 12;
+constexpr int kNewestNvcc = 13;
+constexpr const char* kNvccVersions = "12 or 13";
 constexpr int kOldestClang = 14;
 
 /// What the compiler prints for `option`, or empty if it fails.
@@ -22,7 +24,7 @@ std::string ask(const std::string& path, const char* option, const Cache& cache)
     const std::string key = Digest().add_program(path).add(option).text();
     if (std::optional<std::string> known = cache.load(key)) return *known;
     try {
-        const ToolResult result = run_tool({{path, option}});
+        const ToolResult result = run_tool({{path, option}, {{kProbeVariable, "1"}}});
         if (!result.succeeded) return "";
         cache.store(key, result.out);
         return result.out;
@@ -38,11 +40,26 @@ std::string version_after(const std::string& text, std::string_view marker) {
     return text.substr(start, text.find_first_not_of("0123456789.", start) - start);
 }
 
+bool is_stand_in(const std::string& path, const Cache& cache) {
+    return ask(path, "--version", cache).starts_with(kStandInBanner);
+}
+
+/// The first on PATH that is not `simt cc` in disguise, or empty.
+std::string find_program(const std::string& name, const Cache& cache) {
+    for (const std::string& path : find_all_on_path(name)) {
+        if (!is_stand_in(path, cache)) return path;
+    }
+    return "";
+}
+
 Compiler examine(const std::string& path, const Cache& cache) {
     const std::string banner = ask(path, "--version", cache);
     if (banner.find("Cuda compilation tools") != std::string::npos) {
         Compiler nvcc{Compiler::Kind::Nvcc, path, version_after(banner, ", V")};
-        if (nvcc.major_version() != kNvccVersion) nvcc.problem = concat("only nvcc ", kNvccVersion, " is supported");
+        if (nvcc.major_version() < kOldestNvcc || nvcc.major_version() > kNewestNvcc) {
+            nvcc.problem = concat("only nvcc ", kNvccVersions, " is supported");
+        }
+        if (is_stand_in(path, cache)) nvcc.problem = "it is `simt cc` itself";
         return nvcc;
     }
     Compiler clang{Compiler::Kind::Clang, path, version_after(banner, "clang version ")};
@@ -57,7 +74,7 @@ Compiler examine(const std::string& path, const Cache& cache) {
 }
 
 std::vector<Compiler> find_nvcc(const Cache& cache) {
-    const std::string path = find_on_path("nvcc");
+    const std::string path = find_program("nvcc", cache);
     if (path.empty()) return {};
     Compiler nvcc = examine(path, cache);
     if (nvcc.problem.empty() && find_on_path("g++").empty()) nvcc.problem = "it needs g++, which is not on PATH";
@@ -130,7 +147,7 @@ Choice choose_compiler(const std::string& request, const Cache& cache) {
     } else if (request == "clang") {
         if (take_first_usable(find_clangs(cache), asked + ", and this is the newest on PATH")) return choice;
     } else {
-        const std::string path = request.find('/') == std::string::npos ? find_on_path(request) : request;
+        const std::string path = request.find('/') == std::string::npos ? find_program(request, cache) : request;
         std::error_code error;
         if (fs::exists(path, error) && take_first_usable({examine(fs::absolute(path), cache)}, asked)) return choice;
     }
@@ -144,7 +161,7 @@ Choice choose_compiler(const std::string& request, const Cache& cache) {
     throw Failure(
         Failure::Kind::Usage,
         concat(message, "\n  simt needs clang ", kOldestClang,
-               " or newer (on Debian or Ubuntu: sudo apt install clang), or the CUDA toolkit's nvcc ", kNvccVersion));
+               " or newer (on Debian or Ubuntu: sudo apt install clang), or the CUDA toolkit's nvcc ", kNvccVersions));
 }
 
 }  // namespace simt::toolchain

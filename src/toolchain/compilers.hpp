@@ -2,11 +2,18 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "toolchain/cache.hpp"
 
 namespace simt::toolchain {
+
+/// How the answer of `simt cc --version` starts.
+inline constexpr std::string_view kStandInBanner = "simt cc, standing in for";
+
+/// Set while simt asks a compiler its version. A `simt cc` that finds it must not ask others in turn: it may be one.
+inline constexpr const char* kProbeVariable = "SIMT_COMPILER_PROBE";
 
 struct Compiler {
     enum class Kind { Nvcc, Clang };

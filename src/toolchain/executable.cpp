@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kCudaRuntime = "libcudart.so.13";
+constexpr std::string_view kCudaRuntimes[] = {"libcudart.so.12", "libcudart.so.13"};
 
 struct Linkage {
     Arguments needed_libraries;
@@ -70,12 +70,14 @@ bool check_linkage(const std::string& path, const Linkage& linkage) {
     bool shared_runtime = false;
     for (const std::string& library : linkage.needed_libraries) {
         if (const std::string cause = explain_needed_library(library); !cause.empty()) throw refuse(cause);
-        if (library.starts_with("libcudart.so") && library != kCudaRuntime) {
-            throw refuse(concat("it needs ", library, ", and simt stands in for ", kCudaRuntime,
-                                " alone\n  give simt its sources instead"));
+        const bool is_replaced = std::ranges::count(kCudaRuntimes, library) > 0;
+        if (library.starts_with("libcudart.so") && !is_replaced) {
+            throw refuse(concat(
+                "it needs ", library,
+                ", and simt stands in for the runtimes of CUDA 12 and 13 alone\n  give simt its sources instead"));
         }
         ours |= library.starts_with("libsimt.so");
-        shared_runtime |= library == kCudaRuntime;
+        shared_runtime |= is_replaced;
     }
     if (linkage.has_device_code && !ours && !shared_runtime) {
         throw refuse(
@@ -92,8 +94,15 @@ std::string before_existing(const std::string& entry, const char* variable) {
 
 }  // namespace
 
-Command command_for_built_program(const std::string& path, const Installation& installation,
-                                  const std::string& folder) {
+void write_executable(const std::string& path, std::string_view content) {
+    replace_file(path, content);
+    if (!fs::is_regular_file(path)) return;
+    fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                    fs::perm_options::add);
+}
+
+Command command_for_built_program(const std::string& path, const Installation& installation, const std::string& folder,
+                                  bool needs_driver) {
     const std::string file = read_file(path);
     if (!file.starts_with(ELFMAG) && !file.starts_with("#!")) {
         throw Failure(Failure::Kind::Usage,
@@ -105,7 +114,10 @@ Command command_for_built_program(const std::string& path, const Installation& i
     // The loader's variables cannot spell a path with a space or a colon, and the runtime's name must resolve too.
     fs::create_directory(folder);
     fs::create_symlink(installation.library(), folder + "/libsimt.so");
-    fs::create_symlink(installation.library(), fs::path(folder) / kCudaRuntime);
+    for (const std::string_view name : kCudaRuntimes)
+        fs::create_symlink(installation.library(), fs::path(folder) / name);
+    // The static runtime may also be in a library, or in a program that this one starts.
+    if (!needs_driver) fs::create_symlink(installation.library_dir + "/libsimt_no_driver.so", folder + "/libcuda.so.1");
     Command command{{path.find('/') == std::string::npos ? "./" + path : path}};
     command.environment["LD_LIBRARY_PATH"] = before_existing(folder, "LD_LIBRARY_PATH");
     // A path built into the program outranks that variable, but not this one.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "toolchain/installation.hpp"
 #include "toolchain/process.hpp"
@@ -10,6 +11,10 @@ namespace simt::toolchain {
 
 /// The command that runs a built program, or a script that starts some, on the simulator. It relies on links that it
 /// makes in `folder`. Throws a Failure that says how to rebuild a program that cannot be run so.
-Command command_for_built_program(const std::string& path, const Installation& installation, const std::string& folder);
+/// Unless simt itself `needs_driver`, whatever reaches for NVIDIA's is stopped and reported.
+Command command_for_built_program(const std::string& path, const Installation& installation, const std::string& folder,
+                                  bool needs_driver);
+
+void write_executable(const std::string& path, std::string_view content);
 
 }  // namespace simt::toolchain

@@ -4,7 +4,10 @@
 #include <filesystem>
 
 #include "support/failure.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
+#include "toolchain/flag_values.hpp"
+#include "toolchain/nvidia_libraries.hpp"
 #include "toolchain/workspace.hpp"
 
 namespace simt::toolchain {
@@ -19,6 +22,9 @@ struct Parse {
     Flags flags;
     Arguments inputs;
     std::optional<Language> language;
+    std::string phase_flag;  ///< The last that asks for something other than a program.
+    bool forwards_unknown = false;
+    int options_files = 0;
     // --use_fast_math sets those that are not given, wherever it stands.
     std::optional<bool> flush_to_zero, precise_division, precise_square_root;
 
@@ -36,62 +42,6 @@ struct Parse {
         return is({"true", "1"});
     }
 };
-
-/// The pieces between `separators` that are not quoted or escaped, with quotes and escapes removed.
-Arguments split_words(std::string_view text, std::string_view separators) {
-    Arguments words(1);
-    char quote = 0;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const char c = text[i];
-        if (c == '\\' && i + 1 < text.size()) {
-            words.back() += text[++i];
-        } else if (c == quote || (quote == 0 && (c == '"' || c == '\''))) {
-            quote = quote == 0 ? c : '\0';
-        } else if (quote == 0 && separators.find(c) != std::string_view::npos) {
-            words.emplace_back();
-        } else {
-            words.back() += c;
-        }
-    }
-    std::erase(words, "");
-    return words;
-}
-
-/// nvcc takes lists with commas, but a comma in the name of a path that exists belongs to the name.
-void add_paths(Arguments& paths, const std::string& list) {
-    std::error_code error;
-    if (std::filesystem::exists(list, error)) return paths.push_back(list);
-    for (const std::string_view path : split(list, ',')) paths.emplace_back(path);
-}
-
-bool starts_with_macro_name(std::string_view text) {
-    const std::string_view name = text.substr(0, text.find_first_of("=(,"));
-    return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
-           std::all_of(name.begin(), name.end(), [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; });
-}
-
-/// `A=1,B=2` is two definitions. A comma that is escaped, quoted, in brackets or not followed by a name is text.
-Arguments split_definitions(std::string_view text) {
-    Arguments definitions(1);
-    int depth = 0;
-    bool quoted = false;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        const char c = text[i];
-        if (c == '\\' && i + 1 < text.size()) {
-            if (text[++i] != ',') definitions.back() += c;
-            definitions.back() += text[i];
-            continue;
-        }
-        quoted ^= c == '"';
-        if (!quoted) depth += static_cast<int>(c == '(' || c == '{') - static_cast<int>(c == ')' || c == '}');
-        if (c == ',' && !quoted && depth == 0 && starts_with_macro_name(text.substr(i + 1))) {
-            definitions.emplace_back();
-        } else {
-            definitions.back() += c;
-        }
-    }
-    return definitions;
-}
 
 void define(Parse& parse) {
     for (const std::string& definition : split_definitions(parse.value)) {
@@ -116,6 +66,8 @@ void set_standard(Parse& parse) {
         parse.flags.c_standard = parse.value;
     } else if (parse.is({"c++03", "c++11", "c++14", "c++17", "c++20"})) {
         parse.flags.cxx_standard = parse.value;
+    } else if (parse.is({"c++98", "c++0x"})) {
+        parse.flags.cxx_standard = parse.value == "c++98" ? "c++03" : "c++11";
     } else {
         parse.expected("c++03, c++11, c++14, c++17 or c++20");
     }
@@ -163,11 +115,50 @@ void pass_to_nvcc(Parse& parse) {
     parse.flags.nvcc_only.push_back(parse.value);
 }
 
+template <Phase Wanted>
+void set_phase(Parse& parse) {
+    parse.flags.phase = Wanted;
+    parse.phase_flag = parse.flag;
+}
+
+template <bool Relocatable>
+void compile_device_code(Parse& parse) {
+    set_phase<Phase::Compile>(parse);
+    parse.flags.relocatable_device_code = Relocatable;
+}
+
+template <bool OnlyUsers, bool WithCompile>
+void list_dependencies(Parse& parse) {
+    if (!WithCompile) set_phase<Phase::Dependencies>(parse);
+    parse.flags.dependencies.only_users = OnlyUsers;
+    parse.flags.dependencies.with_compile = WithCompile;
+}
+
+void make_shared_library(Parse& parse) {
+    parse.flags.shared = true;
+    parse.phase_flag = parse.flag;
+}
+
+void parse_arguments(Parse& parse, const Arguments& arguments);
+
+void read_options_files(Parse& parse) {
+    constexpr int kMostFiles = 100;
+    Arguments paths;
+    add_paths(paths, parse.value);
+    for (const std::string& path : paths) {
+        if (++parse.options_files > kMostFiles)
+            throw Failure(Failure::Kind::Usage, concat("'", path, "': options files name each other in a circle"));
+        parse_arguments(parse, split_words(read_file(path), " \t\r\n"));
+    }
+}
+
+void forward_unknown(Parse& parse) { parse.forwards_unknown = true; }
+
 void ignore(Parse& /*parse*/) {}
 
 void refuse(Parse& parse) {
     throw Failure(Failure::Kind::Unsupported,
-                  concat(parse.flag, " is not supported: simt builds whole 64-bit programs, with device code as PTX"));
+                  concat(parse.flag, " is not supported: simt builds for 64-bit hosts, with device code as PTX"));
 }
 
 enum class Takes { Nothing, Value, AttachedValue };  // `-I dir` and `-I=dir`; the last allows `-Idir` too.
@@ -183,7 +174,31 @@ using enum Takes;
 
 constexpr Row kRows[] = {
     {"--output-file", "-o", Value, [](Parse& p) { p.flags.output = p.value; }},
+    {"--output-directory", "-odir", Value, [](Parse& p) { p.flags.output_dir = p.value; }},
+    {"--options-file", "-optf", Value, read_options_files},
     {"--x", "-x", Value, set_language},
+
+    {"--compile", "-c", Nothing, set_phase<Phase::Compile>},
+    {"--device-c", "-dc", Nothing, compile_device_code<true>},
+    {"--device-w", "-dw", Nothing, compile_device_code<false>},
+    {"--device-link", "-dlink", Nothing, set_phase<Phase::DeviceLink>},
+    {"--lib", "-lib", Nothing, set_phase<Phase::Archive>},
+    {"--shared", "-shared", Nothing, make_shared_library},
+    {"--ptx", "-ptx", Nothing, set_phase<Phase::Ptx>},
+    {"--preprocess", "-E", Nothing, set_phase<Phase::Preprocess>},
+    {"--version", "-V", Nothing, set_phase<Phase::Version>},
+    {"--help", "-h", Nothing, set_phase<Phase::Help>},
+    {"--run", "-run", Nothing, [](Parse& p) { p.flags.runs = true; }},
+    {"--run-args", "-run-args", Value, [](Parse& p) { append(p.flags.run_arguments, split_words(p.value, ", \t")); }},
+    {"--verbose", "-v", Nothing, [](Parse& p) { p.flags.verbose = true; }},
+
+    {"--generate-dependencies", "-M", Nothing, list_dependencies<false, false>},
+    {"--generate-nonsystem-dependencies", "-MM", Nothing, list_dependencies<true, false>},
+    {"--generate-dependencies-with-compile", "-MD", Nothing, list_dependencies<false, true>},
+    {"--generate-nonsystem-dependencies-with-compile", "-MMD", Nothing, list_dependencies<true, true>},
+    {"--generate-dependency-targets", "-MP", Nothing, [](Parse& p) { p.flags.dependencies.phony_targets = true; }},
+    {"--dependency-output", "-MF", Value, [](Parse& p) { p.flags.dependencies.file = p.value; }},
+    {"--dependency-target-name", "-MT", Value, [](Parse& p) { p.flags.dependencies.target = p.value; }},
 
     {"--define-macro", "-D", AttachedValue, define},
     {"--undefine-macro", "-U", AttachedValue, undefine},
@@ -210,6 +225,9 @@ constexpr Row kRows[] = {
     {"--profile", "-pg", Nothing, [](Parse& p) { p.flags.host_options.emplace_back("-pg"); }},
     {"--compiler-bindir", "-ccbin", Value, [](Parse& p) { p.flags.host_compiler = p.value; }},
     {"--compiler-options", "-Xcompiler", Value, add_host_options},
+    {"--forward-unknown-to-host-compiler", "-forward-unknown-to-host-compiler", Nothing, forward_unknown},
+    {"--forward-unknown-to-host-linker", "-forward-unknown-to-host-linker", Nothing, forward_unknown},
+    {"--forward-unknown-opts", "-forward-unknown-opts", Nothing, forward_unknown},
     {"--linker-options", "-Xlinker", Value,
      [](Parse& p) { append(p.flags.linker_options, split_words(p.value, ", \t")); }},
     {"--library-path", "-L", AttachedValue, [](Parse& p) { add_paths(p.flags.library_dirs, p.value); }},
@@ -240,7 +258,6 @@ constexpr Row kRows[] = {
     {"--expt-extended-lambda", "-expt-extended-lambda", Nothing, ignore},
     {"--m64", "-m64", Nothing, ignore},
     {"--link", "-link", Nothing, ignore},
-    {"--run", "-run", Nothing, ignore},
 
     // These shape machine code, NVIDIA's runtime or nvcc's own running, none of which we have a use for.
     {"--maxrregcount", "-maxrregcount", Value, ignore},
@@ -255,22 +272,20 @@ constexpr Row kRows[] = {
     {"--cudadevrt", "-cudadevrt", Value, ignore},
     {"--threads", "-t", Value, ignore},
     {"--split-compile", "-split-compile", Value, ignore},
-    {"--forward-unknown-to-host-compiler", "-forward-unknown-to-host-compiler", Nothing, ignore},
-    {"--forward-unknown-to-host-linker", "-forward-unknown-to-host-linker", Nothing, ignore},
+    {"--Xopencc", "-Xopencc", Value, ignore},
+    {"--opencc-options", "-opencc-options", Value, ignore},
+    {"--compress-mode", "-compress-mode", Value, ignore},
+    {"--dlink-time-opt", "-dlto", Nothing, ignore},
+    {"--lto", "-lto", Nothing, ignore},
+    {"--no-device-link", "-nodlink", Nothing, ignore},
+    {"--keep", "-keep", Nothing, ignore},
+    {"--save-temps", "-save-temps", Nothing, ignore},
+    {"--keep-dir", "-keep-dir", Value, ignore},
+    {"--display-error-number", "-err-no", Nothing, ignore},
 
-    {"--compile", "-c", Nothing, refuse},
-    {"--preprocess", "-E", Nothing, refuse},
-    {"--device-c", "-dc", Nothing, refuse},
-    {"--device-w", "-dw", Nothing, refuse},
-    {"--device-link", "-dlink", Nothing, refuse},
-    {"--dlink-time-opt", "-dlto", Nothing, refuse},
-    {"--lto", "-lto", Nothing, refuse},
-    {"--ptx", "-ptx", Nothing, refuse},
     {"--cubin", "-cubin", Nothing, refuse},
     {"--fatbin", "-fatbin", Nothing, refuse},
-    {"--lib", "-lib", Nothing, refuse},
-    {"--shared", "-shared", Nothing, refuse},
-    {"--keep", "-keep", Nothing, refuse},
+    {"--dryrun", "-dryrun", Nothing, refuse},
     {"--m32", "-m32", Nothing, refuse},
     {"--device-emulation", "-deviceemu", Nothing, refuse},
 };
@@ -300,6 +315,10 @@ std::size_t parse_flag(Parse& parse, const Arguments& arguments, std::size_t at)
         use(row, row.short_name, argument.substr(row.short_name.size()));
         return 1;
     }
+    if (parse.forwards_unknown) {
+        parse.flags.host_options.push_back(argument);
+        return 1;
+    }
     const bool for_host =
         name == "-pthread" || name.starts_with("-W") || name.starts_with("-f") || name.starts_with("-m");
     throw Failure(Failure::Kind::Usage, concat("unknown option '", argument, "'",
@@ -311,7 +330,8 @@ void classify_input(Parse& parse, const std::string& path) {
     const std::string extension = std::filesystem::path(path).extension();
     const std::string name = std::filesystem::path(path).filename();
     std::optional<Language> language = parse.language;
-    if (is_one_of(extension, {".o", ".a", ".so"}) || name.find(".so.") != std::string::npos) {
+    if (is_one_of(extension, {".o", ".obj", ".a", ".so"}) || name.find(".so.") != std::string::npos) {
+        if (name.starts_with("lib") && is_nvidia_library(name.substr(3, name.find('.') - 3))) return;
         return parse.flags.link_inputs.push_back(path);
     }
     if (!language && extension == ".cu") language = Language::Cuda;
@@ -324,10 +344,7 @@ void classify_input(Parse& parse, const std::string& path) {
     }
 }
 
-}  // namespace
-
-Flags parse_flags(const Arguments& arguments) {
-    Parse parse;
+void parse_arguments(Parse& parse, const Arguments& arguments) {
     for (std::size_t at = 0; at < arguments.size();) {
         if (arguments[at].starts_with('-')) {
             at += parse_flag(parse, arguments, at);
@@ -335,12 +352,29 @@ Flags parse_flags(const Arguments& arguments) {
             parse.inputs.push_back(arguments[at++]);
         }
     }
+}
+
+Parse parse_all(const Arguments& arguments) {
+    Parse parse;
+    parse_arguments(parse, arguments);
     for (const std::string& input : parse.inputs) classify_input(parse, input);
     Flags& flags = parse.flags;
     flags.flush_to_zero = parse.flush_to_zero.value_or(flags.fast_math);
     flags.precise_division = parse.precise_division.value_or(!flags.fast_math);
     flags.precise_square_root = parse.precise_square_root.value_or(!flags.fast_math);
-    return flags;
+    return parse;
+}
+
+}  // namespace
+
+Flags parse_nvcc_command(const Arguments& arguments) { return parse_all(arguments).flags; }
+
+Flags parse_flags(const Arguments& arguments) {
+    const Parse parse = parse_all(arguments);
+    if (!parse.phase_flag.empty()) {
+        throw Failure(Failure::Kind::Usage, parse.phase_flag + " makes no program to run: it is a flag for `simt cc`");
+    }
+    return parse.flags;
 }
 
 }  // namespace simt::toolchain

@@ -21,11 +21,30 @@ struct Macro {
     std::optional<std::string> value;  ///< Nothing for -U.
 };
 
+/// What nvcc is asked to make.
+enum class Phase { Link, Compile, DeviceLink, Archive, Ptx, Preprocess, Dependencies, Version, Help };
+
+struct DependencyFlags {
+    bool with_compile = false;  ///< -MD
+    bool only_users = false;    ///< -MM
+    bool phony_targets = false;
+    std::string file;
+    std::string target;
+};
+
 struct Flags {
+    Phase phase = Phase::Link;
+    bool shared = false;
+    bool runs = false;
+    Arguments run_arguments;
+    bool verbose = false;
+    DependencyFlags dependencies;
+
     std::vector<Source> sources;
     Arguments link_inputs;   ///< Object files and libraries.
     Arguments other_inputs;  ///< Files of no kind that a compiler takes.
     std::string output;
+    std::string output_dir;
 
     std::vector<Macro> macros;
     Arguments include_dirs;
@@ -53,6 +72,9 @@ struct Flags {
 };
 
 /// Throws a Failure that names a flag which is unknown, unsupported or has a bad value.
+Flags parse_nvcc_command(const Arguments& arguments);
+
+/// The same for a program that is to be run, so flags that ask for anything else are refused.
 Flags parse_flags(const Arguments& arguments);
 
 }  // namespace simt::toolchain

@@ -1,5 +1,6 @@
 #include <filesystem>
 
+#include "support/failure.hpp"
 #include "support/text.hpp"
 #include "toolchain/nvidia_libraries.hpp"
 #include "toolchain/recipe.hpp"
@@ -16,13 +17,47 @@ Arguments static_inputs(const std::string& trace) {
         if (const std::size_t member = line.rfind(".a("); line.ends_with(')') && member != std::string_view::npos) {
             line = line.substr(0, member + 2);
         }
-        const bool is_static = line.ends_with(".a") || line.ends_with(".o");
+        const bool is_static = line.ends_with(".a") || line.ends_with(".o") || line.ends_with(".obj");
         if (is_static && line.find("/lib/gcc/") == std::string_view::npos) inputs.emplace_back(line);
     }
     return inputs;
 }
 
+Arguments input_files(const Job& job, const std::vector<std::string>& objects, Recipe& recipe) {
+    Arguments paths;
+    for (const std::string& object : objects) {
+        paths.push_back(concat(job.folder, '/', recipe.files.size(), ".o"));
+        recipe.files[paths.back()] = object;
+    }
+    for (const std::string& input : job.flags.link_inputs) paths.push_back(absolute_path(input));
+    return paths;
+}
+
 }  // namespace
+
+Arguments host_driver(const Job& job) {
+    if (job.compiler.kind == Compiler::Kind::Nvcc) return {nvcc_host_compiler(job.flags)};
+    return {job.compiler.path, "--driver-mode=g++", "-Qunused-arguments", "-w"};
+}
+
+Recipe small_object_recipe(const Job& job, const std::string& code) {
+    const std::string source = job.folder + "/small.c";
+    Recipe recipe{.files = {{source, code}}, .output = job.folder + "/small.o"};
+    Arguments command = host_driver(job);
+    append(command, {"-c", "-x", "c", source, "-o", recipe.output});
+    recipe.steps = {{{command}}};
+    return recipe;
+}
+
+Recipe archive_recipe(const Job& job, const std::vector<std::string>& objects) {
+    Recipe recipe{.output = job.folder + "/library.a"};
+    Arguments command{find_on_path("ar"), "qcs", recipe.output};
+    if (command.front().empty()) throw Failure(Failure::Kind::Usage, "-lib needs `ar`, which is not on PATH");
+    append(command, input_files(job, objects, recipe));
+    recipe.steps = {{{command}}};
+    recipe.list_inputs = [inputs = job.flags.link_inputs](const std::string& /*out*/) { return inputs; };
+    return recipe;
+}
 
 Recipe link_recipe(const Job& job, const std::vector<std::string>& objects) {
     const Flags& flags = job.flags;
@@ -31,15 +66,10 @@ Recipe link_recipe(const Job& job, const std::vector<std::string>& objects) {
     recipe.search_dirs = flags.library_dirs;
     recipe.list_inputs = static_inputs;
 
-    Arguments command = job.compiler.kind == Compiler::Kind::Nvcc
-                            ? Arguments{nvcc_host_compiler(flags)}
-                            : Arguments{job.compiler.path, "--driver-mode=g++", "-Qunused-arguments", "-w"};
+    Arguments command = host_driver(job);
+    if (flags.shared) command.emplace_back("-shared");
     append(command, {"-o", recipe.output, "-Wl,--trace"});
-    for (const std::string& object : objects) {
-        command.push_back(concat(job.folder, '/', recipe.files.size(), ".o"));
-        recipe.files[command.back()] = object;
-    }
-    for (const std::string& input : flags.link_inputs) command.push_back(absolute_path(input));
+    append(command, input_files(job, objects, recipe));
     append(command, flags.host_options);
     for (const std::string& option : flags.linker_options) append(command, {"-Xlinker", option});
 

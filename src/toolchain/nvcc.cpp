@@ -7,6 +7,7 @@
 #include "support/text.hpp"
 #include "toolchain/inputs.hpp"
 #include "toolchain/recipe.hpp"
+#include "toolchain/relocatable.hpp"
 #include "toolchain/workspace.hpp"
 
 namespace simt::toolchain {
@@ -70,6 +71,7 @@ Arguments device_options(const Flags& flags) {
     if (flags.fast_math) options.emplace_back("--use_fast_math");
     append(options, {setting("-fmad", flags.fused_multiply_add), setting("-ftz", flags.flush_to_zero),
                      setting("-prec-div", flags.precise_division), setting("-prec-sqrt", flags.precise_square_root)});
+    if (flags.relocatable_device_code) options.emplace_back("-rdc=true");
     append(options, flags.nvcc_only);
     return options;
 }
@@ -87,7 +89,7 @@ std::string nvcc_host_compiler(const Flags& flags) {
     return path;
 }
 
-Recipe nvcc_recipe(const Job& job, const Source& source) {
+Recipe nvcc_recipe(const Job& job, const Source& source, Goal goal) {
     const Flags& flags = job.flags;
     const bool cuda = source.language == Language::Cuda;
     const std::string path = absolute_path(source.path);
@@ -99,14 +101,19 @@ Recipe nvcc_recipe(const Job& job, const Source& source) {
     const std::string rule = job.folder + "/unit.d";
 
     Recipe recipe;
-    recipe.output = job.folder + "/unit.o";
+    const std::string ptx = job.folder + "/unit.ptx";
+    recipe.output = goal == Goal::Ptx ? ptx : job.folder + "/unit.o";
     recipe.programs = {nvcc_host_compiler(flags)};
     recipe.search_dirs = header_search_dirs(flags);
 
     // The host compiler sees these options once more, on CUDA code that is already preprocessed.
+    const std::string over_toolkit = job.installation.include_dir + "/cuda_compat/over_toolkit";
+    const char* const in_last_pass = job.compiler.major_version() >= 13 ? "#include <simt_host_pass.h>\n" : "";
     recipe.files[macros] =
-        cuda ? "#ifdef __CUDACC__\n" + macro_directives(flags) + "#endif\n" : macro_directives(flags);
-    Arguments host = preprocessor_options(job, source, flags.include_dirs);
+        cuda ? concat("#ifdef __CUDACC__\n", macro_directives(flags), "#else\n", in_last_pass, "#endif\n")
+             : macro_directives(flags);
+    Arguments host{"-I", over_toolkit};
+    append(host, preprocessor_options(job, source));
     append(host, {"-include", macros});
     append(host, host_code_options(flags));
     if (!cuda) append(host, {"-MD", "-MF", rule});
@@ -120,7 +127,8 @@ Recipe nvcc_recipe(const Job& job, const Source& source) {
     recipe.files[unit] = pre_include_directives(flags) + body;
     for (const std::string& option : host) recipe.files[response] += quoted(option, "\n") + '\n';
 
-    Arguments nvcc{job.compiler.path, "-c", unit, "-o", recipe.output, "-Xcompiler", '@' + response};
+    const char* phase = goal == Goal::Object ? "-c" : goal == Goal::Ptx ? "-ptx" : "-E";
+    Arguments nvcc{job.compiler.path, phase, unit, "-o", recipe.output, "-Xcompiler", '@' + response};
     if (!flags.host_compiler.empty()) {
         if (!is_plain(recipe.programs.front())) {
             throw Failure(Failure::Kind::Unsupported,
@@ -135,11 +143,15 @@ Recipe nvcc_recipe(const Job& job, const Source& source) {
     // nvcc's own list of headers garbles unusual names, so they are taken from its two preprocessed files.
     if (cuda) append(nvcc, {"--keep", "--keep-dir", job.folder});
     recipe.steps = {{{nvcc, {{"TMPDIR", job.folder}}}}};
+    if (cuda && goal == Goal::Object && flags.relocatable_device_code) complete_relocatable_object(job, ptx, recipe);
 
-    recipe.list_inputs = [cuda, rule, path, stem = job.folder + "/unit"](const std::string& /*out*/) {
-        Arguments inputs = cuda ? files_in_line_markers(read_file(stem + ".cpp1.ii") + read_file(stem + ".cpp4.ii"))
-                                : files_in_make_rule(read_file(rule));
+    Arguments preprocessed;
+    if (cuda) preprocessed.push_back(goal == Goal::PreprocessedText ? recipe.output : job.folder + "/unit.cpp1.ii");
+    if (cuda && goal == Goal::Object) preprocessed.push_back(job.folder + "/unit.cpp4.ii");
+    recipe.list_inputs = [cuda, rule, path, preprocessed](const std::string& /*out*/) {
+        Arguments inputs = cuda ? Arguments() : files_in_make_rule(read_file(rule));
         inputs.push_back(path);
+        for (const std::string& file : preprocessed) append(inputs, files_in_line_markers(read_file(file)));
         return inputs;
     };
     return recipe;

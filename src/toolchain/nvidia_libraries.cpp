@@ -6,6 +6,7 @@
 #include <set>
 
 #include "support/text.hpp"
+#include "toolchain/relocatable.hpp"
 
 namespace simt::toolchain {
 namespace {
@@ -26,11 +27,13 @@ constexpr ClosedLibrary kClosedLibraries[] = {
     {"cudnn", "cudnn", "cuDNN"},
     {"nccl", "nccl", "NCCL"},
     {"nvrtc", "nvrtc", "NVRTC"},
+    {"nvjpeg", "nvjpeg", "nvJPEG"},
+    {"cutensor", "cutensor", "cuTENSOR"},
     {"nvidia-ml", "nvml", "NVML"},
     {"cuda", "cu", "the CUDA driver API"},
 };
 
-constexpr std::string_view kReplacedLibraries[] = {"cudart", "cudadevrt", "culibos", "nvToolsExt"};
+constexpr std::string_view kReplacedLibraries[] = {"cudart", "cudadevrt", "culibos", "nvToolsExt", "nvtx3interop"};
 
 constexpr std::string_view kToolkitHeaderPrefixes[] = {"cuda",       "cub/",        "thrust/",  "cooperative_groups",
                                                        "mma.h",      "cuComplex.h", "cublas",   "cufft",
@@ -65,8 +68,18 @@ bool is_in_api(std::string_view symbol, std::string_view prefix) {
 
 std::string explain_symbols(std::string_view messages) {
     std::map<std::string, std::string> symbols_by_cause;
-    for (const std::string_view symbol :
-         names_after(messages, {"undefined reference to `", "undefined reference to '", "undefined symbol: "}, "'\n")) {
+    const auto note = [&](std::string_view symbol, const std::string& cause) {
+        std::string& symbols = symbols_by_cause[cause];
+        symbols += concat(symbols.empty() ? "" : ", ", symbol);
+    };
+    for (const std::string_view symbol : names_after(messages,
+                                                     {"undefined reference to `", "undefined reference to '",
+                                                      "undefined symbol: ", "undefined hidden symbol: "},
+                                                     "'\n")) {
+        if (symbol.starts_with(kDeviceSymbolPrefix)) {
+            note(demangle(std::string(symbol.substr(kDeviceSymbolPrefix.size()))),
+                 "used in device code, but defined in no file that was compiled with -dc or -rdc=true");
+        }
         // A C++ function of the user's own, whatever its name.
         if (symbol.find('(') != std::string_view::npos) continue;
         const auto* library = std::ranges::find_if(
@@ -74,9 +87,10 @@ std::string explain_symbols(std::string_view messages) {
         std::string cause;
         if (is_in_api(symbol, "cuda")) cause = "part of the CUDA runtime API that simt does not support yet";
         if (library != std::end(kClosedLibraries)) cause = "part of " + cannot_run(*library);
-        if (cause.empty()) continue;
-        std::string& symbols = symbols_by_cause[cause];
-        symbols += concat(symbols.empty() ? "" : ", ", symbol);
+        if (symbol.starts_with("__cudaRegisterLinkedBinary")) {
+            cause = "from an object file of nvcc's own -dc; compile that with `simt cc`, or add its -dlink object";
+        }
+        if (!cause.empty()) note(symbol, cause);
     }
     std::string text;
     for (const auto& [cause, symbols] : symbols_by_cause) text += concat("\n  ", symbols, ": ", cause);
@@ -84,6 +98,14 @@ std::string explain_symbols(std::string_view messages) {
 }
 
 std::string explain_header(std::string_view header) {
+    if (header == "omp.h")
+        return "\n  clang needs its own OpenMP library (on Debian or Ubuntu: libomp-NN-dev for clang NN)";
+    for (const ClosedLibrary& library : kClosedLibraries) {
+        const bool is_for_device = header.starts_with("cuda") || header.starts_with("curand_");
+        if (!is_for_device && header.starts_with(library.symbol_prefix) && library.file_prefix != "cuda") {
+            return concat("\n  <", header, "> belongs to ", cannot_run(library));
+        }
+    }
     if (header.starts_with("helper_")) {
         return concat("\n  <", header, "> comes with NVIDIA's samples, not with a compiler: name its folder with -I");
     }
@@ -126,6 +148,12 @@ bool is_nvidia_library(std::string_view name) {
            std::ranges::any_of(kClosedLibraries, is_variant_of, &ClosedLibrary::file_prefix);
 }
 
+std::vector<std::string> closed_library_names() {
+    std::vector<std::string> names{"cublasLt"};
+    for (const ClosedLibrary& library : kClosedLibraries) names.emplace_back(library.file_prefix);
+    return names;
+}
+
 std::string explain_build_errors(std::string_view messages) {
     std::string text = explain_symbols(messages) + explain_toolkit_in_system_folder(messages);
     // The first is clang's wording.
@@ -137,6 +165,10 @@ std::string explain_build_errors(std::string_view messages) {
         if (is_in_api(name, "cuda")) {
             text += concat("\n  ", name, ": if this is part of the CUDA runtime, simt does not support it yet");
         }
+    }
+    for (const char* sign : {"texture is not a template", "no template named 'texture'"}) {
+        if (messages.find(sign) == std::string_view::npos) continue;
+        text += "\n  texture references were removed in CUDA 12, and simt does not support textures";
     }
     if (messages.find("requires separate compilation mode") != std::string_view::npos ||
         messages.find("reference to __global__ function") != std::string_view::npos) {

@@ -3,11 +3,15 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace simt::toolchain {
 
 /// Whether `-lNAME` is one of NVIDIA's. None is linked: a program that does call a closed one hears so from the linker.
 bool is_nvidia_library(std::string_view name);
+
+/// Each NAME of a `-lNAME` that only runs on a real GPU.
+std::vector<std::string> closed_library_names();
 
 /// Its headers do not compile beside ours.
 bool is_toolkit_include_dir(const std::string& dir);

@@ -137,7 +137,8 @@ ToolResult run_tool(const Command& command) {
     const Capture capture;
     const ExitStatus status = run(command, &capture);
     if (stop_signal != 0) throw Interrupted{stop_signal};
-    ToolResult result{status.code == 0 && status.signal == 0, capture.out.content(), capture.err.content()};
+    ToolResult result{status.code == 0 && status.signal == 0, capture.out.content(), capture.err.content(),
+                      status.code};
     if (status.signal != 0) result.err += concat(command.arguments.front(), ": ", strsignal(status.signal), '\n');
     return result;
 }
@@ -147,16 +148,22 @@ std::string environment_value(const char* name) {
     return value == nullptr ? "" : value;
 }
 
-std::string find_on_path(const std::string& name) {
+Arguments find_all_on_path(const std::string& name) {
+    Arguments found;
     const std::string folders = environment_value("PATH");
     for (const std::string_view folder : split(folders, ':')) {
         const std::filesystem::path path = std::filesystem::path(folder) / name;
         std::error_code error;
         if (access(path.c_str(), X_OK) == 0 && std::filesystem::is_regular_file(path, error)) {
-            return std::filesystem::absolute(path);
+            found.push_back(std::filesystem::absolute(path));
         }
     }
-    return "";
+    return found;
+}
+
+std::string find_on_path(const std::string& name) {
+    const Arguments found = find_all_on_path(name);
+    return found.empty() ? "" : found.front();
 }
 
 }  // namespace simt::toolchain

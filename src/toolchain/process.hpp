@@ -30,6 +30,7 @@ struct ToolResult {
     bool succeeded = false;
     std::string out;
     std::string err;
+    int code = 0;
 };
 
 /// The user stopped a tool. Whoever catches this should end by the same signal.
@@ -45,5 +46,7 @@ std::string environment_value(const char* name);
 
 /// The path of the first program of that name on PATH, or empty.
 std::string find_on_path(const std::string& name);
+/// All of them, in order.
+Arguments find_all_on_path(const std::string& name);
 
 }  // namespace simt::toolchain

@@ -3,15 +3,23 @@
 #include <filesystem>
 
 #include "support/text.hpp"
+#include "toolchain/nvidia_libraries.hpp"
 
 namespace simt::toolchain {
 
 std::string absolute_path(const std::string& path) { return std::filesystem::absolute(path); }
 
-Arguments preprocessor_options(const Job& job, const Source& source, const Arguments& include_dirs) {
+Arguments preprocessor_options(const Job& job, const Source& source) {
     Arguments options;
-    for (const std::string& dir : include_dirs) append(options, {"-I", absolute_path(dir)});
-    for (const std::string& dir : job.flags.system_include_dirs) append(options, {"-isystem", absolute_path(dir)});
+    const auto add_dirs = [&](const char* option, const Arguments& dirs) {
+        for (const std::string& dir : dirs) {
+            std::error_code error;
+            const bool is_ours = std::filesystem::equivalent(dir, job.installation.include_dir + "/cuda_compat", error);
+            if (!is_ours && !is_toolkit_include_dir(dir)) append(options, {option, absolute_path(dir)});
+        }
+    };
+    add_dirs("-I", job.flags.include_dirs);
+    add_dirs("-isystem", job.flags.system_include_dirs);
     append(options, {"-isystem", job.installation.include_dir});
     // __FILE__ stays as the user spelt it. The option has no way to spell a folder with `=` in its name.
     const std::string here = std::filesystem::current_path() / "";

@@ -77,10 +77,6 @@ class Flags(CommandTest):
         result = self.start(SIMT, "run", "a.cu", "b.cpp", "c.c", *flags.split())
         self.assertEqual((result.stdout, result.stderr), ("1 3 4 5\n", ""))
 
-    def test_device_linking_is_refused_by_name(self) -> None:
-        sources = [self.write(name, "") for name in ("a.cu", "b.cu")]
-        self.assertIn("-rdc=true", self.start(SIMT, "run", "-rdc=true", *sources, status=2).stderr)
-
 
 class Errors(CommandTest):
     def test_a_compile_error_names_the_users_file_alone(self) -> None:
@@ -90,10 +86,10 @@ class Errors(CommandTest):
         self.assertNotIn("unit.cu", message)
 
     def test_missing_symbols_are_explained(self) -> None:
-        names = ["cudaGraphicsMapResources", "cuInit", "cublasCreate_v2"]
+        names = ["cudaOfTomorrow", "cuInit", "cublasCreate_v2"]
         self.write("a.c", "".join(f"void {name}(void);" for name in names) + f"int main() {{ {'();'.join(names)}(); }}")
         message = self.start(SIMT, "run", "a.c", "-lcuda", "-lcublas", status=2).stderr
-        self.assertRegex(message, "cudaGraphicsMapResources: .*does not support yet")
+        self.assertRegex(message, "cudaOfTomorrow: .*does not support yet")
         self.assertRegex(message, "cuInit: .*driver API")
         self.assertRegex(message, "cublasCreate_v2: .*cuBLAS")
 

@@ -71,7 +71,7 @@ class ChoiceOfCompiler(CommandTest):
         self.fake("clang++-20", "clang version 20.1.0")
         self.fake("nvcc", "Cuda compilation tools, release 11.5, V11.5.119")
         listing = self.devices()
-        self.assertRegex(listing, r"nvcc 11.5.119 .*passed over: only nvcc 13")
+        self.assertRegex(listing, r"nvcc 11.5.119 .*passed over: only nvcc 12")
         self.assertRegex(listing, r"clang 13.0.1 .*passed over: clang 14 or newer")
         self.assertRegex(listing, r"clang 20.1.0 .*passed over: .*NVPTX")
         self.assertIn("Using clang 18.1.3", listing)

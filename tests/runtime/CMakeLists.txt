@@ -9,7 +9,7 @@ add_test(NAME runtime.headers_match_the_toolkit
                  ${PROJECT_SOURCE_DIR}/include/cuda_compat ${CMAKE_CXX_COMPILER} "${SIMT_NVCC}")
 add_test(NAME runtime.exports_only_its_api
          COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_exports.py
-                 ${PROJECT_SOURCE_DIR}/include/cuda_compat ${CMAKE_NM} $<TARGET_FILE:simt_runtime>)
+                 ${PROJECT_SOURCE_DIR}/include/cuda_compat ${CMAKE_NM} $<TARGET_FILE:simt_runtime> "${SIMT_NVCC}")
 set_tests_properties(runtime.headers_match_the_toolkit PROPERTIES SKIP_RETURN_CODE 77)
 
 # runtime_programs(LABEL [COMPILER name]): the tests that are CUDA programs, built with one compiler.

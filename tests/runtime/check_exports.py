@@ -1,6 +1,6 @@
-"""Checks that libsimt defines every function that our headers declare, and exports nothing but its API.
+"""Checks that libsimt defines every function of our headers and of a toolkit's runtime, and exports only its API.
 
-Usage: check_exports.py OUR_HEADERS NM LIBRARY.
+Usage: check_exports.py OUR_HEADERS NM LIBRARY NVCC, where NVCC may be empty.
 """
 
 import re
@@ -9,20 +9,34 @@ import sys
 from pathlib import Path
 
 CPP_API = re.compile(r"(typeinfo (name )?for |vtable for )?simt::(Error|synchronize|detail::)")
+RUNTIME_API = re.compile(r"_*cuda[A-Z]\w+")
+
+
+def exports(nm: str, library: str | Path) -> set[str]:
+    listing = subprocess.check_output([nm, "-DC", "--defined-only", library], text=True)
+    rows = (row.split(" ", 2) for row in listing.splitlines())
+    return {name.partition("@")[0] for _, kind, name in rows if kind != "A"}
+
+
+def toolkit_runtimes(nvcc: str) -> list[Path]:
+    if not nvcc:
+        return []
+    steps = subprocess.run([nvcc, "--dryrun", "a.o"], capture_output=True, text=True, check=True).stderr
+    return [path for folder in set(re.findall(r'"-L([^"]+)"', steps)) for path in Path(folder).glob("libcudart.so.1[23]")]
 
 
 def main() -> int:
-    headers, nm, library = sys.argv[1:]
+    headers, nm, library, nvcc = sys.argv[1:]
     text = "".join(Path(headers, name).read_text() for name in ("cuda_runtime_api.h", "cuda_profiler_api.h"))
-    declared = set(re.findall(r"\b(_*cuda\w+)\(", text) + re.findall(r"__SIMT_TWIN\((_*cuda\w+)\)", text))
-    listing = subprocess.run([nm, "-DC", "--defined-only", library], stdout=subprocess.PIPE, text=True, check=True)
-    exported = {name for _, kind, name in (row.split(" ", 2) for row in listing.stdout.splitlines()) if kind != "A"}
-    runtime = {name for name in exported if re.fullmatch(r"_*cuda\w+@@libcudart\.so\.13", name)}
+    wanted = set(re.findall(r"\b(_*cuda\w+)\(", text) + re.findall(r"__SIMT_TWIN\((_*cuda\w+)\)", text))
+    runtimes = toolkit_runtimes(nvcc)
+    wanted.update(*(exports(nm, runtime) for runtime in runtimes))
+    exported = exports(nm, library)
 
-    problems = [f"missing: {name}" for name in declared if f"{name}@@libcudart.so.13" not in runtime]
-    problems += [f"leaked: {name}" for name in exported - runtime if not CPP_API.match(name)]
-    print("\n".join(sorted(problems)) or f"{len(declared)} declared functions, {len(exported)} exported symbols")
-    return 1 if problems or not declared else 0
+    problems = [f"missing: {name}" for name in wanted - exported]
+    problems += [f"leaked: {name}" for name in exported if not CPP_API.match(name) and not RUNTIME_API.fullmatch(name)]
+    print("\n".join(sorted(problems)) or f"{len(wanted)} functions, of our headers and {len(runtimes)} toolkit runtimes")
+    return 1 if problems or not wanted else 0
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@
 
 namespace {
 
+const std::string kAllClear = "simt: check found no faults\n";
+
 using testing::AllOf;
 using testing::ContainsRegex;
 using testing::Eq;
@@ -52,8 +54,8 @@ TEST_F(Check, ReportsAWrongDirectionThatAGpuLetsPass) {
     EXPECT_PRINTS(AllOf(HasSubstr("its source is device memory"), HasSubstr("// the copy"), HasSubstr("1010101")),
                   copy_within_the_device(cudaMemcpyHostToDevice));
     EXPECT_PRINTS(HasSubstr("its destination is device memory"), copy_within_the_device(cudaMemcpyDeviceToHost));
-    EXPECT_PRINTS(Eq("1010101\n"), copy_within_the_device(cudaMemcpyDeviceToDevice));
-    EXPECT_PRINTS(Eq("1010101\n"), copy_within_the_device(cudaMemcpyDefault));
+    EXPECT_PRINTS(Eq("1010101\n" + kAllClear), copy_within_the_device(cudaMemcpyDeviceToDevice));
+    EXPECT_PRINTS(Eq("1010101\n" + kAllClear), copy_within_the_device(cudaMemcpyDefault));
 }
 
 void leak() {
@@ -67,7 +69,7 @@ TEST_F(Check, ReportsLeaksByLine) {
     EXPECT_PRINTS(ContainsRegex("300 bytes of device memory in 2 allocations[^\n]*leak.\n[^\n]*// the device leak.*"
                                 "8 bytes of pinned memory in 1 allocation [^\n]*\n[^\n]*// the pinned leak"),
                   leak());
-    EXPECT_PRINTS(Eq(""), setenv("SIMT_MODE", "run", 1), leak());
+    EXPECT_PRINTS(Eq(kAllClear), setenv("SIMT_MODE", "run", 1), leak());
 }
 
 struct FreesAtTheEnd {
@@ -76,8 +78,8 @@ struct FreesAtTheEnd {
 };
 
 TEST_F(Check, CountsWhatAResetOrAStaticDestructorFreesAsFreed) {
-    EXPECT_PRINTS(Eq(""), leak(), cudaDeviceReset());
-    EXPECT_PRINTS(Eq(""), static FreesAtTheEnd holder; cudaMalloc(&holder.memory, 4));
+    EXPECT_PRINTS(Eq(kAllClear), leak(), cudaDeviceReset());
+    EXPECT_PRINTS(Eq(kAllClear), static FreesAtTheEnd holder; cudaMalloc(&holder.memory, 4));
 }
 
 void free_after_a_fault() {
@@ -111,7 +113,7 @@ TEST_F(Check, ReportsHostCodeThatTouchesDeviceMemory) {
     EXPECT_EXIT(copy_on_the_host(), crash, host_access_at("// the memcpy"));
     EXPECT_EXIT(print_on_the_host(), crash, host_access_at("// the printf"));
     EXPECT_EXIT(std::free(device_ints(1)), crash, host_access_at("not free or delete"));
-    EXPECT_EXIT((setenv("SIMT_MODE", "run", 1), read_on_the_host()), crash, Eq(""));
+    EXPECT_EXIT((setenv("SIMT_MODE", "run", 1), read_on_the_host()), crash, Eq(kAllClear));
 }
 
 void use_freed_managed_memory() {
@@ -139,9 +141,9 @@ void handle_crashes_on_a_small_stack() {
 TEST_F(Check, LeavesTheSignalToTheProgram) {
     EXPECT_EXIT((handle_crashes_on_a_small_stack(), read_on_the_host()), testing::ExitedWithCode(7),
                 host_access_at("// the read"));
-    EXPECT_EXIT((device_ints(1), std::raise(SIGSEGV)), KilledBySignal(SIGSEGV), Eq(""));
+    EXPECT_EXIT((device_ints(1), std::raise(SIGSEGV)), KilledBySignal(SIGSEGV), Eq(kAllClear));
     int* volatile null = nullptr;
-    EXPECT_EXIT((device_ints(1), *null = 1), KilledBySignal(SIGSEGV), Eq(""));
+    EXPECT_EXIT((device_ints(1), *null = 1), KilledBySignal(SIGSEGV), Eq(kAllClear));
 }
 
 }  // namespace

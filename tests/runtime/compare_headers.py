@@ -1,6 +1,6 @@
 """Checks our runtime headers against the toolkit's: every constant, struct layout and function type that we declare.
 
-Usage: compare_headers.py OUR_HEADERS HOST_COMPILER NVCC. Exits with 77 if NVCC is empty.
+Usage: compare_headers.py OUR_HEADERS HOST_COMPILER NVCC. Exits with 77 unless NVCC is of release 13.
 """
 
 import difflib
@@ -20,23 +20,26 @@ def output_of(*command: str | Path, text: str = "") -> str:
 
 def questions(ours: str, compiler: str) -> list[str]:
     """Expressions whose values make up the ABI."""
-    code = output_of(compiler, "-E", "-P", "-dD", "-x", "c++", "-I", ours, "-", text=INCLUDES)
+    code = output_of(compiler, "-E", "-P", "-dD", "-x", "c++", "-I", ours, "-DSIMT_BUILDING_RUNTIME", "-", text=INCLUDES)
     constants = re.findall(r"^#define (cuda\w+|CUDART_VERSION) ", code, re.MULTILINE)
     constants += re.findall(r"\b(cuda\w+) = \(?-?\d", code) + ["cudaDevAttrMax"]
     found = [f"(long long){name}" for name in constants]
     found += [f"typeid({name}).name()" for name in re.findall(r"(?:cudaError_t|char\*) (cuda\w+)\(", code)]
-    flat = re.sub(r"\n    struct \{[^}]*\}", "\n    struct", code)
+    properties = Path(ours, "simt_compat", "device_properties.def").read_text()
+    beyond_the_toolkit = ["reserved", *re.findall(r"\nSIMT_REMOVED_PROPERTY\((\w+)", properties)]
+    flat = re.sub(r"\n    struct \{[^}]*\}", "\n    struct", re.sub(r"(?m)^#.*", "", code))
     for body, name in re.findall(r"typedef (?:struct|union) [^;{]*\{([^}]*)\} (cuda\w+);", flat):
         found += [f"sizeof({name})", f"alignof({name})"]
         for field in re.findall(r"(\w+)(?:\[\d+\])?;", body):
-            found += [f"offsetof({name}, {field})", f"sizeof({name}::{field})"]
+            if name != "cudaDeviceProp" or field not in beyond_the_toolkit:
+                found += [f"offsetof({name}, {field})", f"sizeof({name}::{field})"]
     return found
 
 
 def main() -> int:
     ours, compiler, nvcc = sys.argv[1:]
-    if not nvcc:
-        print("skipped: there is no CUDA toolkit to compare with")
+    if not nvcc or "release 13." not in output_of(nvcc, "--version"):
+        print("skipped: there is no CUDA 13 toolkit to compare with")
         return SKIPPED
     expressions = questions(ours, compiler)
     for sample in ("cudaErrorAssert", "cudaMemcpy2D)", "cudaDeviceProp, l2CacheSize", "cudaEventBlockingSync"):
@@ -46,7 +49,7 @@ def main() -> int:
         source, program = Path(folder, "abi.cpp"), Path(folder, "abi")
         source.write_text(f"{INCLUDES}#include <iostream>\n#include <typeinfo>\nint main() {{\n{lines}}}\n")
         answers = []
-        for build in ([nvcc, "-cudart", "none"], [compiler, "-I", ours]):
+        for build in ([nvcc, "-cudart", "none"], [compiler, "-I", ours, "-DSIMT_BUILDING_RUNTIME"]):
             output_of(*build, "-w", source, "-o", program)
             answers.append(output_of(program).splitlines())
     differences = list(difflib.unified_diff(answers[0], answers[1], "toolkit", "ours", n=0, lineterm=""))

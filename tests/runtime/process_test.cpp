@@ -128,6 +128,15 @@ TEST_F(Process, ReportsBadCodeOnceAndGoesOn) {
                   launch_twice("wgmma.fence.sync.aligned;"));
 }
 
+extern "C" cudaError_t cudaGraphLaunch(void*graph, cudaStream_t stream), cudaGraphLaunch_ptsz(void*, cudaStream_t);
+
+TEST_F(Process, NamesAFunctionThatItLacksOnce) {
+    EXPECT_PRINTS(
+        ContainsRegex("^[^\n]*cudaGraphLaunch is not supported[^\n]*graphs\n[^\n]*\n(cudaErrorNotSupported\n){3}$"),
+        print_name(cudaGraphLaunch(nullptr, nullptr)), print_name(cudaGraphLaunch_ptsz(nullptr, nullptr)),
+        print_name(cudaGetLastError()));
+}
+
 TEST_F(Process, DoesNotReadCodeThatIsNeverUsed) {
     EXPECT_PRINTS(Eq("hi\n"), register_kernel("bad", "not PTX"), LAUNCH(greet(), 1, nullptr));
 }

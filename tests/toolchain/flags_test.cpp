@@ -77,6 +77,7 @@ TEST(Flags, WhatIsRefusedIsNamed) {
     const std::pair<Arguments, const char*> cases[] = {{{"--frobnicate"}, "'--frobnicate'"},
                                                        {{"-Wall"}, "-Xcompiler"},
                                                        {{"-cubin"}, "-cubin is not supported"},
+                                                       {{"-dc"}, "-dc makes no program to run"},
                                                        {{"-I"}, "-I needs a value"},
                                                        {{"-G=1"}, "takes no value"},
                                                        {{"-fmad=maybe"}, "true or false"},

@@ -67,28 +67,21 @@ void check_output(const char* option, const std::string& path, const toolchain::
     }
 }
 
-void write_program(const std::string& path, const std::string& content) {
-    replace_file(path, content);
-    if (!fs::is_regular_file(path)) return;
-    fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
-                    fs::perm_options::add);
-}
-
 toolchain::Command prepare(const RunRequest& request, const toolchain::Flags& flags, const std::string& folder) {
     const auto installation = toolchain::Installation::of_this_program();
     if (!fs::exists(installation.library())) {
         throw Failure(Failure::Kind::System, concat("simt's library '", installation.library(), "' is missing"));
     }
     if (!flags.other_inputs.empty()) {
-        return toolchain::command_for_built_program(flags.other_inputs.front(), installation, folder);
+        return toolchain::command_for_built_program(flags.other_inputs.front(), installation, folder, false);
     }
     const std::string program =
         make_builder(request.compiler, flags, toolchain::Cache::default_folder()).build_program();
-    if (!flags.output.empty()) write_program(flags.output, program);
+    if (!flags.output.empty()) toolchain::write_executable(flags.output, program);
     // A copy of its own, which no other run can evict or replace.
     const std::string name = fs::path(flags.sources.empty() ? flags.link_inputs[0] : flags.sources[0].path).stem();
     fs::create_directory(folder);
-    write_program(folder + '/' + name, program);
+    toolchain::write_executable(folder + '/' + name, program);
     return {{folder + '/' + name}};
 }
 

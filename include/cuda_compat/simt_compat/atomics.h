@@ -40,7 +40,13 @@ __SIMT_SCOPED_ATOMIC(atomicAdd, float, "f", "atom.add.f32")
 __SIMT_SCOPED_ATOMIC(atomicAdd_block, float, "f", "atom.cta.add.f32")
 __SIMT_SCOPED_ATOMIC(atomicAdd_system, float, "f", "atom.sys.add.f32")
 #endif
-__SIMT_ATOMIC(atomicAdd, double, "d", "add.f64", __nvvm_atom_add_gen_d(address, value))
+// A template, which gives way to the function that programs had to define for themselves before sm_60.
+template <class = void>
+__SIMT_DEVICE double atomicAdd(double* address, double value) {
+    return __nvvm_atom_add_gen_d(address, value);
+}
+__SIMT_SCOPED_ATOMIC(atomicAdd_block, double, "d", "atom.cta.add.f64")
+__SIMT_SCOPED_ATOMIC(atomicAdd_system, double, "d", "atom.sys.add.f64")
 
 __SIMT_ATOMIC(atomicInc, unsigned, "r", "inc.u32", __nvvm_atom_inc_gen_ui(address, value))
 __SIMT_ATOMIC(atomicDec, unsigned, "r", "dec.u32", __nvvm_atom_dec_gen_ui(address, value))

@@ -15,6 +15,9 @@ void __cudaRegisterVar(void** binary, char* host_shadow, char*, const char* name
 void __cudaRegisterManagedVar(void** binary, void** host_pointer, char*, const char* name, int, size_t bytes, int, int);
 char __cudaInitModule(void** binary);
 
+/// Our own: see no_driver.cpp.
+void __cudaSimtDriverWanted();
+
 unsigned __cudaPushCallConfiguration_ptsz(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream);
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, void* stream);
 cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* host_stub);

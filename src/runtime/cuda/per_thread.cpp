@@ -3,6 +3,7 @@
 #include <tuple>
 
 #include "runtime/cuda/compiler_hooks.hpp"
+#include "runtime/cuda/removed.hpp"
 #include "runtime/entry.hpp"
 #include "runtime/thread_state.hpp"
 
@@ -44,6 +45,7 @@ std::tuple<Parameters...> parameters_of(cudaError_t (*)(Parameters...));
     }
 
 SIMT_TWIN(cudaMemPrefetchAsync, _ptsz, 5)
+SIMT_TWIN(cudaMemPrefetchAsync_v2, _ptsz, 5)
 SIMT_TWIN(cudaStreamAttachMemAsync, _ptsz, 4)
 SIMT_TWIN(cudaMemcpy, _ptds, 4)
 SIMT_TWIN(cudaMemcpyAsync, _ptsz, 5)
@@ -63,6 +65,7 @@ SIMT_TWIN(cudaMemcpyFromSymbol, _ptds, 5)
 SIMT_TWIN(cudaMemcpyFromSymbolAsync, _ptsz, 6)
 SIMT_TWIN(cudaStreamGetFlags, _ptsz, 2)
 SIMT_TWIN(cudaStreamGetPriority, _ptsz, 2)
+SIMT_TWIN(cudaStreamIsCapturing, _ptsz, 2)
 SIMT_TWIN(cudaStreamQuery, _ptsz, 1)
 SIMT_TWIN(cudaStreamSynchronize, _ptsz, 1)
 SIMT_TWIN(cudaStreamWaitEvent, _ptsz, 3)

@@ -1,6 +1,8 @@
 // The device's description, as CUDA's attributes and properties.
+#include <cstdio>
 #include <type_traits>
 
+#include "runtime/cuda/removed.hpp"
 #include "runtime/entry.hpp"
 
 using namespace simt;
@@ -49,7 +51,8 @@ s64 attribute_value(const device::Description& device, cudaDeviceAttr attribute)
     return found->second;
 }
 
-void fill_properties(const device::Description& device, cudaDeviceProp& p) {
+template <class Properties>
+void fill_properties(const device::Description& device, Properties& p) {
     // A number takes one attribute, an array one for each element.
     const auto set = [&]<class Field>(Field& field, auto... attributes) {
         using Number = std::remove_extent_t<Field>;
@@ -154,6 +157,15 @@ void fill_properties(const device::Description& device, cudaDeviceProp& p) {
     set(p.gpuPciDeviceID, cudaDevAttrGpuPciDeviceId);
     set(p.gpuPciSubsystemID, cudaDevAttrGpuPciSubsystemId);
     set(p.hostNumaMultinodeIpcSupported, cudaDevAttrHostNumaMultinodeIpcSupported);
+
+    set(p.clockRate, cudaDevAttrClockRate);
+    set(p.deviceOverlap, cudaDevAttrGpuOverlap);
+    set(p.kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout);
+    set(p.computeMode, cudaDevAttrComputeMode);
+    set(p.maxTexture1DLinear, cudaDevAttrMaxTexture1DLinearWidth);
+    set(p.memoryClockRate, cudaDevAttrMemoryClockRate);
+    set(p.singleToDoublePrecisionPerfRatio, cudaDevAttrSingleToDoublePrecisionPerfRatio);
+    set(p.cooperativeMultiDeviceLaunch, cudaDevAttrReserved96);
 }
 
 }  // namespace
@@ -165,7 +177,26 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
     });
 }
 
+cudaError_t cudaDeviceGetPCIBusId(char* text, int bytes, int device) {
+    return host_call([&](Context& context) {
+        require_device(device);
+        require(text != nullptr && bytes > 0);
+        const auto part = [&](cudaDeviceAttr id) {
+            return static_cast<unsigned>(attribute_value(context.device(), id));
+        };
+        require(std::snprintf(text, bytes, "%04X:%02X:%02X.0", part(cudaDevAttrPciDomainId), part(cudaDevAttrPciBusId),
+                              part(cudaDevAttrPciDeviceId)) < bytes);
+    });
+}
+
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+    return host_call([&](Context& context) {
+        require_device(device);
+        fill_properties(context.device(), result(properties));
+    });
+}
+
+cudaError_t cudaGetDeviceProperties_v2(cudaDeviceProp12* properties, int device) {
     return host_call([&](Context& context) {
         require_device(device);
         fill_properties(context.device(), result(properties));

@@ -1,7 +1,10 @@
 // How a program tells the runtime of its device code, before main() or when a library is loaded.
+#include <cerrno>
+
 #include "runtime/cuda/compiler_hooks.hpp"
 #include "runtime/entry.hpp"
 #include "runtime/program.hpp"
+#include "support/text.hpp"
 
 using namespace simt::runtime;
 
@@ -55,4 +58,16 @@ char __cudaInitModule(void** binary) {
         loaded = true;
     });
     return static_cast<char>(loaded);
+}
+
+void __cudaSimtDriverWanted() {
+    host_call([](Context&) {
+        throw simt::Failure(
+            simt::Failure::Kind::Unsupported,
+            simt::concat(
+                "'", program_invocation_name,
+                "' asked for NVIDIA's driver, which simt does not replace\n"
+                "  if it or one of its libraries holds the static runtime, rebuild that with `nvcc -cudart shared`\n"
+                "  the driver API (cuInit) and closed libraries (cuBLAS, cuFFT, cuDNN) only run on a real GPU"));
+    });
 }

@@ -66,6 +66,13 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
     return device_call([&](Context& context) { result(priority) = context.stream(stream).priority; });
 }
 
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+    return device_call([&](Context& context) {
+        context.stream(stream);
+        result(status) = cudaStreamCaptureStatusNone;  // No capture can begin.
+    });
+}
+
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
     return device_call(
         [&](Context& context) { return readiness(context, context.backend().idle(*context.stream(stream).queue)); });

@@ -1,0 +1,8 @@
+// The header of this name needed a library; its successor needs none.
+#pragma once
+
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#else
+#include "../simt_compat/nvtx.h"
+#endif

@@ -1,0 +1,1 @@
+__device__ void store(int* out) { out[threadIdx.x] = threadIdx.x; }

@@ -1,0 +1,82 @@
+"""`simt cc` in the builds of people who wrote them for nvcc."""
+
+import os
+import shutil
+
+from harness import COMPILER, PROGRAMS, ROOT, SIMT, CommandTest, main_with_compiler
+
+CMAKE = os.environ["CMAKE"]
+CTEST = os.path.join(os.path.dirname(CMAKE), "ctest")
+PROJECTS = ROOT / "tests" / "cli" / "projects"
+TOOLCHAIN = os.path.join(os.path.dirname(SIMT), "..", "share", "simt", "toolchain.cmake")
+
+
+class OwnBuilds(CommandTest):
+    def test_a_makefile_with_device_linking(self) -> None:
+        shutil.copytree(PROJECTS / "linking", self.folder, dirs_exist_ok=True)
+        self.start("make", f"NVCC='{SIMT}' cc")
+        self.assertEqual(self.start("./program").stdout, "area 4\nmeasured 193\n1 call\n")
+        self.assertIn("// the stray store", self.start("./program", "stray").stderr)
+        self.assertRegex((self.folder / "main.d").read_text(), r"^main.o: \\\n  main.cu \\\n  \S*/shapes.cuh\n")
+
+        message = self.start(SIMT, "cc", "main.o", status=1).stderr
+        self.assertRegex(message, r"area\(int\).*defined in no file")
+
+        # The same again with a toolkit's folder, and the host compiler as the linker.
+        self.start(SIMT, "cc", "--make-toolkit", "cuda")
+        self.start("c++", "main.o", "libshapes.a", "-Lcuda/lib64", "-lcudart", "-o", "by_hand")
+        self.assertIn("measured 193", self.start(SIMT, "run", "by_hand").stdout)
+        path = f"{self.folder}/cuda/bin:{os.environ['PATH']}"
+        self.start("make", "-B", PATH=path)
+        self.assertIn("measured 193", self.start(SIMT, "run", "main.o", "shapes.o", PATH=path).stdout)
+        self.assertIn("not a toolkit", self.start(SIMT, "cc", "--make-toolkit", ".", status=2).stderr)
+
+    def test_a_cmake_project_with_a_passing_and_a_faulting_test(self) -> None:
+        # Between them, the two compilers' runs cover both generators.
+        generator = "Ninja" if COMPILER == "nvcc" and shutil.which("ninja") else "Unix Makefiles"
+        self.start(CMAKE, "-S", PROJECTS / "cmake", "-B", "my build", "-G", generator, "--toolchain", TOOLCHAIN)
+        self.start(CMAKE, "--build", "my build")
+        self.start("my build/tests/fill", "two words")
+        summary = self.start(CTEST, "-j2", status=8, cwd=self.folder / "my build").stdout
+        self.assertRegex(summary, r"passes \.+ +Passed")
+        self.assertRegex(summary, r"faults \.+\*+Failed")
+
+        passes, faults = (self.report(f"my build/simt-reports/{name}.json") for name in ("passes", "faults"))
+        self.assertEqual(([launch["block"][0] for launch in passes["launches"]], passes["findings"]), ([32], []))
+        self.assertEqual([finding["kind"] for finding in faults["findings"]], ["invalid-pointer"])
+        self.assertTrue(faults["findings"][0]["locations"][0]["file"].endswith("store.cu"))
+
+    def test_a_program_in_the_style_of_2014(self) -> None:
+        self.start(SIMT, "cc", "-arch=sm_20", "-m64", "-O3", PROGRAMS / "course_2014.cu", "-lnvToolsExt")
+        total = sum(range(1024))
+        result = self.start("./a.out")
+        self.assertEqual(result.stdout, f"1 1 1 1 132\naa 1 0 3 4 7\n{total} {total} cudaSuccess\n")
+        self.assertEqual(result.stderr, "")
+
+    def test_host_files_libraries_and_openmp(self) -> None:
+        self.write("count.c", "#include <cuda_runtime_api.h>\nint wait_for_device(void) { return cudaThreadSynchronize(); }")
+        self.write("main.c", "#include <omp.h>\nint wait_for_device(void);\n" + OPENMP_MAIN)
+        self.start(SIMT, "cc", "-shared", "-Xcompiler", "-fPIC", "count.c", "-o", "libcount.so")
+        if COMPILER == "clang":
+            self.skipTest("clang's OpenMP is a package of its own")
+        self.start(SIMT, "cc", "-Xcompiler", "-fopenmp", "main.c", "-L.", "-lcount", "-run", status=3)
+
+    def test_mistakes_lose_nothing(self) -> None:
+        source = self.write("a.c", "int main() { return oops; }")
+        self.assertIn("oops", self.start(SIMT, "cc", "-c", "a.c", status=1).stderr)
+        self.assertIn("is an input", self.start(SIMT, "cc", "a.c", "-o", "a.c", status=2).stderr)
+        self.assertIn("one file", self.start(SIMT, "cc", "-c", "a.c", "a.c", "-o", "a.o", status=2).stderr)
+        self.assertIn("no such file", self.start(SIMT, "cc", "b.cu", status=2).stderr)
+        self.assertEqual(list(self.folder.iterdir()), [source])
+
+
+OPENMP_MAIN = """int main() {
+    int threads = 0;
+#pragma omp parallel num_threads(3) reduction(+ : threads)
+    threads += 1 + wait_for_device();
+    return threads;
+}
+"""
+
+if __name__ == "__main__":
+    main_with_compiler()
