@@ -21,6 +21,7 @@ public:
     DeviceArray& operator=(DeviceArray&& other) noexcept;
     ~DeviceArray();
 
+    void declare(ElementType type);
     void* data() const;
     std::size_t size() const { return count_; }
     void read(void* to, std::size_t offset, std::size_t count) const;
@@ -32,6 +33,13 @@ private:
     std::size_t element_bytes_ = 0;
     std::uint64_t reset_count_ = 0;
 };
+
+template <class Number>
+constexpr ElementType element_type_of() {
+    constexpr int kWidth = sizeof(Number) == 1 ? 0 : sizeof(Number) == 2 ? 1 : sizeof(Number) == 4 ? 2 : 3;
+    if (std::is_floating_point<Number>::value) return sizeof(Number) == 4 ? ElementType::F32 : ElementType::F64;
+    return static_cast<ElementType>(2 * kWidth + (std::is_signed<Number>::value ? 1 : 0));
+}
 
 }  // namespace detail
 
@@ -46,7 +54,9 @@ public:
 
     Buffer() = default;
     /// `size` elements whose bytes are zero.
-    explicit Buffer(std::size_t size) : array_(size, sizeof(T)) {}
+    explicit Buffer(std::size_t size) : array_(size, sizeof(T)) {
+        if (std::is_arithmetic<T>::value && sizeof(T) <= 8) array_.declare(detail::element_type_of<T>());
+    }
     Buffer(std::size_t size, const T& value) : Buffer(size) { assign(std::vector<T>(size, value)); }
     explicit Buffer(const std::vector<T>& values) : Buffer(values.size()) { assign(values); }
     Buffer(std::initializer_list<T> values) : Buffer(values.begin(), values.size()) {}

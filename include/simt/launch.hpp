@@ -53,8 +53,17 @@ struct LaunchConfig {
     bool allow_findings = false;  ///< Findings that do not end the launch go into the Report instead of an Error.
     std::string name = {};        ///< By default `function@file:line` of the launch, for a lambda.
     bool check = false;           ///< Looks for races and the other faults that `simt check` finds.
-    detail::Caller caller = {};   ///< Fills itself in.
+    bool compare = false;         ///< Runs it on the simulator as well as the GPU, and fills Report::comparison.
+    Tolerance tolerance = {};
+    detail::Caller caller = {};  ///< Fills itself in.
 };
+
+/// Whether there is a GPU, and this build can use it.
+__attribute__((visibility("default"))) bool has_gpu();
+
+/// Chooses what runs the process's kernels, in place of SIMT_BACKEND. It must come before any other use of the device.
+/// Throws an Error that says why if the backend cannot be had.
+__attribute__((visibility("default"))) void use_backend(Backend backend);
 
 /// Waits for kernels launched with plain CUDA, and throws an Error for what they did wrong since the last call.
 /// Unlike after cudaDeviceSynchronize, the device is usable afterwards.

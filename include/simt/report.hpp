@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "simt/comparison.hpp"
 #include "simt/counters.hpp"
 #include "simt/values.hpp"
 
@@ -21,6 +22,7 @@ struct Report : Counters {
     Dim3 block;
     std::vector<Finding> findings;
     std::vector<LineCounters> lines;  ///< Of a traced launch, by file and line. They add up to the launch's counters.
+    Comparison comparison = {};       ///< Its verdict is NotCompared unless the launch was compared with a GPU.
 };
 
 /// Anything that goes wrong in the C++ API. The device stays usable, and buffers keep their memory.

@@ -14,6 +14,9 @@ struct Dim3 {
     constexpr std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
 };
 
+/// What runs kernels: the simulator, or a real GPU.
+enum class Backend { Simulator, Cuda };
+
 struct SourceLocation {
     std::string file;  ///< Empty when the program carries no line information.
     int line = 0;

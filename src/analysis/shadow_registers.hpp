@@ -7,6 +7,21 @@
 
 namespace simt::analysis {
 
+/// Tells apart the bytes of one warp's local memory.
+inline u64 local_key(Address address, unsigned lane) { return address * kWarpSize + lane; }
+
+/// Where an argument, parameter or result lies in local memory. Its size is 0 if it is in a register.
+struct FrameBytes {
+    Address address = 0;
+    u64 size = 0;
+};
+
+inline FrameBytes frame_bytes(const engine::Frame& frame, const ir::Operand& operand) {
+    if (operand.kind != ir::Operand::Kind::Local) return {};
+    const ir::Variable& local = frame.routine->function->locals[operand.index];
+    return {engine::kFirstLocalAddress + frame.local_begin + local.address, local.size};
+}
+
 /// A note on some lanes of some of one warp's registers. Registers that never had one cost nothing.
 template <class Note>
 class ShadowRegisters {

@@ -10,6 +10,7 @@
 
 #include "device/description.hpp"
 #include "simt/values.hpp"
+#include "support/compare_request.hpp"
 #include "support/host_line.hpp"
 #include "support/trace.hpp"
 #include "support/types.hpp"
@@ -79,7 +80,8 @@ struct LaunchOutcome {
     bool skipped = false;  ///< It never ran, because `error` had ended an earlier launch.
     std::vector<Finding> findings;
     std::string failure;
-    std::optional<LaunchTrace> trace;  ///< If asked for: what ran, also of a launch that ended early.
+    std::optional<LaunchTrace> trace;              ///< If asked for: what ran, also of a launch that ended early.
+    std::shared_ptr<const Comparison> comparison;  ///< If asked for.
 };
 
 /// The caller has checked the configuration against the device's limits.
@@ -94,6 +96,9 @@ struct Launch {
     u32 hidden_parameters = 0;
     std::optional<TraceRequest> trace;
     bool check = false;  ///< Look for every kind of fault, even if the backend does not in all launches.
+    // For a GPU only:
+    std::optional<CompareRequest> compare;
+    bool record = false;
     /// Called on one of the backend's threads before the stream moves on. It must not wait for the device.
     std::function<void(LaunchOutcome)> on_finish;
 };
@@ -146,11 +151,16 @@ public:
     /// Throws a Failure for invalid or unsupported PTX.
     virtual std::shared_ptr<Module> load_module(std::string_view ptx) = 0;
 
+    /// `StackSize`, for cudaLimitStackSize. The simulator has limits of its own.
+    virtual void set_limit(std::string_view /*name*/, u64 /*value*/) {}
+
     /// Zeroed memory, or nothing if the device or the host is out of it. `size` is not 0. `stored_at` is the program's
     /// pointer variable, if known: it is never read, and serves to explain a pointer that was left unset.
     virtual std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at) = 0;
     /// Lets kernels use the program's own memory. False if it overlaps memory that they can use already.
     virtual bool register_host(void* memory, u64 size) = 0;
+    /// Says what an allocation holds, for comparisons.
+    virtual void declare_elements(Address /*address*/, ElementType /*type*/) {}
     /// Frees or unregisters the range that starts at `address`, at once. False if there is none.
     virtual bool release(Address address, HostLine freed_at) = 0;
     /// The live range that holds `address`.

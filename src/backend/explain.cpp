@@ -56,6 +56,14 @@ std::string Explainer::trap_notice(const Fault& fault) const {
                   "\n");
 }
 
+std::vector<Finding> Explainer::findings(const engine::LaunchResult& result) const {
+    std::vector<Finding> all;
+    for (const Fault& stray : result.strays) all.push_back(finding(stray));
+    const std::optional<Fault>& fault = result.fault;
+    if (fault && fault->kind != Fault::Kind::Trap && fault->kind != Fault::Kind::Assert) all.push_back(finding(*fault));
+    return all;
+}
+
 Finding Explainer::finding(const Fault& fault) const {
     Finding finding{.kind = FindingKind::InvalidPointer,
                     .count = fault.count,

@@ -11,8 +11,8 @@ public:
     Explainer(const engine::Launch& launch, std::string name, u32 hidden_parameters, const memory::AddressSpace& memory)
         : launch_(launch), name_(std::move(name)), hidden_parameters_(hidden_parameters), memory_(memory) {}
 
-    /// For any fault but a trap or a failed assertion, which are the program's own way of stopping.
-    Finding finding(const engine::Fault& fault) const;
+    /// For all faults but a trap or a failed assertion, which are the program's own way of stopping.
+    std::vector<Finding> findings(const engine::LaunchResult& result) const;
     /// A line for stderr that says where a kernel trapped.
     std::string trap_notice(const engine::Fault& fault) const;
 
@@ -21,6 +21,7 @@ private:
     std::optional<SourceLocation> location(const engine::Site& site) const;
     std::string thread_of(const engine::Fault& fault) const;
 
+    Finding finding(const engine::Fault& fault) const;
     void explain_access(const engine::Fault& fault, Finding& finding) const;
     std::string global_position(const engine::Fault& fault, Finding& finding) const;
     std::string window_position(const engine::Fault& fault) const;

@@ -44,7 +44,10 @@ MemoryRange range_of(const memory::Allocation& allocation) {
 }
 
 SimulatedModule::SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number)
-    : module_(std::make_shared<ir::Module>(ptx::parse(ptx), placement_on(device, number))), unit_(unit) {}
+    : SimulatedModule(ptx::parse(ptx), placement_on(device, number), unit) {}
+
+SimulatedModule::SimulatedModule(ptx::Module text, const ir::Module::Placement& placement, isa::VectorUnit unit)
+    : module_(std::make_shared<ir::Module>(std::move(text), placement)), unit_(unit) {}
 
 std::shared_ptr<const Kernel> SimulatedModule::kernel(const std::string& name) {
     const ptx::Function* const entry = module_->function(name);

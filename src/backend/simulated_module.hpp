@@ -16,6 +16,7 @@ class SimulatedModule final : public Module {
 public:
     /// `number` tells apart the function addresses of a device's modules.
     SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number);
+    SimulatedModule(ptx::Module text, const ir::Module::Placement& placement, isa::VectorUnit unit);
 
     std::shared_ptr<const Kernel> kernel(const std::string& name) override;
     std::optional<MemoryRange> variable(const std::string& name) override;

@@ -98,6 +98,11 @@ public:
     std::shared_ptr<Stream> create_stream(StreamKind kind) override { return WorkQueue::create_stream(kind); }
 
     void launch(Stream& stream, Launch launch) override {
+        if (launch.compare) {
+            throw Failure(
+                Failure::Kind::Usage,
+                "comparing needs a GPU: call simt::use_backend(simt::Backend::Cuda) first, or set SIMT_BACKEND=cuda");
+        }
         const auto running = std::make_shared<Running>();
         running->request = std::move(launch);
         queue_.add(stream, [this, running](const WorkQueue::TaskPointer& task, u64 number) {
@@ -243,18 +248,13 @@ private:
         LaunchOutcome outcome{.failure = result.failure};
         if (running.tracer) outcome.trace = running.tracer->finish();
         running.tracer.reset();
-        for (const engine::Fault& stray : result.strays) outcome.findings.push_back(explainer.finding(stray));
-        if (running.checker) std::ranges::move(running.checker->finish(), std::back_inserter(outcome.findings));
+        if (running.checker) outcome.findings = running.checker->finish();
         running.checker.reset();
-        std::string notice;
-        if (const std::optional<engine::Fault>& fault = result.fault) {
-            outcome.error = error_of(*fault);
-            if (fault->kind == engine::Fault::Kind::Trap) {
-                notice = explainer.trap_notice(*fault);
-            } else if (fault->kind != engine::Fault::Kind::Assert) {
-                outcome.findings.push_back(explainer.finding(*fault));
-            }
-        }
+        std::ranges::move(explainer.findings(result), std::back_inserter(outcome.findings));
+        if (result.fault) outcome.error = error_of(*result.fault);
+        const std::string notice = outcome.error == DeviceError::Trap && result.fault->kind == engine::Fault::Kind::Trap
+                                       ? explainer.trap_notice(*result.fault)
+                                       : "";
         if (!result.failure.empty()) outcome.error = DeviceError::SimulatorFailure;
         {
             const std::scoped_lock lock(output_mutex_);

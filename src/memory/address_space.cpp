@@ -30,13 +30,19 @@ u64 distance(const Allocation& allocation, Address address) {
 class Region {
 public:
     Region(u64 size, Mapping backing, std::optional<Mapping> reservation)
-        : size_(size), backing_(std::move(backing)), reservation_(std::move(reservation)) {}
+        : address_(reinterpret_cast<Address>(reservation ? reservation->data() : backing.data())),
+          size_(size),
+          backing_(std::move(backing)),
+          reservation_(std::move(reservation)) {}
+    /// At another device's address, which means nothing to the host.
+    Region(Address address, u64 size, Mapping backing) : address_(address), size_(size), backing_(std::move(backing)) {}
 
-    Address address() const { return reinterpret_cast<Address>(reservation_ ? reservation_->data() : backing_.data()); }
+    Address address() const { return address_; }
     bool contains(Address at) const { return at - address() < size_; }
     std::byte* host(Address at) const { return backing_.data() + (at - address()); }
 
 private:
+    Address address_;
     u64 size_;
     Mapping backing_;
     std::optional<Mapping> reservation_;  ///< Absent if host and device use one address.
@@ -83,23 +89,45 @@ std::shared_ptr<const Allocation> AddressSpace::allocate(Kind kind, u64 size, st
         std::memset(page.region->host(allocation.address), 0, size);  // An overrun may have written here.
     }
     allocation.host = allocation.region->host(allocation.address);
-    if (allocation.name.empty()) allocation.number = ++allocations_made_;
-    used_ += device_bytes(kind, size);
-    const Address address = allocation.address;
-    return live_[address] = std::make_shared<const Allocation>(std::move(allocation));
+    return insert(std::move(allocation));
 }
 
 bool AddressSpace::adopt(void* memory, u64 size) {
+    return track({.address = reinterpret_cast<Address>(memory), .size = size, .kind = Kind::Registered}) != nullptr;
+}
+
+std::shared_ptr<const Allocation> AddressSpace::track(Allocation allocation) {
     const std::scoped_lock lock(mutex_);
-    const auto address = reinterpret_cast<Address>(memory);
-    const auto* const last = at_or_before(address + size - 1);
-    if (last != nullptr && (*last)->address + (*last)->size > address) return false;
-    live_[address] = std::make_shared<const Allocation>(Allocation{.address = address,
-                                                                   .size = size,
-                                                                   .kind = Kind::Registered,
-                                                                   .number = ++allocations_made_,
-                                                                   .host = static_cast<std::byte*>(memory)});
-    return true;
+    allocation.host = reinterpret_cast<std::byte*>(allocation.address);  // NOLINT(performance-no-int-to-ptr)
+    return insert(std::move(allocation));
+}
+
+std::shared_ptr<const Allocation> AddressSpace::place(Allocation allocation) {
+    const std::scoped_lock lock(mutex_);
+    const Address begin = allocation.address;
+    const Address last = begin + allocation.size - 1;
+    const auto* const before = at_or_before(begin);
+    if (before != nullptr && (*before)->region && (*before)->region->contains(begin) &&
+        (*before)->region->contains(last)) {
+        allocation.region = (*before)->region;
+    } else {
+        const Address page = begin / kPageBytes * kPageBytes;
+        const u64 size = align_up(last + 1 - page, kPageBytes);
+        std::optional<Mapping> backing = Mapping::allocate(size, allocation.size > kPageBytes);
+        if (!backing) return nullptr;
+        allocation.region = std::make_shared<Region>(page, size, std::move(*backing));
+    }
+    allocation.host = allocation.region->host(begin);
+    return insert(std::move(allocation));
+}
+
+std::shared_ptr<const Allocation> AddressSpace::insert(Allocation allocation) {
+    const Address address = allocation.address;
+    const auto* const last = at_or_before(address + allocation.size - 1);
+    if (last != nullptr && (*last)->address + (*last)->size > address) return nullptr;
+    if (allocation.name.empty() && allocation.number == 0) allocation.number = ++allocations_made_;
+    used_ += device_bytes(allocation.kind, allocation.size);
+    return live_[address] = std::make_shared<const Allocation>(std::move(allocation));
 }
 
 bool AddressSpace::release(Address address, HostLine freed_at) {
@@ -111,7 +139,7 @@ bool AddressSpace::release(Address address, HostLine freed_at) {
     used_ -= device_bytes(freed.kind, freed.size);
     if (freed.kind == Kind::Registered) return true;
 
-    if (freed.size <= kLargestSmallAllocation) Mapping::discard(freed.host, freed.size);
+    if (freed.region && freed.size <= kLargestSmallAllocation) Mapping::discard(freed.host, freed.size);
     freed.host = nullptr;
     freed.region = nullptr;
     freed.marks = nullptr;

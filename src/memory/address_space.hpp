@@ -67,6 +67,12 @@ public:
                                                const void* stored_at = nullptr, HostLine made_at = {});
     /// Makes the host's own memory reachable. False if some of it is already.
     bool adopt(void* memory, u64 size);
+    // For another device's memory. `allocation` has its address and a size above 0. Null if it overlaps a live one.
+    /// Only keeps account of it: its `host` is its address.
+    std::shared_ptr<const Allocation> track(Allocation allocation);
+    /// Gives it bytes of our own, of any value. Also null if the host has too few.
+    std::shared_ptr<const Allocation> place(Allocation allocation);
+
     /// False if no allocation starts there.
     bool release(Address address, HostLine freed_at = {});
     void release_all();
@@ -87,6 +93,7 @@ private:
     };
 
     std::shared_ptr<Region> map_region(u64 bytes, bool host_visible);
+    std::shared_ptr<const Allocation> insert(Allocation allocation);
     const std::shared_ptr<const Allocation>* at_or_before(Address address) const;
 
     mutable std::shared_mutex mutex_;

@@ -4,6 +4,7 @@
 #include "report/json.hpp"
 #include "report/limits.hpp"
 #include "report/terminal.hpp"
+#include "report/terminal_comparison.hpp"
 #include "report/terminal_trace.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -34,6 +35,7 @@ std::string render_trace(const RunReport& report, const Settings& settings, Styl
 
 std::string render_conclusion(const RunReport& report, const Settings& settings, Style style) {
     std::string text = settings.mode == Mode::Trace ? render_trace(report, settings, style) : "";
+    if (settings.mode == Mode::Compare) text += render_comparisons(report, style);
     for (const Breach& breach : breaches(report, settings)) {
         text += heading(breach.location, "error", kRed, printable(breach.message), style);
     }

@@ -74,11 +74,17 @@ SIMT_JOURNAL_FIELDS(BranchSample, mask, taken, warp)
 SIMT_JOURNAL_FIELDS(TracedLine, counters, accesses, divergence, ptx)
 SIMT_JOURNAL_FIELDS(WarpStep, location, ptx, mask, event, other)
 SIMT_JOURNAL_FIELDS(WarpTimeline, warp, lanes, steps, steps_left_out)
+SIMT_JOURNAL_FIELDS(Writer, block, thread, location)
+SIMT_JOURNAL_FIELDS(DifferingElement, index, simulator_bits, gpu_bits, simulator, gpu, writer)
+SIMT_JOURNAL_FIELDS(Difference, verdict, buffer, address, buffer_bytes, type, count, worst_absolute, worst_relative,
+                    worst_ulps, first, reason, reason_location, map, map_cell_bytes)
+SIMT_JOURNAL_FIELDS(Comparison, verdict, gpu, reason, simulator_error, gpu_error, bytes_compared, differences,
+                    differences_left_out)
 
 namespace report {
 
 SIMT_JOURNAL_FIELDS(LaunchCounters, total, lines)
-SIMT_JOURNAL_FIELDS(LaunchRecord, order, kernel, grid, block, counters)
+SIMT_JOURNAL_FIELDS(LaunchRecord, order, kernel, grid, block, counters, comparison)
 SIMT_JOURNAL_FIELDS(KernelTrace, name, order, launches, grid, block, grids_vary, blocks_vary, total, lines, optimised,
                     timeline)
 

@@ -4,6 +4,7 @@
 
 #include "report/diagnosis.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace simt::report {
 namespace {
@@ -74,10 +75,50 @@ Json describe(const Problem& problem) {
     return result;
 }
 
+Json describe(const Difference& difference) {
+    const DifferingElement& element = difference.first;
+    Json first{{"index", element.index},
+               {"simulator", element.simulator},
+               {"gpu", element.gpu},
+               {"simulator_bits", hex(element.simulator_bits)},
+               {"gpu_bits", hex(element.gpu_bits)}};
+    if (element.writer) {
+        Json& writer = first["writer"] = describe(element.writer->location);
+        writer["block"] = describe(element.writer->block);
+        writer["thread"] = describe(element.writer->thread);
+    }
+    Json result{{"verdict", name_of(difference.verdict)},
+                {"buffer", difference.buffer},
+                {"buffer_bytes", difference.buffer_bytes},
+                {"type", name_of(difference.type)},
+                {"count", difference.count},
+                {"worst_absolute", difference.worst_absolute},
+                {"worst_relative", difference.worst_relative},
+                {"worst_ulps", difference.worst_ulps},
+                {"first", first}};
+    if (!difference.reason.empty()) {
+        result["reason"] = difference.reason;
+        result["reason_location"] = describe(difference.reason_location);
+    }
+    return result;
+}
+
 template <class Item>
 Json describe_each(const std::vector<Item>& items) {
     Json result = Json::array();
     for (const Item& item : items) result.push_back(describe(item));
+    return result;
+}
+
+Json describe(const Comparison& comparison) {
+    Json result{{"verdict", name_of(comparison.verdict)},
+                {"gpu", comparison.gpu},
+                {"bytes_compared", comparison.bytes_compared},
+                {"differences", describe_each(comparison.differences)}};
+    if (comparison.differences_left_out > 0) result["differences_left_out"] = comparison.differences_left_out;
+    if (!comparison.reason.empty()) result["reason"] = comparison.reason;
+    if (!comparison.simulator_error.empty()) result["simulator_error"] = comparison.simulator_error;
+    if (!comparison.gpu_error.empty()) result["gpu_error"] = comparison.gpu_error;
     return result;
 }
 
@@ -87,6 +128,7 @@ Json describe(const LaunchRecord& launch) {
         add_counters(result, launch.counters->total);
         result["lines"] = describe_each(launch.counters->lines);
     }
+    if (launch.comparison) result["comparison"] = describe(*launch.comparison);
     return result;
 }
 

@@ -62,7 +62,16 @@ bool Recorder::journaled(Write write) {
     }
 }
 
-bool Recorder::records_launches() const { return !settings_.json.empty() || settings_.mode == Mode::Trace; }
+bool Recorder::lists_launches() const {
+    return !settings_.json.empty() || settings_.mode == Mode::Compare ||
+           (!settings_.html.empty() && settings_.mode != Mode::Trace);
+}
+
+bool Recorder::selects(std::string_view kernel) noexcept {
+    bool selected = true;
+    guarded([&] { selected = filter_.selects(kernel); });
+    return selected;
+}
 
 u64 Recorder::next_launch_order() noexcept {
     if (!records_launches()) return 0;
@@ -86,14 +95,14 @@ std::optional<TraceRequest> Recorder::trace_request(const std::string& kernel, D
     return request;
 }
 
-void Recorder::launch(u64 order, std::string_view kernel, Dim3 grid, Dim3 block, const LaunchTrace* trace) noexcept {
+void Recorder::launch(LaunchRecord record, const LaunchTrace* trace) noexcept {
     if (!records_launches()) return;
     guarded([&] {
         progress_.clear();
-        if (!filter_.selects(kernel)) return;
-        LaunchRecord record{order, std::string(kernel), grid, block};
+        if (!filter_.selects(record.kernel)) return;
+        const u64 order = record.order;
         if (trace != nullptr && settings_.mode == Mode::Trace) {
-            const KernelTrace sum = trace_of_one_launch(record.kernel, order, grid, block, *trace);
+            const KernelTrace sum = trace_of_one_launch(record.kernel, order, record.grid, record.block, *trace);
             report_.add(sum);
             if (journal_) journal_->add(sum);
             // Streams finish out of order, so a launch that ends after the limit may still be among the first.
@@ -102,7 +111,7 @@ void Recorder::launch(u64 order, std::string_view kernel, Dim3 grid, Dim3 block,
             last_listed_ = std::max(last_listed_, order);
             record.counters = counters_of(*trace);
         }
-        if (settings_.json.empty()) return;
+        if (!lists_launches()) return;
         if (journal_) {
             journal_->add(record);
         } else {

@@ -27,14 +27,17 @@ public:
     /// `device_id` names the device in JSON. To report that the settings themselves are bad, pass `Settings{}`.
     Recorder(Settings settings, std::string device_id);
 
+    const Settings& settings() const { return settings_; }
     Mode mode() const { return settings_.mode; }
 
     /// Call when a launch is queued, and hand the result to launch(): streams finish out of order.
     u64 next_launch_order() noexcept;
     /// Call when a launch is queued: how to trace it, if at all.
     std::optional<TraceRequest> trace_request(const std::string& kernel, Dim3 grid, Dim3 block) noexcept;
-    /// A launch that ran, whether or not to its end. Free unless JSON or a trace was asked for.
-    void launch(u64 order, std::string_view kernel, Dim3 grid, Dim3 block, const LaunchTrace* trace = nullptr) noexcept;
+    /// A launch that ran, whether or not to its end. Free unless the settings ask for launches.
+    void launch(LaunchRecord record, const LaunchTrace* trace = nullptr) noexcept;
+    /// Whether `--kernel` lets it through.
+    bool selects(std::string_view kernel) noexcept;
     /// False if the user has suppressed it.
     bool finding(const Finding& finding) noexcept;
     /// Findings that stand only if the program dies before the next call, which replaces them.
@@ -50,7 +53,8 @@ private:
     void guarded(Action action) noexcept;
     template <class Write>
     bool journaled(Write write);
-    bool records_launches() const;
+    bool lists_launches() const;
+    bool records_launches() const { return lists_launches() || settings_.mode == Mode::Trace; }
 
     const Settings settings_;
     const std::string device_id_;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <limits>
@@ -19,10 +20,6 @@ constexpr u64 kMaxWarpSteps = 1'000'000;
 
 [[noreturn]] void expected(const std::string& what, const std::string& value) {
     throw Failure(Failure::Kind::Usage, concat("expected ", what, ", not '", value, "'"));
-}
-
-[[noreturn]] void not_available(const char* what) {
-    throw Failure(Failure::Kind::Unsupported, concat(what, " is not available in this version"));
 }
 
 u64 number(const std::string& text, u64 most) {
@@ -45,9 +42,34 @@ void store_device(Settings& settings, const std::string& value) {
     settings.device = value.ends_with(".json") || value.find('/') != std::string::npos ? absolute(value) : value;
 }
 
-void store_backend(Settings& /*settings*/, const std::string& value) {
-    if (value == "cuda") not_available("the CUDA backend");
-    if (value != "sim") expected("sim or cuda", value);
+void store_backend(Settings& settings, const std::string& value) {
+    if (value != "sim" && value != "cuda") expected("sim or cuda", value);
+    settings.backend = value == "cuda" ? Backend::Cuda : Backend::Simulator;
+}
+
+void store_ulps(Settings& settings, const std::string& value) {
+    settings.compare.tolerance.ulps = number(value, std::numeric_limits<s64>::max());
+}
+
+template <std::optional<double> Tolerance::*Field>
+void store_tolerance(Settings& settings, const std::string& value) {
+    double limit = 0;
+    const char* const end = value.data() + value.size();
+    const auto [stop, error] = std::from_chars(value.data(), end, limit);
+    if (error != std::errc{} || stop != end || !(limit >= 0) || std::isinf(limit))
+        expected("a number from 0 up, such as 1e-6", value);
+    settings.compare.tolerance.*Field = limit;
+}
+
+void store_types(Settings& settings, const std::string& value) {
+    for (const std::string_view rule : split(value, ',')) {
+        const std::size_t equals = rule.rfind('=');
+        const std::optional<ElementType> type = element_type_named(rule.substr(equals + 1));
+        if (!type)
+            expected("[BUFFER=]TYPE, where TYPE is u8 to u64, s8 to s64, f16, bf16, f32 or f64", std::string(rule));
+        settings.compare.element_types[std::string(rule.substr(0, equals == std::string_view::npos ? 0 : equals))] =
+            *type;
+    }
 }
 
 void store_jobs(Settings& settings, const std::string& value) {
@@ -105,7 +127,8 @@ void store_limit(Settings& settings, const std::string& value) {
 
 constexpr std::array kSettings{
     Setting{"--device", "SIMT_DEVICE", "NAME|FILE.json", "The GPU to simulate (default: h100)", store_device},
-    Setting{"--backend", "SIMT_BACKEND", "sim|cuda", "What runs the kernels (only sim in this version)", store_backend},
+    Setting{"--backend", "SIMT_BACKEND", "sim|cuda", "What runs the kernels: the simulator, or a real GPU",
+            store_backend},
     Setting{"--jobs", "SIMT_JOBS", "N", "Host threads (default: one per core); 1 is fully repeatable", store_jobs},
     Setting{"--seed", "SIMT_SEED", "N", "Run blocks and warps in another legal order", store_seed},
     Setting{"--vector-unit", "SIMT_VECTOR_UNIT", "baseline|avx2|avx512",
@@ -126,13 +149,22 @@ constexpr std::array kSettings{
             Mode::Trace},
     Setting{"--max-divergent", "SIMT_MAX_DIVERGENT", "N|P%", "Fail if a kernel has more divergent branches",
             store_limit<&Settings::max_divergent>, Mode::Trace},
+    Setting{"--ulps", "SIMT_ULPS", "N", "Floats agree within this many units in the last place (default: 4)",
+            store_ulps, Mode::Compare},
+    Setting{"--relative", "SIMT_RELATIVE", "X", "Or within this relative error (default: 1e-5 for f32, 1e-13 for f64)",
+            store_tolerance<&Tolerance::relative>, Mode::Compare},
+    Setting{"--absolute", "SIMT_ABSOLUTE", "X",
+            "Or within this absolute error (default: --relative of a typical element)",
+            store_tolerance<&Tolerance::absolute>, Mode::Compare},
+    Setting{"--type", "SIMT_TYPE", "[BUFFER=]TYPE",
+            "The element type of an allocation (by number) or a variable; repeatable", store_types, Mode::Compare, ','},
 };
 
 Mode parse_mode(const std::string& name) {
-    for (const Mode mode : {Mode::Run, Mode::Trace, Mode::Check}) {
+    for (const Mode mode : {Mode::Run, Mode::Trace, Mode::Check, Mode::Compare, Mode::Record}) {
         if (name == mode_name(mode)) return mode;
     }
-    expected("run, trace or check", name);
+    expected("run, trace, check or compare", name);
 }
 
 constexpr Setting kMode{nullptr, kModeVariable, nullptr, nullptr,
@@ -144,6 +176,16 @@ void apply_variable(Settings& settings, const Setting& setting) {
 }
 
 }  // namespace
+
+bool Settings::uses_gpu() const {
+    const bool on_gpu = backend ? backend == Backend::Cuda : needs_gpu(mode);
+    if (mode != Mode::Run && on_gpu != needs_gpu(mode)) {
+        throw Failure(Failure::Kind::Usage,
+                      concat('`', mode_name(mode), "` needs ",
+                             on_gpu ? "the simulator, but the backend is cuda" : "a GPU, but the backend is sim"));
+    }
+    return on_gpu;
+}
 
 std::span<const Setting> setting_table() { return kSettings; }
 
@@ -162,6 +204,11 @@ Settings settings_from_environment() {
         if (setting.applies_to(settings.mode)) apply_variable(settings, setting);
     }
     if (const char* folder = std::getenv(kJournalVariable)) settings.journal = folder;
+    if (const char* folder = std::getenv(kRecordingVariable)) settings.recording_parts = folder;
+    if (settings.mode == Mode::Record && settings.recording_parts.empty()) {
+        throw Failure(Failure::Kind::Usage,
+                      concat(kModeVariable, ": to record, start the program with `simt record -o FILE.simt`"));
+    }
     return settings;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "report/mode.hpp"
+#include "support/compare_request.hpp"
 #include "support/trace.hpp"
 #include "support/types.hpp"
 
@@ -33,6 +34,12 @@ struct Settings {
     std::optional<Limit> max_conflicts;
     std::optional<Limit> max_excess_sectors;
     std::optional<Limit> max_divergent;
+    std::optional<Backend> backend;  ///< If the user chose one.
+    CompareRequest compare;
+    std::string recording_parts;  ///< The folder in which `simt record` collects them.
+
+    /// Throws a Failure if the mode cannot work on the backend that was chosen.
+    bool uses_gpu() const;
 };
 
 struct Setting {
@@ -55,6 +62,9 @@ inline constexpr const char* kModeVariable = "SIMT_MODE";
 
 /// Names Settings::journal. Only `simt` sets it.
 inline constexpr const char* kJournalVariable = "SIMT_JOURNAL";
+
+/// Names Settings::recording_parts. Only `simt` sets it.
+inline constexpr const char* kRecordingVariable = "SIMT_RECORDING_PARTS";
 
 /// Throws a Failure that starts with `source` (the option or the variable) if the value is bad or not available.
 void apply(Settings& settings, const Setting& setting, const std::string& value, const std::string& source);

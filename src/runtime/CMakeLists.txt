@@ -16,7 +16,7 @@ target_include_directories(simt_runtime
     PUBLIC ${PROJECT_SOURCE_DIR}/include
     PRIVATE ${PROJECT_SOURCE_DIR}/include/cuda_compat ${SIMT_LIBDW_INCLUDE_DIR})
 target_link_libraries(simt_runtime
-    PRIVATE simt_backend simt_device simt_ptx simt_report ${SIMT_LIBDW} ${CMAKE_DL_LIBS} Threads::Threads)
+    PRIVATE simt_backend simt_cuda simt_device simt_ptx simt_report ${SIMT_LIBDW} ${CMAKE_DL_LIBS} Threads::Threads)
 
 add_library(simt_no_driver MODULE no_driver.cpp)
 target_link_libraries(simt_no_driver PRIVATE simt_options)

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "backend/cuda/gpu_backend.hpp"
 #include "runtime/addresses.hpp"
 #include "runtime/call_site.hpp"
 #include "runtime/launcher.hpp"
@@ -156,6 +157,20 @@ Error::~Error() = default;
 
 void synchronize() { call(throw_if_faulted); }
 
+void use_backend(Backend backend) {
+    const bool is_chosen = Process::choose_backend(backend);
+    call([](Context& /*context*/) {});
+    if (!is_chosen) throw Error("use_backend() must come before any other use of the device");
+}
+
+bool has_gpu() {
+    try {
+        return !backend::find_gpus().empty();
+    } catch (const Failure&) {
+        return false;
+    }
+}
+
 namespace detail {
 
 Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind, const void* stub, void** arguments) {
@@ -176,6 +191,7 @@ Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind,
             .hidden_parameters = kind == KernelKind::Lambda ? 1U : 0U,
             .trace = config.trace,
             .check = config.check,
+            .compare = config.compare ? std::optional(config.tolerance) : std::nullopt,
         };
         request.host_line = [caller] { return SourceLocation{caller.file, caller.line}; };
         backend::LaunchOutcome outcome = run(context, std::move(request));
@@ -194,6 +210,7 @@ Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind,
         }
         Report report{not_counted(), kernel.name, shape.grid, shape.block, std::move(outcome.findings)};
         if (config.trace && outcome.trace) add_counters(report, *outcome.trace);
+        if (outcome.comparison) report.comparison = *outcome.comparison;
         return report;
     });
 }
@@ -220,6 +237,11 @@ DeviceArray::DeviceArray(std::size_t count, std::size_t element_bytes) : count_(
         address_ = runtime::pointer_at(*address);
         reset_count_ = context.reset_count();
     });
+}
+
+void DeviceArray::declare(ElementType type) {
+    if (address_ != nullptr)
+        call([&](Context& context) { context.backend().declare_elements(runtime::address_of(address_), type); });
 }
 
 DeviceArray::DeviceArray(DeviceArray&& other) noexcept

@@ -23,7 +23,7 @@ std::vector<std::byte> pack_arguments(const LoadedKernel& kernel, void** argumen
 
 void record(report::Recorder& recorder, u64 order, const LaunchRequest& request, backend::LaunchOutcome& outcome) {
     if (outcome.skipped) return;
-    recorder.launch(order, request.kernel.name, request.shape.grid, request.shape.block,
+    recorder.launch({order, request.kernel.name, request.shape.grid, request.shape.block, nullptr, outcome.comparison},
                     outcome.trace ? &*outcome.trace : nullptr);
     for (Finding& finding : std::exchange(outcome.findings, {})) {
         if (const auto line = request.host_line()) finding.relate(*line, report::kLaunchRole);
@@ -52,6 +52,11 @@ void launch(Context& context, LaunchRequest request) {
     report::Recorder& recorder = context.recorder();
     launch.trace = recorder.trace_request(launch.name, launch.grid, launch.block);
     if (request.trace && !launch.trace) launch.trace.emplace();
+    if (report::needs_gpu(recorder.mode()) && recorder.selects(launch.name)) {
+        launch.record = recorder.mode() == report::Mode::Record;
+        if (!launch.record) launch.compare = recorder.settings().compare;
+    }
+    if (request.compare) launch.compare = {*request.compare};
     launch.on_finish = [&recorder, order = recorder.next_launch_order(),
                         queued = std::move(request)](backend::LaunchOutcome outcome) {
         record(recorder, order, queued, outcome);

@@ -16,6 +16,7 @@ struct LaunchRequest {
     // Whatever the mode is.
     bool trace = false;
     bool check = false;
+    std::optional<Tolerance> compare;
     /// The line that launches, asked for only if there is a finding.
     std::function<std::optional<SourceLocation>()> host_line;
     /// Gets the outcome, on one of the backend's threads, after the recorder and without suppressed findings.

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-#include "backend/simulator.hpp"
+#include "backend/cuda/gpu_backend.hpp"
 #include "runtime/host_access.hpp"
 #include "runtime/thread_state.hpp"
 
@@ -16,6 +16,7 @@ namespace {
 
 std::atomic<Process*> started = nullptr;
 std::atomic<bool> forked = false;
+std::atomic<std::optional<Backend>> chosen_backend;
 
 // Runs before the destructors of the objects that existed at the first call, which queued work may still use.
 void drain_at_exit(void* /*argument*/) {
@@ -35,8 +36,10 @@ Process::Process() {
     try {
         settings = report::settings_from_environment();
         checks_ = settings.mode == report::Mode::Check;
-        backend = backend::make_simulator(device::load(settings.device),
-                                          {settings.jobs, settings.seed, settings.vector_unit, checks_});
+        if (const std::optional<Backend> chosen = chosen_backend) settings.backend = chosen;
+        const backend::SimulatorOptions options{settings.jobs, settings.seed, settings.vector_unit, checks_};
+        backend = settings.uses_gpu() ? backend::make_gpu_backend({options, settings.recording_parts})
+                                      : backend::make_simulator(device::load(settings.device), options);
     } catch (const Failure&) {
         failure_ = std::current_exception();
     }
@@ -58,6 +61,11 @@ Process::Process() {
 Process& Process::get() {
     static Process process;
     return process;
+}
+
+bool Process::choose_backend(Backend backend) {
+    chosen_backend = backend;
+    return get().recorder().settings().uses_gpu() == (backend == Backend::Cuda);
 }
 
 Process* Process::if_started() { return forked ? nullptr : started.load(); }

@@ -13,6 +13,8 @@ class Process {
 public:
     /// Never destroyed, so static destructors may use it.
     static Process& get();
+    /// Starts on `backend`, whatever the environment says. False if it had started on the other.
+    static bool choose_backend(Backend backend);
     /// Null if no call has needed the device yet, and in a forked child.
     static Process* if_started();
     /// Whether this process was forked from one that had started.

@@ -36,8 +36,8 @@ protected:
 TEST_F(RecorderTest, WritesLaunchesInLaunchOrderAndValidJsonForAnyPath) {
     Recorder recorder(direct(), "h100");
     const u64 first = recorder.next_launch_order();
-    recorder.launch(recorder.next_launch_order(), "second<\"x\">", {}, {});
-    recorder.launch(first, "first", {4, 2, 1}, {32, 8, 1});
+    recorder.launch({recorder.next_launch_order(), "second<\"x\">", {}, {}});
+    recorder.launch({first, "first", {4, 2, 1}, {32, 8, 1}});
     recorder.finding(overrun(7, 2));
     recorder.finish();
     EXPECT_EQ(written(), json::parse(R"({"version": 1, "device": "h100", "failures": [],
@@ -63,7 +63,7 @@ TEST_F(RecorderTest, TheFilterNeverHidesWhatEndedALaunch) {
     Settings settings = direct();
     settings.kernel = R"(^add\d)";
     Recorder recorder(settings, "h100");
-    for (const char* kernel : {"add1", "madd1", "add1"}) recorder.launch(0, kernel, {}, {});
+    for (const char* kernel : {"add1", "madd1", "add1"}) recorder.launch({0, kernel, {}, {}});
     Finding fatal = overrun(8);
     fatal.ended_launch = true;
     recorder.finding(overrun(7));
@@ -89,7 +89,7 @@ TEST_F(RecorderTest, JournalsMergeFindingsFromAllThreads) {
     for (int thread = 0; thread < 4; ++thread) {
         threads.emplace_back([&] {
             for (int i = 0; i < 50; ++i) {
-                recorder.launch(recorder.next_launch_order(), "fill", {}, {});
+                recorder.launch({recorder.next_launch_order(), "fill", {}, {}});
                 recorder.finding(overrun(7, 2));
                 recorder.failure("unsupported");
             }
@@ -122,7 +122,7 @@ TEST_F(RecorderTest, AJournalCutOffAnywhereKeepsItsWholeEntries) {
 
 TEST_F(RecorderTest, KeepsNothingPerLaunchUnlessJsonWasAskedFor) {
     Recorder recorder({.journal = folder_.path()}, "h100");
-    recorder.launch(recorder.next_launch_order(), "fill", {}, {});
+    recorder.launch({recorder.next_launch_order(), "fill", {}, {}});
     EXPECT_TRUE(std::filesystem::is_empty(folder_.path()));
 }
 

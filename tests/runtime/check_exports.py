@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-CPP_API = re.compile(r"(typeinfo (name )?for |vtable for )?simt::(Error|synchronize|detail::)")
+CPP_API = re.compile(r"(typeinfo (name )?for |vtable for )?simt::(Error|has_gpu|synchronize|use_backend|detail::)")
 RUNTIME_API = re.compile(r"_*cuda[A-Z]\w+")
 
 

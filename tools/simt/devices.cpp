@@ -1,11 +1,10 @@
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <iomanip>
 #include <iostream>
 
-#include "device/description.hpp"
+#include "backend/cuda/gpu_backend.hpp"
 #include "support/failure.hpp"
+#include "support/text.hpp"
 #include "verbs.hpp"
 
 namespace simt::command {
@@ -21,21 +20,14 @@ void list_simulated_devices() {
     }
 }
 
-// The kernel's driver describes each GPU here, which spares us loading a library.
 void list_real_devices() {
-    constexpr std::string_view kModel = "Model:";
-    std::cout << "\nReal GPUs (this version cannot run on them):\n";
-    bool any = false;
-    std::error_code error;
-    for (const auto& gpu : std::filesystem::directory_iterator("/proc/driver/nvidia/gpus", error)) {
-        std::ifstream information(gpu.path() / "information");
-        for (std::string label, model; information >> label >> std::ws && std::getline(information, model);) {
-            if (label != kModel) continue;
-            std::cout << "  " << model << '\n';
-            any = true;
-        }
+    std::cout << "\nReal GPUs (--backend cuda runs on the first):\n";
+    try {
+        for (const backend::GpuFacts& gpu : backend::find_gpus())
+            std::cout << "  " << gpu.name << ", " << (gpu.memory_bytes >> 20) << " MiB\n";
+    } catch (const Failure& failure) {
+        std::cout << "  none: " << split(failure.what(), '\n').front() << '\n';
     }
-    if (!any) std::cout << "  none found\n";
 }
 
 void list_compilers(const std::string& request) {

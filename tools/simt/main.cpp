@@ -43,9 +43,24 @@ Examples:
 Examples:
   simt check histogram.cu
   simt check --suppress leak --suppress race,queue.cu:40 main.cu)"},
+    {report::Mode::Compare, "Run each launch on the simulator and on a GPU, or a recording of one, and compare",
+     R"(INPUT may also be a recording from `simt record`, which needs no GPU.
+
+Exit status: 1 if a launch is `different`; otherwise as for `simt run`.
+
+Examples:
+  simt compare nbody.cu
+  simt compare --ulps 0 --relative 0 --html report.html run.simt)"},
+    {report::Mode::Record, "Run on a GPU, and keep each launch's inputs and results",
+     R"(-o FILE.simt names the recording.
+
+Exit status: as for `simt run`.
+
+Example:
+  simt record -o run.simt --kernel forces nbody.cu)"},
 };
 
-constexpr std::string_view kUnavailableVerbs[] = {"profile", "compare", "record"};
+constexpr std::string_view kUnavailableVerbs[] = {"profile"};
 
 constexpr const char* kFooter = R"(Example:
   simt run vector_add.cu
@@ -98,11 +113,13 @@ void add_compiler_option(CLI::App& verb, std::string& compiler) {
         ->type_name("nvcc|clang|PATH");
 }
 
-void add_program_verb(CLI::App& app, const ProgramVerb& row, std::string& compiler) {
+void add_program_verb(CLI::App& app, const ProgramVerb& row, RunRequest& request) {
     CLI::App& verb = *app.add_subcommand(report::mode_name(row.mode), row.summary);
     verb.group("Verbs")->footer(concat(kInputHelp, row.status_and_examples));
     verb.formatter(std::make_shared<ProgramHelp>());
-    add_compiler_option(verb, compiler);
+    add_compiler_option(verb, request.compiler);
+    if (row.mode == report::Mode::Record)
+        verb.add_option("-o,--output", request.recording, "The recording to write")->type_name("FILE.simt")->required();
     for (const report::Setting& setting : report::setting_table()) {
         CLI::Option* option = verb.add_option(setting.option)->description(setting.help)->type_name(setting.value_name);
         if (setting.joined_by != '\0') option->take_all();
@@ -146,7 +163,7 @@ int dispatch(const Arguments& arguments) {
     app.footer(kFooter);
     RunRequest request;
 
-    for (const ProgramVerb& row : kProgramVerbs) add_program_verb(app, row, request.compiler);
+    for (const ProgramVerb& row : kProgramVerbs) add_program_verb(app, row, request);
     app.add_subcommand("cc", "Stand in for nvcc: what it builds runs on the simulator")->group("Verbs");
 
     CLI::App& devices_verb = *app.add_subcommand("devices", "List simulated and real GPUs, and the compilers found");

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "device/description.hpp"
+#include "backend/cuda/gpu_backend.hpp"
 #include "report/conclusion.hpp"
 #include "report/journal.hpp"
 #include "report/limits.hpp"
@@ -73,7 +73,8 @@ toolchain::Command prepare(const RunRequest& request, const toolchain::Flags& fl
         throw Failure(Failure::Kind::System, concat("simt's library '", installation.library(), "' is missing"));
     }
     if (!flags.other_inputs.empty()) {
-        return toolchain::command_for_built_program(flags.other_inputs.front(), installation, folder, false);
+        return toolchain::command_for_built_program(flags.other_inputs.front(), installation, folder,
+                                                    request.settings.uses_gpu());
     }
     const std::string program =
         make_builder(request.compiler, flags, toolchain::Cache::default_folder()).build_program();
@@ -108,36 +109,64 @@ int exit_status(const report::RunReport& report, const report::Settings& setting
         return report::severity(finding, settings.mode) == report::Severity::Error;
     });
     if (has_error && settings.mode == report::Mode::Check) return kFaultStatus;
+    const bool differs = std::ranges::any_of(report.launches(), [](const report::LaunchRecord& launch) {
+        return launch.comparison && launch.comparison->verdict == Verdict::Different;
+    });
+    if (differs) return kFaultStatus;
     if (exit.signal != 0) return kSignalStatusBase + exit.signal;
     if (exit.code == 0 && (has_error || !report::breaches(report, settings).empty())) return kFaultStatus;
     return exit.code;
+}
+
+toolchain::ExitStatus run_program(const RunRequest& request, const toolchain::Flags& flags, const std::string& folder,
+                                  const report::Settings& settings) {
+    toolchain::Command command = prepare(request, flags, folder + "/program");
+    toolchain::append(command.arguments, request.program_arguments);
+    command.environment.insert(request.environment.begin(), request.environment.end());
+    command.environment[report::kJournalVariable] = settings.journal;
+    command.environment[report::kRecordingVariable] = settings.recording_parts;
+    return toolchain::run_attached(command);
 }
 
 }  // namespace
 
 int run(const RunRequest& request) {
     const toolchain::Flags flags = toolchain::parse_flags(request.inputs_and_flags);
-    const report::Settings& settings = request.settings;
+    report::Settings settings = request.settings;
     check_inputs(flags, request.inputs_and_flags);
     check_output("--json", settings.json, flags);
     check_output("--html", settings.html, flags);
     if (!settings.html.empty() && settings.html == settings.json) usage("--json and --html name the same file");
     check_output("-o", flags.output, flags);
-    const std::string device_id = device::load(settings.device).id;
+    check_output("-o", request.recording, flags);
+    const bool replays = !flags.other_inputs.empty() && is_recording(flags.other_inputs.front());
+    if (replays && (settings.mode != report::Mode::Compare || !request.program_arguments.empty())) {
+        usage(concat("'", flags.other_inputs.front(),
+                     "' is a recording: give it to `simt compare`, with no program arguments"));
+    }
+    std::string device_id;
+    if (!replays)
+        device_id =
+            (settings.uses_gpu() ? backend::describe_gpu(backend::find_gpus().front()) : device::load(settings.device))
+                .id;
 
     const toolchain::Workspace workspace;
-    const std::string journal = workspace.path() + "/journal";
-    fs::create_directory(journal);
-    toolchain::Command command = prepare(request, flags, workspace.path() + "/program");
-    toolchain::append(command.arguments, request.program_arguments);
-    command.environment.insert(request.environment.begin(), request.environment.end());
-    command.environment[report::kJournalVariable] = journal;
-
-    const toolchain::ExitStatus exit = toolchain::run_attached(command);
-    const report::RunReport report = report::read_journals(journal, settings.mode);
+    fs::create_directory(settings.journal = workspace.path() + "/journal");
+    fs::create_directory(settings.recording_parts = workspace.path() + "/recording");
+    toolchain::ExitStatus exit{.process_id = getpid()};
+    if (replays) {
+        device_id = replay(flags.other_inputs.front(), settings);
+    } else {
+        exit = run_program(request, flags, workspace.path(), settings);
+    }
+    const report::RunReport report = report::read_journals(settings.journal, settings.mode);
     show(report, settings);
     show_signal(report, exit.signal);
     report::write_files(report, settings, device_id, exit.process_id);
+    // After a failure of ours the recording may lack launches, and must not take the place of a whole one.
+    const bool records = settings.mode == report::Mode::Record && report.failures().empty();
+    if (records && !save_recording(settings.recording_parts, request.recording) && exit.code == 0 && exit.signal == 0)
+        return kFailureStatus;
     // A shell only leaves a loop on Ctrl-C if the command itself died of it.
     if (exit.signal == SIGINT) throw toolchain::Interrupted{SIGINT};
     return exit_status(report, settings, exit);

@@ -18,10 +18,17 @@ struct RunRequest {
     toolchain::Arguments inputs_and_flags;
     toolchain::Arguments program_arguments;
     report::Settings settings;
+    std::string recording;                           ///< To write.
     std::map<std::string, std::string> environment;  ///< The settings' variables, for the library.
 };
 
 int run(const RunRequest& request);
+
+bool is_recording(const std::string& path);
+/// Compares a recording's launches into the journal of `settings`. Returns the id of its device.
+std::string replay(const std::string& path, const report::Settings& settings);
+/// Joins the parts in a folder, and says so. False if there was nothing to save.
+bool save_recording(const std::string& parts, const std::string& path);
 
 /// `simt cc`, with all that follows the verb.
 int cc(const toolchain::Arguments& arguments);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <tuple>
+#include <unordered_set>
 
 #include "analysis/check/kernel_facts.hpp"
 
@@ -18,6 +19,7 @@ public:
     const std::string kernel_name;
     const KernelFacts& facts;
     const memory::AddressSpace& memory;
+    std::unordered_set<Address>* racing_words = nullptr;  ///< If set, gets their generic addresses.
 
     u32 line(const engine::Moment& moment) const { return facts.lines.line(moment); }
     const SourceLocation& location(u32 line) const { return facts.lines.lines()[line]; }

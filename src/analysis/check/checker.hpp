@@ -15,6 +15,9 @@ public:
 
     engine::Observer& add_observer(engine::Block& block) override;
 
+    /// By their generic addresses.
+    void list_racing_words_in(std::unordered_set<Address>& words) { file_.racing_words = &words; }
+
     /// For when the launch has ended.
     std::vector<Finding> finish() { return file_.take_findings(); }
 

@@ -34,6 +34,8 @@ std::string_view cause(Distance distance, Record earlier, Record later, bool is_
 }  // namespace
 
 void RaceCheck::report(Record earlier, const Visit& visit) {
+    if (file_.racing_words != nullptr)
+        file_.racing_words->insert(visit.word + (visit.target.space == ir::Space::Shared ? memory::kSharedWindow : 0));
     const Record later = visit.record;
     const Ordering::Access other = access_of(visit, earlier);
     const Distance distance = other.block != ordering_.block()                         ? Distance::OtherBlock

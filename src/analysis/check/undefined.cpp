@@ -178,34 +178,24 @@ void UndefinedCheck::on_entry(const Moment& moment) {
 void UndefinedCheck::pass(const Moment& moment, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
                           const engine::Frame& to_frame, const std::vector<ir::Operand>& to) {
     Warp& warp = warps_[moment.warp.warp];
-    const auto local_of = [](const engine::Frame& frame, const ir::Operand& operand) {
-        const bool is_local = operand.kind == ir::Operand::Kind::Local;
-        return is_local ? &frame.routine->function->locals[operand.index] : nullptr;
-    };
-    const auto key = [](const engine::Frame& frame, const ir::Variable& local, u64 byte, unsigned lane) {
-        return local_key(engine::kFirstLocalAddress + frame.local_begin + local.address + byte, lane);
-    };
     for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
-        const ir::Variable* const source = local_of(from_frame, from[i]);
-        const ir::Variable* const target = local_of(to_frame, to[i]);
+        const FrameBytes source = frame_bytes(from_frame, from[i]);
+        const FrameBytes target = frame_bytes(to_frame, to[i]);
         for (const unsigned lane : isa::Lanes(moment.active)) {
             Taint whole = warp.registers.get(from_frame.depth, from[i], lane);
-            for (u64 byte = 0; byte < (target != nullptr   ? target->size
-                                       : source != nullptr ? sizeof(u64)
-                                                           : 0);
-                 ++byte) {
+            for (u64 byte = 0; byte < (target.size != 0 ? target.size : std::min(source.size, sizeof(u64))); ++byte) {
                 Taint part = whole;
                 part.bits = byte < sizeof(u64) ? whole.bits >> byte * 8 & 0xff : 0;
-                if (source != nullptr) {
-                    const auto found = warp.local.find(key(from_frame, *source, byte, lane));
-                    part = found == warp.local.end() || byte >= source->size ? Taint{} : found->second;
+                if (byte < source.size) {
+                    const auto found = warp.local.find(local_key(source.address + byte, lane));
+                    part = found == warp.local.end() ? Taint{} : found->second;
                 }
-                if (target == nullptr) {
+                if (target.size == 0) {
                     if (part) whole = {whole.bits | part.bits << byte * 8, part.origin, part.line, part.computed};
                 } else if (part) {
-                    warp.local[key(to_frame, *target, byte, lane)] = part;
+                    warp.local[local_key(target.address + byte, lane)] = part;
                 } else {
-                    warp.local.erase(key(to_frame, *target, byte, lane));
+                    warp.local.erase(local_key(target.address + byte, lane));
                 }
             }
             warp.registers.set(to_frame.depth, to[i], lane, whole);

@@ -48,7 +48,6 @@ private:
         std::unordered_map<u64, Taint> local;  ///< By local_key().
     };
 
-    static u64 local_key(Address address, unsigned lane) { return address * kWarpSize + lane; }
     bool is_active(const engine::Moment& moment) const { return warps_[moment.warp.warp].registers.in_use(); }
     Taint taint_of(const engine::Moment& moment, const ir::Operand& operand, unsigned lane) const;
     void set_result(const engine::Moment& moment, std::size_t index, unsigned lane, const Taint& taint);

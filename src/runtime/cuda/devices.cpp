@@ -76,6 +76,7 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
     return device_call([&](Context& context) {
         require(value <= describe(limit).most);
+        context.backend().set_limit(describe(limit).name, value);
         context.state().limits.set(limit, value);
     });
 }

@@ -1,0 +1,28 @@
+#include "analysis/lineage/branch_region.hpp"
+
+#include "ir/control_flow.hpp"
+
+namespace simt::analysis {
+
+BranchRegion::BranchRegion(const KernelFacts& facts, engine::CodePoint branch) {
+    const std::vector<ir::Instruction>& instructions = facts.lines.kernel().functions[branch.function].instructions;
+    std::vector<bool> seen(instructions.size());
+    if (const std::optional<u32> rejoin = instructions[branch.instruction].rejoin) seen[*rejoin] = true;
+    for (std::vector<u32> open{branch.instruction}; !open.empty();) {
+        const u32 index = open.back();
+        open.pop_back();
+        if (index == instructions.size() || seen[index]) continue;
+        seen[index] = true;
+        const ir::Instruction& instruction = instructions[index];
+        open.insert(open.end(), instruction.targets.begin(), instruction.targets.end());
+        if (instruction.guard || (instruction.targets.empty() && !ir::leaves_function(instruction)))
+            open.push_back(index + 1);
+
+        registers.insert(registers.end(), instruction.results.begin(), instruction.results.end());
+        const ir::Array* const array = facts.arrays.behind(branch.function, index);
+        if (array != nullptr && array->space == ir::Space::Shared && instruction.operation() != isa::Operation::Load)
+            shared_arrays.push_back(array);
+    }
+}
+
+}  // namespace simt::analysis

@@ -1,0 +1,350 @@
+#include "analysis/lineage/lineage.hpp"
+
+#include <unordered_map>
+
+#include "analysis/lineage/branch_region.hpp"
+#include "analysis/rehearsal.hpp"
+#include "analysis/shadow_registers.hpp"
+#include "engine/block.hpp"
+#include "isa/flow.hpp"
+
+namespace simt::analysis {
+namespace {
+
+using engine::Moment;
+using ir::Space;
+using isa::Mask;
+using isa::Operation;
+
+constexpr u8 code_of(ElementType type) { return static_cast<u8>(type); }
+
+bool is_float(u8 type) { return type != Tag::kNoType && is_floating(static_cast<ElementType>(type)); }
+
+u8 integer_type(unsigned bytes, bool is_signed) { return static_cast<u8>(2 * std::countr_zero(bytes) + is_signed); }
+
+u8 element_type(isa::Type type) {
+    using enum isa::Type;
+    if (type == F16 || type == F16x2) return code_of(ElementType::F16);
+    if (type == BF16 || type == BF16x2) return code_of(ElementType::BF16);
+    if (type == F32 || type == TF32) return code_of(ElementType::F32);
+    if (type == F64) return code_of(ElementType::F64);
+    return isa::is_signed(type) ? code_of(ElementType::S32) : Tag::kNoType;
+}
+
+/// The type of the bytes that a store of `stored` bits makes of a value.
+u8 type_in_memory(isa::Type stored, u8 value) {
+    const unsigned bytes = isa::bytes_of(stored);
+    // Half a double is a double if the other half goes beside it, as when one is shuffled or copied.
+    if (is_float(value) && (size_of(static_cast<ElementType>(value)) <= bytes || bytes == 4)) return value;
+    if (is_float(element_type(stored))) return element_type(stored);
+    return integer_type(bytes, isa::is_signed(stored) || (value != Tag::kNoType && value % 2 == 1 && !is_float(value)));
+}
+
+/// Parts of one value. It has a type only if they agree.
+Tag joined(Tag a, Tag b) { return {a.cause != 0 ? a.cause : b.cause, a.type == b.type ? a.type : Tag::kNoType}; }
+
+bool tells_of_the_machine(const ir::Operand& operand) {
+    const auto special = static_cast<ir::Special>(operand.index);
+    return operand.kind == ir::Operand::Kind::Special &&
+           (special >= ir::Special::SmId || special == ir::Special::WarpId || special == ir::Special::GridId);
+}
+
+}  // namespace
+
+class Lineage::Listener final : public engine::Observer {
+public:
+    Listener(Lineage& lineage, engine::Block& block) : lineage_(lineage), block_(block) {}
+
+    void on_block_started() override {
+        warps_.resize(align_up<u64>(block_.launch().block.volume(), kWarpSize) / kWarpSize);
+        for (Warp& warp : warps_) {
+            warp.registers.clear();
+            warp.local.clear();
+            warp.steering = {};
+        }
+        shared_ = {};
+    }
+
+    void on_instructions(const Moment& first, u32 /*count*/) override {
+        for (const unsigned lane : isa::Lanes(first.active)) {
+            Steering& steering = warp(first).steering[lane];
+            const bool has_rejoined = first.frame->depth == steering.depth && steering.rejoin == first.at().instruction;
+            if (has_rejoined || first.frame->depth < steering.depth) steering = {};
+        }
+    }
+
+    void on_guard(const Moment& moment) override { steer(moment, *moment.instruction().guard); }
+
+    void on_entry(const Moment& moment) override {
+        const engine::Frame& frame = *moment.frame;
+        warp(moment).registers.clear_frame(frame.depth, moment.active);
+        pass(moment, *frame.caller, frame.call->instruction->sources, frame, frame.routine->function->parameters);
+    }
+
+    void on_instruction(const Moment& moment) override {
+        const ir::Instruction& instruction = moment.instruction();
+        const engine::Frame& frame = *moment.frame;
+        switch (instruction.operation()) {
+            case Operation::Return:
+                if (frame.caller != nullptr)
+                    pass(moment, frame, frame.routine->function->results, *frame.caller,
+                         frame.call->instruction->results);
+                return;
+            case Operation::IndexedBranch: return steer(moment, instruction.sources[0]);
+            case Operation::Barrier:
+                if (!instruction.results.empty()) voters_.push_back(moment);
+                return;
+            case Operation::Call:
+                return instruction.callee.kind == ir::Callee::Kind::Library ? compute(moment) : void();
+            case Operation::Load: return instruction.space == Space::Parameter ? compute(moment) : void();
+            case Operation::Compute:
+            case Operation::ConvertAddress:
+            case Operation::TestAddress: return compute(moment);
+            default: return;
+        }
+    }
+
+    void on_barrier_complete(u32 /*barrier*/, u32 /*waiting_warps*/) override { vote(std::exchange(voters_, {})); }
+
+    void on_collective(std::span<const Moment> parts) override {
+        const ir::Instruction& instruction = parts[0].instruction();
+        if (isa::flow_of(*instruction.form, instruction.modifiers).kind != isa::Flow::Kind::Shuffles)
+            return vote(parts);
+        std::array<Tag, kWarpSize + 1> offered;
+        for (const Moment& part : parts) {
+            for (const unsigned lane : isa::Lanes(part.active))
+                offered[lane] = tag(part, part.instruction().sources[0], lane);
+        }
+        const std::array<u8, kWarpSize> sources = shuffle_sources(parts);
+        for (const Moment& part : parts) {
+            for (const unsigned lane : isa::Lanes(part.active)) {
+                const Tag given = offered[sources[lane]];
+                set_results(part, lane, {given.cause != 0 ? given.cause : cause_of(part, lane, 1), given.type});
+            }
+        }
+    }
+
+    void on_access(const Moment& moment, Space space, const device::WarpAccess& access) override {
+        for (const unsigned lane : isa::Lanes(access.mask)) {
+            const Address address = access.addresses[lane];
+            if (space == Space::Local) {
+                auto& local = warp(moment).local;
+                transfer(moment, lane, 0, nullptr,
+                         [&](u32 byte) -> Tag& { return local[local_key(address + byte, lane)]; });
+                continue;
+            }
+            if (space == Space::Global && !(allocation_ && allocation_->contains(address)))
+                allocation_ = lineage_.memory_.find(address);
+            const Address begin = space == Space::Global && allocation_ ? allocation_->address : 0;
+            const u64 size = space == Space::Shared                  ? shared_end()
+                             : space == Space::Global && allocation_ ? allocation_->size
+                                                                     : 0;
+            if (address - begin >= size || access.width > size - (address - begin)) {
+                set_results(moment, lane, {cause_of(moment, lane)});
+                continue;
+            }
+            TaggedBytes& tags = space == Space::Shared ? shared_ : lineage_.allocations_[begin];
+            const bool races = is_racing(address + (space == Space::Shared ? memory::kSharedWindow : 0), access.width);
+            if (access.style != device::AccessStyle::Load) tags.bytes.resize(size);
+            Tag unwritten;
+            transfer(
+                moment, lane, races ? lineage_.cause_at(Cause::Kind::Race, moment) : 0, &tags.scatter,
+                [&](u32 byte) -> Tag& { return tags.bytes.empty() ? unwritten : tags.bytes[address - begin + byte]; });
+        }
+    }
+
+private:
+    /// A branch on a value with a cause, which colours all that the lane does until it rejoins.
+    struct Steering {
+        u16 cause = 0;
+        u32 depth = 0;
+        std::optional<u32> rejoin;
+    };
+
+    struct Warp {
+        ShadowRegisters<Tag> registers;
+        std::unordered_map<u64, Tag> local;
+        std::array<Steering, kWarpSize> steering;
+    };
+
+    Warp& warp(const Moment& moment) { return warps_[moment.warp.warp]; }
+    u64 shared_end() const {
+        return block_.program().kernel.dynamic_shared_address + block_.launch().dynamic_shared_bytes;
+    }
+
+    bool is_racing(Address address, u32 width) const {
+        for (Address word = address / 4 * 4; word < address + width && !lineage_.racing_words_.empty(); word += 4) {
+            if (lineage_.racing_words_.contains(word)) return true;
+        }
+        return false;
+    }
+
+    Tag tag(const Moment& moment, const ir::Operand& operand, unsigned lane) {
+        if (tells_of_the_machine(operand)) return {lineage_.cause_at(Cause::Kind::Machine, moment)};
+        return warp(moment).registers.get(moment.frame->depth, operand, lane);
+    }
+
+    /// Of whether the lane runs the instruction at all, or else of one of its sources in a range.
+    u16 cause_of(const Moment& moment, unsigned lane, std::size_t from = 0, std::size_t to = SIZE_MAX) {
+        const ir::Instruction& instruction = moment.instruction();
+        u16 cause = warp(moment).steering[lane].cause;
+        if (cause == 0 && instruction.guard) cause = tag(moment, *instruction.guard, lane).cause;
+        for (std::size_t i = from; cause == 0 && i < std::min(to, instruction.sources.size()); ++i)
+            cause = tag(moment, instruction.sources[i], lane).cause;
+        return cause;
+    }
+
+    void set_results(const Moment& moment, unsigned lane, Tag value) {
+        for (const ir::Operand& result : moment.instruction().results)
+            warp(moment).registers.set(moment.frame->depth, result, lane, value);
+    }
+
+    void compute(const Moment& moment) {
+        const ir::Instruction& instruction = moment.instruction();
+        if (instruction.results.empty()) return;
+        const isa::Flow flow = isa::flow_of(*instruction.form, instruction.modifiers);
+        const bool is_call = instruction.operation() == Operation::Call;
+        const bool is_predicate = instruction.results[0].type == isa::Type::Pred;
+        const u8 own = is_predicate ? Tag::kNoType
+                                    : element_type(is_call ? instruction.callee.library->results[0]
+                                                           : instruction.modifiers.first_type);
+        const bool selects = flow.kind == isa::Flow::Kind::Selects;
+        for (const unsigned lane : isa::Lanes(moment.active)) {
+            Tag result{cause_of(moment, lane, selects ? 2 : 0), own};
+            if (instruction.form->reads_mask) result.cause = lineage_.cause_at(Cause::Kind::Machine, moment);
+            if (selects || instruction.form->syntax == "mov") {
+                Tag moved = tag(moment, instruction.sources[selects && moment.value(2, lane) == 0 ? 1 : 0], lane);
+                for (std::size_t i = 1; !selects && i < instruction.sources.size(); ++i)
+                    moved = joined(moved, tag(moment, instruction.sources[i], lane));
+                result = {result.cause != 0 ? result.cause : moved.cause, is_float(own) ? own : moved.type};
+            }
+            set_results(moment, lane, result);
+        }
+    }
+
+    void vote(std::span<const Moment> parts) {
+        u16 cause = 0;
+        for (const Moment& part : parts) {
+            for (const unsigned lane : isa::Lanes(part.active)) cause = cause != 0 ? cause : cause_of(part, lane);
+        }
+        for (const Moment& part : parts) {
+            for (const unsigned lane : isa::Lanes(part.active)) set_results(part, lane, {cause});
+        }
+    }
+
+    /// What a lane leaves alone depends on the choice as much as what it writes.
+    void steer(const Moment& moment, const ir::Operand& choice) {
+        const ir::Instruction& instruction = moment.instruction();
+        const bool branches = !instruction.targets.empty() || instruction.operation() == Operation::Return ||
+                              instruction.operation() == Operation::Exit;
+        for (const unsigned lane : isa::Lanes(moment.active)) {
+            const u16 cause = tag(moment, choice, lane).cause;
+            if (cause == 0 || warp(moment).steering[lane].cause != 0) continue;
+            const auto colour = [&](const std::vector<ir::Operand>& operands) {
+                for (const ir::Operand& operand : operands)
+                    warp(moment).registers.set(moment.frame->depth, operand, lane,
+                                               {cause, tag(moment, operand, lane).type});
+            };
+            if (!branches) {
+                colour(instruction.results);
+                continue;
+            }
+            warp(moment).steering[lane] = {cause, moment.frame->depth, instruction.rejoin};
+            const BranchRegion& region = regions_.try_emplace(moment.at(), lineage_.facts_, moment.at()).first->second;
+            colour(region.registers);
+            if (lane != isa::first_lane(moment.active)) continue;
+            for (const ir::Array* array : region.shared_arrays) {
+                shared_.bytes.resize(shared_end());
+                const u64 end = array->size == 0 ? shared_end() : array->address + array->size;
+                for (u64 byte = array->address; byte < end; ++byte) shared_.bytes[byte].cause = cause;
+            }
+        }
+    }
+
+    /// One lane's load, store or atomic. `byte_at` gives the tag of each byte that it touches.
+    template <class ByteAt>
+    void transfer(const Moment& moment, unsigned lane, u16 race, u16* scatter, ByteAt byte_at) {
+        const ir::Instruction& access = moment.instruction();
+        const Operation operation = access.operation();
+        const isa::Type type = operation == Operation::Load ? access.results[0].type : access.sources[1].type;
+        const u32 bytes = isa::bytes_of(type);
+        const u16 placing = cause_of(moment, lane, 0, 1);
+        const u16 elsewhere = scatter != nullptr ? *scatter : 0;
+        if (operation != Operation::Load && scatter != nullptr && placing != 0) *scatter = placing;
+        const auto first_of = [](std::initializer_list<u16> causes) {
+            const auto* const found = std::ranges::find_if(causes, [](u16 cause) { return cause != 0; });
+            return found == causes.end() ? u16{0} : *found;
+        };
+        for (u32 element = 0; element < ir::access_bytes(access) / bytes; ++element) {
+            Tag held = byte_at(element * bytes);
+            for (u32 byte = 1; byte < bytes; ++byte) held = joined(held, byte_at(element * bytes + byte));
+            if (!held) held.cause = elsewhere;
+            if (operation == Operation::Load) {
+                const Tag value{first_of({race, placing, held.cause}),
+                                is_float(element_type(type)) ? element_type(type) : held.type};
+                warp(moment).registers.set(moment.frame->depth, access.results[element], lane, value);
+                continue;
+            }
+            const Tag value = tag(moment, access.sources[1 + element], lane);
+            Tag stored{first_of({race, placing, value.cause}), type_in_memory(type, value.type)};
+            if (operation == Operation::Atomic) {
+                const bool replaces = access.form->syntax.ends_with(".exch") || access.form->syntax.ends_with(".cas");
+                const u16 order = lineage_.cause_at(Cause::Kind::AtomicResult, moment);
+                const u16 own = replaces              ? order
+                                : isa::is_float(type) ? lineage_.cause_at(Cause::Kind::FloatAtomic, moment)
+                                                      : 0;
+                stored.cause = first_of({stored.cause, own, held.cause});
+                if (element < access.results.size())
+                    warp(moment).registers.set(moment.frame->depth, access.results[element], lane,
+                                               {order, stored.type});
+            }
+            for (u32 byte = 0; byte < bytes; ++byte) byte_at(element * bytes + byte) = stored;
+        }
+    }
+
+    void pass(const Moment& moment, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
+              const engine::Frame& to_frame, const std::vector<ir::Operand>& to) {
+        Warp& own = warp(moment);
+        for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
+            const FrameBytes source = frame_bytes(from_frame, from[i]);
+            const FrameBytes target = frame_bytes(to_frame, to[i]);
+            for (const unsigned lane : isa::Lanes(moment.active)) {
+                const auto tag_at = [&](u64 byte) {
+                    return source.size == 0 ? own.registers.get(from_frame.depth, from[i], lane)
+                                            : own.local[local_key(source.address + byte, lane)];
+                };
+                own.registers.set(to_frame.depth, to[i], lane, tag_at(0));
+                for (u64 byte = 0; byte < target.size; ++byte)
+                    own.local[local_key(target.address + byte, lane)] = tag_at(byte);
+            }
+        }
+    }
+
+    Lineage& lineage_;
+    engine::Block& block_;
+    std::vector<Warp> warps_;
+    TaggedBytes shared_;
+    std::vector<Moment> voters_;
+    std::map<engine::CodePoint, BranchRegion> regions_;
+    std::shared_ptr<const memory::Allocation> allocation_;
+};
+
+Lineage::Lineage(const KernelFacts& facts, const memory::AddressSpace& memory, std::unordered_set<Address> racing_words)
+    : facts_(facts), memory_(memory), racing_words_(std::move(racing_words)) {}
+
+Lineage::~Lineage() = default;
+
+engine::Observer& Lineage::add_observer(engine::Block& block) {
+    return *listeners_.emplace_back(std::make_unique<Listener>(*this, block));
+}
+
+u16 Lineage::cause_at(Cause::Kind kind, const Moment& moment) {
+    const u32 line = facts_.lines.line(moment);
+    auto known =
+        std::ranges::find_if(causes_, [&](const Cause& cause) { return cause.kind == kind && cause.line == line; });
+    if (known == causes_.end())
+        known = causes_.size() < UINT16_MAX ? causes_.insert(known, {kind, line}) : std::prev(known);
+    return static_cast<u16>(known - causes_.begin());
+}
+
+}  // namespace simt::analysis

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+
+#include "analysis/line_table.hpp"
+#include "simt/comparison.hpp"
+
+namespace simt::analysis {
+
+/// Finds who last writes each of a few global addresses. Blocks must run one at a time.
+class WriterWatch final : public engine::Analysis, private engine::Observer {
+public:
+    WriterWatch(const LineTable& lines, Dim3 grid, Dim3 block) : lines_(lines), grid_(grid), block_(block) {}
+
+    /// `writer` is set as the launch runs.
+    void watch(Address address, std::optional<Writer>& writer) { watched_.emplace(address, &writer); }
+
+    engine::Observer& add_observer(engine::Block& /*block*/) override { return *this; }
+
+private:
+    void on_access(const engine::Moment& moment, ir::Space space, const device::WarpAccess& access) override {
+        if (space != ir::Space::Global || access.style == device::AccessStyle::Load) return;
+        for (const unsigned lane : isa::Lanes(access.mask)) {
+            const Address address = access.addresses[lane];
+            for (auto at = watched_.lower_bound(address); at != watched_.end() && at->first - address < access.width;
+                 ++at) {
+                *at->second = {engine::position_in(grid_, moment.warp.block),
+                               engine::position_in(block_, moment.thread(lane)), lines_.lines()[lines_.line(moment)]};
+            }
+        }
+    }
+
+    const LineTable& lines_;
+    const Dim3 grid_;
+    const Dim3 block_;
+    std::multimap<Address, std::optional<Writer>*> watched_;
+};
+
+}  // namespace simt::analysis

@@ -1,0 +1,159 @@
+#include "backend/compare/comparer.hpp"
+
+#include <cstring>
+
+#include "analysis/check/checker.hpp"
+#include "analysis/lineage/writer_watch.hpp"
+#include "backend/compare/differences.hpp"
+#include "backend/explain.hpp"
+#include "device/launch_limits.hpp"
+#include "support/failure.hpp"
+#include "support/text.hpp"
+
+namespace simt::backend {
+namespace {
+
+/// A function's address on a GPU means nothing to the simulator.
+bool uses_function_pointers(const ir::Kernel& kernel) {
+    const auto involves_one = [](const ir::Instruction& instruction) {
+        return instruction.callee.kind == ir::Callee::Kind::Indirect ||
+               std::ranges::any_of(instruction.sources, [](const ir::Operand& source) {
+                   return source.kind == ir::Operand::Kind::Constant &&
+                          source.value >> 32 == memory::kFirstFunction >> 32;
+               });
+    };
+    return std::ranges::any_of(kernel.functions, [&](const ir::Function& function) {
+        return std::ranges::any_of(function.instructions, involves_one);
+    });
+}
+
+/// A recording may hold anything.
+void require_launchable(const CapturedLaunch& captured, const Kernel::Attributes& kernel,
+                        const device::Description& device) {
+    const u32 most_shared = device.shared_bytes_per_block_opt_in;
+    const device::KernelLimits limits{kernel.static_shared_bytes,
+                                      most_shared - std::min(most_shared, kernel.static_shared_bytes),
+                                      kernel.max_threads, kernel.required_block};
+    auto refusal =
+        device::launch_refusal(device, limits, {captured.grid, captured.block, captured.dynamic_shared_bytes});
+    if (captured.parameters.size() != kernel.parameter_bytes) refusal = "its arguments do not fit its parameters";
+    if (refusal)
+        throw Failure(Failure::Kind::Usage, concat("kernel ", captured.name, " cannot be launched: ", *refusal));
+}
+
+std::string ending(const std::string& error) { return error.empty() ? "ran to its end" : "ended with " + error; }
+
+}  // namespace
+
+Comparer::Result Comparer::compare(const CapturedLaunch& captured, const CompareRequest& request) {
+    Result result{
+        {.gpu = captured.gpu->name, .reason = captured.obstacle, .gpu_error = std::string(error_name(captured.error))}};
+    if (!captured.obstacle.empty()) return result;
+    if (!gpu_ || *gpu_ != *captured.gpu) {
+        mirror_.emplace(*captured.gpu, options_);
+        gpu_ = captured.gpu;
+    }
+    try {
+        run_and_judge(captured, request, result);
+    } catch (const Failure& failure) {
+        if (failure.kind() != Failure::Kind::Unsupported) throw;
+        result.comparison.verdict = Verdict::NotCompared;
+        result.comparison.reason = failure.what();
+    }
+    return result;
+}
+
+void Comparer::run_and_judge(const CapturedLaunch& captured, const CompareRequest& request, Result& result) {
+    Comparison& comparison = result.comparison;
+    const std::shared_ptr<const SimulatedKernel> kernel = mirror_->kernel(captured);
+    require_launchable(captured, kernel->attributes(), mirror_->description());
+    const engine::Launch launch{kernel->program(), captured.grid, captured.block, captured.dynamic_shared_bytes,
+                                captured.parameters};
+    const engine::LaunchResult outcome = mirror_->run(captured, launch);
+    const DeviceError error = outcome.fault ? error_of(*outcome.fault) : DeviceError::None;
+    comparison.simulator_error = error_name(error);
+    result.findings = Explainer(launch, captured.name, captured.hidden_parameters, mirror_->memory()).findings(outcome);
+
+    if (error != captured.error) {
+        comparison.verdict = Verdict::Different;
+        comparison.reason = concat("on the simulator it ", ending(comparison.simulator_error), "; on the GPU it ",
+                                   ending(comparison.gpu_error));
+    } else if (error != DeviceError::None) {
+        comparison.reason =
+            concat("on both sides it ", ending(comparison.gpu_error), ", which takes a GPU's memory with it");
+    } else {
+        comparison.verdict = Verdict::Identical;
+        bool differs = false;
+        for (const CapturedBuffer& buffer : captured.memory) {
+            comparison.bytes_compared += buffer.after.size();
+            differs = differs || std::memcmp(mirror_->bytes_of(buffer), buffer.after.data(), buffer.after.size()) != 0;
+        }
+        if (differs) explain_differences(captured, *kernel, launch, request, comparison);
+    }
+
+    const bool may_use_heap = captured.has_device_heap && error == DeviceError::IllegalAddress;
+    if (comparison.verdict != Verdict::Different || !(may_use_heap || uses_function_pointers(launch.program->kernel)))
+        return;
+    comparison.verdict = Verdict::NotCompared;
+    comparison.reason = may_use_heap ? "it may use the device heap, which the driver does not show"
+                                     : "it uses function pointers, whose values on a GPU mean nothing to the simulator";
+    comparison.differences.clear();
+    result.findings.clear();
+}
+
+/// Runs the launch three more times, in one order: for its races, for each byte's type and causes, and for writers.
+void Comparer::explain_differences(const CapturedLaunch& captured, const SimulatedKernel& kernel, engine::Launch launch,
+                                   const CompareRequest& request, Comparison& comparison) {
+    launch.one_block_at_a_time = true;
+    const auto run_with = [&](engine::Analysis& analysis, engine::Events events) {
+        launch.program = kernel.program(events);
+        launch.analyses = {&analysis};
+        mirror_->run(captured, launch);
+    };
+    std::unordered_set<Address> racing_words;
+    {
+        analysis::Origins origins;
+        analysis::Checker checker(launch, captured.name, kernel.facts(), mirror_->memory(), origins);
+        checker.list_racing_words_in(racing_words);
+        run_with(checker, {.values = true});
+    }
+    analysis::Lineage lineage(kernel.facts(), mirror_->memory(), std::move(racing_words));
+    run_with(lineage, {.counts = true, .values = true});
+
+    std::vector<Difference>& differences = comparison.differences;
+    for (const CapturedBuffer& buffer : captured.memory) {
+        std::ranges::move(find_differences(buffer, mirror_->bytes_of(buffer), lineage, kernel.lines(), request),
+                          std::back_inserter(differences));
+    }
+    if (differences.empty()) return;  // In this order, the simulator gets what the GPU got.
+    std::ranges::stable_sort(differences, std::greater(), &Difference::verdict);
+    comparison.verdict = differences.front().verdict;
+    if (comparison.verdict == Verdict::OrderDependent || comparison.verdict == Verdict::NotCompared)
+        comparison.reason = differences.front().reason;
+    if (differences.size() > Comparison::kMostDifferences) {
+        comparison.differences_left_out = differences.size() - Comparison::kMostDifferences;
+        differences.resize(Comparison::kMostDifferences);
+    }
+
+    analysis::WriterWatch writers(kernel.lines(), launch.grid, launch.block);
+    for (Difference& difference : differences) {
+        DifferingElement& first = difference.first;
+        const u64 differing_byte = static_cast<u64>(std::countr_zero(first.simulator_bits ^ first.gpu_bits)) / 8;
+        writers.watch(difference.address + first.index * size_of(difference.type) + differing_byte, first.writer);
+    }
+    run_with(writers, {.counts = true});
+}
+
+std::optional<Finding> gpu_finding(DeviceError error, const std::string& kernel) {
+    if (error == DeviceError::None || error == DeviceError::Assert || error == DeviceError::Trap) return std::nullopt;
+    const FindingKind kind = error == DeviceError::MisalignedAddress ? FindingKind::Misaligned
+                             : error == DeviceError::Deadlock        ? FindingKind::Deadlock
+                                                                     : FindingKind::InvalidPointer;
+    return Finding{.kind = kind,
+                   .message = concat("kernel ", kernel, " ended with ", error_name(error), " on the GPU\n",
+                                     "a GPU does not say where: run `simt check` to find the line"),
+                   .kernel = kernel,
+                   .ended_launch = true};
+}
+
+}  // namespace simt::backend

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "backend/compare/captured_launch.hpp"
+#include "backend/simulated_module.hpp"
+#include "backend/simulator.hpp"
+#include "engine/scheduler.hpp"
+
+namespace simt::backend {
+
+/// A simulated device that takes on a GPU's addresses, so that pointers inside data need no fixing.
+class Mirror {
+public:
+    Mirror(const GpuFacts& gpu, const SimulatorOptions& options);
+
+    /// Throws a Failure for what the simulator cannot run.
+    std::shared_ptr<const SimulatedKernel> kernel(const CapturedLaunch& captured);
+
+    /// Sets memory to what the GPU started from, and runs `launch` to its end. Throws a Failure.
+    engine::LaunchResult run(const CapturedLaunch& captured, const engine::Launch& launch);
+
+    const device::Description& description() const { return device_.description; }
+    const memory::AddressSpace& memory() const { return device_.memory; }
+    const std::byte* bytes_of(const CapturedBuffer& buffer) const;
+
+private:
+    /// A module's data that the GPU did not show, with the constant bank.
+    struct OwnData {
+        memory::Allocation place;
+        Bytes initial;
+    };
+
+    struct LoadedModule {
+        std::deque<OwnData> data;
+        std::unique_ptr<SimulatedModule> code;
+    };
+
+    LoadedModule& module_of(const CapturedLaunch& captured);
+    void restore(const CapturedLaunch& captured);
+
+    const isa::VectorUnit unit_;
+    engine::Device device_;
+    std::map<std::shared_ptr<const CapturedModule>, LoadedModule> modules_;
+    engine::Scheduler scheduler_;
+};
+
+}  // namespace simt::backend

@@ -1,0 +1,73 @@
+"""Each reason why a GPU cannot be had gets its own message. A made-up driver stands in for NVIDIA's."""
+
+import re
+from pathlib import Path
+
+from harness import ROOT, SIMT, CommandTest, main_with_compiler
+
+PROGRAM = ROOT / "kernels" / "cuda" / "vector_add.cu"
+NO_DEVICE, STUB_LIBRARY, UNSUPPORTED_PTX_VERSION = 100, 34, 222
+
+DRIVER = """
+int cuInit(unsigned flags) { return INIT; }
+int cuDeviceGetCount(int* count) { *count = 1; return 0; }
+int cuDriverGetVersion(int* version) { *version = VERSION; return 0; }
+int cuDeviceGetAttribute(int* value, int which, int device) { *value = ATTRIBUTES[which]; return 0; }
+int cuMemAlloc_v2(long* address, long size) { static long next = 1L << 40; *address = next += 1L << 32; return 0; }
+int cuModuleLoadDataEx() { return LOAD; }
+"""
+
+
+class NoGpu(CommandTest):
+    shares_cache = True
+
+    def install_driver(self, init: int = 0, version: int = 13000, load: int = 0) -> None:
+        if "without the CUDA backend" in self.start(SIMT, "devices").stdout:
+            self.skipTest("this build has no CUDA backend")
+        rows = [line.split("\t") for line in (ROOT / "tests/data/hardware/attributes.tsv").read_text().splitlines()]
+        values = ", ".join(f"[{row[1]}] = {row[2]}" for row in rows if row[0] == "attribute")
+        names = set(re.findall(r"\bcu[A-Z]\w+", (ROOT / "src/backend/cuda/driver.hpp").read_text()))
+        others = [name + suffix for name in names for suffix in ("", "_v2") if f"{name}{suffix}(" not in DRIVER]
+        stubs = "".join(f"int {name}() {{ return 0; }}\n" for name in others)
+        self.write("driver.c", f"static int ATTRIBUTES[256] = {{{values}}};\n{DRIVER}{stubs}")
+        macros = [f"-DINIT={init}", f"-DVERSION={version}", f"-DLOAD={load}"]
+        self.start("cc", "-shared", "-fPIC", "-w", *macros, "driver.c", "-o", "libcuda.so.1")
+        self.environment["LD_LIBRARY_PATH"] = str(self.folder)
+
+    def assert_refused(self, words: str) -> None:
+        for verb in (["run", "--backend", "cuda"], ["compare"], ["record", "-o", "run.simt"]):
+            result = self.start(SIMT, *verb, PROGRAM, status=2)
+            self.assertRegex(result.stderr, words)
+            self.assertNotIn("1000000 of", result.stdout)
+        self.assertFalse((self.folder / "run.simt").exists())
+
+    def test_no_driver_or_no_backend(self) -> None:
+        if not re.search("none: (no NVIDIA driver|this simt was built without)", self.start(SIMT, "devices").stdout):
+            self.skipTest("this machine has a driver")
+        words = "no NVIDIA driver|without the CUDA backend"
+        self.assert_refused(words)
+        self.assertRegex(self.start(SIMT, "run", Path(__file__).with_name("verdict.cu"), status=2).stdout, words)
+
+    def test_the_toolkits_stub(self) -> None:
+        self.install_driver(init=STUB_LIBRARY)
+        self.assert_refused("stub")
+
+    def test_no_gpu(self) -> None:
+        self.install_driver(init=NO_DEVICE)
+        self.assert_refused("finds no GPU")
+
+    def test_an_old_driver(self) -> None:
+        self.install_driver(version=11080)
+        self.assert_refused("too old")
+
+    def test_ptx_newer_than_the_driver(self) -> None:
+        self.install_driver(version=12000, load=UNSUPPORTED_PTX_VERSION)
+        self.assert_refused("newer than the NVIDIA driver")
+
+    def test_a_verb_on_the_wrong_backend(self) -> None:
+        self.assertIn("needs the simulator", self.start(SIMT, "check", "--backend", "cuda", PROGRAM, status=2).stderr)
+        self.assertIn("needs a GPU", self.start(SIMT, "compare", "--backend", "sim", PROGRAM, status=2).stderr)
+
+
+if __name__ == "__main__":
+    main_with_compiler()
