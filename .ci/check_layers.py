@@ -17,7 +17,8 @@ LAYERS: dict[str, list[str]] = {
     "analysis": ["engine"],
     "report": ["device"],
     "toolchain": ["support"],
-    "backend": ["analysis", "report", "toolchain"],
+    "timing": ["analysis"],
+    "backend": ["timing", "report", "toolchain"],
     "runtime": ["backend"],
 }
 PUBLIC_FOLDERS = {"simt", "cuda_compat"}

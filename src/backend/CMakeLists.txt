@@ -1,4 +1,6 @@
-simt_layer(backend SOURCES explain.cpp simulated_kernel.cpp simulated_module.cpp simulator.cpp work_queue.cpp USES analysis)
+simt_layer(backend
+    SOURCES device_time.cpp explain.cpp simulated_kernel.cpp simulated_module.cpp simulator.cpp work_queue.cpp
+    USES timing toolchain)
 
 add_subdirectory(compare)
 add_subdirectory(recording)

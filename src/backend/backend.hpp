@@ -61,6 +61,9 @@ public:
 
     virtual ~Kernel() = default;
     virtual const Attributes& attributes() const = 0;
+    /// What the toolkit's assembler gives a thread, if it can be asked. That may take seconds.
+    virtual std::optional<u32> assembled_registers() const { return attributes().registers_per_thread; }
+    u32 registers() const { return assembled_registers().value_or(attributes().registers_per_thread); }
 };
 
 /// One translation unit's device code and variables. Usable until the backend is reset.

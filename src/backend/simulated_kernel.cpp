@@ -1,6 +1,7 @@
 #include "backend/simulated_kernel.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace simt::backend {
 namespace {
@@ -31,8 +32,9 @@ u32 estimate_registers(const engine::Program& program) {
 
 }  // namespace
 
-SimulatedKernel::SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit)
-    : program_(std::move(program)), unit_(unit) {
+SimulatedKernel::SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit,
+                                 AskAssembler ask_assembler)
+    : program_(std::move(program)), unit_(unit), ask_assembler_(std::move(ask_assembler)) {
     const ir::Kernel& kernel = program_->kernel;
     attributes_ = {.parameter_bytes = kernel.parameter_bytes,
                    .static_shared_bytes = kernel.static_shared_bytes,
@@ -69,6 +71,18 @@ const analysis::KernelFacts& SimulatedKernel::facts() const {
     const analysis::LineTable& table = lines();
     const std::scoped_lock lock(mutex_);
     return facts_ ? *facts_ : facts_.emplace(table);
+}
+
+const timing::MachineCode& SimulatedKernel::machine_code(const device::Timing& timing) const {
+    const analysis::LineTable& table = lines();
+    const std::scoped_lock lock(mutex_);
+    return machine_code_ ? *machine_code_ : machine_code_.emplace(table, timing);
+}
+
+std::optional<u32> SimulatedKernel::assembled_registers() const {
+    const std::scoped_lock lock(mutex_);
+    if (ask_assembler_) assembled_registers_ = std::exchange(ask_assembler_, nullptr)();
+    return assembled_registers_;
 }
 
 }  // namespace simt::backend

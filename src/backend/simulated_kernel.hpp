@@ -5,18 +5,24 @@
 
 #include "analysis/check/kernel_facts.hpp"
 #include "backend/backend.hpp"
+#include "timing/machine_code.hpp"
 
 namespace simt::backend {
 
 /// A lowered kernel. What only analyses need is made when one first asks.
 class SimulatedKernel final : public Kernel {
 public:
-    SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit);
+    using AskAssembler = std::function<std::optional<u32>()>;
+
+    SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit, AskAssembler ask_assembler);
 
     const Attributes& attributes() const override { return attributes_; }
+    std::optional<u32> assembled_registers() const override;
     std::shared_ptr<const engine::Program> program(engine::Events events = {}) const;
     const analysis::LineTable& lines() const;
     const analysis::KernelFacts& facts() const;
+    /// A kernel is only ever asked this for its own device.
+    const timing::MachineCode& machine_code(const device::Timing& timing) const;
 
 private:
     const std::shared_ptr<const engine::Program> program_;
@@ -27,6 +33,9 @@ private:
     mutable std::map<engine::Events, std::shared_ptr<const engine::Program>> observed_;
     mutable std::optional<analysis::LineTable> lines_;
     mutable std::optional<analysis::KernelFacts> facts_;
+    mutable std::optional<timing::MachineCode> machine_code_;
+    mutable AskAssembler ask_assembler_;  ///< Empty once asked.
+    mutable std::optional<u32> assembled_registers_;
 };
 
 }  // namespace simt::backend

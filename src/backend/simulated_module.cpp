@@ -7,6 +7,7 @@
 #include "support/failure.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "toolchain/assembler.hpp"
 
 namespace simt::backend {
 namespace {
@@ -44,7 +45,11 @@ MemoryRange range_of(const memory::Allocation& allocation) {
 }
 
 SimulatedModule::SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number)
-    : SimulatedModule(ptx::parse(ptx), placement_on(device, number), unit) {}
+    : SimulatedModule(ptx::parse(ptx), placement_on(device, number), unit) {
+    ptx_ = std::make_shared<std::string>(ptx);
+    architecture_ =
+        std::max(module_->text().target, device.description.compute_major * 10 + device.description.compute_minor);
+}
 
 SimulatedModule::SimulatedModule(ptx::Module text, const ir::Module::Placement& placement, isa::VectorUnit unit)
     : module_(std::make_shared<ir::Module>(std::move(text), placement)), unit_(unit) {}
@@ -62,7 +67,9 @@ std::shared_ptr<const Kernel> SimulatedModule::kernel(const std::string& name) {
     const std::shared_ptr<const engine::Program> program(
         engine::compile(std::move(lowered), unit_).release(),
         [module = module_](const engine::Program* done) { delete done; });
-    return kernel = std::make_shared<SimulatedKernel>(program, unit_);
+    return kernel = std::make_shared<SimulatedKernel>(program, unit_, [ptx = ptx_, name, architecture = architecture_] {
+               return ptx ? toolchain::assembled_registers(*ptx, name, architecture) : std::nullopt;
+           });
 }
 
 std::optional<MemoryRange> SimulatedModule::variable(const std::string& name) {

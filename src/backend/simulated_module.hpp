@@ -24,6 +24,8 @@ public:
 private:
     std::shared_ptr<const ir::Module> module_;
     const isa::VectorUnit unit_;
+    std::shared_ptr<const std::string> ptx_;  ///< For the assembler; null if that is not to be asked.
+    u32 architecture_ = 0;
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<const Kernel>> kernels_;
 };

@@ -8,10 +8,12 @@
 #include "backend/explain.hpp"
 #include "backend/simulated_module.hpp"
 #include "backend/work_queue.hpp"
+#include "device/occupancy.hpp"
 #include "engine/scheduler.hpp"
 #include "memory/describe.hpp"
 #include "support/failure.hpp"
 #include "support/thread.hpp"
+#include "timing/profiler.hpp"
 
 namespace simt::backend {
 namespace {
@@ -36,6 +38,12 @@ public:
         return allocation_->marks.get() + (address_of(row, slice) - allocation_->address);
     }
 
+    bool is_on_device() const {
+        return allocation_ && allocation_->kind != memory::Kind::Pinned &&
+               allocation_->kind != memory::Kind::Registered;
+    }
+    bool is_pageable() const { return !allocation_; }
+
 private:
     Address address_of(u64 row, u64 slice) const {
         return place_.address + row * place_.row_pitch + slice * place_.slice_pitch;
@@ -45,12 +53,45 @@ private:
     std::shared_ptr<const memory::Allocation> allocation_;
 };
 
+/// Of a copy, or without a source of a fill.
+DeviceTime::Cost transfer_cost(const device::Description& device, const HostView& to, const HostView* from,
+                               Extent extent) {
+    const device::Timing& t = device.timing;
+    const auto bytes = static_cast<f64>(extent.width * extent.rows * extent.slices);
+    if (from == nullptr || (to.is_on_device() && from->is_on_device())) {
+        const f64 sectors = bytes / device::kSectorBytes * (from == nullptr ? 1 : 2);
+        return {DeviceTime::Engine::Kernels,
+                t.launch_gap_ns + (t.launch_cycles + sectors / t.dram_sectors_per_cycle) * 1e6 / device.clock_khz};
+    }
+    if (to.is_on_device())
+        return {DeviceTime::Engine::ToDevice,
+                t.copy_latency_ns +
+                    bytes / (from->is_pageable() ? t.pageable_to_device_gb_per_s : t.pinned_to_device_gb_per_s)};
+    if (!from->is_on_device()) return {};
+    return {DeviceTime::Engine::ToHost,
+            t.copy_latency_ns + bytes / (to.is_pageable() ? t.pageable_to_host_gb_per_s : t.pinned_to_host_gb_per_s)};
+}
+
+Occupancy occupancy_of(const device::Description& device, const Launch& launch) {
+    const device::BlockShape block{static_cast<u32>(launch.block.volume()), launch.kernel->registers(),
+                                   launch.kernel->attributes().static_shared_bytes + launch.dynamic_shared_bytes};
+    const auto [blocks, limited_by] = device::residency(device, block);
+    return {blocks,
+            limited_by,
+            blocks * device::footprint(device, block).warps,
+            device.sm.warps,
+            block.registers_per_thread,
+            !launch.kernel->assembled_registers(),
+            block.shared_bytes};
+}
+
 /// A launch as the engine runs it, with the analyses that were asked for.
 struct Running {
     Launch request;
     engine::Launch launch;
     std::optional<analysis::Tracer> tracer;
     std::optional<analysis::Checker> checker;
+    std::optional<timing::Profiler> profiler;
 };
 
 class Simulator final : public Backend {
@@ -59,6 +100,7 @@ public:
         : unit_(isa::choose_vector_unit(options.vector_unit)),
           checks_all_(options.check),
           device_{.description = std::move(description), .seed = options.seed},
+          queue_(options.profile),
           scheduler_(device_, options.jobs != 0 ? options.jobs : usable_cores(),
                      [this](auto stuck_for) { return is_hopeless(stuck_for); }) {
         if (checks_all_) device_.memory.track_writes();
@@ -111,16 +153,15 @@ public:
     }
 
     void copy(Stream& stream, Pitched to, Pitched from, Extent extent, std::shared_ptr<void> keep_alive) override {
-        write_rows(
-            stream, to, extent,
-            [source = HostView(device_.memory, from), extent, keep_alive](std::byte* target, u64 row, u64 slice) {
-                std::memmove(target, source.row(row, slice), extent.width);
-                return source.marks(row, slice);
-            });
+        const HostView source(device_.memory, from);
+        write_rows(stream, to, &source, extent, [source, extent, keep_alive](std::byte* target, u64 row, u64 slice) {
+            std::memmove(target, source.row(row, slice), extent.width);
+            return source.marks(row, slice);
+        });
     }
 
     void fill(Stream& stream, Pitched to, u8 value, Extent extent) override {
-        write_rows(stream, to, extent, [=](std::byte* target, u64 /*row*/, u64 /*slice*/) -> const u8* {
+        write_rows(stream, to, nullptr, extent, [=](std::byte* target, u64 /*row*/, u64 /*slice*/) -> const u8* {
             std::memset(target, value, extent.width);
             return nullptr;
         });
@@ -184,9 +225,11 @@ private:
 
     /// `write_row` returns the marks of what it wrote, if that has any.
     template <class WriteRow>
-    void write_rows(Stream& stream, Pitched to, Extent extent, WriteRow write_row) {
-        queue_.add(stream, [this, target = HostView(device_.memory, to), extent, write_row](
-                               const WorkQueue::TaskPointer&, u64) {
+    void write_rows(Stream& stream, Pitched to, const HostView* source, Extent extent, WriteRow write_row) {
+        const HostView target(device_.memory, to);
+        const DeviceTime::Cost cost = transfer_cost(device_.description, target, source, extent);
+        queue_.add(stream, [this, target, extent, write_row, cost](const WorkQueue::TaskPointer& task, u64) {
+            WorkQueue::charge(*task, cost);
             if (skips_work() || extent.width == 0) return true;
             for (u64 slice = 0; slice < extent.slices; ++slice) {
                 for (u64 row = 0; row < extent.rows; ++row) {
@@ -205,8 +248,9 @@ private:
     void prepare(Running& running, u64 number) {
         Launch& request = running.request;
         const auto& kernel = static_cast<const SimulatedKernel&>(*request.kernel);
+        const bool profiles = request.trace && request.trace->profile;
         const bool checks = checks_all_ || request.check;
-        running.launch = {kernel.program({.counts = request.trace.has_value(), .values = checks}),
+        running.launch = {kernel.program({.counts = request.trace.has_value(), .values = checks, .timing = profiles}),
                           request.grid,
                           request.block,
                           request.dynamic_shared_bytes,
@@ -216,8 +260,13 @@ private:
             running.launch.analyses.push_back(&running.tracer.emplace(
                 kernel.lines(), *request.trace, device_.description.reserved_shared_bytes_per_block));
         }
+        running.launch.one_block_at_a_time = checks || profiles;
+        if (profiles) {
+            running.launch.analyses.push_back(&running.profiler.emplace(
+                running.launch, kernel.lines(), kernel.machine_code(device_.description.timing), device_.description,
+                occupancy_of(device_.description, request), request.trace->profile_details, device_.clock));
+        }
         if (checks) {
-            running.launch.one_block_at_a_time = true;
             running.launch.analyses.push_back(
                 &running.checker.emplace(running.launch, request.name, kernel.facts(), device_.memory, origins_));
         }
@@ -232,22 +281,30 @@ private:
         try {
             prepare(*running, number);
             scheduler_.submit({running, &running->launch}, [this, running, task](const engine::LaunchResult& result) {
-                conclude(*running, result);
+                conclude(*running, *task, result);
                 queue_.finish(task);
             });
             return false;
         } catch (const std::exception& failure) {
-            conclude(*running, {.failure = failure.what()});
+            conclude(*running, *task, {.failure = failure.what()});
             return true;
         }
     }
 
-    void conclude(Running& running, const engine::LaunchResult& result) {
+    void conclude(Running& running, WorkQueue::Task& task, const engine::LaunchResult& result) {
         const Launch& request = running.request;
         const Explainer explainer(running.launch, request.name, request.hidden_parameters, device_.memory);
         LaunchOutcome outcome{.failure = result.failure};
         if (running.tracer) outcome.trace = running.tracer->finish();
+        if (running.profiler) {
+            const LaunchProfile& profile =
+                *(outcome.trace->profile = std::make_shared<LaunchProfile>(running.profiler->finish()));
+            WorkQueue::charge(
+                task, {DeviceTime::Engine::Kernels, device_.description.timing.launch_gap_ns + profile.nanoseconds});
+            device_.clock += profile.cycles;
+        }
         running.tracer.reset();
+        running.profiler.reset();
         if (running.checker) outcome.findings = running.checker->finish();
         running.checker.reset();
         std::ranges::move(explainer.findings(result), std::back_inserter(outcome.findings));

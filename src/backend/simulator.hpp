@@ -14,6 +14,7 @@ struct SimulatorOptions {
     std::string vector_unit;  ///< `baseline`, `avx2` or `avx512`; empty is the widest that this CPU has.
     /// Look for every kind of fault in every launch. Only then is it known which global memory was never written.
     bool check = false;
+    bool profile = false;  ///< Events give the modelled GPU's time instead of the host's.
 };
 
 /// Throws a Failure if this CPU lacks the vector unit. Starts no thread until there is work.

@@ -1,5 +1,7 @@
 #include "backend/work_queue.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "support/thread.hpp"
@@ -19,6 +21,8 @@ public:
     unsigned waits_for = 0;
     std::vector<TaskPointer> successors;
     std::optional<Backend::TimePoint> finished;
+    std::shared_ptr<DeviceTime::Booking> booking;
+    DeviceTime::Cost cost;
 };
 
 class WorkQueue::QueuedStream final : public Stream {
@@ -59,7 +63,9 @@ std::shared_ptr<Marker> WorkQueue::add(Stream& stream, Start start, const std::s
         block_until(lock, [&] { return unfinished_.size() < kLongestQueue; });
     }
     task->number = ++tasks_added_;
+    std::vector<std::shared_ptr<DeviceTime::Booking>> booked_before;
     const auto wait_for = [&](const TaskPointer& earlier) {
+        if (earlier && device_time_) booked_before.push_back(earlier->booking);
         if (!earlier || earlier->finished) return;
         earlier->successors.push_back(task);
         ++task->waits_for;
@@ -74,6 +80,7 @@ std::shared_ptr<Marker> WorkQueue::add(Stream& stream, Start start, const std::s
         if (queued.last) last_blocking_.erase(queued.last->number);
         last_blocking_[task->number] = task;
     }
+    if (device_time_) task->booking = device_time_->book(std::move(booked_before));
     queued.last = unfinished_[task->number] = task;
     const bool is_ready = task->waits_for == 0;
     lock.unlock();
@@ -98,11 +105,15 @@ void WorkQueue::complete(Task& task, std::vector<TaskPointer>& ready) {
     for (TaskPointer& successor : std::exchange(task.successors, {})) {
         if (--successor->waits_for == 0) ready.push_back(std::move(successor));
     }
-    last_blocking_.erase(task.number);
+    // On the modelled GPU it may not have ended yet, and the legacy stream must still come after it.
+    if (!device_time_) last_blocking_.erase(task.number);
+    if (device_time_) device_time_->finish(*task.booking, task.cost);
     unfinished_.erase(task.number);
     blocked_threads_ = 0;
     task_finished_.notify_all();
 }
+
+void WorkQueue::charge(Task& task, DeviceTime::Cost cost) { task.cost = cost; }
 
 void WorkQueue::finish(const TaskPointer& task) {
     std::vector<TaskPointer> ready;
@@ -145,14 +156,18 @@ std::optional<Backend::TimePoint> WorkQueue::reached(const Marker& marker) {
     const std::scoped_lock lock(mutex_);
     const std::optional<Backend::TimePoint> finished = static_cast<const Task&>(marker).finished;
     if (!finished) last_poll_ = std::chrono::steady_clock::now();
-    return finished;
+    if (!finished || !device_time_) return finished;
+    return Backend::TimePoint(
+        std::chrono::nanoseconds(std::llround(device_time_->end_of(*static_cast<const Task&>(marker).booking))));
 }
 
 bool WorkQueue::is_idle(Stream& stream) {
     const auto& queued = static_cast<const QueuedStream&>(stream);
     const std::scoped_lock lock(mutex_);
-    const bool idle =
-        (!queued.last || queued.last->finished) && (queued.kind != StreamKind::Legacy || last_blocking_.empty());
+    const bool idle = (!queued.last || queued.last->finished) &&
+                      (queued.kind != StreamKind::Legacy || std::ranges::all_of(last_blocking_, [](const auto& last) {
+                           return last.second->finished.has_value();
+                       }));
     if (!idle) last_poll_ = std::chrono::steady_clock::now();
     return idle;
 }
@@ -160,12 +175,14 @@ bool WorkQueue::is_idle(Stream& stream) {
 void WorkQueue::wait(const Marker& marker) {
     std::unique_lock lock(mutex_);
     block_until(lock, [&] { return static_cast<const Task&>(marker).finished.has_value(); });
+    if (device_time_) device_time_->host_waited_for(*static_cast<const Task&>(marker).booking);
 }
 
 void WorkQueue::wait_for_all() {
     std::unique_lock lock(mutex_);
     const u64 last = tasks_added_;
     block_until(lock, [&] { return unfinished_.empty() || unfinished_.begin()->first > last; });
+    if (device_time_) device_time_->host_waited_for_all();
 }
 
 bool WorkQueue::wait_for_all(std::chrono::milliseconds limit) {

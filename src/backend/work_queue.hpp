@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "backend/backend.hpp"
+#include "backend/device_time.hpp"
 #include "support/signal.hpp"
 
 namespace simt::backend {
@@ -18,7 +19,8 @@ public:
     /// Starts a task's work. It returns true if the work is done, and otherwise `finish` is called later.
     using Start = std::function<bool(const TaskPointer& task, u64 number)>;
 
-    WorkQueue() = default;
+    /// With `models_time`, markers are reached at the times that follow from charge().
+    explicit WorkQueue(bool models_time) : device_time_(models_time ? std::make_unique<DeviceTime>() : nullptr) {}
     ~WorkQueue();
 
     static std::shared_ptr<Stream> create_stream(StreamKind kind);
@@ -27,6 +29,8 @@ public:
     std::shared_ptr<Marker> add(Stream& stream, Start start, const std::shared_ptr<Marker>& after = nullptr);
     /// For work that may block: it runs on a thread kept for the purpose.
     void add_host_call(Stream& stream, std::function<void()> function);
+    /// Says what a running task would take on a GPU.
+    static void charge(Task& task, DeviceTime::Cost cost);
     void finish(const TaskPointer& task);
 
     std::optional<Backend::TimePoint> reached(const Marker& marker);
@@ -51,6 +55,7 @@ private:
     void serve_host_calls();
 
     std::mutex mutex_;
+    const std::unique_ptr<DeviceTime> device_time_;
     Signal task_finished_;
     u64 tasks_added_ = 0;
     std::map<u64, TaskPointer> unfinished_;

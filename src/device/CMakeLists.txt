@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 # The data files become string literals, so that the library needs no files beside it.
 set(built_in_devices "")
-foreach(id IN ITEMS h100 a100)
+foreach(id IN ITEMS h100 a100 mini)
     file(READ data/${id}.json text)
     string(APPEND built_in_devices "BuiltIn{\"${id}\", R\"json(${text})json\"},\n")
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS data/${id}.json)

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
+#include "device/access_cost.hpp"
 #include "support/failure.hpp"
 #include "support/text.hpp"
 
@@ -90,6 +91,14 @@ public:
         return true;
     }
 
+    void read(const std::string& key, f64& number) {
+        const auto entry = values_.extract(key);
+        if (!entry) return;
+        const f64 most = key.ends_with("_bytes") ? 1e12 : 1e6;
+        number = entry.mapped().is_number() ? entry.mapped().get<f64>() : 0;
+        if (!(number >= 1e-3 && number <= most)) fail(concat('"', key, "\" must be a number from 0.001 to ", most));
+    }
+
     /// Adds the keys that the file has in `group` to `figures`.
     template <class Number>
     void declare(const std::string& group, std::map<std::string, Number>& figures) const {
@@ -106,12 +115,19 @@ public:
 
 private:
     static bool is_group(std::string_view key) {
-        return key == "sm" || key == "block" || key == "grid" || key == "limits" || key == "attributes";
+        return key == "sm" || key == "block" || key == "grid" || key == "limits" || key == "attributes" ||
+               key == "timing";
     }
 
     std::string label_;
     std::map<std::string, Json> values_;
 };
+
+void read_timing(DeviceFile& file, Timing& timing) {
+#define SIMT_FIGURE(name) file.read("timing." #name, timing.name);
+#include "device/timing.def"
+#undef SIMT_FIGURE
+}
 
 /// Returns the first key that the file lacks, if any.
 std::string read_figures(DeviceFile& file, Description& device) {
@@ -145,6 +161,7 @@ std::string read_figures(DeviceFile& file, Description& device) {
     figure("grid.max_z", device.max_grid.z, 1, 65535);
     for (auto& [name, value] : device.limits) file.read("limits." + name, value, 0, kLongMax);
     for (auto& [name, value] : device.attributes) file.read("attributes." + name, value, -kIntMax - 1, kIntMax);
+    read_timing(file, device.timing);
     return missing;
 }
 
@@ -164,10 +181,11 @@ void check_consistency(const DeviceFile& file, const Description& device) {
             "\"sm.shared_bytes\"", device.sm.shared_bytes);
 }
 
-/// No figures, but every limit and attribute, as 0.
+/// No figures, but every limit and attribute, as 0, and the first device's timing.
 Description blank() {
-    const DeviceFile reference("", kBuiltIns.front().text);
+    DeviceFile reference("", kBuiltIns.front().text);
     Description device;
+    read_timing(reference, device.timing);
     reference.declare("limits", device.limits);
     reference.declare("attributes", device.attributes);
     return device;
@@ -215,6 +233,11 @@ std::string read_file(const std::string& path) {
 }
 
 }  // namespace
+
+f64 Description::peak_bytes_per_second() const {
+    const f64 of_pins = 2e3 * attributes.at("MemoryClockRate") * attributes.at("GlobalMemoryBusWidth") / 8;
+    return of_pins > 0 ? of_pins : timing.dram_sectors_per_cycle * kSectorBytes * 1e3 * clock_khz;
+}
 
 Description load(const std::string& id_or_path) {
     if (const BuiltIn* device = find_built_in(id_or_path)) return parse(id_or_path, id_or_path, device->text);

@@ -18,6 +18,13 @@ struct SmResources {
 };
 
 /// A GPU, as its data file describes it.
+/// timing.def explains each.
+struct Timing {
+#define SIMT_FIGURE(name) f64 name = 0;
+#include "device/timing.def"
+#undef SIMT_FIGURE
+};
+
 struct Description {
     std::string id;      ///< `h100`
     std::string name;    ///< What the CUDA runtime calls it.
@@ -45,6 +52,15 @@ struct Description {
     /// What the runtime reports beyond the fields above, by CUDA's names without their prefixes.
     std::map<std::string, u64> limits;      ///< `StackSize`, for cudaLimitStackSize.
     std::map<std::string, s32> attributes;  ///< `L2CacheSize`, for cudaDevAttrL2CacheSize.
+
+    Timing timing;
+
+    /// In FP32.
+    f64 peak_flops_per_second() const {
+        return 2e3 * kWarpSize / timing.float_interval * sm_partitions * sm_count * clock_khz;
+    }
+    /// Of DRAM's pins, which carry data on both edges of the clock. Without those attributes, what the model sustains.
+    f64 peak_bytes_per_second() const;
 };
 
 /// A built-in device by its id, or a device file by its path. Throws a Failure that says what is wrong.

@@ -14,7 +14,8 @@ u32 warps_that_fit(const Description& device, u32 registers, u32 registers_per_t
     return registers / device.sm_partitions / registers_per_warp(device, registers_per_thread) * device.sm_partitions;
 }
 
-/// An SM divides its memory between shared and cache in steps, and always leaves room for one block.
+}  // namespace
+
 u32 shared_capacity(const Description& device, u32 carveout_percent, u32 block_bytes) {
     const u32 wanted = std::max(device.sm.shared_bytes * carveout_percent / 100, block_bytes);
     for (const u32 kib : {8, 16, 32, 64, 100, 132, 164, 196}) {
@@ -22,8 +23,6 @@ u32 shared_capacity(const Description& device, u32 carveout_percent, u32 block_b
     }
     return device.sm.shared_bytes;
 }
-
-}  // namespace
 
 SmResources footprint(const Description& device, const BlockShape& block) {
     const u32 warps = align_up(block.threads, kWarpSize) / kWarpSize;
@@ -36,18 +35,18 @@ SmResources footprint(const Description& device, const BlockShape& block) {
     };
 }
 
-u32 blocks_per_sm(const Description& device, const BlockShape& block, u32 carveout_percent) {
-    if (block.threads == 0 || block.threads > max_threads_per_block(device, block.registers_per_thread) ||
-        block.shared_bytes > device.shared_bytes_per_block_opt_in) {
-        return 0;
-    }
+Residency residency(const Description& device, const BlockShape& block, u32 carveout_percent) {
+    if (block.threads == 0 || block.threads > device.max_threads_per_block) return {0, "warps"};
+    if (block.threads > max_threads_per_block(device, block.registers_per_thread)) return {0, "registers"};
+    if (block.shared_bytes > device.shared_bytes_per_block_opt_in) return {0, "shared"};
     const SmResources taken = footprint(device, block);
-    return std::min({
-        device.sm.blocks,
-        device.sm.warps / taken.warps,
-        warps_that_fit(device, device.sm.registers, block.registers_per_thread) / taken.warps,
-        shared_capacity(device, carveout_percent, taken.shared_bytes) / std::max(taken.shared_bytes, 1U),
-    });
+    const std::initializer_list<Residency> limits{
+        {device.sm.warps / taken.warps, "warps"},
+        {device.sm.blocks, "blocks"},
+        {warps_that_fit(device, device.sm.registers, block.registers_per_thread) / taken.warps, "registers"},
+        {shared_capacity(device, carveout_percent, taken.shared_bytes) / std::max(taken.shared_bytes, 1U), "shared"},
+    };
+    return std::ranges::min(limits, {}, &Residency::blocks);
 }
 
 u32 max_threads_per_block(const Description& device, u32 registers_per_thread) {

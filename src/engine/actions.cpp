@@ -15,6 +15,9 @@ constexpr u64 kPerMillisecond = 1'000'000;  // Nanoseconds.
 u64 read_clock(Warp& warp) {
     warp.spins().note_waiting(0);
     warp.block().memory().activity.saw_outside = true;
+    for (Observer* const observer : warp.block().observers()) {
+        if (const std::optional<u64> cycles = observer->clock(warp.index())) return *cycles;
+    }
     return warp.block().device().clock += kCyclesPerTick * (warp.take_ticks() + 1);
 }
 

@@ -59,7 +59,8 @@ void announce_access(const Step& step, Warp& warp, Registers /*registers*/, Mask
     for (Mask rest = active; rest != 0; rest &= ~access.mask) {
         const Space space = space_of(access.addresses[isa::first_lane(rest)]);
         access.mask = isa::lanes_where(rest, [&](unsigned lane) { return space_of(access.addresses[lane]) == space; });
-        if (space == Space::Parameter || (space == Space::Local && !block.program().events.values)) continue;
+        if (space == Space::Parameter || (space == Space::Local && !block.program().events.has_all_accesses()))
+            continue;
         if (space != Space::Global) {
             for (const unsigned lane : isa::Lanes(access.mask)) access.addresses[lane] -= window_of(space);
         }
@@ -89,7 +90,7 @@ Action access_announcer(const ir::Instruction& access, bool result_is_used) {
 
 bool has_announced_access(const ir::Instruction& instruction, Events events) {
     if (!ir::is_access(instruction) || instruction.space == Space::Parameter) return false;
-    return events.values || (instruction.space != Space::Local && instruction.space != Space::Constant);
+    return events.has_all_accesses() || (instruction.space != Space::Local && instruction.space != Space::Constant);
 }
 
 bool is_select(const ir::Instruction& instruction) { return instruction.form->syntax == "selp"; }
@@ -119,6 +120,7 @@ std::vector<u32> run_lengths(const ir::Function& function) {
     for (u32 block = 0; block < flow.size(); ++block) {
         u32 first = flow.begin(block);
         for (u32 i = first; i < flow.end(block); ++i) {
+            if (ir::reads_clock(function.instructions[i])) first = i;
             ++lengths[first];
             if (ir::may_change_path(function.instructions[i])) first = i + 1;
         }

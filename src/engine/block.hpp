@@ -48,6 +48,8 @@ public:
     BlockMemory& memory() { return memory_; }
     BlockOutput& output();
 
+    std::span<Observer* const> observers() const { return observers_; }
+
     template <class Event, class... Facts>
     void announce(Event event, const Facts&... facts) {
         for (Observer* const observer : observers_) (observer->*event)(facts...);

@@ -57,12 +57,15 @@ public:
     /// Lets go the warps that wait there, which have a bit each.
     virtual void on_barrier_complete(u32 /*barrier*/, u32 /*waiting_warps*/) {}
 
+    /// What clock() gives a warp, if this observer keeps time.
+    virtual std::optional<u64> clock(u32 /*warp*/) { return std::nullopt; }
+
     // For either kind of Events:
 
     /// A branch, call, return or exit that lanes may take differently. `apart` is none or all of them if they do not.
     virtual void on_branch(const Moment& /*moment*/, Mask /*apart*/) {}
     /// Once for each space that the lanes go to, with addresses in that space; they may be bad ones. Local and
-    /// Constant only for Events::values, and Parameter never.
+    /// Constant only if Events::has_all_accesses(), and Parameter never.
     virtual void on_access(const Moment& /*moment*/, ir::Space /*space*/, const device::WarpAccess& /*access*/) {}
 
     // For Events::counts:

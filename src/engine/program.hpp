@@ -71,7 +71,9 @@ struct Step {
 struct Events {
     bool counts = false;  ///< Enough to count instructions, branches and accesses.
     bool values = false;  ///< Enough to follow each value.
+    bool timing = false;  ///< With `counts`, enough to time them.
 
+    bool has_all_accesses() const { return values || timing; }
     bool any() const { return counts || values; }
     auto operator<=>(const Events&) const = default;
 };

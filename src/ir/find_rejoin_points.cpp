@@ -34,13 +34,18 @@ public:
 
     void run() {
         Graph graph = with_exit();
+        const std::vector<u32> with_all_edges = immediate_dominators(reversed(graph), exit_);
+        std::vector<u32> quiet_ways_out(flow_.size());
         for (const WayOut& way : ways_out()) {
+            quiet_ways_out[way.from] += way.synchronises ? 0 : 1;
             std::erase(graph[way.from], way.to);
             if (!reachable(graph, way.from)[exit_]) graph[way.from].push_back(way.to);
         }
         const std::vector<u32> post_dominators = immediate_dominators(reversed(graph), exit_);
         for (u32 block = 0; block < flow_.size(); ++block) {
-            const u32 rejoin = post_dominators[block];
+            // Where both sides only lead out, nothing is lost if they meet at the end, as the source has them do.
+            const bool ends_function = quiet_ways_out[block] == flow_.successors[block].size();
+            const u32 rejoin = (ends_function ? with_all_edges : post_dominators)[block];
             if (flow_.successors[block].size() > 1 && rejoin < exit_) last_of(block).rejoin = flow_.begin(rejoin);
         }
     }

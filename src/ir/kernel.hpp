@@ -101,6 +101,12 @@ inline bool may_change_path(const Instruction& instruction) {
     return operation == isa::Operation::Collective || (operation >= isa::Operation::Branch && !is_built_in);
 }
 
+inline bool reads_clock(const Instruction& instruction) {
+    const Operand* const source = instruction.sources.empty() ? nullptr : instruction.sources.data();
+    return source != nullptr && source->kind == Operand::Kind::Special &&
+           static_cast<Special>(source->index) >= Special::Clock;
+}
+
 /// Whether a barrier is for so many threads, and not for the whole block.
 inline bool has_thread_count(const Instruction& barrier) { return barrier.sources.size() > 1 + barrier.results.size(); }
 

@@ -4,7 +4,7 @@ namespace simt::isa {
 
 Flow flow_of(const Form& form, const Modifiers& modifiers) {
     using enum Flow::Kind;
-    const std::string_view name = form.syntax.substr(0, form.syntax.find_first_of(".({"));
+    const std::string_view name = form.opcode();
     const bool on_integers = !is_float(modifiers.first_type) && !is_float(modifiers.last_type) && !modifiers.has("sat");
     if (name == "selp") return {Selects, 2};
     if (name == "shfl") return {Shuffles, 1};

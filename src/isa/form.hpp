@@ -10,7 +10,7 @@
 namespace simt::isa {
 
 /// The part of an SM that does the work.
-enum class Unit : u8 { Integer, Half, Float, Double, Special, Memory, Control };
+enum class Unit : u8 { Integer, Half, Float, Double, Special, Matrix, Memory, Control };
 
 /// What the engine must do for an instruction.
 enum class Operation : u8 {
@@ -57,6 +57,10 @@ struct Form {
     Update update = nullptr;
     bool rounds_on_host = false;  ///< The handler follows the host's rounding mode.
     bool reads_mask = false;      ///< The result depends on which lanes are active.
+    u32 multiply_adds = 0;        ///< Of a matrix product, for the whole warp.
+
+    /// `mul`, for `mul.wide`.
+    std::string_view opcode() const { return syntax.substr(0, syntax.find_first_of(".({")); }
 };
 
 struct Match {

@@ -3,8 +3,10 @@
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/limits.hpp"
+#include "report/perfetto.hpp"
 #include "report/terminal.hpp"
 #include "report/terminal_comparison.hpp"
+#include "report/terminal_profile.hpp"
 #include "report/terminal_trace.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -28,13 +30,14 @@ std::string render_trace(const RunReport& report, const Settings& settings, Styl
             settings.kernel.empty() ? "no kernel ran" : concat("no kernel that matches '", settings.kernel, "' ran"),
             style);
     }
+    if (settings.mode == Mode::Profile) return render_profiles(report, style);
     return (settings.warp ? render_warp(report, *settings.warp, style) : "") + render_kernels(report, style);
 }
 
 }  // namespace
 
 std::string render_conclusion(const RunReport& report, const Settings& settings, Style style) {
-    std::string text = settings.mode == Mode::Trace ? render_trace(report, settings, style) : "";
+    std::string text = traces(settings.mode) ? render_trace(report, settings, style) : "";
     if (settings.mode == Mode::Compare) text += render_comparisons(report, style);
     for (const Breach& breach : breaches(report, settings)) {
         text += heading(breach.location, "error", kRed, printable(breach.message), style);
@@ -44,6 +47,7 @@ std::string render_conclusion(const RunReport& report, const Settings& settings,
 
 void write_files(const RunReport& report, const Settings& settings, const std::string& device_id, long process_id) {
     if (!settings.json.empty()) write_json(with_process_id(settings.json, process_id), device_id, report);
+    if (!settings.perfetto.empty()) replace_file(with_process_id(settings.perfetto, process_id), to_perfetto(report));
     if (!settings.html.empty()) replace_file(with_process_id(settings.html, process_id), to_html(report, device_id));
 }
 

@@ -74,6 +74,15 @@ SIMT_JOURNAL_FIELDS(BranchSample, mask, taken, warp)
 SIMT_JOURNAL_FIELDS(TracedLine, counters, accesses, divergence, ptx)
 SIMT_JOURNAL_FIELDS(WarpStep, location, ptx, mask, event, other)
 SIMT_JOURNAL_FIELDS(WarpTimeline, warp, lanes, steps, steps_left_out)
+SIMT_JOURNAL_FIELDS(Occupancy, blocks_per_sm, limited_by, warps_per_sm, most_warps_per_sm, registers,
+                    registers_estimated, shared_bytes)
+SIMT_JOURNAL_FIELDS(LineCycles, location, cycles)
+SIMT_JOURNAL_FIELDS(BlockSpan, block, sm, slot, begin, end)
+SIMT_JOURNAL_FIELDS(WarpSpan, warp, state, begin, end)
+SIMT_JOURNAL_FIELDS(Traffic, l1_sectors, l1_hits, l2_sectors, l2_hits, dram_read_bytes, dram_write_bytes)
+SIMT_JOURNAL_FIELDS(LaunchProfile, occupancy, cycles, start_up_cycles, nanoseconds, timed_share, sm_count, waves,
+                    achieved_occupancy, sm_activity, utilisation, traffic, flops, peak_flops_per_second,
+                    peak_bytes_per_second, states, lines, blocks, warps)
 SIMT_JOURNAL_FIELDS(Writer, block, thread, location)
 SIMT_JOURNAL_FIELDS(DifferingElement, index, simulator_bits, gpu_bits, simulator, gpu, writer)
 SIMT_JOURNAL_FIELDS(Difference, verdict, buffer, address, buffer_bytes, type, count, worst_absolute, worst_relative,
@@ -83,10 +92,10 @@ SIMT_JOURNAL_FIELDS(Comparison, verdict, gpu, reason, simulator_error, gpu_error
 
 namespace report {
 
-SIMT_JOURNAL_FIELDS(LaunchCounters, total, lines)
+SIMT_JOURNAL_FIELDS(LaunchCounters, total, lines, profile)
 SIMT_JOURNAL_FIELDS(LaunchRecord, order, kernel, grid, block, counters, comparison)
 SIMT_JOURNAL_FIELDS(KernelTrace, name, order, launches, grid, block, grids_vary, blocks_vary, total, lines, optimised,
-                    timeline)
+                    timeline, nanoseconds, profile)
 
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "report/bottleneck.hpp"
 #include "report/diagnosis.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -122,11 +123,45 @@ Json describe(const Comparison& comparison) {
     return result;
 }
 
+template <std::size_t Size>
+Json by_name(const std::array<const char*, Size>& names, const std::array<f64, Size>& values) {
+    Json result;
+    for (std::size_t i = 0; i < Size; ++i) result[names[i]] = values[i];
+    return result;
+}
+
+void add_profile(Json& launch, const LaunchProfile& profile) {
+    const Occupancy& occupancy = profile.occupancy;
+    launch["occupancy"] = {{"blocks_per_sm", occupancy.blocks_per_sm},
+                           {"limited_by", occupancy.limited_by},
+                           {"warps_per_sm", occupancy.warps_per_sm},
+                           {"registers", occupancy.registers},
+                           {"registers_estimated", occupancy.registers_estimated},
+                           {"achieved", profile.achieved_occupancy}};
+    const Traffic& traffic = profile.traffic;
+    Json& timing = launch["timing"] = {
+        {"cycles", profile.cycles},
+        {"nanoseconds", profile.nanoseconds},
+        {"bottleneck", bottleneck(profile)},
+        {"timed_share", profile.timed_share},
+        {"waves", profile.waves},
+        {"flops", profile.flops},
+        {"l1", {{"sectors", traffic.l1_sectors}, {"hits", traffic.l1_hits}}},
+        {"l2", {{"sectors", traffic.l2_sectors}, {"hits", traffic.l2_hits}}},
+        {"dram", {{"read_bytes", traffic.dram_read_bytes}, {"write_bytes", traffic.dram_write_bytes}}},
+        {"utilisation", by_name(kResourceNames, profile.utilisation)},
+        {"warp_cycles", by_name(kWarpStateNames, profile.states)},
+        {"lines", Json::array()}};
+    for (const LineCycles& line : profile.lines)
+        timing["lines"].emplace_back(describe(line.location))["warp_cycles"] = by_name(kWarpStateNames, line.cycles);
+}
+
 Json describe(const LaunchRecord& launch) {
     Json result{{"kernel", launch.kernel}, {"grid", describe(launch.grid)}, {"block", describe(launch.block)}};
     if (launch.counters) {
         add_counters(result, launch.counters->total);
         result["lines"] = describe_each(launch.counters->lines);
+        if (launch.counters->profile) add_profile(result, *launch.counters->profile);
     }
     if (launch.comparison) result["comparison"] = describe(*launch.comparison);
     return result;
@@ -134,6 +169,7 @@ Json describe(const LaunchRecord& launch) {
 
 Json describe(const KernelTrace* kernel) {
     Json result{{"kernel", kernel->name}, {"launches", kernel->launches}};
+    if (kernel->profile) result["nanoseconds"] = kernel->nanoseconds;
     add_counters(result, kernel->total);
     result["problems"] = describe_each(diagnose(*kernel).problems);
     result["lines"] = describe_each(kernel->lines);
@@ -182,7 +218,7 @@ void write_json(const std::string& path, const std::string& device_id, const Run
     std::string text = "{\n  \"version\": " + dump(kVersion);
     append_field(text, "device", device_id);
     append_list(text, "launches", report.launches());
-    if (report.mode() == Mode::Trace) {
+    if (traces(report.mode())) {
         append_field(text, "launches_left_out", report.launches_left_out());
         append_list(text, "kernels", report.kernels());
     }

@@ -23,7 +23,9 @@ KernelTrace trace_of_one_launch(std::string name, u64 order, Dim3 grid, Dim3 blo
             .total = trace.total,
             .lines = std::move(trace.lines),
             .optimised = trace.optimised,
-            .timeline = std::move(trace.timeline)};
+            .timeline = std::move(trace.timeline),
+            .nanoseconds = trace.profile ? trace.profile->nanoseconds : 0,
+            .profile = trace.profile};
 }
 
 void merge(KernelTrace& sum, const KernelTrace& more) {
@@ -34,6 +36,8 @@ void merge(KernelTrace& sum, const KernelTrace& more) {
     const bool is_earlier = more.order < sum.order;
     if (is_earlier) std::tie(sum.order, sum.grid, sum.block) = std::tie(more.order, more.grid, more.block);
     if (more.timeline && (is_earlier || !sum.timeline)) sum.timeline = more.timeline;
+    sum.nanoseconds += more.nanoseconds;
+    if (more.profile && (!sum.profile || more.profile->cycles > sum.profile->cycles)) sum.profile = more.profile;
     sum.total += more.total;
     for (const TracedLine& line : more.lines) {
         const auto known = std::lower_bound(sum.lines.begin(), sum.lines.end(), line, precedes);

@@ -23,6 +23,9 @@ struct KernelTrace {
     bool optimised = true;
     /// From the first launch that has the warp. It says itself how many steps were left out.
     std::optional<WarpTimeline> timeline;
+    // If profiled:
+    f64 nanoseconds = 0;
+    std::shared_ptr<const LaunchProfile> profile;  ///< Of the longest launch, give or take a tenth.
 };
 
 KernelTrace trace_of_one_launch(std::string name, u64 order, Dim3 grid, Dim3 block, LaunchTrace trace);

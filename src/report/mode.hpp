@@ -3,8 +3,9 @@
 namespace simt::report {
 
 /// What to look for while the program runs. Each is a verb of the command, and a value of SIMT_MODE.
-enum class Mode { Run, Trace, Check, Compare, Record };
+enum class Mode { Run, Trace, Check, Profile, Compare, Record };
 
+constexpr bool traces(Mode mode) { return mode == Mode::Trace || mode == Mode::Profile; }
 constexpr bool needs_gpu(Mode mode) { return mode == Mode::Compare || mode == Mode::Record; }
 
 constexpr const char* mode_name(Mode mode) {
@@ -12,6 +13,7 @@ constexpr const char* mode_name(Mode mode) {
         case Mode::Run: return "run";
         case Mode::Trace: return "trace";
         case Mode::Check: return "check";
+        case Mode::Profile: return "profile";
         case Mode::Compare: return "compare";
         case Mode::Record: return "record";
     }

@@ -23,6 +23,12 @@ std::shared_ptr<const LaunchCounters> counters_of(const LaunchTrace& trace) {
     auto counters = std::make_shared<LaunchCounters>(LaunchCounters{trace.total});
     counters->lines.reserve(trace.lines.size());
     for (const TracedLine& line : trace.lines) counters->lines.push_back(line.counters);
+    if (trace.profile) {
+        const auto profile = std::make_shared<LaunchProfile>(*trace.profile);
+        profile->blocks = std::vector<BlockSpan>();
+        profile->warps = std::vector<WarpSpan>();
+        counters->profile = profile;
+    }
     return counters;
 }
 
@@ -64,7 +70,7 @@ bool Recorder::journaled(Write write) {
 
 bool Recorder::lists_launches() const {
     return !settings_.json.empty() || settings_.mode == Mode::Compare ||
-           (!settings_.html.empty() && settings_.mode != Mode::Trace);
+           (!settings_.html.empty() && !traces(settings_.mode));
 }
 
 bool Recorder::selects(std::string_view kernel) noexcept {
@@ -84,13 +90,20 @@ u64 Recorder::next_launch_order() noexcept {
 
 std::optional<TraceRequest> Recorder::trace_request(const std::string& kernel, Dim3 grid, Dim3 block) noexcept {
     std::optional<TraceRequest> request;
-    if (settings_.mode != Mode::Trace) return request;
+    if (!traces(settings_.mode)) return request;
+    const bool profiles = settings_.mode == Mode::Profile;
     guarded([&] {
-        if (!filter_.selects(kernel)) return;
+        // Events must count the time of a kernel that the report leaves out.
+        if (!filter_.selects(kernel) && !profiles) return;
         const WarpId warp = settings_.warp.value_or(WarpId{});
         const bool has_warp = warp.block < grid.volume() && u64{warp.warp} * kWarpSize < block.volume();
         const bool details = (settings_.warp || !settings_.html.empty()) && detailed_.emplace(kernel, has_warp).second;
-        request = {details, settings_.warp, settings_.warp_steps, progress_.follow(kernel, grid.volume())};
+        request = {details,
+                   settings_.warp,
+                   settings_.warp_steps,
+                   progress_.follow(kernel, grid.volume()),
+                   profiles,
+                   profiles && !(settings_.html.empty() && settings_.perfetto.empty())};
     });
     return request;
 }
@@ -101,8 +114,14 @@ void Recorder::launch(LaunchRecord record, const LaunchTrace* trace) noexcept {
         progress_.clear();
         if (!filter_.selects(record.kernel)) return;
         const u64 order = record.order;
-        if (trace != nullptr && settings_.mode == Mode::Trace) {
-            const KernelTrace sum = trace_of_one_launch(record.kernel, order, record.grid, record.block, *trace);
+        if (trace != nullptr && traces(settings_.mode)) {
+            KernelTrace sum = trace_of_one_launch(record.kernel, order, record.grid, record.block, *trace);
+            if (sum.profile) {
+                // Its spans are large, so only a clearly longer launch takes the place of the last.
+                u64& longest = longest_cycles_[record.kernel];
+                if (sum.profile->cycles <= longest + longest / 10) sum.profile = nullptr;
+                if (sum.profile) longest = sum.profile->cycles;
+            }
             report_.add(sum);
             if (journal_) journal_->add(sum);
             // Streams finish out of order, so a launch that ends after the limit may still be among the first.

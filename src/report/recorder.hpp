@@ -54,7 +54,7 @@ private:
     template <class Write>
     bool journaled(Write write);
     bool lists_launches() const;
-    bool records_launches() const { return lists_launches() || settings_.mode == Mode::Trace; }
+    bool records_launches() const { return lists_launches() || traces(settings_.mode); }
 
     const Settings settings_;
     const std::string device_id_;
@@ -69,6 +69,7 @@ private:
     RunReport report_;  ///< Without its launches, if there is a journal.
     /// The kernels whose details were asked for, each with whether that launch had the warp to be shown.
     std::set<std::pair<std::string, bool>> detailed_;
+    std::map<std::string, u64> longest_cycles_;  ///< Of the profile that each kernel keeps.
     u64 listed_launches_ = 0;
     u64 last_listed_ = 0;
     std::vector<u64> counts_shown_;  ///< For each of the report's findings, how many cases stderr has told of.

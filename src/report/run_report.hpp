@@ -23,6 +23,7 @@ inline constexpr const char* kLaunchRole = "launched here";
 struct LaunchCounters {
     Counters total;
     std::vector<LineCounters> lines;
+    std::shared_ptr<const LaunchProfile> profile;  ///< Without its spans.
 };
 
 struct LaunchRecord {

@@ -94,6 +94,8 @@ void store_json(Settings& settings, const std::string& value) { settings.json = 
 
 void store_html(Settings& settings, const std::string& value) { settings.html = absolute(value); }
 
+void store_perfetto(Settings& settings, const std::string& value) { settings.perfetto = absolute(value); }
+
 void store_suppress(Settings& settings, const std::string& value) {
     const Suppressions checked(value);
     settings.suppress = value;
@@ -149,6 +151,8 @@ constexpr std::array kSettings{
             Mode::Trace},
     Setting{"--max-divergent", "SIMT_MAX_DIVERGENT", "N|P%", "Fail if a kernel has more divergent branches",
             store_limit<&Settings::max_divergent>, Mode::Trace},
+    Setting{"--perfetto", "SIMT_PERFETTO", "FILE", "Write the timeline as a trace for Perfetto", store_perfetto,
+            Mode::Profile},
     Setting{"--ulps", "SIMT_ULPS", "N", "Floats agree within this many units in the last place (default: 4)",
             store_ulps, Mode::Compare},
     Setting{"--relative", "SIMT_RELATIVE", "X", "Or within this relative error (default: 1e-5 for f32, 1e-13 for f64)",
@@ -161,10 +165,10 @@ constexpr std::array kSettings{
 };
 
 Mode parse_mode(const std::string& name) {
-    for (const Mode mode : {Mode::Run, Mode::Trace, Mode::Check, Mode::Compare, Mode::Record}) {
+    for (const Mode mode : {Mode::Run, Mode::Trace, Mode::Check, Mode::Profile, Mode::Compare, Mode::Record}) {
         if (name == mode_name(mode)) return mode;
     }
-    expected("run, trace, check or compare", name);
+    expected("run, trace, check, profile or compare", name);
 }
 
 constexpr Setting kMode{nullptr, kModeVariable, nullptr, nullptr,

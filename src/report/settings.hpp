@@ -34,6 +34,7 @@ struct Settings {
     std::optional<Limit> max_conflicts;
     std::optional<Limit> max_excess_sectors;
     std::optional<Limit> max_divergent;
+    std::string perfetto;            ///< As `json`.
     std::optional<Backend> backend;  ///< If the user chose one.
     CompareRequest compare;
     std::string recording_parts;  ///< The folder in which `simt record` collects them.

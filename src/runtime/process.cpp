@@ -37,7 +37,8 @@ Process::Process() {
         settings = report::settings_from_environment();
         checks_ = settings.mode == report::Mode::Check;
         if (const std::optional<Backend> chosen = chosen_backend) settings.backend = chosen;
-        const backend::SimulatorOptions options{settings.jobs, settings.seed, settings.vector_unit, checks_};
+        const backend::SimulatorOptions options{settings.jobs, settings.seed, settings.vector_unit, checks_,
+                                                settings.mode == report::Mode::Profile};
         backend = settings.uses_gpu() ? backend::make_gpu_backend({options, settings.recording_parts})
                                       : backend::make_simulator(device::load(settings.device), options);
     } catch (const Failure&) {

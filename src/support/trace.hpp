@@ -3,13 +3,14 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "simt/counters.hpp"
 #include "simt/values.hpp"
-#include "support/types.hpp"
+#include "support/profile.hpp"
 
 namespace simt {
 
@@ -84,6 +85,7 @@ struct LaunchTrace {
     bool optimised = true;          ///< False under `-G`.
     /// Only in a trace with details, and absent if the launch has no such warp as was asked for.
     std::optional<WarpTimeline> timeline;
+    std::shared_ptr<const LaunchProfile> profile;  ///< If asked for.
 };
 
 struct TraceRequest {
@@ -94,6 +96,8 @@ struct TraceRequest {
     u64 most_steps = 2000;
     /// Called after each block, from any of the device's threads. May be empty.
     std::function<void(u64 blocks_done)> on_progress;
+    bool profile = false;
+    bool profile_details = false;
 };
 
 Counters& operator+=(Counters& sum, const Counters& more);

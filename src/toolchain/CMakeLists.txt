@@ -3,10 +3,9 @@ find_path(SIMT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(SIMT_XXHASH_LIBRARY xxhash REQUIRED)
 
 simt_layer(toolchain
-    SOURCES builder.cpp cache.cpp clang.cpp compilers.cpp digest.cpp executable.cpp flag_values.cpp flags.cpp
-            inputs.cpp
-            installation.cpp launch_brackets.cpp link.cpp llvm_initialisers.cpp nvcc.cpp nvidia_libraries.cpp
-            process.cpp recipe.cpp relocatable.cpp toolkit.cpp workspace.cpp
+    SOURCES assembler.cpp builder.cpp cache.cpp clang.cpp compilers.cpp digest.cpp executable.cpp flag_values.cpp
+            flags.cpp inputs.cpp installation.cpp launch_brackets.cpp link.cpp llvm_initialisers.cpp nvcc.cpp
+            nvidia_libraries.cpp process.cpp recipe.cpp relocatable.cpp toolkit.cpp workspace.cpp
     USES support
     LIBRARIES ${SIMT_XXHASH_LIBRARY})
 target_include_directories(simt_toolchain SYSTEM PRIVATE ${SIMT_XXHASH_INCLUDE_DIR})

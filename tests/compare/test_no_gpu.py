@@ -24,8 +24,8 @@ class NoGpu(CommandTest):
     def install_driver(self, init: int = 0, version: int = 13000, load: int = 0) -> None:
         if "without the CUDA backend" in self.start(SIMT, "devices").stdout:
             self.skipTest("this build has no CUDA backend")
-        rows = [line.split("\t") for line in (ROOT / "tests/data/hardware/attributes.tsv").read_text().splitlines()]
-        values = ", ".join(f"[{row[1]}] = {row[2]}" for row in rows if row[0] == "attribute")
+        rows = re.findall(r"cudaDeviceAttr\((\d+)\)\t(\d+)", (ROOT / "tests/data/hardware/attributes.tsv").read_text())
+        values = ", ".join(f"[{number}] = {value}" for number, value in rows)
         names = set(re.findall(r"\bcu[A-Z]\w+", (ROOT / "src/backend/cuda/driver.hpp").read_text()))
         others = [name + suffix for name in names for suffix in ("", "_v2") if f"{name}{suffix}(" not in DRIVER]
         stubs = "".join(f"int {name}() {{ return 0; }}\n" for name in others)

@@ -142,7 +142,7 @@ class Samples(PageTest):
         for noun, selector in {"kernel": "#kernels > *", "finding": ".finding-head", "failure": "#failures li"}.items():
             (left_out,) = re.findall(rf"[:;] (\d+) {noun}s", omissions)
             self.assertEqual(len(self.browser.each(selector, "0")) + int(left_out), 300, noun)
-        self.assertRegex(omissions, r"the PTX of \d+ lines; the warp's steps in \d+ kernels; the text of \d+ source")
+        self.assertRegex(omissions, r"the PTX of \d+ lines; the warp's steps in \d+ kernels")
 
         # What matters most is what stays.
         self.assertIn("ended the launch", self.browser.each(".finding-head")[0])

@@ -46,9 +46,9 @@ TEST_F(SettingsTest, ReadsVariablesAndFixesPathsToTheCurrentFolder) {
 
 TEST_F(SettingsTest, ABadValueIsRefusedByItsVariablesName) {
     const std::pair<const char*, const char*> cases[] = {
-        {"SIMT_JOBS", "-1"},      {"SIMT_JOBS", "2x"},         {"SIMT_JOBS", "4294967297"},
-        {"SIMT_SEED", "1e3"},     {"SIMT_VECTOR_UNIT", "sse"}, {"SIMT_KERNEL", "(add"},
-        {"SIMT_BACKEND", "cuda"}, {"SIMT_BACKEND", "metal"},   {"SIMT_MODE", "debug"}};
+        {"SIMT_JOBS", "-1"},     {"SIMT_JOBS", "2x"},         {"SIMT_JOBS", "4294967297"},
+        {"SIMT_SEED", "1e3"},    {"SIMT_VECTOR_UNIT", "sse"}, {"SIMT_KERNEL", "(add"},
+        {"SIMT_MODE", "record"}, {"SIMT_BACKEND", "metal"},   {"SIMT_MODE", "debug"}};
     for (const auto& [variable, value] : cases) {
         setenv(variable, value, 1);
         EXPECT_THAT(settings_from_environment, ThrowsMessage<Failure>(HasSubstr(variable))) << value;

@@ -69,7 +69,7 @@ TEST_F(Check, ReportsLeaksByLine) {
     EXPECT_PRINTS(ContainsRegex("300 bytes of device memory in 2 allocations[^\n]*leak.\n[^\n]*// the device leak.*"
                                 "8 bytes of pinned memory in 1 allocation [^\n]*\n[^\n]*// the pinned leak"),
                   leak());
-    EXPECT_PRINTS(Eq(kAllClear), setenv("SIMT_MODE", "run", 1), leak());
+    EXPECT_PRINTS(Eq(""), setenv("SIMT_MODE", "run", 1), leak());
 }
 
 struct FreesAtTheEnd {
@@ -113,7 +113,7 @@ TEST_F(Check, ReportsHostCodeThatTouchesDeviceMemory) {
     EXPECT_EXIT(copy_on_the_host(), crash, host_access_at("// the memcpy"));
     EXPECT_EXIT(print_on_the_host(), crash, host_access_at("// the printf"));
     EXPECT_EXIT(std::free(device_ints(1)), crash, host_access_at("not free or delete"));
-    EXPECT_EXIT((setenv("SIMT_MODE", "run", 1), read_on_the_host()), crash, Eq(kAllClear));
+    EXPECT_EXIT((setenv("SIMT_MODE", "run", 1), read_on_the_host()), crash, Eq(""));
 }
 
 void use_freed_managed_memory() {
@@ -141,9 +141,9 @@ void handle_crashes_on_a_small_stack() {
 TEST_F(Check, LeavesTheSignalToTheProgram) {
     EXPECT_EXIT((handle_crashes_on_a_small_stack(), read_on_the_host()), testing::ExitedWithCode(7),
                 host_access_at("// the read"));
-    EXPECT_EXIT((device_ints(1), std::raise(SIGSEGV)), KilledBySignal(SIGSEGV), Eq(kAllClear));
+    EXPECT_EXIT((device_ints(1), std::raise(SIGSEGV)), KilledBySignal(SIGSEGV), Eq(""));
     int* volatile null = nullptr;
-    EXPECT_EXIT((device_ints(1), *null = 1), KilledBySignal(SIGSEGV), Eq(kAllClear));
+    EXPECT_EXIT((device_ints(1), *null = 1), KilledBySignal(SIGSEGV), Eq(""));
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ class Report(CommandTest):
         for part in ("transpose.cu:17", "tile[threadIdx.x][threadIdx.y]", "128 bytes apart", "pad"):
             self.assertIn(part, kernels["tiled"])
         self.assertIn("1024 bytes apart", kernels["naive"])
-        self.assertEqual(len(kernels["padded"].splitlines()), 1)
+        self.assertEqual(len(kernels["padded"].partition("simt: note")[0].splitlines()), 1)
         self.assertNotIn("\x1b", text)
 
     def test_the_readme_shows_real_output(self) -> None:

@@ -16,7 +16,14 @@ void list_simulated_devices() {
         const device::Description gpu = device::load(id);
         std::cout << (id == report::Settings().device ? "* " : "  ") << std::left << std::setw(8) << id << gpu.name
                   << ": compute capability " << gpu.compute_major << '.' << gpu.compute_minor << ", " << gpu.sm_count
-                  << " SMs, " << (gpu.global_memory_bytes >> 20) << " MiB\n";
+                  << " SMs, " << (gpu.global_memory_bytes >> 20) << " MiB\n"
+                  << "          peak " << std::fixed << std::setprecision(1) << gpu.peak_flops_per_second() / 1e12
+                  << " TFLOP/s (FP32), " << std::setprecision(0) << gpu.peak_bytes_per_second() / 1e9
+                  << " GB/s; an SM holds " << gpu.sm.blocks << " blocks, " << gpu.sm.warps << " warps, "
+                  << gpu.sm.registers << " registers, " << (gpu.sm.shared_bytes >> 10) << " KiB shared\n"
+                  << "          a block has at most " << gpu.max_threads_per_block << " threads and "
+                  << (gpu.shared_bytes_per_block >> 10) << " KiB shared (" << (gpu.shared_bytes_per_block_opt_in >> 10)
+                  << " on request)\n";
     }
 }
 

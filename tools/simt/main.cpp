@@ -43,6 +43,12 @@ Examples:
 Examples:
   simt check histogram.cu
   simt check --suppress leak --suppress race,queue.cu:40 main.cu)"},
+    {report::Mode::Profile, "Run, and predict each launch's occupancy, block schedule and time",
+     R"(Exit status: as for `simt run`.
+
+Examples:
+  simt profile matmul.cu
+  simt profile --device mini --html report.html --perfetto timeline.json reduction.cu)"},
     {report::Mode::Compare, "Run each launch on the simulator and on a GPU, or a recording of one, and compare",
      R"(INPUT may also be a recording from `simt record`, which needs no GPU.
 
@@ -59,8 +65,6 @@ Exit status: as for `simt run`.
 Example:
   simt record -o run.simt --kernel forces nbody.cu)"},
 };
-
-constexpr std::string_view kUnavailableVerbs[] = {"profile"};
 
 constexpr const char* kFooter = R"(Example:
   simt run vector_add.cu
@@ -179,9 +183,6 @@ int dispatch(const Arguments& arguments) {
 
     Arguments own = arguments.empty() ? Arguments{"--help"} : arguments;
     const std::string verb = own.front();
-    if (std::ranges::find(kUnavailableVerbs, verb) != std::end(kUnavailableVerbs)) {
-        throw Failure(Failure::Kind::Unsupported, concat("`simt ", verb, "` is not available in this version"));
-    }
     if (verb == "cc") return cc({arguments.begin() + 1, arguments.end()});
     const auto* row = std::ranges::find_if(
         kProgramVerbs, [&](const ProgramVerb& candidate) { return verb == report::mode_name(candidate.mode); });

@@ -137,6 +137,7 @@ int run(const RunRequest& request) {
     check_output("--json", settings.json, flags);
     check_output("--html", settings.html, flags);
     if (!settings.html.empty() && settings.html == settings.json) usage("--json and --html name the same file");
+    check_output("--perfetto", settings.perfetto, flags);
     check_output("-o", flags.output, flags);
     check_output("-o", request.recording, flags);
     const bool replays = !flags.other_inputs.empty() && is_recording(flags.other_inputs.front());

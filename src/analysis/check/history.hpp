@@ -18,7 +18,7 @@ struct Record {
     u64 writes : 1 = 0;
     u64 scope : 2 = 0;
     u64 observes : 1 = 0;  ///< An atomic or volatile access whose thread looked at what it found.
-    u64 repeated : 1 = 0;  ///< Another thread stored the same value, in no order with this one.
+    u64 repeated : 1 = 0;  ///< Another thread stored the same value, in no order with it. Of a read: it polls.
     u64 line : 15 = 0;
     u64 thread : 10 = 0;
 };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "analysis/line_table.hpp"
 #include "ir/arrays.hpp"
 
@@ -16,8 +18,11 @@ public:
     bool has_barriers() const { return has_barriers_; }
     /// Whether any instruction reads what this one yields.
     bool is_result_used(const engine::Moment& moment) const;
+    /// Whether it is a load in a loop that does nothing but wait for the value to change.
+    bool polls(engine::CodePoint load) const { return polling_.contains(load); }
 
 private:
+    std::set<engine::CodePoint> polling_;
     bool has_barriers_ = false;
     std::vector<std::vector<bool>> is_read_;  ///< By function and register.
 };

@@ -7,8 +7,9 @@
 
 namespace simt::analysis {
 
-/// With whom an access is atomic, or a fence takes effect.
-enum class Scope : u8 { None, Block, Device };
+/// With whom an access is atomic, or a fence takes effect. Polled is for a volatile store with no fence before it,
+/// which is atomic only with a loop that waits for it.
+enum class Scope : u8 { None, Polled, Block, Device };
 
 /// How one lane's atomic or volatile access takes part in synchronisation.
 struct FlagUse {

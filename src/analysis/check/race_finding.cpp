@@ -11,12 +11,12 @@ enum class Distance { SameWarp, SameBlock, OtherBlock };
 
 std::string_view deed(Record record) {
     if (!record.writes) return "reads";
-    return static_cast<Scope>(record.scope) == Scope::None ? "writes" : "atomically writes";
+    return static_cast<Scope>(record.scope) < Scope::Block ? "writes" : "atomically writes";
 }
 
 std::string_view cause(Distance distance, Record earlier, Record later, bool is_signalled) {
     if (is_signalled) return "a flag announced the earlier access, but no __threadfence follows where the flag is read";
-    if (static_cast<Scope>(earlier.scope) != Scope::None && static_cast<Scope>(later.scope) != Scope::None)
+    if (static_cast<Scope>(earlier.scope) >= Scope::Block && static_cast<Scope>(later.scope) >= Scope::Block)
         return "different blocks: an atomic of block scope is atomic only within its block";
     const bool is_one_line = earlier.line == later.line;
     if (distance == Distance::OtherBlock) {

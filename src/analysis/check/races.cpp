@@ -62,6 +62,7 @@ void RaceCheck::on_access(const Target& target) {
                         .writes = access.operation() != Operation::Load,
                         .scope = static_cast<u8>(scope),
                         .observes = scope != Scope::None && file_.facts.is_result_used(target.moment),
+                        .repeated = scope != Scope::None && file_.facts.polls(target.moment.at()),
                         .line = std::min(file_.line(target.moment), Record::kLastLine)};
     if (target.space == ir::Space::Shared) {
         visit_lanes<true>(target, record);
@@ -111,7 +112,7 @@ void RaceCheck::visit_lanes(const Target& target, const Record pattern) {
         Record record = pattern;
         record.thread = first_thread + lane;
         record.bytes = width >= kWordBytes ? 0xf : ((1U << width) - 1) << address % kWordBytes;
-        if (needs_fence && !ordering_.has_fenced(record.thread)) record.scope = static_cast<u8>(Scope::None);
+        if (needs_fence && !ordering_.has_fenced(record.thread)) record.scope = static_cast<u8>(Scope::Polled);
         HistoryPage& page = history.page_of(address);
         for (Address word = address / kWordBytes * kWordBytes; word < address + width; word += kWordBytes) {
             const auto index = static_cast<u32>(word / kWordBytes % HistoryPage::kWords);
@@ -187,7 +188,8 @@ bool RaceCheck::is_harmless(Record earlier, const Visit& visit, std::span<Record
     const Scope common = std::min(scope_of(earlier), scope_of(later));
     if (common == Scope::Device || (common == Scope::Block && access_of(visit, earlier).block == ordering_.block()))
         return true;
-    if (later.repeated) return true;
+    if (common == Scope::Polled && (earlier.writes ? !later.writes && later.repeated : earlier.repeated)) return true;
+    if (later.writes && later.repeated) return true;
     const auto comes_after = [&](auto is_wanted) {
         return std::ranges::any_of(records,
                                    [&](Record* other) { return is_wanted(*other) && precedes(*other, visit); });
@@ -196,10 +198,10 @@ bool RaceCheck::is_harmless(Record earlier, const Visit& visit, std::span<Record
         // The reader gets the same value whoever stores last, once one such store is certain.
         const auto stores = same_value_stores_.find(key_of(visit.word, later.thread));
         if (stores != same_value_stores_.end() && (stores->second >> later.thread % kWarpSize & 1) != 0) return true;
-        if (comes_after([](Record other) { return other.repeated != 0; })) return true;
+        if (comes_after([](Record other) { return other.writes && other.repeated; })) return true;
     }
     // Whoever has seen the result of an atomic write comes after it.
-    return earlier.writes && scope_of(earlier) != Scope::None && comes_after([&](Record other) {
+    return earlier.writes && scope_of(earlier) >= Scope::Block && comes_after([&](Record other) {
                return other.observes && other.time >= earlier.time && (other.bytes & earlier.bytes) != 0;
            });
 }
@@ -212,7 +214,7 @@ void RaceCheck::visit_slowly(Visit visit, HistoryPage& page) {
         if (page.at(plane, index).time != 0) storage[count++] = &page.at(plane, index);
     }
     const std::span records(storage.data(), count);
-    visit.record.repeated = repeats_store(visit, records);
+    visit.record.repeated |= repeats_store(visit, records);
 
     u32 superseded = 0;
     for (std::size_t i = 0; i < count; ++i) {

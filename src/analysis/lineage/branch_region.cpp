@@ -18,6 +18,8 @@ BranchRegion::BranchRegion(const KernelFacts& facts, engine::CodePoint branch) {
         if (instruction.guard || (instruction.targets.empty() && !ir::leaves_function(instruction)))
             open.push_back(index + 1);
 
+        may_leave |=
+            instruction.operation() == isa::Operation::Return || instruction.operation() == isa::Operation::Exit;
         registers.insert(registers.end(), instruction.results.begin(), instruction.results.end());
         const ir::Array* const array = facts.arrays.behind(branch.function, index);
         if (array != nullptr && array->space == ir::Space::Shared && instruction.operation() != isa::Operation::Load)

@@ -10,6 +10,7 @@ struct BranchRegion {
 
     std::vector<ir::Operand> registers;
     std::vector<const ir::Array*> shared_arrays;
+    bool may_leave = false;  ///< Then all that follows depends on the branch.
 };
 
 }  // namespace simt::analysis

@@ -249,8 +249,9 @@ private:
                 colour(instruction.results);
                 continue;
             }
-            warp(moment).steering[lane] = {cause, moment.frame->depth, instruction.rejoin};
             const BranchRegion& region = regions_.try_emplace(moment.at(), lineage_.facts_, moment.at()).first->second;
+            warp(moment).steering[lane] = {cause, moment.frame->depth,
+                                           region.may_leave ? std::nullopt : instruction.rejoin};
             colour(region.registers);
             if (lane != isa::first_lane(moment.active)) continue;
             for (const ir::Array* array : region.shared_arrays) {

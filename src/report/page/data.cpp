@@ -4,6 +4,7 @@
 
 #include "report/diagnosis.hpp"
 #include "report/page/comparisons.hpp"
+#include "report/page/profiles.hpp"
 #include "report/page/traces.hpp"
 
 namespace simt::report::page {
@@ -81,6 +82,7 @@ std::string data(const RunReport& report, const std::string& device_id) {
                       {"findingCount", report.findings().size()},
                       {"suppressed", report.suppressed()},
                       {"comparison", describe_comparisons(report, sources, rooms.comparisons)},
+                      {"profiles", describe_profiles(report, sources, rooms.profiles)},
                       {"kernels", describe_kernels(report, sources, rooms)},
                       {"kernelCount", kernel_count},
                       {"launches", kernel_count > 0 ? Json::array() : describe_launch_table(report, rooms.launches)},

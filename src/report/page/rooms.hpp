@@ -43,6 +43,7 @@ struct Rooms {
     Room failures{50, "", "failure"};
     Room findings{250, "", "finding"};
     Room comparisons{500, "", "compared launch record"};
+    Room profiles{10000, "the profile of ", "kernel"};
     Room launches{50, "", "launch table row"};
     Room kernels{3000, "", "kernel"};
     Room ptx{1500, "the PTX of ", "line"};
@@ -53,8 +54,8 @@ struct Rooms {
 
     Json omissions() const {
         Json list = Json::array();
-        for (const Room* room :
-             {&failures, &findings, &comparisons, &launches, &kernels, &ptx, &timelines, &files, &source, &notes}) {
+        for (const Room* room : {&failures, &findings, &comparisons, &profiles, &launches, &kernels, &ptx, &timelines,
+                                 &files, &source, &notes}) {
             room->push_omission(list);
         }
         return list;

@@ -25,7 +25,7 @@ u32 resident_blocks(Context& context, const LoadedKernel& kernel, int threads, u
     require(threads > 0);
     if (dynamic_bytes > device::max_dynamic_shared_bytes(device, kernel.limits())) return 0;
     const backend::Kernel::Attributes& attributes = kernel.code->attributes();
-    const device::BlockShape block{static_cast<u32>(threads), attributes.registers_per_thread,
+    const device::BlockShape block{static_cast<u32>(threads), kernel.code->registers(),
                                    attributes.static_shared_bytes + static_cast<u32>(dynamic_bytes)};
     return device::blocks_per_sm(device, block, carveout_percent(context, kernel.settings));
 }
@@ -37,7 +37,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
         const device::Description& device = context.device();
         const LoadedKernel loaded = program().kernel(context.backend(), kernel);
         const backend::Kernel::Attributes& code = loaded.code->attributes();
-        const u32 max_threads = device::max_threads_per_block(device, code.registers_per_thread);
+        const u32 max_threads = device::max_threads_per_block(device, loaded.code->registers());
         const std::optional<u32> carveout = loaded.settings.carveout_percent;
         result(attributes) = {
             .sharedSizeBytes = code.static_shared_bytes,
@@ -45,7 +45,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
             .localSizeBytes = code.local_bytes,
             .maxThreadsPerBlock =
                 static_cast<int>(std::min(code.max_threads.value_or(max_threads), device.max_threads_per_block)),
-            .numRegs = static_cast<int>(code.registers_per_thread),
+            .numRegs = static_cast<int>(loaded.code->registers()),
             .ptxVersion = static_cast<int>(code.target),
             .binaryVersion = static_cast<int>(device.compute_major * 10 + device.compute_minor),
             .maxDynamicSharedSizeBytes = static_cast<int>(device::max_dynamic_shared_bytes(device, loaded.limits())),

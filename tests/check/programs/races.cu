@@ -137,6 +137,19 @@ KERNEL volatile_flag_between_warps(int* g) {
     }
 }
 
+KERNEL flag_that_is_its_own_message(int* g) {
+    volatile int* const flags = g;
+    int before = 0;
+    while (blockIdx.x > 0 && before == 0) before = flags[blockIdx.x - 1];
+    flags[blockIdx.x] = before + 1;
+}
+
+KERNEL volatile_without_waiting(int* g) {
+    volatile int* const cells = g;
+    cells[blockIdx.x] = 1;                     // finds race
+    if (cells[blockIdx.x ^ 1] != 0) g[8] = 1;  // finds race
+}
+
 KERNEL last_block_sums(int* g) {
     __shared__ bool is_last;
     int* const parts = g + 2;
@@ -211,6 +224,8 @@ int main() {
     run(fence_of_block_scope, 2, 1);
     run(write_after_the_fence, 2, 1);
     run(volatile_flag_between_warps, 1, 64);
+    run(flag_that_is_its_own_message, 5, 1);
+    run(volatile_without_waiting, 2, 1);
     run(last_block_sums, 100, 96);
     run(lock_with_fences, 20, 40);
     run(lock_without_fences, 4, 1);

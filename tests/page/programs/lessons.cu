@@ -9,9 +9,9 @@ __global__ void column(float* data) {
 }
 
 __global__ void parted(volatile float* data) {
-    if (threadIdx.x < 5) {      // BRANCH
-        data[threadIdx.x] = 1;  // FEW
-        data[threadIdx.x] = 2;
+    if (threadIdx.x < 5) {  // BRANCH
+        data[threadIdx.x] = 1;
+        data[threadIdx.x] = 2;  // FEW
     }
     data[threadIdx.x + 32] = 3;
 }

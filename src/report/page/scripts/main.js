@@ -31,6 +31,7 @@ showMasthead();
 showFindings();
 showLaunches();
 if (REPORT.comparison) showComparison(REPORT.comparison);
+if (REPORT.profiles.length > 0) showProfiles(REPORT.profiles);
 if (REPORT.kernels.length > 0) {
     byId("trace").hidden = false;
     new TraceView(REPORT.kernels);

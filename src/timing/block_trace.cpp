@@ -1,0 +1,68 @@
+#include "timing/block_trace.hpp"
+
+namespace simt::timing {
+namespace {
+
+using device::AccessStyle;
+using ir::Space;
+
+/// The same word of all lanes lies side by side, so that a variable is one line for a warp.
+device::WarpAccess interleaved(device::WarpAccess local) {
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+        const Address offset = local.addresses[lane] - engine::kFirstLocalAddress;
+        const u64 unit = std::max(local.width, device::kBankBytes);
+        local.addresses[lane] = offset / unit * unit * kWarpSize + lane * unit + offset % unit;
+    }
+    return local;
+}
+
+u32 distinct_addresses(const device::WarpAccess& access) {
+    u32 count = 0;
+    for (isa::Mask rest = access.mask; rest != 0; ++count) {
+        const Address address = access.addresses[isa::first_lane(rest)];
+        rest &= ~isa::lanes_where(rest, [&](unsigned lane) { return access.addresses[lane] == address; });
+    }
+    return count;
+}
+
+}  // namespace
+
+void BlockTrace::add_access(const engine::Moment& moment, const MachineCode::Place& place, Space space,
+                            const device::WarpAccess& given) {
+    if (place.width == 0) return;
+    const u32 warp = moment.warp.warp;
+    device::WarpAccess access = space == Space::Local ? interleaved(given) : given;
+    access.width = place.width;
+    const bool is_atomic = moment.instruction().operation() == isa::Operation::Atomic;
+    // L1 has the banks of shared memory, and passes atomics by.
+    const u32 wavefronts = space == Space::Constant              ? distinct_addresses(access)
+                           : is_atomic && space != Space::Shared ? 1
+                                                                 : device::bank_cost(access).wavefronts;
+    add(warp, {Entry::kAccess, place.access, wavefronts, static_cast<u64>(space)});
+    if (space == Space::Shared || space == Space::Constant) return;
+
+    // The assembler adds up a warp's integers first, if all go to one word.
+    if (is_atomic && !isa::is_float(moment.instruction().modifiers.last_type) && access.style != AccessStyle::Swap &&
+        distinct_addresses(access) == 1)
+        access.mask &= -access.mask;
+    for (isa::Mask rest = access.mask; rest != 0;) {
+        const Address line = access.addresses[isa::first_lane(rest)] / kLineBytes;
+        std::array<u32, kSectorsPerLine> bytes{};
+        std::array<u8, kLineBytes / device::kBankBytes> visits{};
+        for (const unsigned lane : isa::Lanes(rest)) {
+            if (access.addresses[lane] / kLineBytes != line) continue;
+            const u64 offset = access.addresses[lane] % kLineBytes;
+            bytes[offset / device::kSectorBytes] |=
+                static_cast<u32>(isa::low_bits(access.width) << offset % device::kSectorBytes);
+            ++visits[offset / device::kBankBytes];
+            rest &= ~isa::kLaneBit[lane];
+        }
+        u64 detail = 0;
+        for (u32 sector = 0; sector < kSectorsPerLine; ++sector) {
+            if (bytes[sector] != 0) detail |= 1U << sector | (bytes[sector] != ~u32{0} ? Entry::kPartly : 0);
+        }
+        add(warp, {Entry::kLine, line, is_atomic ? std::ranges::max(visits) : u8{1}, detail});
+    }
+}
+
+}  // namespace simt::timing

@@ -1,0 +1,182 @@
+#include "timing/profiler.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "device/occupancy.hpp"
+#include "engine/block.hpp"
+
+namespace simt::timing {
+namespace {
+
+/// Past these the rest is extrapolated: the first bounds the time that a launch takes, and the second its memory.
+constexpr u64 kMostTimedInstructions = 100'000'000;
+constexpr u64 kMostResidentEntries = 32'000'000;
+constexpr u64 kLeastTimedWaves = 3;
+constexpr u32 kLastLine = (1 << 14) - 1;
+
+}  // namespace
+
+class Profiler::Listener final : public engine::Observer {
+public:
+    Listener(Profiler& profiler, engine::Block& block) : profiler_(profiler), block_(block) {}
+
+    void on_block_started() override {
+        is_timed_ = is_recording_ = profiler_.takes_more_blocks();
+        if (is_timed_) profiler_.last_start_ = profiler_.gpu_.next_start();
+        trace_ = {.block = block_.index()};
+        trace_.warps.resize(profiler_.gpu_.chip().warps_per_block);
+        instructions_ = 0;
+        clocks_.assign(trace_.warps.size(), {.now = profiler_.last_start_});
+    }
+
+    void on_instructions(const engine::Moment& first, u32 count) override {
+        const u32 index = profiler_.code_.place(first.at()).run;
+        const Run& run = profiler_.code_.run(index);
+        instructions_ += count;
+        profiler_.profile_.flops += run.flops * isa::count_lanes(first.active);
+        profiler_.cycles_at_peak_ += run.cycles_at_peak * isa::count_lanes(first.active) / kWarpSize;
+        // A block is cut off as a whole, once each of its warps has begun, so that its barriers still match.
+        is_recording_ = is_recording_ &&
+                        (trace_.entries < kMostResidentEntries / profiler_.resident_blocks_ ||
+                         trace_.warps[first.warp.warp].empty()) &&
+                        trace_.instructions < kMostTimedInstructions / profiler_.resident_blocks_ * kLeastTimedWaves;
+        if (!is_recording_) {
+            clocks_[first.warp.warp].now +=
+                static_cast<f64>(run.ops.size()) * profiler_.device_.timing.logic_latency + 1;
+            return;
+        }
+        trace_.instructions += count;
+        trace_.add(first.warp.warp, {Entry::kRun, index, std::min(profiler_.lines_.line(first), kLastLine)});
+    }
+
+    void on_access(const engine::Moment& moment, ir::Space space, const device::WarpAccess& access) override {
+        if (is_recording_) trace_.add_access(moment, profiler_.code_.place(moment.at()), space, access);
+    }
+
+    void on_barrier_complete(u32 /*barrier*/, u32 waiting_warps) override {
+        if (!is_recording_ || waiting_warps == 0) return;
+        if (profiler_.code_.reads_clock()) {
+            Cycles last = 0;
+            for (const unsigned warp : isa::Lanes(waiting_warps))
+                last = std::max(last, catch_up(warp, trace_.warps[warp].size()));
+            for (const unsigned warp : isa::Lanes(waiting_warps))
+                clocks_[warp].now = last + profiler_.device_.timing.barrier_latency;
+        }
+        for (const unsigned warp : isa::Lanes(waiting_warps))
+            trace_.add(warp, {Entry::kBarrier, trace_.barriers.size()});
+        trace_.barriers.push_back(isa::count_lanes(waiting_warps));
+    }
+
+    std::optional<u64> clock(u32 warp) override {
+        // A read of the clock starts a run, which is the last in the trace and has yet to happen.
+        const std::size_t done = trace_.warps[warp].size() - (is_recording_ ? 1 : 0);
+        return profiler_.first_cycle_ + static_cast<u64>(profiler_.device_.timing.launch_cycles + catch_up(warp, done));
+    }
+
+    void on_block_finished() override {
+        profiler_.all_ += instructions_;
+        if (!is_timed_) return;
+        profiler_.in_timed_blocks_ += instructions_;
+        profiler_.timed_ += trace_.instructions;
+        profiler_.gpu_.start_block(std::move(trace_));
+    }
+
+private:
+    struct Clock {
+        std::size_t entries = 0;
+        Cycles now = 0;
+    };
+
+    /// The rest of the GPU has not got this far, so a warp's clock is that of an SM which it has to itself.
+    Cycles catch_up(u32 warp, std::size_t entries) {
+        Clock& clock = clocks_[warp];
+        if (entries <= clock.entries) return clock.now;
+        if (!alone_) alone_.emplace(own_chip_.emplace(profiler_.make_chip()), 0);
+        const std::size_t first = std::exchange(clock.entries, entries);
+        return clock.now =
+                   alone_->run_alone(warp, std::span(trace_.warps[warp]).subspan(first, entries - first), clock.now);
+    }
+
+    Profiler& profiler_;
+    engine::Block& block_;
+    BlockTrace trace_;
+    u64 instructions_ = 0;
+    bool is_timed_ = false;
+    bool is_recording_ = false;
+    std::vector<Clock> clocks_;
+    std::optional<Chip> own_chip_;
+    std::optional<Sm> alone_;
+};
+
+Profiler::Profiler(const engine::Launch& launch, const analysis::LineTable& lines, const MachineCode& code,
+                   const device::Description& device, Occupancy occupancy, bool wants_details, u64 first_cycle)
+    : launch_(launch),
+      lines_(lines),
+      code_(code),
+      device_(device),
+      first_cycle_(first_cycle),
+      profile_{.occupancy = std::move(occupancy)},
+      resident_blocks_(
+          std::min(launch.grid.volume(), u64{std::max(profile_.occupancy.blocks_per_sm, 1U)} * device.sm_count)),
+      gpu_(
+          [&] {
+              Chip chip = make_chip();
+              chip.spans_of_first_sm = wants_details ? &profile_.warps : nullptr;
+              return chip;
+          }(),
+          wants_details ? &profile_.blocks : nullptr) {}
+
+Profiler::~Profiler() = default;
+
+Chip Profiler::make_chip() const {
+    const u32 blocks = std::max(profile_.occupancy.blocks_per_sm, 1U);
+    const device::SmResources taken =
+        device::footprint(device_, {static_cast<u32>(launch_.block.volume()), 1, profile_.occupancy.shared_bytes});
+    const u32 carved_out = device::shared_capacity(device_, 0, blocks * taken.shared_bytes);
+    return {device_,
+            code_,
+            blocks,
+            taken.warps,
+            std::max(device_.timing.l1_bytes - carved_out, 0.0),
+            MemorySystem(device_),
+            std::vector<WarpCycles>(lines_.lines().size())};
+}
+
+bool Profiler::takes_more_blocks() const {
+    return timed_ < kMostTimedInstructions || gpu_.blocks_started() < kLeastTimedWaves * resident_blocks_;
+}
+
+engine::Observer& Profiler::add_observer(engine::Block& block) {
+    return *listeners_.emplace_back(std::make_unique<Listener>(*this, block));
+}
+
+LaunchProfile Profiler::finish() {
+    const auto ratio = [](u64 a, u64 b) { return b == 0 ? 1 : static_cast<f64>(a) / static_cast<f64>(b); };
+    // Blocks that were left out would have gone at the pace of those before them, with no second tail.
+    const Cycles pace = last_start_ * ratio(1, gpu_.instructions_finished());
+    const Cycles end = gpu_.drain();
+    gpu_.describe(end, profile_);
+    const Cycles whole = end * ratio(in_timed_blocks_, timed_) + pace * static_cast<f64>(all_ - in_timed_blocks_);
+
+    profile_.start_up_cycles = static_cast<u64>(std::llround(device_.timing.launch_cycles));
+    profile_.cycles = profile_.start_up_cycles + static_cast<u64>(std::llround(whole));
+    profile_.nanoseconds = static_cast<f64>(profile_.cycles) * 1e6 / device_.clock_khz;
+    profile_.timed_share = ratio(timed_, all_);
+    for (u64* const bytes : {&profile_.traffic.dram_read_bytes, &profile_.traffic.dram_write_bytes})
+        *bytes = static_cast<u64>(static_cast<f64>(*bytes) * ratio(all_, timed_));
+    profile_.sm_count = device_.sm_count;
+    profile_.waves = ratio(launch_.grid.volume(), u64{gpu_.chip().blocks_per_sm} * device_.sm_count);
+    const f64 scheduler_cycles_per_second = 1e3 * device_.clock_khz * device_.sm_count * device_.sm_partitions;
+    profile_.peak_flops_per_second = cycles_at_peak_ > 0
+                                         ? profile_.flops / cycles_at_peak_ * scheduler_cycles_per_second
+                                         : device_.peak_flops_per_second();
+    profile_.peak_bytes_per_second = device_.peak_bytes_per_second();
+    for (std::size_t i = 0; i < lines_.lines().size(); ++i) {
+        const WarpCycles& cycles = gpu_.chip().lines[i];
+        if (std::reduce(cycles.begin(), cycles.end()) > 0) profile_.lines.push_back({lines_.lines()[i], cycles});
+    }
+    return std::move(profile_);
+}
+
+}  // namespace simt::timing
