@@ -1,7 +1,7 @@
 // What the drawings share: a grid of 32 columns with labels to its left.
 
 const COLUMN = 15;
-const GUTTER = 62;
+const GUTTER = 72;
 const DRAWING_WIDTH = GUTTER + WARP_SIZE * COLUMN + 1;
 const columnLeft = (column) => GUTTER + column * COLUMN;
 const columnMiddle = (column) => columnLeft(column + 0.5);

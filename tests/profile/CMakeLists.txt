@@ -1,0 +1,3 @@
+# `simt profile`, on whole programs.
+command_test(hardware test_hardware nvcc)
+command_test(model test_model)

@@ -1,0 +1,72 @@
+"""What `simt profile` reports, and what a program sees of time under it."""
+
+from pathlib import Path
+from typing import Any
+
+from harness import ROOT, SIMT, CommandTest, main_with_compiler
+
+LESSONS = Path(__file__).with_name("lessons.cu")
+
+
+class Model(CommandTest):
+    shares_cache = True
+
+    def launches(self, lesson: str, *options: str, **variables: str) -> Any:
+        command = [SIMT, "profile", "--json", "report.json", *options, LESSONS, "--", lesson]
+        self.result = self.start(*command, **variables)
+        return self.report()["launches"]
+
+    def test_each_limiter_of_occupancy(self) -> None:
+        found = [(each["occupancy"]["blocks_per_sm"], each["occupancy"]["limited_by"]) for each in self.launches("limits")]
+        self.assertEqual(found, [(8, "warps"), (32, "blocks"), (5, "shared")])
+
+    def test_one_block_too_many_costs_a_wave(self) -> None:
+        full, tail = (launch["timing"] for launch in self.launches("waves", "--device", "mini"))
+        self.assertEqual((full["waves"], tail["waves"]), (1, 1.5))
+        self.assertGreater(tail["cycles"], 1.7 * full["cycles"])
+
+    def test_more_warps_hide_latency(self) -> None:
+        one, many = (launch["timing"] for launch in self.launches("hiding"))
+        self.assertLess(many["cycles"], 1.2 * one["cycles"])
+        self.assertEqual(max(one["warp_cycles"], key=one["warp_cycles"].get), "memory")
+        self.assertAlmostEqual(sum(line["warp_cycles"]["memory"] for line in one["lines"]), one["warp_cycles"]["memory"])
+
+    def test_events_and_clocks_give_the_gpus_time(self) -> None:
+        self.launches("clocks")
+        pinned, streaming, overlapped, dependent_add = map(float, self.result.stdout.split())
+        self.assertTrue(45 < pinned < 56, pinned)  # GB/s, as PCIe 5 gives.
+        self.assertTrue(1500 < streaming < 3350, streaming)
+        self.assertTrue(0.5 < overlapped < 0.6, overlapped)  # Two directions at once, against one after the other.
+        self.assertTrue(4 <= dependent_add < 5, dependent_add)
+
+    def test_a_large_grid_is_sampled_and_says_so(self) -> None:
+        small, large = (launch["timing"] for launch in self.launches("sampled", "--device", "mini"))
+        self.assertEqual(small["timed_share"], 1)
+        self.assertLess(large["timed_share"], 0.9)
+        self.assertAlmostEqual(large["cycles"] / small["cycles"], 50, delta=2)
+        self.assertIn("sampled", self.result.stderr)
+
+    def test_cycles_do_not_depend_on_host_threads(self) -> None:
+        reports = []
+        for jobs in ("1", "4"):
+            self.start(SIMT, "profile", "--jobs", jobs, "--json", "report.json", ROOT / "kernels" / "reduction.cu")
+            reports.append(self.report())
+        self.assertEqual(*reports)
+
+    def test_the_perfetto_trace_has_each_block(self) -> None:
+        self.launches("waves", "--device", "mini", "--perfetto", "trace.json")
+        events = self.report("trace.json")["traceEvents"]
+        blocks = sorted((event for event in events if event["name"].startswith("block ")), key=lambda each: each["name"])
+        self.assertEqual([event["name"] for event in blocks], ["block 0", "block 1", "block 2"])
+        self.assertGreater(blocks[2]["ts"], blocks[0]["ts"] + blocks[0]["dur"])
+
+    def test_a_device_file_sets_the_figures(self) -> None:
+        slow = self.write("slow.json", '{"version": 1, "base": "h100", "timing": {"dram_latency": 1400}}')
+        usual, slower = (self.launches("hiding", "--device", device)[0]["timing"]["cycles"] for device in ("h100", str(slow)))
+        self.assertGreater(slower, 1.7 * usual)
+        slow.write_text('{"version": 1, "base": "h100", "timing": {"dram_latncy": 1}}')
+        self.assertIn("timing.dram_latncy", self.start(SIMT, "profile", "--device", slow, LESSONS, status=2).stderr)
+
+
+if __name__ == "__main__":
+    main_with_compiler()
