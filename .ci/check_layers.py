@@ -23,7 +23,7 @@ LAYERS: dict[str, list[str]] = {
 }
 PUBLIC_FOLDERS = {"simt", "cuda_compat"}
 # Public headers that depend on nothing else of ours, which any layer may use.
-SHARED_HEADERS = {"simt/values.hpp", "simt/counters.hpp", "simt/comparison.hpp", "cuda_compat/simt_compat/device_attributes.def", "cuda_compat/simt_compat/special_functions.h"}
+SHARED_HEADERS = {"simt/values.hpp", "simt/counters.hpp", "simt/comparison.hpp", "cuda_compat/simt_compat/device_attributes.def", "cuda_compat/simt_compat/errors.def", "cuda_compat/simt_compat/special_functions.h"}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 

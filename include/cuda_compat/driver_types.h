@@ -72,6 +72,13 @@ typedef enum cudaComputeMode __SIMT_INT {
 #define cudaCpuDeviceId (-1)
 #define cudaInvalidDeviceId (-2)
 
+typedef enum cudaDeviceP2PAttr __SIMT_INT {
+    cudaDevP2PAttrPerformanceRank = 1,
+    cudaDevP2PAttrAccessSupported = 2,
+    cudaDevP2PAttrNativeAtomicSupported = 3,
+    cudaDevP2PAttrCudaArrayAccessSupported = 4,
+} cudaDeviceP2PAttr;
+
 // Streams and events
 
 typedef enum cudaStreamCaptureStatus __SIMT_INT {
@@ -254,6 +261,7 @@ typedef enum cudaLaunchAttributeID __SIMT_INT {
     cudaLaunchAttributeAccessPolicyWindow = 1,
     cudaLaunchAttributeCooperative = 2,
     cudaLaunchAttributeClusterDimension = 4,
+    cudaLaunchAttributeClusterSchedulingPolicyPreference = 5,
     cudaLaunchAttributeProgrammaticStreamSerialization = 6,
     cudaLaunchAttributePriority = 8,
     cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
@@ -283,5 +291,8 @@ typedef struct cudaLaunchConfig_st {
     cudaLaunchAttribute* attrs;
     unsigned int numAttrs;
 } cudaLaunchConfig_t;
+
+#include "simt_compat/graph_types.h"
+#include "simt_compat/texture_types.h"
 
 #undef __SIMT_INT

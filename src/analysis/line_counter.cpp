@@ -50,6 +50,7 @@ void LineCounter::on_instructions(const engine::Moment& first, u32 count) {
 }
 
 void LineCounter::on_branch(const engine::Moment& moment, isa::Mask apart) {
+    if (moment.instruction().is_part) return;
     TracedLine& line = lines_[table_.line(moment)];
     ++line.counters.branches.executed;
     if (!parts(apart, moment.active)) return;
@@ -62,6 +63,7 @@ void LineCounter::on_select(const engine::Moment& moment, isa::Mask first_choice
 }
 
 void LineCounter::on_access(const engine::Moment& moment, ir::Space space, const device::WarpAccess& access) {
+    if (moment.instruction().is_uncounted) return;
     TracedLine& line = lines_[table_.line(moment)];
     if (space == ir::Space::Shared) {
         const device::BankCost cost = device::bank_cost(access);
@@ -122,8 +124,11 @@ void LineCounter::add_to(std::vector<TracedLine>& lines) const {
     for (u32 function = 0; function < visits_.size(); ++function) {
         for (u32 first = 0; first < visits_[function].size(); ++first) {
             const Visits& visits = visits_[function][first];
-            for (u32 i = 0; i < visits.instructions; ++i)
-                visits.add_to(lines[table_.own_line({function, first + i})].counters, 1);
+            for (u32 i = first, left = visits.instructions; left > 0; ++i) {
+                if (table_.kernel().functions[function].instructions[i].is_part) continue;
+                visits.add_to(lines[table_.own_line({function, i})].counters, 1);
+                --left;
+            }
         }
     }
 }

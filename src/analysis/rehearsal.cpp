@@ -22,8 +22,8 @@ void Rehearsal::set_source(std::size_t index, unsigned lane, u64 value) {
 void Rehearsal::run(isa::Mask lanes) {
     std::vector<isa::Slot> slots;
     for (const engine::ConstantLanes& operand : operands_) slots.push_back(isa::Slot::fixed(&operand));
-    instruction_.form->handler[isa::VectorUnit::Baseline]({.slots = slots.data(), .modifiers = instruction_.modifiers},
-                                                          {}, lanes);
+    instruction_.form->handler[isa::VectorUnit::Baseline](
+        {.slots = slots.data(), .modifiers = instruction_.modifiers, .form = instruction_.form}, {}, lanes);
 }
 
 u64 Rehearsal::result(std::size_t index, unsigned lane) const {

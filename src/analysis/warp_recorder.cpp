@@ -16,10 +16,12 @@ void WarpRecorder::on_instructions(const engine::Moment& first, u32 count) {
     const u64 kept = std::min<u64>(count, request_.most_steps - timeline.steps.size());
     timeline.steps_left_out += count - kept;
     engine::CodePoint at = first.at();
+    const std::vector<ir::Instruction>& instructions = first.frame->routine->function->instructions;
     for (u64 i = 0; i < kept; ++i, ++at.instruction) {
+        while (instructions[at.instruction].is_part) ++at.instruction;
         const isa::Mask before = timeline.steps.empty() ? first.active : timeline.steps.back().mask;
         const u32 line = table_.has_own_lines(at.function) ? table_.own_line(at) : table_.line(first);
-        WarpStep step{table_.lines()[line], ptx_of((&first.instruction())[i]), first.active};
+        WarpStep step{table_.lines()[line], ptx_of(instructions[at.instruction]), first.active};
         if (const isa::Mask newcomers = first.active & ~before) {
             step.event = newcomers == first.active ? WarpStep::Event::Switch : WarpStep::Event::Rejoin;
             step.other = newcomers == first.active ? 0 : newcomers;
@@ -30,7 +32,7 @@ void WarpRecorder::on_instructions(const engine::Moment& first, u32 count) {
 
 void WarpRecorder::on_branch(const engine::Moment& moment, isa::Mask apart) {
     WarpTimeline& timeline = timelines_.at(moment.warp.warp);
-    if (timeline.steps_left_out > 0 || apart == 0 || apart == moment.active) return;
+    if (timeline.steps_left_out > 0 || apart == 0 || apart == moment.active || moment.instruction().is_part) return;
     // A branch ends its run of instructions, so it is the last step.
     timeline.steps.back().event = WarpStep::Event::Split;
     timeline.steps.back().other = apart;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "device/description.hpp"
+#include "device/texture.hpp"
 #include "simt/values.hpp"
 #include "support/compare_request.hpp"
 #include "support/host_line.hpp"
@@ -37,6 +38,7 @@ struct MemoryRange {
     u64 size = 0;
     MemoryKind kind = MemoryKind::Device;
     bool host_visible = false;  ///< The host may use the same address.
+    u32 device = 0;
 };
 
 struct Parameter {
@@ -56,7 +58,8 @@ public:
         u32 registers_per_thread = 0;        ///< An estimate, under the simulator.
         std::optional<u32> max_threads;      ///< From `__launch_bounds__`.
         std::optional<Dim3> required_block;  ///< From `.reqntid`.
-        u32 target = 0;                      ///< 90 for sm_90.
+        std::optional<Dim3> required_cluster;
+        u32 target = 0;  ///< 90 for sm_90.
     };
 
     virtual ~Kernel() = default;
@@ -104,6 +107,10 @@ struct Launch {
     bool record = false;
     /// Called on one of the backend's threads before the stream moves on. It must not wait for the device.
     std::function<void(LaunchOutcome)> on_finish;
+    Dim3 cluster{1, 1, 1};
+    bool is_cooperative = false;
+    /// Completes a launch that the kernel has made, of which the name and shape are set. Called as `on_finish` is.
+    std::function<void(Launch& child)> adopt;
 };
 
 /// `slices` of `rows` of `width` bytes. A plain copy has one of each.
@@ -151,10 +158,22 @@ public:
 
     virtual const device::Description& description() const = 0;
 
-    /// Throws a Failure for invalid or unsupported PTX.
-    virtual std::shared_ptr<Module> load_module(std::string_view ptx) = 0;
+    /// Which of the machine's devices it is. They share one table of memory, and may use each other's streams and
+    /// markers.
+    virtual u32 ordinal() const { return 0; }
+    /// Whether kernels may use that device's memory. False if that changes nothing.
+    virtual bool set_peer_access(u32 /*peer*/, bool /*is_allowed*/) { return false; }
 
-    /// `StackSize`, for cudaLimitStackSize. The simulator has limits of its own.
+    /// Throws a Failure for invalid or unsupported PTX. `twin` is null, or the same module on another device, whose
+    /// managed variables this one shares.
+    virtual std::shared_ptr<Module> load_module(std::string_view ptx, Module* twin) = 0;
+
+    /// The number by which kernels know it. The caller has checked that its texels are allocated.
+    virtual u64 create_texture(const device::Texture& texture) = 0;
+    /// Waits for the work that may use it.
+    virtual void destroy_texture(u64 /*texture*/) {}
+
+    /// `StackSize`, for cudaLimitStackSize. The simulator heeds only `MallocHeapSize`.
     virtual void set_limit(std::string_view /*name*/, u64 /*value*/) {}
 
     /// Zeroed memory, or nothing if the device or the host is out of it. `size` is not 0. `stored_at` is the program's

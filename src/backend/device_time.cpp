@@ -12,7 +12,7 @@ void DeviceTime::place(Booking& booking) {
     if (booking.end) return;
     f64 start = booking.not_before;
     for (const auto& earlier : std::exchange(booking.after, {})) start = std::max(start, earlier->end.value_or(0));
-    f64& free = engine_free_[static_cast<std::size_t>(booking.cost->engine)];
+    f64& free = engine_free_[{booking.cost->device, booking.cost->engine}];
     booking.end =
         booking.cost->engine == Engine::None ? start : free = std::max(start, free) + booking.cost->nanoseconds;
     latest_ = std::max(latest_, *booking.end);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -19,6 +19,7 @@ public:
     struct Cost {
         Engine engine = Engine::None;
         f64 nanoseconds = 0;
+        u32 device = 0;
     };
 
     struct Booking {
@@ -40,7 +41,7 @@ private:
     void place(Booking& booking);
 
     std::deque<std::shared_ptr<Booking>> unplaced_;
-    std::array<f64, 4> engine_free_{};
+    std::map<std::pair<u32, Engine>, f64> engine_free_;
     f64 host_ = 0;
     f64 latest_ = 0;
 };

@@ -28,6 +28,9 @@ DeviceError error_of(const Fault& fault) {
     switch (fault.kind) {
         case Fault::Kind::Stray: return DeviceError::None;
         case Fault::Kind::Unmapped:
+        case Fault::Kind::OtherDevice:
+        case Fault::Kind::BadTexture:
+        case Fault::Kind::OutsideSurface:
         case Fault::Kind::StackOverflow: return DeviceError::IllegalAddress;
         case Fault::Kind::Misaligned: return DeviceError::MisalignedAddress;
         case Fault::Kind::BadTarget:
@@ -90,6 +93,32 @@ Finding Explainer::finding(const Fault& fault) const {
             finding.kind = FindingKind::BarrierDivergence;
             finding.message = concat("no such barrier in kernel ", name_, "\n", thread_of(fault),
                                      " names one that is not among 0 to 15");
+            break;
+        case Fault::Kind::OtherDevice:
+            finding.message =
+                concat("use of another device's memory in kernel ", name_, "\n", thread_of(fault), " uses an address ",
+                       memory::describe(memory_, fault.address), "\ncall cudaDeviceEnablePeerAccess first");
+            break;
+        case Fault::Kind::AbsentBlock:
+            finding.message =
+                concat("use of the shared memory of a block that is not running in kernel ", name_, "\nby ",
+                       thread_of(fault), "\nsynchronise the cluster before the first such access, and after the last");
+            break;
+        case Fault::Kind::BadFree:
+            finding.kind = FindingKind::ApiMisuse;
+            finding.message = concat("bad free in kernel ", name_, "\n", thread_of(fault), " frees an address ",
+                                     memory::describe(memory_, fault.address),
+                                     "\na kernel may free only what a kernel has allocated, and only once");
+            break;
+        case Fault::Kind::BadTexture:
+            finding.message = concat(
+                "bad texture or surface object in kernel ", name_, "\n", thread_of(fault), " uses ", hex(fault.address),
+                ", which was never created on this device or has been destroyed, or whose memory has been freed");
+            break;
+        case Fault::Kind::OutsideSurface:
+            finding.kind = FindingKind::OutOfBounds;
+            finding.message = concat("access outside a surface in kernel ", name_, "\nby ", thread_of(fault),
+                                     "\nx counts bytes, not elements");
             break;
         default: explain_access(fault, finding); break;
     }

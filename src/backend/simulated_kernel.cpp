@@ -33,8 +33,11 @@ u32 estimate_registers(const engine::Program& program) {
 }  // namespace
 
 SimulatedKernel::SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit,
-                                 AskAssembler ask_assembler)
-    : program_(std::move(program)), unit_(unit), ask_assembler_(std::move(ask_assembler)) {
+                                 AskAssembler ask_assembler, FindSibling find_sibling)
+    : sibling_at(std::move(find_sibling)),
+      program_(std::move(program)),
+      unit_(unit),
+      ask_assembler_(std::move(ask_assembler)) {
     const ir::Kernel& kernel = program_->kernel;
     attributes_ = {.parameter_bytes = kernel.parameter_bytes,
                    .static_shared_bytes = kernel.static_shared_bytes,
@@ -43,6 +46,7 @@ SimulatedKernel::SimulatedKernel(std::shared_ptr<const engine::Program> program,
                    .registers_per_thread = estimate_registers(*program_),
                    .max_threads = kernel.max_threads,
                    .required_block = kernel.required_block,
+                   .required_cluster = kernel.required_cluster,
                    .target = kernel.text->target};
     for (u32 i = 0; i < kernel.parameter_count; ++i) {
         attributes_.parameters.push_back(

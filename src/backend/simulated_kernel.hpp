@@ -13,8 +13,13 @@ namespace simt::backend {
 class SimulatedKernel final : public Kernel {
 public:
     using AskAssembler = std::function<std::optional<u32>()>;
+    using FindSibling = std::function<std::shared_ptr<const Kernel>(Address)>;
 
-    SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit, AskAssembler ask_assembler);
+    SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit, AskAssembler ask_assembler,
+                    FindSibling find_sibling);
+
+    /// The kernel of its module that has that address, or null. Throws as Module::kernel() does.
+    const FindSibling sibling_at;
 
     const Attributes& attributes() const override { return attributes_; }
     std::optional<u32> assembled_registers() const override;

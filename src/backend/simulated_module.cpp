@@ -14,9 +14,10 @@ namespace {
 
 constexpr u64 kFunctionsPerModule = u64{1} << 16;
 
-ir::Module::Placement placement_on(engine::Device& device, u64 number) {
+ir::Module::Placement placement_on(engine::Device& device, u64 number, Module* twin) {
     const auto allocate = [&device](memory::Kind kind, const std::string& name, u64 size) {
-        const auto allocation = device.memory.allocate(kind, std::max<u64>(size, 1), name);
+        const auto allocation = device.memory.allocate(
+            {.size = std::max<u64>(size, 1), .kind = kind, .name = name, .device = device.ordinal});
         if (!allocation)
             throw Failure(Failure::Kind::System,
                           concat("out of memory for the ", size, " bytes of '", demangle(name), "'"));
@@ -24,7 +25,10 @@ ir::Module::Placement placement_on(engine::Device& device, u64 number) {
     };
     return {
         .allocate_variable =
-            [=](const std::string& name, u64 size, bool managed) {
+            [=, discarded = std::deque<std::vector<std::byte>>()](const std::string& name, u64 size,
+                                                                  bool managed) mutable {
+                if (const auto shared = managed && twin != nullptr ? twin->variable(name) : std::nullopt)
+                    return ir::Module::Placement::Bytes{shared->address, discarded.emplace_back(size).data()};
                 return allocate(managed ? memory::Kind::ManagedVariable : memory::Kind::Variable, name, size);
             },
         .allocate_constant_bank = [=](u64 size) { return allocate(memory::Kind::Constant, "constant memory", size); },
@@ -41,11 +45,12 @@ MemoryRange range_of(const memory::Allocation& allocation) {
     if (allocation.kind == memory::Kind::Managed) kind = MemoryKind::Managed;
     if (allocation.kind == memory::Kind::Pinned) kind = MemoryKind::Pinned;
     if (allocation.kind == memory::Kind::Registered) kind = MemoryKind::Registered;
-    return {allocation.address, allocation.size, kind, memory::is_host_visible(allocation.kind)};
+    return {allocation.address, allocation.size, kind, memory::is_host_visible(allocation.kind), allocation.device};
 }
 
-SimulatedModule::SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number)
-    : SimulatedModule(ptx::parse(ptx), placement_on(device, number), unit) {
+SimulatedModule::SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number,
+                                 Module* twin)
+    : SimulatedModule(ptx::parse(ptx), placement_on(device, number, twin), unit) {
     ptx_ = std::make_shared<std::string>(ptx);
     architecture_ =
         std::max(module_->text().target, device.description.compute_major * 10 + device.description.compute_minor);
@@ -67,9 +72,22 @@ std::shared_ptr<const Kernel> SimulatedModule::kernel(const std::string& name) {
     const std::shared_ptr<const engine::Program> program(
         engine::compile(std::move(lowered), unit_).release(),
         [module = module_](const engine::Program* done) { delete done; });
-    return kernel = std::make_shared<SimulatedKernel>(program, unit_, [ptx = ptx_, name, architecture = architecture_] {
-               return ptx ? toolchain::assembled_registers(*ptx, name, architecture) : std::nullopt;
-           });
+    return kernel = std::make_shared<SimulatedKernel>(
+               program, unit_,
+               [ptx = ptx_, name, architecture = architecture_] {
+                   return ptx ? toolchain::assembled_registers(*ptx, name, architecture) : std::nullopt;
+               },
+               [weak = weak_from_this()](Address address) {
+                   const std::shared_ptr<SimulatedModule> self = weak.lock();
+                   return self ? self->kernel_at(address) : nullptr;
+               });
+}
+
+std::shared_ptr<const Kernel> SimulatedModule::kernel_at(Address address) {
+    const std::vector<ptx::Function>& functions = module_->text().functions;
+    const auto found =
+        std::ranges::find(functions, address, [&](const ptx::Function& each) { return module_->address_of(each); });
+    return found == functions.end() ? nullptr : kernel(found->name);
 }
 
 std::optional<MemoryRange> SimulatedModule::variable(const std::string& name) {

@@ -3,17 +3,13 @@
 #include <cstring>
 #include <utility>
 
-#include "analysis/check/checker.hpp"
-#include "analysis/tracer.hpp"
-#include "backend/explain.hpp"
+#include "backend/simulated_launch.hpp"
 #include "backend/simulated_module.hpp"
 #include "backend/work_queue.hpp"
-#include "device/occupancy.hpp"
 #include "engine/scheduler.hpp"
 #include "memory/describe.hpp"
 #include "support/failure.hpp"
 #include "support/thread.hpp"
-#include "timing/profiler.hpp"
 
 namespace simt::backend {
 namespace {
@@ -72,35 +68,31 @@ DeviceTime::Cost transfer_cost(const device::Description& device, const HostView
             t.copy_latency_ns + bytes / (to.is_pageable() ? t.pageable_to_host_gb_per_s : t.pinned_to_host_gb_per_s)};
 }
 
-Occupancy occupancy_of(const device::Description& device, const Launch& launch) {
-    const device::BlockShape block{static_cast<u32>(launch.block.volume()), launch.kernel->registers(),
-                                   launch.kernel->attributes().static_shared_bytes + launch.dynamic_shared_bytes};
-    const auto [blocks, limited_by] = device::residency(device, block);
-    return {blocks,
-            limited_by,
-            blocks * device::footprint(device, block).warps,
-            device.sm.warps,
-            block.registers_per_thread,
-            !launch.kernel->assembled_registers(),
-            block.shared_bytes};
-}
+/// What the devices share.
+struct Machine {
+    Machine(u32 count, u64 bytes_each, bool models_time)
+        : device_count(count), memory(bytes_each), queue(models_time) {}
 
-/// A launch as the engine runs it, with the analyses that were asked for.
-struct Running {
-    Launch request;
-    engine::Launch launch;
-    std::optional<analysis::Tracer> tracer;
-    std::optional<analysis::Checker> checker;
-    std::optional<timing::Profiler> profiler;
+    const u32 device_count;
+    memory::AddressSpace memory;
+    WorkQueue queue;
+    analysis::Origins origins;
+    std::atomic<u64> modules_loaded = 0;
+    std::atomic<u64> textures_made = 0;
 };
+
+/// The launches of one task that have yet to start, the next one last. A kernel's children join them.
+using Family = std::vector<Launch>;
 
 class Simulator final : public Backend {
 public:
-    Simulator(device::Description description, const SimulatorOptions& options)
+    Simulator(device::Description description, const SimulatorOptions& options, u32 ordinal,
+              std::shared_ptr<Machine> machine)
         : unit_(isa::choose_vector_unit(options.vector_unit)),
           checks_all_(options.check),
-          device_{.description = std::move(description), .seed = options.seed},
-          queue_(options.profile),
+          machine_(std::move(machine)),
+          device_{
+              std::move(description), options.seed, ordinal, machine_->device_count > 1, {machine_, &machine_->memory}},
           scheduler_(device_, options.jobs != 0 ? options.jobs : usable_cores(),
                      [this](auto stuck_for) { return is_hopeless(stuck_for); }) {
         if (checks_all_) device_.memory.track_writes();
@@ -110,15 +102,38 @@ public:
 
     const device::Description& description() const override { return device_.description; }
 
-    std::shared_ptr<Module> load_module(std::string_view ptx) override {
-        return std::make_shared<SimulatedModule>(ptx, device_, unit_, modules_loaded_++);
+    u32 ordinal() const override { return device_.ordinal; }
+
+    bool set_peer_access(u32 peer, bool is_allowed) override {
+        const u32 bit = u32{1} << peer;
+        return (((is_allowed ? device_.peers.fetch_or(bit) : device_.peers.fetch_and(~bit)) & bit) != 0) != is_allowed;
+    }
+
+    std::shared_ptr<Module> load_module(std::string_view ptx, Module* twin) override {
+        return std::make_shared<SimulatedModule>(ptx, device_, unit_, machine_->modules_loaded++, twin);
+    }
+
+    u64 create_texture(const device::Texture& texture) override {
+        const u64 number = ++machine_->textures_made;
+        device_.textures.set(number, texture);
+        return number;
+    }
+
+    void destroy_texture(u64 texture) override {
+        queue_.wait_for_all(ordinal());
+        device_.textures.erase(texture);
+    }
+
+    void set_limit(std::string_view name, u64 value) override {
+        if (name == "MallocHeapSize") device_.heap_bytes = value;
     }
 
     std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at) override {
         const memory::Kind own = kind == MemoryKind::Managed  ? memory::Kind::Managed
                                  : kind == MemoryKind::Pinned ? memory::Kind::Pinned
                                                               : memory::Kind::Device;
-        const auto allocation = device_.memory.allocate(own, size, {}, stored_at, std::move(made_at));
+        const auto allocation = device_.memory.allocate(
+            {.size = size, .kind = own, .stored_at = stored_at, .made_at = std::move(made_at), .device = ordinal()});
         return allocation ? std::optional(allocation->address) : std::nullopt;
     }
 
@@ -129,15 +144,19 @@ public:
 
     std::optional<MemoryRange> find(Address address) const override {
         const auto allocation = device_.memory.find(address);
-        return allocation ? std::optional(range_of(*allocation)) : std::nullopt;
+        // The host can neither copy nor free what a kernel has allocated.
+        return allocation && allocation->kind != memory::Kind::Heap ? std::optional(range_of(*allocation))
+                                                                    : std::nullopt;
     }
 
     bool is_device_address(Address address) const override { return device_.memory.is_device_address(address); }
     std::string describe(Address address) const override { return memory::describe(device_.memory, address); }
     std::string unset_pointer_hint() const override { return memory::unset_pointer_hint(device_.memory); }
-    u64 free_memory_bytes() const override { return device_.memory.free_bytes(); }
+    u64 free_memory_bytes() const override { return device_.memory.free_bytes(ordinal()); }
 
-    std::shared_ptr<Stream> create_stream(StreamKind kind) override { return WorkQueue::create_stream(kind); }
+    std::shared_ptr<Stream> create_stream(StreamKind kind) override {
+        return WorkQueue::create_stream(kind, ordinal());
+    }
 
     void launch(Stream& stream, Launch launch) override {
         if (launch.compare) {
@@ -145,10 +164,11 @@ public:
                 Failure::Kind::Usage,
                 "comparing needs a GPU: call simt::use_backend(simt::Backend::Cuda) first, or set SIMT_BACKEND=cuda");
         }
-        const auto running = std::make_shared<Running>();
-        running->request = std::move(launch);
-        queue_.add(stream, [this, running](const WorkQueue::TaskPointer& task, u64 number) {
-            return start_launch(running, task, number);
+        launch.check |= checks_all_;
+        const auto family = std::make_shared<Family>();
+        family->push_back(std::move(launch));
+        queue_.add(stream, [this, family](const WorkQueue::TaskPointer& task, u64 number) {
+            return start_next(family, task, number);
         });
     }
 
@@ -177,7 +197,7 @@ public:
     bool idle(Stream& stream) override { return queue_.is_idle(stream); }
     void synchronize(const Marker& marker) override { queue_.wait(marker); }
     void synchronize(Stream& stream) override { queue_.wait(*mark(stream)); }
-    void synchronize() override { queue_.wait_for_all(); }
+    void synchronize() override { queue_.wait_for_all(ordinal()); }
 
     DeviceError sticky_error() const override { return sticky_error_; }
     void clear_error() override { sticky_error_ = DeviceError::None; }
@@ -189,7 +209,13 @@ public:
 
     void reset() override {
         abandon_work();
-        device_.memory.release_all();
+        device_.memory.release_all(ordinal());
+        device_.textures.clear();
+        device_.prepared_launches.clear();
+        device_.texts.clear();
+        device_.peers = 0;
+        device_.heap_bytes = device_.description.limits.at("MallocHeapSize");
+        device_.heap_bytes_used = 0;
         clear_error();
     }
 
@@ -197,7 +223,7 @@ public:
         // Blocks that give way again and again while none finishes are waiting for a host that has left.
         constexpr u64 kManyTimes = 100;
         engine::Scheduler::Tally before = scheduler_.tally();
-        while (!queue_.wait_for_all(500ms)) {
+        while (!queue_.wait_for_all(ordinal(), 500ms)) {
             const engine::Scheduler::Tally now = scheduler_.tally();
             if (now.batches_finished != before.batches_finished) before = now;
             if (now.gave_way > before.gave_way + kManyTimes) return abandon_work();
@@ -211,7 +237,7 @@ private:
         abandoning_ = true;
         do {
             scheduler_.stop_all();
-        } while (!queue_.wait_for_all(10ms));
+        } while (!queue_.wait_for_all(ordinal(), 10ms));
         abandoning_ = false;
     }
 
@@ -245,106 +271,69 @@ private:
         });
     }
 
-    void prepare(Running& running, u64 number) {
-        Launch& request = running.request;
-        const auto& kernel = static_cast<const SimulatedKernel&>(*request.kernel);
-        const bool profiles = request.trace && request.trace->profile;
-        const bool checks = checks_all_ || request.check;
-        running.launch = {kernel.program({.counts = request.trace.has_value(), .values = checks, .timing = profiles}),
-                          request.grid,
-                          request.block,
-                          request.dynamic_shared_bytes,
-                          std::move(request.parameters),
-                          number};
-        if (request.trace) {
-            running.launch.analyses.push_back(&running.tracer.emplace(
-                kernel.lines(), *request.trace, device_.description.reserved_shared_bytes_per_block));
+    /// True if the family is over already.
+    bool start_next(const std::shared_ptr<Family>& family, const WorkQueue::TaskPointer& task, u64 number) {
+        while (!family->empty()) {
+            const auto running = std::make_shared<SimulatedLaunch>(std::move(family->back()), device_);
+            family->pop_back();
+            if (skips_work()) {
+                if (running->request.on_finish) running->request.on_finish({.error = sticky_error_, .skipped = true});
+                continue;
+            }
+            try {
+                scheduler_.submit({running, &running->prepare(number, machine_->origins)},
+                                  [this, running, family, task, number](const engine::LaunchResult& result) {
+                                      conclude(*running, *family, *task, result);
+                                      if (start_next(family, task, number)) queue_.finish(task);
+                                  });
+                return false;
+            } catch (const std::exception& failure) {
+                conclude(*running, *family, *task, {.failure = failure.what()});
+            }
         }
-        running.launch.one_block_at_a_time = checks || profiles;
-        if (profiles) {
-            running.launch.analyses.push_back(&running.profiler.emplace(
-                running.launch, kernel.lines(), kernel.machine_code(device_.description.timing), device_.description,
-                occupancy_of(device_.description, request), request.trace->profile_details, device_.clock));
-        }
-        if (checks) {
-            running.launch.analyses.push_back(
-                &running.checker.emplace(running.launch, request.name, kernel.facts(), device_.memory, origins_));
-        }
+        return true;
     }
 
-    /// True if the launch is over already.
-    bool start_launch(const std::shared_ptr<Running>& running, const WorkQueue::TaskPointer& task, u64 number) {
-        if (skips_work()) {
-            if (running->request.on_finish) running->request.on_finish({.error = sticky_error_, .skipped = true});
-            return true;
-        }
-        try {
-            prepare(*running, number);
-            scheduler_.submit({running, &running->launch}, [this, running, task](const engine::LaunchResult& result) {
-                conclude(*running, *task, result);
-                queue_.finish(task);
-            });
-            return false;
-        } catch (const std::exception& failure) {
-            conclude(*running, *task, {.failure = failure.what()});
-            return true;
-        }
-    }
-
-    void conclude(Running& running, WorkQueue::Task& task, const engine::LaunchResult& result) {
-        const Launch& request = running.request;
-        const Explainer explainer(running.launch, request.name, request.hidden_parameters, device_.memory);
-        LaunchOutcome outcome{.failure = result.failure};
-        if (running.tracer) outcome.trace = running.tracer->finish();
-        if (running.profiler) {
-            const LaunchProfile& profile =
-                *(outcome.trace->profile = std::make_shared<LaunchProfile>(running.profiler->finish()));
-            WorkQueue::charge(
-                task, {DeviceTime::Engine::Kernels, device_.description.timing.launch_gap_ns + profile.nanoseconds});
-            device_.clock += profile.cycles;
-        }
-        running.tracer.reset();
-        running.profiler.reset();
-        if (running.checker) outcome.findings = running.checker->finish();
-        running.checker.reset();
-        std::ranges::move(explainer.findings(result), std::back_inserter(outcome.findings));
-        if (result.fault) outcome.error = error_of(*result.fault);
-        const std::string notice = outcome.error == DeviceError::Trap && result.fault->kind == engine::Fault::Kind::Trap
-                                       ? explainer.trap_notice(*result.fault)
-                                       : "";
-        if (!result.failure.empty()) outcome.error = DeviceError::SimulatorFailure;
+    void conclude(SimulatedLaunch& running, Family& family, WorkQueue::Task& task, const engine::LaunchResult& result) {
+        auto [outcome, output, children] = running.conclude(result);
+        family.insert(family.end(), std::make_move_iterator(children.rbegin()),
+                      std::make_move_iterator(children.rend()));
+        if (outcome.trace && outcome.trace->profile)
+            WorkQueue::charge(task, {DeviceTime::Engine::Kernels,
+                                     device_.description.timing.launch_gap_ns + outcome.trace->profile->nanoseconds});
         {
             const std::scoped_lock lock(output_mutex_);
-            for (const engine::BlockOutput& block : result.output) {
-                output_.out += block.out;
-                output_.err += block.err;
-            }
-            output_.err += notice;
+            output_.out += output.out;
+            output_.err += output.err;
         }
         // As on a GPU, a fault takes every running kernel with it.
         DeviceError none = DeviceError::None;
         if (outcome.error != DeviceError::None && sticky_error_.compare_exchange_strong(none, outcome.error))
             scheduler_.stop_all();
-        if (request.on_finish) request.on_finish(std::move(outcome));
+        if (running.request.on_finish) running.request.on_finish(std::move(outcome));
     }
 
     const isa::VectorUnit unit_;
     const bool checks_all_;
+    const std::shared_ptr<Machine> machine_;
     engine::Device device_;
-    analysis::Origins origins_;
-    std::atomic<u64> modules_loaded_ = 0;
     std::atomic<DeviceError> sticky_error_ = DeviceError::None;
     std::atomic<bool> abandoning_ = false;
     std::mutex output_mutex_;
     DeviceOutput output_;
-    WorkQueue queue_;
+    WorkQueue& queue_ = machine_->queue;
     engine::Scheduler scheduler_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_simulator(device::Description device, const SimulatorOptions& options) {
-    return std::make_unique<Simulator>(std::move(device), options);
+std::vector<std::unique_ptr<Backend>> make_simulators(const device::Description& device, u32 count,
+                                                      const SimulatorOptions& options) {
+    const auto machine = std::make_shared<Machine>(count, device.global_memory_bytes, options.profile);
+    std::vector<std::unique_ptr<Backend>> made;
+    for (u32 ordinal = 0; ordinal < count; ++ordinal)
+        made.push_back(std::make_unique<Simulator>(device, options, ordinal, machine));
+    return made;
 }
 
 }  // namespace simt::backend

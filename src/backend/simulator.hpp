@@ -18,6 +18,7 @@ struct SimulatorOptions {
 };
 
 /// Throws a Failure if this CPU lacks the vector unit. Starts no thread until there is work.
-std::unique_ptr<Backend> make_simulator(device::Description device, const SimulatorOptions& options);
+std::vector<std::unique_ptr<Backend>> make_simulators(const device::Description& device, u32 count,
+                                                      const SimulatorOptions& options);
 
 }  // namespace simt::backend

@@ -17,6 +17,7 @@ constexpr std::size_t kLongestQueue = 16384;
 class WorkQueue::Task final : public Marker {
 public:
     u64 number = 0;
+    u32 device = 0;
     Start start;
     unsigned waits_for = 0;
     std::vector<TaskPointer> successors;
@@ -27,9 +28,10 @@ public:
 
 class WorkQueue::QueuedStream final : public Stream {
 public:
-    explicit QueuedStream(StreamKind stream_kind) : kind(stream_kind) {}
+    explicit QueuedStream(StreamKind stream_kind, u32 ordinal) : kind(stream_kind), device(ordinal) {}
 
     const StreamKind kind;
+    const u32 device;
     TaskPointer last;
 };
 
@@ -42,7 +44,9 @@ WorkQueue::~WorkQueue() {
     if (host_call_thread_.joinable()) host_call_thread_.join();
 }
 
-std::shared_ptr<Stream> WorkQueue::create_stream(StreamKind kind) { return std::make_shared<QueuedStream>(kind); }
+std::shared_ptr<Stream> WorkQueue::create_stream(StreamKind kind, u32 device) {
+    return std::make_shared<QueuedStream>(kind, device);
+}
 
 template <class Done>
 void WorkQueue::block_until(std::unique_lock<std::mutex>& lock, Done done) {
@@ -63,6 +67,8 @@ std::shared_ptr<Marker> WorkQueue::add(Stream& stream, Start start, const std::s
         block_until(lock, [&] { return unfinished_.size() < kLongestQueue; });
     }
     task->number = ++tasks_added_;
+    task->device = queued.device;
+    DeviceEnds& ends = ends_[queued.device];
     std::vector<std::shared_ptr<DeviceTime::Booking>> booked_before;
     const auto wait_for = [&](const TaskPointer& earlier) {
         if (earlier && device_time_) booked_before.push_back(earlier->booking);
@@ -73,12 +79,12 @@ std::shared_ptr<Marker> WorkQueue::add(Stream& stream, Start start, const std::s
     wait_for(queued.last);
     wait_for(std::static_pointer_cast<Task>(after));
     if (queued.kind == StreamKind::Legacy) {
-        for (const auto& [number, last] : std::exchange(last_blocking_, {})) wait_for(last);
-        last_legacy_ = task;
+        for (const auto& [number, last] : std::exchange(ends.blocking, {})) wait_for(last);
+        ends.legacy = task;
     } else if (queued.kind == StreamKind::Blocking) {
-        wait_for(last_legacy_);
-        if (queued.last) last_blocking_.erase(queued.last->number);
-        last_blocking_[task->number] = task;
+        wait_for(ends.legacy);
+        if (queued.last) ends.blocking.erase(queued.last->number);
+        ends.blocking[task->number] = task;
     }
     if (device_time_) task->booking = device_time_->book(std::move(booked_before));
     queued.last = unfinished_[task->number] = task;
@@ -106,14 +112,16 @@ void WorkQueue::complete(Task& task, std::vector<TaskPointer>& ready) {
         if (--successor->waits_for == 0) ready.push_back(std::move(successor));
     }
     // On the modelled GPU it may not have ended yet, and the legacy stream must still come after it.
-    if (!device_time_) last_blocking_.erase(task.number);
+    if (!device_time_) ends_[task.device].blocking.erase(task.number);
     if (device_time_) device_time_->finish(*task.booking, task.cost);
     unfinished_.erase(task.number);
     blocked_threads_ = 0;
     task_finished_.notify_all();
 }
 
-void WorkQueue::charge(Task& task, DeviceTime::Cost cost) { task.cost = cost; }
+void WorkQueue::charge(Task& task, DeviceTime::Cost cost) {
+    task.cost = {cost.engine, task.cost.nanoseconds + cost.nanoseconds, task.device};
+}
 
 void WorkQueue::finish(const TaskPointer& task) {
     std::vector<TaskPointer> ready;
@@ -164,10 +172,11 @@ std::optional<Backend::TimePoint> WorkQueue::reached(const Marker& marker) {
 bool WorkQueue::is_idle(Stream& stream) {
     const auto& queued = static_cast<const QueuedStream&>(stream);
     const std::scoped_lock lock(mutex_);
-    const bool idle = (!queued.last || queued.last->finished) &&
-                      (queued.kind != StreamKind::Legacy || std::ranges::all_of(last_blocking_, [](const auto& last) {
-                           return last.second->finished.has_value();
-                       }));
+    const bool idle =
+        (!queued.last || queued.last->finished) &&
+        (queued.kind != StreamKind::Legacy || std::ranges::all_of(ends_[queued.device].blocking, [](const auto& last) {
+             return last.second->finished.has_value();
+         }));
     if (!idle) last_poll_ = std::chrono::steady_clock::now();
     return idle;
 }
@@ -178,22 +187,27 @@ void WorkQueue::wait(const Marker& marker) {
     if (device_time_) device_time_->host_waited_for(*static_cast<const Task&>(marker).booking);
 }
 
-void WorkQueue::wait_for_all() {
+bool WorkQueue::has_finished(u32 device, u64 last) const {
+    return std::none_of(unfinished_.begin(), unfinished_.upper_bound(last),
+                        [&](const auto& entry) { return entry.second->device == device; });
+}
+
+void WorkQueue::wait_for_all(u32 device) {
     std::unique_lock lock(mutex_);
     const u64 last = tasks_added_;
-    block_until(lock, [&] { return unfinished_.empty() || unfinished_.begin()->first > last; });
+    block_until(lock, [&] { return has_finished(device, last); });
     if (device_time_) device_time_->host_waited_for_all();
 }
 
-bool WorkQueue::wait_for_all(std::chrono::milliseconds limit) {
+bool WorkQueue::wait_for_all(u32 device, std::chrono::milliseconds limit) {
     if (std::this_thread::get_id() == host_call_thread_.get_id()) return true;  // A callback that calls exit().
     const auto deadline = std::chrono::steady_clock::now() + limit;
     std::unique_lock lock(mutex_);
-    while (!unfinished_.empty() && std::chrono::steady_clock::now() < deadline) {
+    while (!has_finished(device, tasks_added_) && std::chrono::steady_clock::now() < deadline) {
         ++blocked_threads_;
         task_finished_.wait_for(lock, limit);
     }
-    return unfinished_.empty();
+    return has_finished(device, tasks_added_);
 }
 
 }  // namespace simt::backend

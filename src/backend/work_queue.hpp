@@ -10,7 +10,7 @@
 
 namespace simt::backend {
 
-/// The streams of one device: work, and what each piece waits for.
+/// The streams of a machine's devices: work, and what each piece waits for.
 class WorkQueue {
 public:
     class Task;
@@ -23,22 +23,22 @@ public:
     explicit WorkQueue(bool models_time) : device_time_(models_time ? std::make_unique<DeviceTime>() : nullptr) {}
     ~WorkQueue();
 
-    static std::shared_ptr<Stream> create_stream(StreamKind kind);
+    static std::shared_ptr<Stream> create_stream(StreamKind kind, u32 device);
 
     /// `start` runs on whichever thread makes the task ready, this one included. It may be empty.
     std::shared_ptr<Marker> add(Stream& stream, Start start, const std::shared_ptr<Marker>& after = nullptr);
     /// For work that may block: it runs on a thread kept for the purpose.
     void add_host_call(Stream& stream, std::function<void()> function);
-    /// Says what a running task would take on a GPU.
+    /// Adds to what a running task would take on a GPU.
     static void charge(Task& task, DeviceTime::Cost cost);
     void finish(const TaskPointer& task);
 
     std::optional<Backend::TimePoint> reached(const Marker& marker);
     bool is_idle(Stream& stream);
     void wait(const Marker& marker);
-    void wait_for_all();
+    void wait_for_all(u32 device);
     /// False if work remains after `limit`.
-    bool wait_for_all(std::chrono::milliseconds limit);
+    bool wait_for_all(u32 device, std::chrono::milliseconds limit);
 
     /// What the host is doing about the device. These take no lock.
     bool host_is_blocked() const { return blocked_threads_ > 0; }
@@ -48,6 +48,13 @@ public:
 private:
     class QueuedStream;
 
+    struct DeviceEnds {
+        TaskPointer legacy;
+        std::map<u64, TaskPointer> blocking;  ///< Unfinished ends of Blocking streams, by their number.
+    };
+
+    /// Whether the device has finished its tasks up to that number.
+    bool has_finished(u32 device, u64 last) const;
     void run(std::vector<TaskPointer> ready);
     void complete(Task& task, std::vector<TaskPointer>& ready);
     template <class Done>
@@ -59,8 +66,7 @@ private:
     Signal task_finished_;
     u64 tasks_added_ = 0;
     std::map<u64, TaskPointer> unfinished_;
-    TaskPointer last_legacy_;
-    std::map<u64, TaskPointer> last_blocking_;  ///< Unfinished ends of Blocking streams, by their number.
+    std::map<u32, DeviceEnds> ends_;
 
     std::atomic<unsigned> blocked_threads_ = 0;
     std::atomic<unsigned> working_threads_ = 0;

@@ -10,7 +10,7 @@ endforeach()
 file(CONFIGURE OUTPUT built_in_devices.inc CONTENT "@built_in_devices@" @ONLY)
 
 simt_layer(device
-    SOURCES access_cost.cpp description.cpp launch_limits.cpp occupancy.cpp
+    SOURCES access_cost.cpp description.cpp launch_limits.cpp occupancy.cpp texture.cpp
     USES support
     LIBRARIES nlohmann_json::nlohmann_json)
 target_include_directories(simt_device PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -74,4 +74,16 @@ Refusal launch_refusal(const Description& device, const KernelLimits& kernel, co
     return check_shared(device, kernel, launch.dynamic_shared_bytes);
 }
 
+Refusal cluster_refusal(const Description& device, const KernelLimits& kernel, const LaunchShape& launch) {
+    const Dim3 cluster = launch.cluster.value_or(kernel.required_cluster.value_or(Dim3{1, 1, 1}));
+    if (kernel.required_cluster && axes(cluster) != axes(*kernel.required_cluster))
+        return concat("a cluster of ", shape(cluster), " blocks; the kernel requires ",
+                      shape(*kernel.required_cluster));
+    constexpr u32 kFirstWithClusters = 9;
+    const u64 most = device.compute_major < kFirstWithClusters ? 1 : kernel.allows_large_clusters ? 16 : 8;
+    if (cluster.volume() - 1 >= most) return concat(cluster.volume(), " blocks per cluster; the limit is ", most);
+    if (launch.grid.x % cluster.x + launch.grid.y % cluster.y + launch.grid.z % cluster.z == 0) return std::nullopt;
+    return concat("a grid of ", shape(launch.grid), " blocks cannot be cut into clusters of ", shape(cluster));
+}
+
 }  // namespace simt::device

@@ -11,6 +11,7 @@ struct LaunchShape {
     Dim3 grid;
     Dim3 block;
     u64 dynamic_shared_bytes = 0;
+    std::optional<Dim3> cluster;
 };
 
 /// What a kernel adds to the device's limits.
@@ -19,6 +20,8 @@ struct KernelLimits {
     std::optional<u32> max_dynamic_shared_bytes;  ///< Set by a program that opts in to more than the default.
     std::optional<u32> max_threads;               ///< From `__launch_bounds__`.
     std::optional<Dim3> required_block;
+    std::optional<Dim3> required_cluster;
+    bool allows_large_clusters = false;
 };
 
 /// The most dynamic shared memory that a launch of the kernel may ask for.
@@ -27,5 +30,9 @@ u32 max_dynamic_shared_bytes(const Description& device, const KernelLimits& kern
 /// Why the device refuses a launch ("1025 threads per block; the limit is 1024"), or nothing if it accepts it.
 std::optional<std::string> launch_refusal(const Description& device, const KernelLimits& kernel,
                                           const LaunchShape& launch);
+
+/// The same for the launch's clusters.
+std::optional<std::string> cluster_refusal(const Description& device, const KernelLimits& kernel,
+                                           const LaunchShape& launch);
 
 }  // namespace simt::device

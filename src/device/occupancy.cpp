@@ -46,7 +46,7 @@ Residency residency(const Description& device, const BlockShape& block, u32 carv
         {warps_that_fit(device, device.sm.registers, block.registers_per_thread) / taken.warps, "registers"},
         {shared_capacity(device, carveout_percent, taken.shared_bytes) / std::max(taken.shared_bytes, 1U), "shared"},
     };
-    return std::ranges::min(limits, {}, &Residency::blocks);
+    return *std::ranges::min_element(limits, {}, &Residency::blocks);
 }
 
 u32 max_threads_per_block(const Description& device, u32 registers_per_thread) {

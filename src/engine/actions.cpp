@@ -27,6 +27,19 @@ u64 read_nanoseconds(Warp& warp) {
     return cycles / per_millisecond * kPerMillisecond + cycles % per_millisecond * kPerMillisecond / per_millisecond;
 }
 
+u64 cluster_value(Special special, const Block& block) {
+    const ClusterPlace place(block.launch(), block.index());
+    const Dim3 size = block.launch().cluster;
+    for (const auto& [first, triple] : {std::pair(Special::NclusteridX, place.counts),
+                                        {Special::ClusteridX, place.cluster},
+                                        {Special::ClusterNctaidX, size},
+                                        {Special::ClusterCtaidX, place.within}}) {
+        const auto axis = static_cast<unsigned>(special) - static_cast<unsigned>(first);
+        if (axis < 3) return std::array{triple.x, triple.y, triple.z}[axis];
+    }
+    return special == Special::ClusterCtarank ? place.rank : size.volume();
+}
+
 /// A special register that is the same in all lanes.
 [[gnu::noinline]] u64 uniform_value(Special special, Warp& warp) {
     Block& block = warp.block();
@@ -52,7 +65,9 @@ u64 read_nanoseconds(Warp& warp) {
         case Special::ClockHigh: return read_clock(warp) >> 32;
         case Special::GlobalTimer: return read_nanoseconds(warp);
         case Special::GlobalTimerHigh: return read_nanoseconds(warp) >> 32;
-        default: return 0;
+        case Special::WorkspaceHigh: return launch.workspace >> 32;
+        case Special::WorkspaceLow: return static_cast<u32>(launch.workspace);
+        default: return cluster_value(special, block);
     }
 }
 
@@ -133,6 +148,8 @@ void test_address(const Step& step, Warp& warp, Registers registers, Mask active
     const Mask inside = isa::lanes_where(active, [&](unsigned lane) {
         if (addresses[lane] - kernel.constant_bank < kernel.constant_bytes) return wanted == ir::Space::Constant;
         const ir::Space space = space_of(addresses[lane]);
+        if (space == ir::Space::Shared && !step.instruction->modifiers.has("shared::cluster"))
+            return space == wanted && addresses[lane] - memory::kSharedWindow < isa::kClusterStride;
         return space == wanted || (space == ir::Space::Parameter && wanted == ir::Space::Global);
     });
     isa::merge(*step.arguments.slots[0].in<Mask>(registers), inside, active);

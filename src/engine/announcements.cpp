@@ -72,7 +72,7 @@ void announce_access(const Step& step, Warp& warp, Registers /*registers*/, Mask
 AccessStyle atomic_style(const ir::Instruction& atomic, bool result_is_used) {
     const auto is = [&](std::string_view operation) { return atomic.form->syntax.ends_with(operation); };
     const isa::Type type = atomic.modifiers.last_type;
-    if (is(".exch")) return AccessStyle::Atomic;
+    if (is(".exch") || atomic.is_part) return AccessStyle::Atomic;
     if (is(".cas") || isa::is_float(type) || isa::bits_of(type) > 32) return AccessStyle::Swap;
     const ir::Operand& operand = atomic.sources[1];
     const bool adds_one = is(".add") && operand.kind == ir::Operand::Kind::Constant && operand.value == 1;
@@ -132,8 +132,10 @@ bool is_announced(const ir::Instruction& instruction, Events events) {
     return events.values || (events.counts && is_select(instruction));
 }
 
-Step run_announcement(const ir::Instruction& first, u32 count) {
-    return {.action = announce_run, .immediate = count, .instruction = &first};
+Step run_announcement(std::span<const ir::Instruction> run) {
+    return {.action = announce_run,
+            .immediate = std::ranges::count(run, false, &ir::Instruction::is_part),
+            .instruction = run.data()};
 }
 
 Step entry_announcement(const ir::Function& function) {

@@ -1,6 +1,8 @@
 // The steps that tell a block's observers what the steps after them will do.
 #pragma once
 
+#include <span>
+
 #include "engine/program.hpp"
 
 namespace simt::engine {
@@ -11,7 +13,7 @@ std::vector<u32> run_lengths(const ir::Function& function);
 /// Whether an announcement reads the instruction's operands, so that it cannot be hoisted.
 bool is_announced(const ir::Instruction& instruction, Events events);
 
-Step run_announcement(const ir::Instruction& first, u32 count);
+Step run_announcement(std::span<const ir::Instruction> run);
 Step entry_announcement(const ir::Function& function);
 
 /// What goes before the step that tests an instruction's guard.

@@ -14,8 +14,8 @@ constexpr u64 kPatience = u64{1} << 18;
 
 }  // namespace
 
-Block::Block(const Launch& launch, Device& device)
-    : launch_(launch), device_(device), memory_(launch, device, result_) {
+Block::Block(const Launch& launch, Device& device, Clusters& clusters)
+    : launch_(launch), device_(device), memory_(launch, device, result_), clusters_(clusters) {
     const auto count = static_cast<u32>(align_up<u64>(launch.block.volume(), kWarpSize) / kWarpSize);
     for (u32 i = 0; i < count; ++i) order_.push_back(&warps_.emplace_back(*this, i));
     for (Warp& warp : warps_) warp.set_up();
@@ -26,6 +26,7 @@ void Block::start(u64 index, u32 sm) {
     index_ = index;
     position_ = position_in(launch_.grid, index);
     sm_ = sm;
+    if (launch_.has_clusters()) join_cluster();
     memory_.restart();
     for (Warp* warp : order_) warp->restart();
     unfinished_ = ready_ = static_cast<u32>(isa::low_bits(static_cast<unsigned>(order_.size())));
@@ -40,6 +41,18 @@ void Block::start(u64 index, u32 sm) {
     }
 }
 
+void Block::join_cluster() {
+    const ClusterPlace place(launch_, index_);
+    rank_ = place.rank;
+    cluster_ = &clusters_.try_emplace(place.index, launch_.cluster.volume(), launch_.block.volume()).first->second;
+    cluster_->member(rank_) = this;
+}
+
+void Block::leave_cluster() {
+    cluster_->member(rank_) = nullptr;
+    if (cluster_->is_over()) clusters_.erase(ClusterPlace(launch_, index_).index);
+}
+
 BlockOutput& Block::output() {
     if (result_.output.empty() || result_.output.back().block != index_) result_.output.push_back({index_});
     return result_.output.back();
@@ -51,6 +64,7 @@ Slice Block::run(u64 epoch, const std::atomic<u64>& stop_from) {
         announce(&Observer::on_block_runs);
         const Slice slice = run_rounds(epoch, stop_from);
         if (slice == Slice::Finished) announce(&Observer::on_block_finished);
+        if (slice == Slice::Finished && cluster_ != nullptr) leave_cluster();
         return slice;
     } catch (Fault& fault) {
         result_.fault = std::move(fault);

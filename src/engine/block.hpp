@@ -5,6 +5,7 @@
 
 #include "engine/barriers.hpp"
 #include "engine/block_memory.hpp"
+#include "engine/cluster.hpp"
 
 namespace simt::engine {
 
@@ -20,7 +21,7 @@ enum class Slice {
 /// A thread block: warps, barriers and shared memory. It is used for one block of a launch after another.
 class Block {
 public:
-    Block(const Launch& launch, Device& device);
+    Block(const Launch& launch, Device& device, Clusters& clusters);
     Block(const Block&) = delete;
     Block& operator=(const Block&) = delete;
 
@@ -45,6 +46,9 @@ public:
     u64 index() const { return index_; }
     Dim3 position() const { return position_; }
     u32 sm() const { return sm_; }
+    /// Null unless the launch has clusters.
+    Cluster* cluster() const { return cluster_; }
+    u32 rank() const { return rank_; }
     BlockMemory& memory() { return memory_; }
     BlockOutput& output();
 
@@ -66,6 +70,8 @@ private:
 
     Slice run_rounds(u64 epoch, const std::atomic<u64>& stop_from);
     Round run_round();
+    void join_cluster();
+    void leave_cluster();
     std::optional<Slice> look_for_cycle(u64 epoch);
     bool has_waited_long();
     bool release_parked();
@@ -83,6 +89,9 @@ private:
     u64 index_ = 0;
     Dim3 position_;
     u32 sm_ = 0;
+    Clusters& clusters_;
+    Cluster* cluster_ = nullptr;
+    u32 rank_ = 0;
 
     CycleDetector cycles_;
     u64 watch_epoch_ = 0;

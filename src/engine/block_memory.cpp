@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "engine/warp.hpp"
+#include "engine/block.hpp"
 
 namespace simt::engine {
 
@@ -24,10 +24,10 @@ Space space_of(Address generic) {
 
 BlockMemory::BlockMemory(const Launch& launch, const Device& device, LaunchResult& result)
     : launch_(launch),
-      global_(device.memory),
+      device_(device),
       result_(result),
       windows_(launch.program->window_count),
-      first_shared_address_(device.description.reserved_shared_bytes_per_block),
+      first_shared_address_(launch.program->kernel.first_shared_address),
       shared_end_(launch.program->kernel.dynamic_shared_address + launch.dynamic_shared_bytes) {
     shared_.resize((shared_end_ + sizeof(Chunk) - 1) / sizeof(Chunk));
 }
@@ -44,10 +44,15 @@ void BlockMemory::watch(bool watched) {
     watched_ = watched;
 }
 
+void BlockMemory::forget(Address allocation) {
+    if (allocations_.erase(allocation) > 0) std::fill(windows_.begin(), windows_.end(), Window{});
+}
+
 std::shared_ptr<const memory::Allocation> BlockMemory::find_allocation(Address address) {
     const auto after = allocations_.upper_bound(address);
     if (after != allocations_.begin() && std::prev(after)->second->contains(address)) return std::prev(after)->second;
-    std::shared_ptr<const memory::Allocation> allocation = global_.find(address);
+    std::shared_ptr<const memory::Allocation> allocation = device_.memory.find(address);
+    if (allocation && !device_.can_reach(*allocation)) return nullptr;
     if (allocation) allocations_[allocation->address] = allocation;
     return allocation;
 }
@@ -73,7 +78,7 @@ Window BlockMemory::valid_range(Space space, Address address, Warp& warp, unsign
     const auto allocation = find_allocation(space == Space::Constant ? kernel.constant_bank : address);
     writable = !allocation || allocation->kind != memory::Kind::Constant;
     if (!allocation) return {};
-    activity.saw_outside |= memory::is_host_visible(allocation->kind);
+    activity.saw_outside |= memory::is_host_visible(allocation->kind) || device_.has_siblings;
     return {.begin = space == Space::Constant ? 0 : allocation->address,
             .size = allocation->size,
             .host = allocation->host};
@@ -82,7 +87,7 @@ Window BlockMemory::valid_range(Space space, Address address, Warp& warp, unsign
 /// Where an access outside `valid` lands if a GPU would let it pass, or else null.
 std::byte* BlockMemory::stray_bytes(const Request& request, const Window& valid) {
     if (request.space == Space::Global) {
-        memory::Surroundings around = global_.surroundings(request.address);
+        memory::Surroundings around = device_.memory.surroundings(request.address);
         if (around.region && std::count(stray_regions_.begin(), stray_regions_.end(), around.region) == 0) {
             stray_regions_.push_back(std::move(around.region));
         }
@@ -98,6 +103,19 @@ std::byte* BlockMemory::stray_bytes(const Request& request, const Window& valid)
     nowhere_ = {};
     return static_cast<u32>(request.address - valid.begin + kReach) <= valid.size + 2 * kReach ? nowhere_.bytes
                                                                                                : nullptr;
+}
+
+/// Null if the address is not that of a block of the cluster.
+std::byte* BlockMemory::locate_in_cluster(const Step& step, Warp& warp, unsigned lane, const Request& request) {
+    Block* owner = &warp.block();
+    Cluster* const cluster = owner->cluster();
+    const auto rank = static_cast<u32>(request.address / isa::kClusterStride - 1);
+    const Address address = request.address % isa::kClusterStride;
+    if (rank >= launch_.cluster.volume() || address < first_shared_address_ || address + request.bytes > shared_end_)
+        return nullptr;
+    if (cluster != nullptr) owner = cluster->member(rank);
+    if (owner == nullptr) throw warp.fault(Fault::Kind::AbsentBlock, step, lane);
+    return reinterpret_cast<std::byte*>(owner->memory().shared_.data()) + address;
 }
 
 std::byte* BlockMemory::locate(const Step& step, Warp& warp, unsigned lane, Request request, Window& window) {
@@ -123,6 +141,11 @@ std::byte* BlockMemory::locate(const Step& step, Warp& warp, unsigned lane, Requ
 
     const u64 offset = request.address - valid.begin;
     const bool inside = offset < valid.size && request.bytes <= valid.size - offset;
+    if (!inside && request.space == Space::Shared && request.address % request.bytes == 0) {
+        if (std::byte* const remote = locate_in_cluster(step, warp, lane, request)) return remote;
+    }
+    if (valid.size == 0 && request.space == Space::Global && device_.memory.find(request.address))
+        throw fault(Fault::Kind::OtherDevice);
     std::byte* const host = inside ? valid.host + offset : stray_bytes(request, valid);
     if (host == nullptr) throw fault(Fault::Kind::Unmapped);
     if (request.address % request.bytes != 0) throw fault(Fault::Kind::Misaligned);

@@ -42,13 +42,16 @@ public:
     /// access that a GPU would let pass, it notes one and gives bytes that do no harm.
     std::byte* locate(const Step& step, Warp& warp, unsigned lane, Request request, Window& window);
 
+    /// For memory that a kernel has freed.
+    void forget(Address allocation);
+
     /// While watched, every access comes to `locate`, and those that could end a wait are noted.
     void watch(bool watched);
     bool is_watched() const { return watched_; }
 
     struct Activity {
         bool changed_memory = false;
-        bool saw_outside = false;  ///< It read a clock, or memory that the host can write.
+        bool saw_outside = false;  ///< It read a clock, or memory that the host or another device can write.
     };
     Activity activity;
 
@@ -60,7 +63,9 @@ public:
     const std::byte* shared_at(Address address) const {
         return reinterpret_cast<const std::byte*>(shared_.data()) + address;
     }
-    u32 shared_bytes() const { return static_cast<u32>(shared_.size() * sizeof(Chunk)) - first_shared_address_; }
+    u32 shared_bytes() const {
+        return static_cast<u32>(shared_.size() * sizeof(Chunk)) - device_.description.reserved_shared_bytes_per_block;
+    }
 
 private:
     struct alignas(64) Chunk {
@@ -69,10 +74,11 @@ private:
 
     std::shared_ptr<const memory::Allocation> find_allocation(Address address);
     Window valid_range(ir::Space space, Address address, Warp& warp, unsigned lane, bool& writable);
+    std::byte* locate_in_cluster(const Step& step, Warp& warp, unsigned lane, const Request& request);
     std::byte* stray_bytes(const Request& request, const Window& valid);
 
     const Launch& launch_;
-    const memory::AddressSpace& global_;
+    const Device& device_;
     LaunchResult& result_;
     std::vector<Window> windows_;
     std::vector<Chunk> shared_;

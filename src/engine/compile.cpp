@@ -7,6 +7,7 @@
 #include "engine/block_memory.hpp"
 #include "engine/device_printf.hpp"
 #include "engine/progress.hpp"
+#include "engine/services.hpp"
 #include "engine/step_operands.hpp"
 #include "ir/source.hpp"
 
@@ -55,7 +56,8 @@ public:
             starts.push_back(routine.steps.size());
             if (is_rejoin[i])
                 routine.steps.push_back({.control = Control::Rejoin, .instruction = &plain_.instructions[i]});
-            if (runs[i] > 0) routine.steps.push_back(run_announcement(plain_.instructions[i], runs[i]));
+            if (runs[i] > 0)
+                routine.steps.push_back(run_announcement(std::span(plain_.instructions).subspan(i, runs[i])));
             if (schedule_.when[i] == ir::When::Never) continue;
             emit(instructions[i], plain_.instructions[i],
                  schedule_.when[i] == ir::When::Once ? routine.setup : routine.steps);
@@ -149,7 +151,9 @@ private:
     }
 
     Step with_operands(const ir::Instruction& instruction, Step step) {
-        step.arguments = {.slots = operands_.keep(slots_of(instruction)), .modifiers = instruction.modifiers};
+        step.arguments = {.slots = operands_.keep(slots_of(instruction)),
+                          .modifiers = instruction.modifiers,
+                          .form = instruction.form};
         return step;
     }
 
@@ -176,6 +180,8 @@ private:
     }
 
     Step compute(const ir::Instruction& instruction) {
+        if (instruction.service() != isa::Service::None)
+            return with_operands(instruction, {.action = service_action(instruction.service())});
         const bool is_move =
             instruction.form->syntax == "mov" && instruction.results.size() == 1 && instruction.sources.size() == 1;
         if (is_move && !instruction.sources[0].is_register() && !operands_.fixed_value(instruction.sources[0])) {
@@ -234,7 +240,9 @@ private:
                 return built_in(instruction, {}, {B64, B64, B32, B64, B64}, {.control = Control::AssertFail});
             case ir::Callee::Kind::Library: {
                 const isa::Form& form = *instruction.callee.library;
-                return built_in(instruction, form.results, form.sources, {.compute = form.handler[unit_]});
+                return built_in(instruction, form.results, form.sources,
+                                form.service != isa::Service::None ? Step{.action = service_action(form.service)}
+                                                                   : Step{.compute = form.handler[unit_]});
             }
             default: break;
         }

@@ -4,21 +4,12 @@
 #include <atomic>
 #include <string>
 
-#include "device/description.hpp"
+#include "engine/device.hpp"
 #include "engine/program.hpp"
-#include "memory/address_space.hpp"
 
 namespace simt::engine {
 
 class Analysis;
-
-/// What all the launches on one device share.
-struct Device {
-    device::Description description;
-    memory::AddressSpace memory{description.global_memory_bytes};
-    std::optional<u64> seed;
-    std::atomic<u64> clock = 0;  ///< Cycles. It advances as kernels read it, by the work they did since.
-};
 
 struct Launch {
     std::shared_ptr<const Program> program;
@@ -29,6 +20,11 @@ struct Launch {
     u64 id = 0;                        ///< Rises with each launch. The scheduler serves the lowest first.
     std::vector<Analysis*> analyses;   ///< They need a program that was compiled for their Events.
     bool one_block_at_a_time = false;  ///< For an analysis that needs all blocks' events in one order.
+    Dim3 cluster{1, 1, 1};
+    Address workspace = 0;  ///< Zeroed memory for the barrier of a cooperative launch.
+
+    bool has_clusters() const { return cluster.volume() > 1 || program->kernel.waits_for_cluster; }
+    bool is_serial() const { return one_block_at_a_time || has_clusters(); }
 };
 
 /// The position of the `index`th thread in a block, or block in a grid.
@@ -64,7 +60,12 @@ struct Fault {
         Stray,  ///< Outside its memory, but a GPU would let it pass. The launch goes on.
         Unmapped,
         Misaligned,
-        WrongSpace,  ///< A write to constant memory or a parameter, or an atomic on local memory.
+        WrongSpace,   ///< A write to constant memory or a parameter, or an atomic on local memory.
+        OtherDevice,  ///< Its memory, without peer access.
+        AbsentBlock,  ///< The shared memory of a block of the cluster that has not started, or has finished.
+        BadFree,
+        BadTexture,
+        OutsideSurface,
         StackOverflow,
         BadTarget,  ///< A call through a pointer to no function, or a jump outside its table.
         BadBarrier,
@@ -96,6 +97,7 @@ struct BlockOutput {
     u64 block = 0;
     std::string out;
     std::string err;
+    std::vector<ChildLaunch> children;
 };
 
 struct LaunchResult {

@@ -70,7 +70,8 @@ public:
 
     // For Events::counts:
 
-    /// The same lanes reach `count` instructions in a row. Any other event of those instructions follows this one.
+    /// The same lanes reach `count` instructions in a row, not counting parts. Any other event of those follows this
+    /// one.
     virtual void on_instructions(const Moment& /*first*/, u32 /*count*/) {}
     virtual void on_select(const Moment& /*moment*/, Mask /*first_choice*/) {}
 

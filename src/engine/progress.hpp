@@ -17,6 +17,7 @@ public:
     static constexpr u32 kLoad = 1;
     static constexpr u32 kAtomic = 8;
     static constexpr u32 kSleep = 8;
+    static constexpr u32 kEnough = 32;
 
     /// `signature` sums up the lanes, addresses and values of one poll.
     void note(const Step* step, u64 signature, u32 weight) {
@@ -40,8 +41,6 @@ public:
     }
 
 private:
-    static constexpr u32 kEnough = 32;
-
     u32 evidence_ = 0;
     bool polled_ = false;
     std::array<u64, 16> signatures_{};

@@ -32,16 +32,20 @@ struct Scheduler::Run {
           footprint(device::footprint(device.description, shape_of(*launch))),
           batch_size(
               std::clamp<u64>(launch->grid.volume() / (device.description.sm_count * kBatchesPerSm), 1, kLargestBatch)),
-          order(launch->grid.volume(),
-                u64{device.description.sm_count} * device::blocks_per_sm(device.description, shape_of(*launch)),
-                device.seed),
+          order(
+              launch->grid.volume() / launch->cluster.volume(),
+              std::max<u64>(u64{device.description.sm_count} *
+                                device::blocks_per_sm(device.description, shape_of(*launch)) / launch->cluster.volume(),
+                            1),
+              device.seed),
           waiting{{launch->grid.volume(), 0}} {}
 
     const std::shared_ptr<const Launch> launch;
     const OnFinish on_finish;
     const device::SmResources footprint;
     const u64 batch_size;
-    const BlockOrder order;
+    const BlockOrder order;  ///< Of clusters.
+    Clusters clusters;
 
     std::map<u64, u64> waiting;  ///< Positions not yet dispatched: the end of each range, and its start.
     u64 batches_out = 0;
@@ -51,7 +55,12 @@ struct Scheduler::Run {
     std::vector<std::unique_ptr<Block>> spare_blocks;
     LaunchResult result;
 
-    bool is_busy() const { return launch->one_block_at_a_time && batches_running > 0; }
+    u64 block_at(u64 position) const {
+        const u64 size = launch->cluster.volume();
+        return size == 1 ? order[position]
+                         : block_of_cluster(*launch, order[position / size], static_cast<u32>(position % size));
+    }
+    bool is_busy() const { return launch->is_serial() && batches_running > 0; }
     bool is_stopped() const { return stop_from != ~u64{0}; }
 };
 
@@ -69,7 +78,7 @@ Scheduler::~Scheduler() {
 }
 
 void Scheduler::submit(std::shared_ptr<const Launch> launch, OnFinish on_finish) {
-    const u64 blocks = launch->one_block_at_a_time ? 1 : launch->grid.volume();
+    const u64 blocks = launch->is_serial() ? 1 : launch->grid.volume();
     const u64 id = launch->id;
     auto run = std::make_unique<Run>(std::move(launch), std::move(on_finish), device_);
     const std::scoped_lock lock(mutex_);
@@ -175,9 +184,9 @@ void Scheduler::run_batch(Batch batch, std::unique_lock<std::mutex>& lock) {
     bool may_have_written = false;
     LaunchResult result;
     try {
-        if (!batch.block) batch.block = std::make_unique<Block>(*run.launch, device_);
+        if (!batch.block) batch.block = std::make_unique<Block>(*run.launch, device_, run.clusters);
         for (; batch.next < batch.end; ++batch.next) {
-            if (!std::exchange(batch.resumes, false)) batch.block->start(run.order[batch.next], batch.sm);
+            if (!std::exchange(batch.resumes, false)) batch.block->start(run.block_at(batch.next), batch.sm);
             slice = batch.block->run(epoch, run.stop_from);
             may_have_written |= slice == Slice::Finished || batch.block->may_have_written();
             if (slice != Slice::Finished) break;
@@ -210,7 +219,8 @@ void Scheduler::retire(Batch batch) {
     sms_.vacate(run.footprint, batch.sm);
     --run.batches_out;
     ++tally_.batches_finished;
-    if (batch.block && !run.is_stopped()) run.spare_blocks.push_back(std::move(batch.block));
+    // A block that was stopped is kept too, since others of its cluster may still reach its memory.
+    if (batch.block) run.spare_blocks.push_back(std::move(batch.block));
 }
 
 bool Scheduler::finish_a_run(std::unique_lock<std::mutex>& lock) {

@@ -40,7 +40,7 @@ void run_together(std::span<Path*> paths) {
         }
         group |= path->lanes;
     }
-    leader.collective({.slots = slots.data(), .modifiers = leader.arguments.modifiers}, {}, group);
+    leader.collective({.slots = slots.data(), .modifiers = leader.arguments.modifiers, .form = &form}, {}, group);
     for (Path* path : paths) {
         for (std::size_t i = 0; i < path->pc->instruction->results.size(); ++i) {
             copy_lanes(form.results[i], path->pc->arguments.slots[i].in<std::byte>(path->frame->registers),

@@ -47,6 +47,7 @@ void Warp::restart() {
     live_ = lanes_;
     turn_end_ = ticks_ + kShare;
     spins_.restart();
+    if (!last_errors_.empty()) last_errors_.clear();
 }
 
 Fault Warp::fault(Fault::Kind kind, const Step& step, unsigned lane) {
@@ -153,6 +154,9 @@ void Warp::exit_lanes() {
     const Path path = paths_.top();
     stack_.exit_from(*path.frame, path.lanes);
     live_ &= ~path.lanes;
+    if (Cluster* const cluster = block_.cluster()) {
+        for (const unsigned lane : isa::Lanes(path.lanes)) cluster->exit(block_.rank(), index_ * kWarpSize + lane);
+    }
     if (live_ == 0) return;
     paths_.remove(path.lanes, nullptr);
     complete_collectives();

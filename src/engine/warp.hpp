@@ -63,6 +63,8 @@ public:
     Frame& frame() { return *paths_.top().frame; }
     CallStack& stack() { return stack_; }
     SpinDetector& spins() { return spins_; }
+    /// Of a lane's calls to the device runtime.
+    u32& last_error(unsigned lane) { return last_errors_.try_emplace(lane).first->second; }
     const std::array<u32, kWarpSize>& thread_index(unsigned dimension) const { return thread_index_[dimension]; }
     /// Loop iterations and calls since this was last asked.
     u64 take_ticks() { return ticks_ - std::exchange(ticks_reported_, ticks_); }
@@ -108,6 +110,7 @@ private:
     u32 extra_shares_ = 0;
     u64 ticks_reported_ = 0;
     std::array<std::array<u32, kWarpSize>, 3> thread_index_{};
+    std::map<unsigned, u32> last_errors_;
 };
 
 }  // namespace simt::engine

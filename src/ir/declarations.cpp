@@ -50,4 +50,12 @@ u64 bits_as(isa::Type type, ptx::Constant constant) {
     return isa::encode(isa::format_of(wanted), isa::decode(isa::format_of(written), constant.bits));
 }
 
+std::optional<Dim3> dimensions(const ptx::Function& function, const std::string& directive) {
+    const auto found = function.directives.find(directive);
+    if (found == function.directives.end()) return std::nullopt;
+    std::vector<u32> sizes = found->second;
+    sizes.resize(3, 1);
+    return Dim3{sizes[0], sizes[1], sizes[2]};
+}
+
 }  // namespace simt::ir

@@ -3,6 +3,7 @@
 
 #include "isa/type.hpp"
 #include "ptx/syntax.hpp"
+#include "simt/values.hpp"
 
 namespace simt::ir {
 
@@ -14,5 +15,8 @@ u64 alignment_of(const ptx::Variable& variable);
 
 /// A constant as an operand or initialiser of that type.
 u64 bits_as(isa::Type type, ptx::Constant constant);
+
+/// The sizes that a directive such as `.maxntid` gives, if the function has it.
+std::optional<Dim3> dimensions(const ptx::Function& function, const std::string& directive);
 
 }  // namespace simt::ir

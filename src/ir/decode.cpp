@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <span>
+#include <utility>
 
-#include "ir/operands.hpp"
+#include "ir/parts.hpp"
 #include "ir/passes.hpp"
 #include "isa/library.hpp"
 #include "support/text.hpp"
@@ -22,13 +23,32 @@ std::size_t written_count(const std::vector<Type>& types) {
 class Decoder {
 public:
     Decoder(Linker& linker, Function& function, const Culprit& culprit)
-        : linker_(linker), operands_(linker, function, culprit) {}
+        : linker_(linker), function_(function), operands_(linker, function, culprit) {}
 
     OperandResolver& operands() { return operands_; }
 
-    Instruction decode(const ScopedBody::Entry& entry) {
+    void append(const ScopedBody::Entry& entry) {
         operands_.enter(entry);
-        const ptx::Instruction& text = *entry.instruction;
+        std::vector<Instruction>& all = function_.instructions;
+        Instruction instruction = decode(*entry.instruction);
+        if (!instruction.form->is_composite) return all.push_back(std::move(instruction));
+
+        const std::optional<Operand> guard = std::exchange(instruction.guard, std::nullopt);
+        all.push_back(instruction);
+        Parts parts = parts_of(instruction);
+        const u32 first = parts.next();
+        if (guard) parts.branch(negated(*guard), 0);
+        spell_out(parts);
+        if (guard) all[first].targets = {parts.next()};
+    }
+
+private:
+    Parts parts_of(const Instruction& whole) {
+        return {operands_, function_,
+                [this](const std::string& opcode) -> const isa::Match& { return look_up(opcode); }, whole};
+    }
+
+    Instruction decode(const ptx::Instruction& text) {
         const isa::Match& match = look_up(text.opcode);
         Instruction instruction{.form = match.forms.front(), .modifiers = match.modifiers, .text = &text};
         if (text.guard) instruction.guard = operands_.source(*text.guard, Type::Pred);
@@ -52,7 +72,6 @@ public:
         return instruction;
     }
 
-private:
     struct AccessShape {
         bool result;
         std::size_t sources;
@@ -85,7 +104,9 @@ private:
     void by_signature(Instruction& instruction, Written written, const isa::Match& match) {
         const std::size_t destinations = instruction.form->results.empty() || written.empty() ? 0 : 1;
         const std::vector<ptx::Operand> results = flatten(written.first(destinations));
-        const std::vector<ptx::Operand> sources = flatten(written.subspan(destinations));
+        std::vector<ptx::Operand> sources = flatten(written.subspan(destinations));
+        if (instruction.form->takes_whole_warp)
+            sources.push_back({.kind = ptx::Operand::Kind::Constant, .constant = {.bits = isa::kAllLanes}});
         const auto fitting = std::find_if(match.forms.begin(), match.forms.end(), [&](const isa::Form* form) {
             return written_count(form->results) == results.size() && written_count(form->sources) == sources.size();
         });
@@ -106,7 +127,7 @@ private:
         for (std::size_t i = 0; i < form.sources.size(); ++i) {
             // A row that only moves bits does not say how to read `1.0`; the instruction's type does.
             const Type named = instruction.modifiers.last_type;
-            const bool is_bits = isa::info(form.sources[i]).kind == isa::TypeInfo::Kind::Bits;
+            const bool is_bits = !form.takes_whole_warp && isa::info(form.sources[i]).kind == isa::TypeInfo::Kind::Bits;
             const Type type = is_bits && isa::bits_of(form.sources[i]) == isa::bits_of(named) ? named : form.sources[i];
             instruction.sources.push_back(type == Type::Carry ? operands_.carry()
                                                               : operands_.source(sources[i], type, width));
@@ -202,7 +223,32 @@ private:
             concat("the function has ", counted(parameters, "parameter"), " and ", counted(results, "result")));
     }
 
-    Callee built_in(const Instruction& call, const std::string& name) const {
+    /// The simulator's own functions take a structure word by word.
+    void unpack_structures(Instruction& call) {
+        Parts parts = parts_of(call);
+        for (const Operand& argument : std::exchange(call.sources, {})) {
+            const u64 bytes = argument.kind == Operand::Kind::Local ? function_.locals[argument.index].size : 0;
+            if (bytes <= sizeof(u64)) call.sources.push_back(argument);
+            for (u64 offset = 0; bytes > sizeof(u64) && offset + sizeof(u32) <= bytes; offset += sizeof(u32)) {
+                call.sources.push_back(parts.temporary(Type::B32));
+                parts.load(Type::B32, {Space::Local, argument, static_cast<s64>(offset)}, {call.sources.back()});
+            }
+        }
+    }
+
+    /// A store for the analyses to see, where the function is about to put its answer.
+    void clear_out_argument(const Instruction& call, isa::Service service) {
+        using enum isa::Service;
+        if ((service != AllocateInto && service != StoreHandle && service != StoreDevice) || call.sources.empty())
+            return;
+        Parts parts = parts_of(call);
+        Operand pointer = call.sources[0];
+        if (pointer.kind == Operand::Kind::Local)
+            parts.load(Type::B64, {Space::Local, call.sources[0]}, {pointer = parts.temporary(Type::B64)});
+        parts.store(service == StoreDevice ? Type::B32 : Type::B64, {Space::Generic, pointer}, {Parts::constant(0)});
+    }
+
+    Callee built_in(Instruction& call, const std::string& name) {
         if (name == "vprintf") {
             expect_signature(call, 2, 1);
             return {.kind = Callee::Kind::Printf};
@@ -211,20 +257,25 @@ private:
             expect_signature(call, 5, 0);
             return {.kind = Callee::Kind::AssertFail};
         }
-        if (const isa::Form* const form = isa::library_function(name)) {
+        const std::vector<const isa::Form*> services = isa::match("simt_call_" + name).forms;
+        if (const isa::Form* const form = services.empty() ? isa::library_function(name) : services[0]) {
+            unpack_structures(call);
+            clear_out_argument(call, form->service);
             expect_signature(call, form->sources.size(), form->results.size());
             return {.kind = Callee::Kind::Library, .library = form};
         }
-        if (name == "malloc" || name == "free")
-            culprit().unsupported(concat("simt has no device heap, which '", name, "' needs"));
-        if (name.starts_with("__cudaCDP") || name.starts_with("cuda")) {
-            culprit().unsupported(concat("simt has no device runtime (dynamic parallelism), which '", name, "' needs"));
+        constexpr std::string_view kRuntimePrefix = "__cudaCDP2";
+        if (name.starts_with(kRuntimePrefix) || name.starts_with("cuda")) {
+            culprit().unsupported(concat("a kernel cannot call ",
+                                         name.starts_with("cuda") ? name : "cuda" + name.substr(kRuntimePrefix.size()),
+                                         " in simt"));
         }
         culprit().unsupported(
             concat("'", demangle(name), "' is not defined; to use another file's, compile both with -rdc=true"));
     }
 
     Linker& linker_;
+    Function& function_;
     OperandResolver operands_;
     std::unordered_map<std::string, isa::Match> matches_;
 };
@@ -253,7 +304,15 @@ Function decode(Linker& linker, const Culprit& culprit) {
         for (const ptx::Variable& result : text.results) function.results.push_back(decoder.operands().formal(result));
     }
     function.instructions.reserve(body.instructions().size() + 1);
-    for (const ScopedBody::Entry& entry : body.instructions()) function.instructions.push_back(decoder.decode(entry));
+    std::vector<u32> starts;
+    for (const ScopedBody::Entry& entry : body.instructions()) {
+        starts.push_back(static_cast<u32>(function.instructions.size()));
+        decoder.append(entry);
+    }
+    starts.push_back(static_cast<u32>(function.instructions.size()));
+    for (Instruction& instruction : function.instructions) {
+        for (u32& target : instruction.targets) target = instruction.is_part ? target : starts[target];
+    }
     if (can_run_off_the_end(function.instructions))
         function.instructions.push_back({.form = isa::match("ret").forms.front()});
     return function;

@@ -12,7 +12,7 @@ constexpr u32 kMostHoistedBytes = 12 << 10;
 
 bool is_pure(const Kernel& kernel, const Instruction& instruction) {
     switch (instruction.operation()) {
-        case Operation::Compute: return !instruction.form->reads_mask;
+        case Operation::Compute: return !instruction.form->reads_mask && instruction.service() == isa::Service::None;
         case Operation::ConvertAddress:
         case Operation::TestAddress: return true;
         case Operation::Load: {

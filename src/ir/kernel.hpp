@@ -1,4 +1,5 @@
-// The checked IR: one instruction for each of PTX's, with names resolved and rows of the instruction table chosen.
+// The checked IR: one instruction for each of PTX's, and the parts of composite ones, with names resolved and rows of
+// the instruction table chosen.
 #pragma once
 
 #include <optional>
@@ -18,9 +19,12 @@ enum class Special : u8 {
     // clang-format off
     // The same for a thread in every block of a launch:
     TidX, TidY, TidZ, NtidX, NtidY, NtidZ, NctaidX, NctaidY, NctaidZ, LaneId, WarpId, NwarpId, NsmId, GridId,
-    LanemaskEq, LanemaskLe, LanemaskLt, LanemaskGe, LanemaskGt, DynamicSharedSize, TotalSharedSize, Zero,
+    LanemaskEq, LanemaskLe, LanemaskLt, LanemaskGe, LanemaskGt, DynamicSharedSize, TotalSharedSize,
+    WorkspaceHigh, WorkspaceLow, NclusteridX, NclusteridY, NclusteridZ,
+    ClusterNctaidX, ClusterNctaidY, ClusterNctaidZ, ClusterNctarank,
     // The same throughout a block:
-    CtaidX, CtaidY, CtaidZ, SmId,
+    CtaidX, CtaidY, CtaidZ, SmId, ClusteridX, ClusteridY, ClusteridZ,
+    ClusterCtaidX, ClusterCtaidY, ClusterCtaidZ, ClusterCtarank,
     // Clocks:
     Clock, ClockHigh, GlobalTimer, GlobalTimerHigh,
     // clang-format on
@@ -75,9 +79,15 @@ struct Instruction {
     std::optional<u32> rejoin;  ///< Where the lanes that a branch parts meet again, if before the function's end.
     Callee callee;
 
+    bool is_part = false;       ///< Of the composite instruction before it, which is the one that counts.
+    bool is_uncounted = false;  ///< An access that a GPU does not make through its load and store units.
+    bool is_async = false;      ///< Half of a copy that its thread does not wait for.
+
     const ptx::Instruction* text = nullptr;  ///< Null for the `ret` that ends a function which lacks one.
 
     isa::Operation operation() const { return form->operation; }
+
+    isa::Service service() const { return (callee.library != nullptr ? callee.library : form)->service; }
 
     /// The guard and the sources.
     template <class Visit>
@@ -147,11 +157,14 @@ struct Kernel {
     u32 parameter_count = 0;
     u32 parameter_bytes = 0;
     u32 static_shared_bytes = 0;
+    u32 first_shared_address = 0;  ///< The least that it may use.
     u32 dynamic_shared_address = 0;
     Address constant_bank = 0;  ///< Where the constant space lies in global memory.
     u32 constant_bytes = 0;
     std::optional<u32> max_threads;
     std::optional<Dim3> required_block;
+    std::optional<Dim3> required_cluster;
+    bool waits_for_cluster = false;
 
     const Function& entry() const { return functions.front(); }
 };

@@ -13,14 +13,6 @@ constexpr u64 kMostParameterBytes = 32764;
 constexpr u64 kMostStaticSharedBytes = 48 << 10;
 constexpr u64 kDynamicSharedAlignment = 16;
 
-std::optional<Dim3> dimensions(const ptx::Function& function, const std::string& directive) {
-    const auto found = function.directives.find(directive);
-    if (found == function.directives.end()) return std::nullopt;
-    std::vector<u32> sizes = found->second;
-    sizes.resize(3, 1);
-    return Dim3{sizes[0], sizes[1], sizes[2]};
-}
-
 }  // namespace
 
 Linker::Linker(const Module& module, const ptx::Function& entry) : module_(module) {
@@ -31,9 +23,8 @@ Linker::Linker(const Module& module, const ptx::Function& entry) : module_(modul
     kernel_.constant_bytes = module.constant_bytes();
     if (const auto most = dimensions(entry, "maxntid")) kernel_.max_threads = static_cast<u32>(most->volume());
     kernel_.required_block = dimensions(entry, "reqntid");
-    if (entry.directives.contains("reqnctapercluster") || entry.directives.contains("explicitcluster")) {
-        culprit.unsupported("simt cannot launch thread block clusters");
-    }
+    kernel_.required_cluster = dimensions(entry, "reqnctapercluster");
+    kernel_.first_shared_address = module.first_shared_address();
 
     for (const ptx::Variable& parameter : entry.parameters) {
         const u64 offset = align_up<u64>(kernel_.parameter_bytes, alignment_of(parameter));
@@ -60,6 +51,14 @@ u32 Linker::variable(const ptx::Variable& declaration, const Culprit& user) {
                                 "' is defined in another file, and simt does not link device code"));
     }
     return known->second;
+}
+
+u32 Linker::reserved_shared_memory() {
+    if (!reserved_) {
+        reserved_ = kernel_.variables.size();
+        kernel_.variables.push_back({"reserved", Space::Shared, 0, std::exchange(kernel_.first_shared_address, 0)});
+    }
+    return *reserved_;
 }
 
 u32 Linker::function(const ptx::Function& callee, const Culprit& caller) {
@@ -110,6 +109,10 @@ void Linker::lay_out_shared_memory() {
 Kernel Linker::finish(std::vector<Function> functions) {
     lay_out_shared_memory();
     kernel_.functions = std::move(functions);
+    for (const Function& function : kernel_.functions) {
+        kernel_.waits_for_cluster |=
+            std::ranges::count(function.instructions, isa::Service::ArriveInCluster, &Instruction::service) > 0;
+    }
     return std::move(kernel_);
 }
 

@@ -16,6 +16,8 @@ public:
 
     /// The index in Kernel::variables of a kernel parameter or a global, constant or shared variable.
     u32 variable(const ptx::Variable& declaration, const Culprit& user);
+    /// The same for the shared memory that the driver reserves, where cooperative groups keep their scratch space.
+    u32 reserved_shared_memory();
     Space space_of(u32 variable) const { return kernel_.variables[variable].space; }
 
     /// The index in Kernel::functions of a function that the kernel can call.
@@ -36,6 +38,7 @@ private:
     std::unordered_map<const ptx::Function*, u32> function_indices_;
     std::vector<Culprit> functions_;
     std::size_t handed_out_ = 0;
+    std::optional<u32> reserved_;
     bool has_indirect_callees_ = false;
 };
 

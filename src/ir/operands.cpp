@@ -55,6 +55,10 @@ Operand OperandResolver::register_of(const ptx::Variable* declaration, const std
 
 Operand OperandResolver::carry() { return register_of(nullptr, "%carry", isa::Type::Carry); }
 
+Operand OperandResolver::temporary(isa::Type type) {
+    return register_of(nullptr, concat("%part", function_.registers.size()), type);
+}
+
 std::optional<Operand> OperandResolver::find_register(const std::string& name) {
     const std::size_t dot = name.find('.');
     const ptx::Variable* const named = declaration(name.substr(0, dot));
@@ -106,6 +110,8 @@ Operand OperandResolver::symbol(const ptx::Operand& operand) {
     if (const std::optional<Special> special = special_register(operand.name)) {
         return {.kind = Operand::Kind::Special, .index = static_cast<u32>(*special)};
     }
+    if (operand.name == "%reserved_smem_offset_1")
+        return {.kind = Operand::Kind::Variable, .index = linker_.reserved_shared_memory()};
     if (is_missing_special_register(operand.name))
         culprit_.unsupported(concat("simt has no special register ", operand.name));
     culprit_.invalid(concat("'", operand.name, "' is not declared"));
@@ -151,7 +157,7 @@ Operand OperandResolver::result(const ptx::Operand& scalar, isa::Type type, Widt
 
 Space OperandResolver::space(const isa::Modifiers& m, const Operand& symbol) const {
     if (m.has("global")) return Space::Global;
-    if (m.has("shared") || m.has("shared::cta")) return Space::Shared;
+    if (m.has("shared") || m.has("shared::cta") || m.has("shared::cluster")) return Space::Shared;
     if (m.has("const")) return Space::Constant;
     if (m.has("local") || m.has("param::func")) return Space::Local;
     if (m.has("param::entry")) return Space::Parameter;

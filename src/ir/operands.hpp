@@ -26,6 +26,8 @@ public:
     Operand source(const ptx::Operand& scalar, isa::Type type, Width width = Width::Exact);
     Operand result(const ptx::Operand& scalar, isa::Type type, Width width = Width::Exact);
     Operand carry();
+    /// A new register.
+    Operand temporary(isa::Type type);
 
     /// Appends the base of `[base+offset]` to the sources, and sets the offset and the space.
     void address(const ptx::Operand& operand, Instruction& instruction);

@@ -26,8 +26,9 @@ std::string to_string(const Kernel& kernel, const Function& function, const Inst
     };
     if (instruction.guard) line += " @" + to_string(kernel, function, *instruction.guard);
     append(instruction.results);
-    line += concat(instruction.results.empty() ? " " : " = ",
-                   instruction.text != nullptr ? instruction.text->opcode : "ret");
+    line += concat(instruction.results.empty() ? " " : " = ", instruction.text != nullptr && !instruction.is_part
+                                                                  ? instruction.text->opcode
+                                                                  : instruction.form->opcode());
     append(instruction.sources);
     if (instruction.offset != 0) line += concat(' ', std::showpos, instruction.offset);
     for (const u32 target : instruction.targets) line += concat(" to ", target);

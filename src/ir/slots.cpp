@@ -98,7 +98,8 @@ private:
         const bool waits = operation == Operation::Collective || operation == Operation::Barrier;
         if (waits) ++stretch_;
         // Only a computation reads all of a lane's sources before it writes any result.
-        const u32 read_until = operation == Operation::Compute ? at : at + 1;
+        const u32 read_until =
+            operation == Operation::Compute && instruction.service() == isa::Service::None ? at : at + 1;
         for_each_read(instruction, [&](u32 index) { note(index, read_until, false); });
         const bool finishes_later = waits || operation == Operation::Call;
         for (const Operand& result : instruction.results) {

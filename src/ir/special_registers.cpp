@@ -19,13 +19,17 @@ constexpr std::pair<std::string_view, Special> kSpecials[] = {
     {"%clock64", Clock}, {"%clock", Clock}, {"%clock_hi", ClockHigh},
     {"%globaltimer", GlobalTimer}, {"%globaltimer_lo", GlobalTimer}, {"%globaltimer_hi", GlobalTimerHigh},
     // Cooperative groups look here for a grid's workspace, which only a cooperative launch has.
-    {"%envreg1", Zero}, {"%envreg2", Zero},
+    {"%envreg1", WorkspaceHigh}, {"%envreg2", WorkspaceLow},
+    {"%clusterid.x", ClusteridX}, {"%clusterid.y", ClusteridY}, {"%clusterid.z", ClusteridZ},
+    {"%nclusterid.x", NclusteridX}, {"%nclusterid.y", NclusteridY}, {"%nclusterid.z", NclusteridZ},
+    {"%cluster_ctaid.x", ClusterCtaidX}, {"%cluster_ctaid.y", ClusterCtaidY}, {"%cluster_ctaid.z", ClusterCtaidZ},
+    {"%cluster_nctaid.x", ClusterNctaidX}, {"%cluster_nctaid.y", ClusterNctaidY}, {"%cluster_nctaid.z", ClusterNctaidZ},
+    {"%cluster_ctarank", ClusterCtarank}, {"%cluster_nctarank", ClusterNctarank},
     // clang-format on
 };
 
 constexpr std::string_view kMissingPrefixes[] = {
-    "%cluster", "%nclusterid",    "%is_explicit_cluster", "%pm",
-    "%envreg",  "%reserved_smem", "%aggr_smem_size",      "%current_graph_exec",
+    "%is_explicit_cluster", "%pm", "%envreg", "%reserved_smem", "%aggr_smem_size", "%current_graph_exec",
 };
 
 }  // namespace

@@ -67,8 +67,8 @@ bool update_pair(const Arguments& arguments, Registers registers, Mask active, c
 /// `sources` counts the operands after the address. Only an operation with one can be a `red`.
 void add_rows(Table& t, const std::string& operation, Type type, Update handler, unsigned sources) {
     const std::string rest =
-        "{.relaxed,.acquire,.release,.acq_rel}{.cta,.cluster,.gpu,.sys}{.global,.shared,.shared::cta}{.L2::cache_"
-        "hint}" +
+        "{.relaxed,.acquire,.release,.acq_rel}{.cta,.cluster,.gpu,.sys}"
+        "{.global,.shared,.shared::cta,.shared::cluster}{.L2::cache_hint}" +
         operation;
     const auto add = [&](const std::string& opcode) -> Form& {
         Form& form = t.structural(opcode + rest, {type}, Operation::Atomic);

@@ -14,6 +14,9 @@ void add_control_rows(Table& t) {
     t.structural("trap", {}, Operation::Trap);
     t.structural("brkpt", {}, Operation::Trap);
     t.structural("pmevent{.mask}", {}, Operation::Hint);
+    // A launch never starts before the one that it depends on has ended, and registers are not rationed.
+    t.structural("griddepcontrol(.launch_dependents,.wait)", {}, Operation::Hint);
+    t.structural("setmaxnreg(.inc,.dec).sync.aligned", {U32}, Operation::Hint);
     t.structural("nanosleep", {U32}, Operation::Sleep).sources = {U32};
 
     // The sources are the barrier's number, the thread count if there is one, and a reduction's predicate.

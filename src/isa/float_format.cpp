@@ -40,7 +40,9 @@ FloatFormat format_of(Type type) {
         case Type::BF16:
         case Type::BF16x2: return {8, 7};
         case Type::TF32: return {8, 10};
+        case Type::E4M3:
         case Type::E4M3x2: return {4, 3, false};
+        case Type::E5M2:
         case Type::E5M2x2: return {5, 2};
         case Type::F64: return kDouble;
         default: return {8, 23};

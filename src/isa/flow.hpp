@@ -11,6 +11,8 @@ struct Flow {
         Rearranges,  ///< Each bit of the result is a constant or a bit of one of the first `data_sources`.
         Selects,     ///< The first source where the third holds, else the second.
         Shuffles,    ///< The first source, from another lane.
+        Exchanges,   ///< Each bit of a result is a bit of some source in some lane.
+        Multiplies,  ///< Matrices.
         Masks,       ///< `and`
         Merges,      ///< `or`
         Carries,     ///< No bit of the result depends on a higher bit of a source.

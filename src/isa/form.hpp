@@ -22,7 +22,7 @@ enum class Operation : u8 {
     ConvertAddress,
     TestAddress,
     Fence,
-    Hint,  ///< Nothing: a prefetch, say.
+    Hint,  ///< Nothing: a prefetch, say, or a composite instruction, whose parts follow it.
     Sleep,
     // These change the PC or wait.
     Branch,
@@ -32,6 +32,53 @@ enum class Operation : u8 {
     Exit,
     Trap,
     Barrier,
+};
+
+/// A Compute row that needs more than its operands, so that the engine carries it out.
+enum class Service : u8 {
+    None,
+    CommitCopies,
+    AwaitCopies,     ///< All but as many of the latest groups as the source says, if there is one.
+    HandOverCopies,  ///< To a barrier in memory.
+    ArriveInCluster,
+    AwaitCluster,   ///< Whether all have arrived.
+    FindTexel,      ///< The address of the first texel that a sample reads, and whether there is one.
+    Sample,         ///< Takes that texel's first byte too.
+    Gather,         ///< Takes that byte, and the channel.
+    FindInSurface,  ///< As FindTexel. Takes the access's width too.
+    // Functions:
+    Allocate,
+    AllocateInto,
+    Free,
+    PrepareLaunch,
+    Launch,
+    TakeError,
+    PeekAtError,
+    ErrorString,
+    ErrorName,
+    StoreDevice,
+    StoreHandle,
+    Succeed,
+};
+
+/// The shared memory of a cluster's block `rank` lies (rank + 1) strides above a block's own.
+inline constexpr u32 kClusterStride = 1 << 19;
+inline constexpr u32 kMostClusterBlocks = 16;
+
+struct Shape {
+    u32 m = 0;
+    u32 n = 0;
+    u32 k = 0;
+};
+
+/// d = a * b + c
+struct Product {
+    Shape shape;
+    Type d = Type::F32;
+    Type a = Type::F32;
+    Type b = Type::F32;
+    Type c = Type::F32;
+    bool is_wmma = false;
 };
 
 /// Where each lane's atomic operand lies in host memory.
@@ -55,9 +102,12 @@ struct Form {
     std::vector<Type> sources;
     PerUnit<Handler> handler;
     Update update = nullptr;
-    bool rounds_on_host = false;  ///< The handler follows the host's rounding mode.
-    bool reads_mask = false;      ///< The result depends on which lanes are active.
-    u32 multiply_adds = 0;        ///< Of a matrix product, for the whole warp.
+    bool rounds_on_host = false;    ///< The handler follows the host's rounding mode.
+    bool reads_mask = false;        ///< The result depends on which lanes are active.
+    bool takes_whole_warp = false;  ///< A Collective whose member mask is not written.
+    bool is_composite = false;
+    Service service = Service::None;
+    Product product;  ///< Of a matrix instruction.
 
     /// `mul`, for `mul.wide`.
     std::string_view opcode() const { return syntax.substr(0, syntax.find_first_of(".({")); }

@@ -68,6 +68,7 @@ private:
 };
 
 struct Arguments;
+struct Form;
 
 /// Runs one instruction for the active lanes of a warp.
 using Handler = void (*)(const Arguments&, Registers, Mask active);
@@ -76,6 +77,7 @@ struct Arguments {
     const Slot* slots = nullptr;  ///< Results, then sources.
     Mask spare = 0;               ///< Idle lanes whose results nobody reads, so that they need not be preserved.
     Modifiers modifiers;
+    const Form* form = nullptr;
     Handler inner = nullptr;  ///< What a wrapping handler runs.
 };
 

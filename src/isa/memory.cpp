@@ -6,7 +6,8 @@ namespace simt::isa {
 void add_memory_rows(Table& t) {
     using enum Type;
     t.unit = Unit::Memory;
-    const std::string space = ".global,.shared,.shared::cta,.local,.const,.param,.param::entry,.param::func";
+    const std::string space =
+        ".global,.shared,.shared::cta,.shared::cluster,.local,.const,.param,.param::entry,.param::func";
     const std::string common =
         "{" + space +
         "}{.cta,.cluster,.gpu,.sys}{.v2,.v4}{.L2::cache_hint}{.L2::evict_normal,.L2::evict_first,.L2::evict_last}"
@@ -22,7 +23,10 @@ void add_memory_rows(Table& t) {
 
     t.structural("membar(.cta,.gl,.sys)", {}, Operation::Fence);
     t.structural("fence{.sc,.acq_rel,.acquire,.release}(.cta,.cluster,.gpu,.sys)", {}, Operation::Fence);
-    for (const char* syntax : {"membar.proxy.alias", "fence.proxy.alias"}) t.structural(syntax, {}, Operation::Fence);
+    for (const char* syntax :
+         {"membar.proxy.alias", "fence.proxy.alias", "fence.proxy.async{.global,.shared::cta,.shared::cluster}",
+          "fence.mbarrier_init.release.cluster"})
+        t.structural(syntax, {}, Operation::Fence);
 
     for (const char* syntax : {"prefetch{.global,.local}(.L1,.L2,.L2::evict_last,.L2::evict_normal)", "prefetchu.L1",
                                "applypriority{.global}.L2::evict_normal", "discard{.global}.L2"}) {

@@ -17,7 +17,7 @@ inline constexpr std::string_view kMeaningfulWords[] = {
     "finite", "infinite", "number", "notanumber", "normal", "subnormal",
     "global", "shared", "shared::cta", "local", "const", "param", "param::entry", "param::func", "to",
     "v2", "v4", "v8", "volatile", "relaxed", "acquire", "release", "cv", "L2::cache_hint", "arrive", "red",
-    "acq_rel", "cta",
+    "acq_rel", "cta", "shared::cluster", "trans", "trap",
     // clang-format on
 };
 

@@ -11,8 +11,8 @@ namespace {
 
 // What PTX has and the table lacks in whole or part, so that these are called unsupported rather than invalid.
 constexpr std::string_view kMissingOpcodes =
-    "alloca clusterlaunchcontrol cp elect getctarank griddepcontrol istypep ldmatrix mapa mbarrier mma "
-    "movmatrix multimem setmaxnreg stackrestore stacksave stmatrix suld suq sured sust tcgen05 tensormap tex tld4 txq "
+    "alloca clusterlaunchcontrol cp istypep ldmatrix mbarrier mma "
+    "multimem stackrestore stacksave stmatrix suld suq sured sust tcgen05 tensormap tex tld4 txq "
     "vabsdiff vabsdiff2 vabsdiff4 vadd vadd2 vadd4 vavrg2 vavrg4 vmad vmax vmax2 vmax4 vmin vmin2 vmin4 vset vset2 "
     "vset4 vshl vshr vsub vsub2 vsub4 wgmma wmma";
 constexpr std::string_view kMissingWords =
@@ -53,9 +53,9 @@ struct Index {
     std::unordered_map<std::string_view, std::vector<const Form*>> by_opcode;
 
     Index() {
-        for (auto* family :
-             {add_integer_rows, add_bit_rows, add_move_rows, add_compare_rows, add_float_rows, add_approximate_rows,
-              add_half_rows, add_convert_rows, add_memory_rows, add_atomic_rows, add_warp_rows, add_control_rows}) {
+        for (auto* family : {add_integer_rows, add_bit_rows, add_move_rows, add_compare_rows, add_float_rows,
+                             add_approximate_rows, add_half_rows, add_convert_rows, add_memory_rows, add_atomic_rows,
+                             add_warp_rows, add_control_rows, add_matrix_rows, add_async_rows, add_service_rows}) {
             family(table);
         }
         for (const Form& form : table.forms()) by_opcode[opcode_of(form.syntax)].push_back(&form);
@@ -97,6 +97,17 @@ Form& Table::structural(std::string_view syntax, std::initializer_list<Type> typ
     Form& form = add(syntax, types, {}, {}, {});
     form.operation = operation;
     return form;
+}
+
+Form& Table::composite(std::string_view syntax, std::initializer_list<Type> types) {
+    Form& form = structural(syntax, types, Operation::Hint);
+    form.is_composite = true;
+    return form;
+}
+
+void Table::service(std::string_view syntax, std::initializer_list<Type> types, Service service,
+                    std::initializer_list<Type> results, std::initializer_list<Type> sources) {
+    add(syntax, types, results, sources, {}).service = service;
 }
 
 Match match(std::string_view opcode) {

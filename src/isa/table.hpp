@@ -52,6 +52,12 @@ public:
     /// A row that the engine carries out.
     Form& structural(std::string_view syntax, std::initializer_list<Type> types, Operation operation);
 
+    /// A row that lowering spells out in others.
+    Form& composite(std::string_view syntax, std::initializer_list<Type> types);
+
+    void service(std::string_view syntax, std::initializer_list<Type> types, Service service,
+                 std::initializer_list<Type> results, std::initializer_list<Type> sources);
+
     /// A row whose operands are those of a Lanewise.
     template <class Loop>
     Form& add(std::string_view syntax, std::initializer_list<Type> types, PerUnit<Handler> handler) {
@@ -78,7 +84,8 @@ private:
     std::deque<std::string> syntaxes_;
 };
 
-// The families. Where two rows match an instruction, the earlier one wins.
+// The families. Where two rows match an instruction, the earlier one wins. Names that start with `simt_` are not PTX:
+// they are for the parts of composite instructions.
 void add_integer_rows(Table& table);
 void add_bit_rows(Table& table);
 void add_move_rows(Table& table);
@@ -91,5 +98,8 @@ void add_memory_rows(Table& table);
 void add_atomic_rows(Table& table);
 void add_warp_rows(Table& table);
 void add_control_rows(Table& table);
+void add_matrix_rows(Table& table);
+void add_async_rows(Table& table);
+void add_service_rows(Table& table);
 
 }  // namespace simt::isa

@@ -17,7 +17,8 @@ constexpr TypeInfo kTypes[] = {
     {"s2", Signed, 2}, {"s4", Signed, 4}, {"s8", Signed, 8}, {"s16", Signed, 16}, {"s32", Signed, 32},
     {"s64", Signed, 64}, {"s16x2", Signed, 32, 2},
     {"f16", Float, 16}, {"f16x2", Float, 32, 2}, {"bf16", Float, 16}, {"bf16x2", Float, 32, 2}, {"tf32", Float, 32},
-    {"f32", Float, 32}, {"f64", Float, 64}, {"e4m3x2", Float, 16, 2}, {"e5m2x2", Float, 16, 2},
+    {"f32", Float, 32}, {"f64", Float, 64}, {"e4m3", Float, 8}, {"e5m2", Float, 8},
+    {"e4m3x2", Float, 16, 2}, {"e5m2x2", Float, 16, 2},
     // clang-format on
 };
 static_assert(std::size(kTypes) == static_cast<std::size_t>(Type::E5M2x2) + 1);

@@ -130,6 +130,11 @@ void add_warp_rows(Table& t) {
     add_vote_row(t, "vote.sync.any", Pred, [](Mask yes, Mask) { return yes != 0; });
     add_vote_row(t, "vote.sync.uni", Pred, [](Mask yes, Mask group) { return yes == 0 || yes == group; });
     add_vote_row(t, "vote.sync.ballot", B32, [](Mask yes, Mask) { return yes; });
+    const Handler elect = [](const Arguments& arguments, Registers registers, Mask group) {
+        broadcast(arguments.slots[0], registers, group, first_lane(group));
+        merge(*arguments.slots[1].in<Mask>(registers), group & -group, group);
+    };
+    add(t, "elect.sync", {}, {B32, Pred}, {}, same_for_all_units(elect));
     add_match_rows<B32>(t);
     add_match_rows<B64>(t);
     add_reduce_rows<S32, U32>(t, "redux.sync.add", [](auto a, auto b) { return a + b; });

@@ -11,12 +11,15 @@ namespace simt::memory {
 namespace {
 
 constexpr u64 kAlignment = 512;  // As cudaMalloc gives.
+constexpr u64 kHeapAlignment = 16;
 constexpr u64 kLargestSmallAllocation = kPageBytes / 2;
 constexpr u64 kWidestGap = 64 << 10;
 constexpr std::size_t kFreesRemembered = 4096;
 
+u64 alignment_of(Kind kind) { return kind == Kind::Heap ? kHeapAlignment : kAlignment; }
+
 u64 device_bytes(Kind kind, u64 size) {
-    return kind == Kind::Pinned || kind == Kind::Registered ? 0 : align_up(size, kAlignment);
+    return kind == Kind::Pinned || kind == Kind::Registered ? 0 : align_up(size, alignment_of(kind));
 }
 
 u64 distance(const Allocation& allocation, Address address) {
@@ -61,14 +64,13 @@ std::shared_ptr<Region> AddressSpace::map_region(u64 bytes, bool host_visible) {
     return std::make_shared<Region>(size, std::move(*backing), std::move(reservation));
 }
 
-std::shared_ptr<const Allocation> AddressSpace::allocate(Kind kind, u64 size, std::string name, const void* stored_at,
-                                                         HostLine made_at) {
+std::shared_ptr<const Allocation> AddressSpace::allocate(Allocation allocation) {
+    const Kind kind = allocation.kind;
+    const u64 size = allocation.size;
     const std::scoped_lock lock(mutex_);
-    if (size > capacity_ || device_bytes(kind, size) > capacity_ - used_) return nullptr;
+    if (size > capacity_ || device_bytes(kind, size) > capacity_ - used_[allocation.device]) return nullptr;
 
-    Allocation allocation{
-        .size = size, .kind = kind, .name = std::move(name), .stored_at = stored_at, .made_at = std::move(made_at)};
-    if (tracks_writes_ && kind == Kind::Device) {
+    if (tracks_writes_ && (kind == Kind::Device || kind == Kind::Heap)) {
         // Unlike `new`, calloc leaves a large block's pages uncommitted until they are touched.
         allocation.marks.reset(static_cast<u8*>(std::calloc(size, 1)), std::free);
         if (!allocation.marks) return nullptr;
@@ -79,8 +81,9 @@ std::shared_ptr<const Allocation> AddressSpace::allocate(Kind kind, u64 size, st
         allocation.address = allocation.region->address();
     } else {
         OpenPage& page = is_host_visible(kind) ? open_host_page_ : open_device_page_;
-        const u64 rounded = align_up(std::max<u64>(size, 1), kAlignment);
+        const u64 rounded = align_up(std::max<u64>(size, 1), alignment_of(kind));
         const u64 with_gap = rounded + std::min(4 * rounded, kWidestGap);
+        page.used = align_up(page.used, alignment_of(kind));
         if (!page.region || page.used + with_gap > kPageBytes) page = {map_region(kPageBytes, is_host_visible(kind))};
         if (!page.region) return nullptr;
         allocation.region = page.region;
@@ -125,8 +128,9 @@ std::shared_ptr<const Allocation> AddressSpace::insert(Allocation allocation) {
     const Address address = allocation.address;
     const auto* const last = at_or_before(address + allocation.size - 1);
     if (last != nullptr && (*last)->address + (*last)->size > address) return nullptr;
-    if (allocation.name.empty() && allocation.number == 0) allocation.number = ++allocations_made_;
-    used_ += device_bytes(allocation.kind, allocation.size);
+    if (allocation.name.empty() && allocation.number == 0 && allocation.kind != Kind::Heap)
+        allocation.number = ++allocations_made_;
+    used_[allocation.device] += device_bytes(allocation.kind, allocation.size);
     return live_[address] = std::make_shared<const Allocation>(std::move(allocation));
 }
 
@@ -136,7 +140,7 @@ bool AddressSpace::release(Address address, HostLine freed_at) {
     if (found == live_.end()) return false;
     Allocation freed = *found->second;
     live_.erase(found);
-    used_ -= device_bytes(freed.kind, freed.size);
+    used_[freed.device] -= device_bytes(freed.kind, freed.size);
     if (freed.kind == Kind::Registered) return true;
 
     if (freed.region && freed.size <= kLargestSmallAllocation) Mapping::discard(freed.host, freed.size);
@@ -149,8 +153,10 @@ bool AddressSpace::release(Address address, HostLine freed_at) {
     return true;
 }
 
-void AddressSpace::release_all() {
-    for (const auto& allocation : live_allocations()) release(allocation->address);
+void AddressSpace::release_all(u32 device) {
+    for (const auto& allocation : live_allocations()) {
+        if (allocation->device == device) release(allocation->address);
+    }
     const std::scoped_lock lock(mutex_);
     open_device_page_ = open_host_page_ = {};
 }
@@ -205,9 +211,9 @@ std::vector<std::shared_ptr<const Allocation>> AddressSpace::live_allocations() 
     return all;
 }
 
-u64 AddressSpace::free_bytes() const {
+u64 AddressSpace::free_bytes(u32 device) const {
     const std::shared_lock lock(mutex_);
-    return capacity_ - used_;
+    return capacity_ - (used_.contains(device) ? used_.at(device) : 0);
 }
 
 }  // namespace simt::memory

@@ -13,7 +13,7 @@
 
 namespace simt::memory {
 
-enum class Kind { Device, Managed, Pinned, Registered, Variable, ManagedVariable, Constant };
+enum class Kind { Device, Managed, Pinned, Registered, Variable, ManagedVariable, Constant, Heap };
 
 constexpr bool is_host_visible(Kind kind) {
     return kind == Kind::Managed || kind == Kind::Pinned || kind == Kind::Registered || kind == Kind::ManagedVariable;
@@ -38,6 +38,7 @@ struct Allocation {
     HostLine freed_at;
     /// For each byte, whether it was written. Null if that is not tracked, and for memory that the host writes unseen.
     std::shared_ptr<u8> marks;
+    u32 device = 0;  ///< Which one made it.
 
     bool contains(Address at) const { return at - address < size; }
     bool contains(Address at, u64 bytes) const { return contains(at) && bytes <= size - (at - address); }
@@ -51,20 +52,20 @@ struct Surroundings {
     std::shared_ptr<Region> region;
 };
 
-/// A device's global memory: a table of allocations at device addresses. Safe to use from several threads.
+/// The devices' global memory: a table of allocations at device addresses. Safe to use from several threads.
 ///
 /// Small allocations share a 2 MiB page, as on a GPU, but with gaps between them so that overruns show.
 /// Addresses are not used twice, so that stale pointers show too.
 class AddressSpace {
 public:
+    /// `capacity` is that of each device.
     explicit AddressSpace(u64 capacity) : capacity_(capacity) {}
 
     /// Gives later allocations of device-only memory their marks.
     void track_writes() { tracks_writes_ = true; }
 
-    /// Zeroed memory, or null if the device or the host has too little.
-    std::shared_ptr<const Allocation> allocate(Kind kind, u64 size, std::string name = {},
-                                               const void* stored_at = nullptr, HostLine made_at = {});
+    /// Gives `allocation` zeroed memory of its size. Null if its device or the host has too little.
+    std::shared_ptr<const Allocation> allocate(Allocation allocation);
     /// Makes the host's own memory reachable. False if some of it is already.
     bool adopt(void* memory, u64 size);
     // For another device's memory. `allocation` has its address and a size above 0. Null if it overlaps a live one.
@@ -75,7 +76,7 @@ public:
 
     /// False if no allocation starts there.
     bool release(Address address, HostLine freed_at = {});
-    void release_all();
+    void release_all(u32 device = 0);
 
     /// The live allocation that holds `address`. Its bytes stay valid while the pointer is held.
     std::shared_ptr<const Allocation> find(Address address) const;
@@ -83,7 +84,7 @@ public:
     /// Whether the address lies among those handed out for device-only memory, freed or not.
     bool is_device_address(Address address) const;
     std::vector<std::shared_ptr<const Allocation>> live_allocations() const;
-    u64 free_bytes() const;
+    u64 free_bytes(u32 device) const;
 
 private:
     /// The page that small allocations are being cut from.
@@ -99,7 +100,7 @@ private:
     mutable std::shared_mutex mutex_;
     const u64 capacity_;
     bool tracks_writes_ = false;
-    u64 used_ = 0;
+    std::map<u32, u64> used_;  ///< By device.
     u64 allocations_made_ = 0;
     Address next_hint_ = kFirstAllocation;
     OpenPage open_device_page_;

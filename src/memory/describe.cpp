@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "support/text.hpp"
 
@@ -16,6 +17,7 @@ std::string name_of(const Allocation& allocation) {
         case Kind::Managed: return concat("managed allocation ", allocation.number);
         case Kind::Pinned: return concat("pinned allocation ", allocation.number);
         case Kind::Registered: return "registered host memory";
+        case Kind::Heap: return "memory from a kernel's malloc or new";
         case Kind::Constant: return "constant memory";
         default: return concat("variable ", demangle(allocation.name));
     }
@@ -29,8 +31,7 @@ std::string on_line(std::string_view label, const HostLine& host_line) {
 bool host_has_mapped(Address address) {
     const auto page = static_cast<u64>(sysconf(_SC_PAGESIZE));
     unsigned char resident = 0;
-    return mincore(reinterpret_cast<void*>(address / page * page), 1, &resident) ==
-           0;  // NOLINT(performance-no-int-to-ptr)
+    return mincore(std::bit_cast<void*>(address / page * page), 1, &resident) == 0;
 }
 
 }  // namespace

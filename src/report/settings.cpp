@@ -15,6 +15,7 @@
 namespace simt::report {
 namespace {
 
+constexpr u64 kMaxGpus = 16;
 constexpr u64 kMaxJobs = 4096;
 constexpr u64 kMaxWarpSteps = 1'000'000;
 
@@ -22,11 +23,12 @@ constexpr u64 kMaxWarpSteps = 1'000'000;
     throw Failure(Failure::Kind::Usage, concat("expected ", what, ", not '", value, "'"));
 }
 
-u64 number(const std::string& text, u64 most) {
+u64 number(const std::string& text, u64 most, u64 least = 0) {
     u64 value = 0;
     const char* const end = text.data() + text.size();
     const auto [stop, error] = std::from_chars(text.data(), end, value);
-    if (error != std::errc{} || stop != end || value > most) expected(concat("a whole number from 0 to ", most), text);
+    if (error != std::errc{} || stop != end || value > most || value < least)
+        expected(concat("a whole number from ", least, " to ", most), text);
     return value;
 }
 
@@ -74,6 +76,10 @@ void store_types(Settings& settings, const std::string& value) {
 
 void store_jobs(Settings& settings, const std::string& value) {
     settings.jobs = static_cast<unsigned>(number(value, kMaxJobs));
+}
+
+void store_gpus(Settings& settings, const std::string& value) {
+    settings.gpus = static_cast<u32>(number(value, kMaxGpus, 1));
 }
 
 void store_seed(Settings& settings, const std::string& value) {
@@ -129,6 +135,7 @@ void store_limit(Settings& settings, const std::string& value) {
 
 constexpr std::array kSettings{
     Setting{"--device", "SIMT_DEVICE", "NAME|FILE.json", "The GPU to simulate (default: h100)", store_device},
+    Setting{"--gpus", "SIMT_GPUS", "N", "How many of them the program sees (default: 1)", store_gpus},
     Setting{"--backend", "SIMT_BACKEND", "sim|cuda", "What runs the kernels: the simulator, or a real GPU",
             store_backend},
     Setting{"--jobs", "SIMT_JOBS", "N", "Host threads (default: one per core); 1 is fully repeatable", store_jobs},
@@ -188,6 +195,8 @@ bool Settings::uses_gpu() const {
                       concat('`', mode_name(mode), "` needs ",
                              on_gpu ? "the simulator, but the backend is cuda" : "a GPU, but the backend is sim"));
     }
+    if (on_gpu && gpus > 1)
+        throw Failure(Failure::Kind::Usage, "--gpus needs the simulator: the cuda backend uses one GPU");
     return on_gpu;
 }
 

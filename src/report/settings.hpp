@@ -38,6 +38,7 @@ struct Settings {
     std::optional<Backend> backend;  ///< If the user chose one.
     CompareRequest compare;
     std::string recording_parts;  ///< The folder in which `simt record` collects them.
+    u32 gpus = 1;
 
     /// Throws a Failure if the mode cannot work on the backend that was chosen.
     bool uses_gpu() const;

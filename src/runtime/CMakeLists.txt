@@ -2,11 +2,11 @@ find_path(SIMT_LIBDW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
 find_library(SIMT_LIBDW dw REQUIRED)
 
 add_library(simt_runtime SHARED
-    allocations.cpp call_site.cpp context.cpp cpp_api.cpp cuda_error.cpp entry.cpp host_access.cpp launcher.cpp
-    process.cpp program.cpp thread_state.cpp transfer.cpp unread_errors.cpp
-    cuda/allocation.cpp cuda/copies.cpp cuda/devices.cpp cuda/errors.cpp cuda/functions.cpp cuda/launches.cpp
-    cuda/managed_hints.cpp cuda/per_thread.cpp cuda/properties.cpp cuda/registration.cpp cuda/removed.cpp
-    cuda/streams.cpp cuda/unsupported.cpp)
+    allocations.cpp call_site.cpp capture.cpp context.cpp cpp_api.cpp cuda_error.cpp entry.cpp graph.cpp host_access.cpp
+    launcher.cpp process.cpp program.cpp thread_state.cpp transfer.cpp unread_errors.cpp
+    cuda/allocation.cpp cuda/arrays.cpp cuda/captures.cpp cuda/copies.cpp cuda/devices.cpp cuda/errors.cpp
+    cuda/functions.cpp cuda/graphs.cpp cuda/launches.cpp cuda/managed_hints.cpp cuda/per_thread.cpp cuda/pools.cpp
+    cuda/properties.cpp cuda/registration.cpp cuda/removed.cpp cuda/streams.cpp cuda/textures.cpp cuda/unsupported.cpp)
 add_library(simt::simt ALIAS simt_runtime)
 set_target_properties(simt_runtime PROPERTIES OUTPUT_NAME simt LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 

@@ -48,13 +48,15 @@ void Allocations::remove(Address address) {
     freed_host_memory_.push_back(removed.mapped().range);
 }
 
-void Allocations::clear() {
-    const std::lock_guard lock(mutex_);
-    for (const auto& [address, entry] : live_) {
-        if (entry.range.kind != MemoryKind::Device) freed_host_memory_.push_back(entry.range);
+void Allocations::keep_only(const std::function<bool(Address)>& is_live) {
+    std::vector<Address> gone;
+    {
+        const std::lock_guard lock(mutex_);
+        for (const auto& [address, entry] : live_) {
+            if (!is_live(address)) gone.push_back(address);
+        }
     }
-    while (freed_host_memory_.size() > kFreesRemembered) freed_host_memory_.pop_front();
-    live_.clear();
+    for (const Address address : gone) remove(address);
 }
 
 bool Allocations::was_freed_host_memory(Address address) const {

@@ -15,7 +15,7 @@ class Allocations {
 public:
     void add(Address address, u64 bytes, backend::MemoryKind kind, const CallSite& site);
     void remove(Address address);
-    void clear();
+    void keep_only(const std::function<bool(Address)>& is_live);
 
     /// Whether `address` lay in managed or pinned memory that was freed not long ago.
     bool was_freed_host_memory(Address address) const;

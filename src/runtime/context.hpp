@@ -9,45 +9,34 @@
 
 #include "backend/backend.hpp"
 #include "report/recorder.hpp"
-#include "runtime/allocations.hpp"
-#include "runtime/shared_map.hpp"
+#include "runtime/objects.hpp"
 
 namespace simt::runtime {
 
-struct StreamInfo {
-    std::shared_ptr<backend::Stream> queue;
-    unsigned flags = 0;
-    int priority = 0;
-};
-
-struct EventInfo {
-    unsigned flags = 0;
-    std::shared_ptr<backend::Marker> marker;  ///< Null until the event is recorded.
-};
-
-/// The device and what the program has made on it. Any thread may use it.
+/// One device. Any thread may use it.
 class Context {
 public:
-    /// All of this goes at a reset.
-    struct State {
-        SharedMap<cudaStream_t, StreamInfo> streams;
-        SharedMap<cudaEvent_t, EventInfo> events;
-        SharedMap<Address, unsigned> host_flags;   ///< Of pinned and registered memory, by its start.
+    /// These go back to their defaults at a reset.
+    struct Settings {
         SharedMap<cudaLimit, std::size_t> limits;  ///< Those that the program has set.
-        Allocations allocations;                   ///< Only kept under `check`.
         std::atomic<unsigned> device_flags = 0;
         std::atomic<cudaFuncCache> cache_config = cudaFuncCachePreferNone;
+        std::atomic<cudaMemPool_t> pool = nullptr;
     };
 
-    Context(std::unique_ptr<backend::Backend> backend, report::Recorder& recorder);
+    Context(std::unique_ptr<backend::Backend> backend, report::Recorder& recorder, Objects& objects);
 
+    u32 ordinal() const { return backend_->ordinal(); }
     backend::Backend& backend() { return *backend_; }
     const device::Description& device() const { return backend_->description(); }
     report::Recorder& recorder() { return recorder_; }
-    State& state() { return state_; }
+    Objects& state() { return state_; }
+    Settings& settings() { return settings_; }
 
     /// A value for a stream or an event. None is ever reused, so a stale one is refused instead of hitting another.
     void* new_handle();
+    cudaMemPool_t new_pool();
+    cudaMemPool_t default_pool() const { return default_pool_; }
     /// Also understands the default streams. Both throw a CudaError for a bad handle.
     StreamInfo stream(cudaStream_t handle);
     EventInfo event(cudaEvent_t handle) const;
@@ -62,8 +51,15 @@ public:
     void synchronize(What&... what) {
         backend_->synchronize(what...);
         flush_output();
+        release_finished();
         check();
     }
+
+    /// Frees memory at once. False if that has been done.
+    bool release(const backend::MemoryRange& range, HostLine freed_at);
+    /// Frees it when release_finished() finds the marker reached. False if that has been asked for already.
+    bool release_after(std::shared_ptr<backend::Marker> marker, const backend::MemoryRange& range, HostLine freed_at);
+    void release_finished();
 
     /// Holds the first few findings of launches that nobody waits for, until simt::synchronize() takes them.
     void keep_findings(const std::vector<Finding>& findings);
@@ -77,8 +73,10 @@ private:
     const std::unique_ptr<backend::Backend> backend_;
     report::Recorder& recorder_;
     const std::shared_ptr<backend::Stream> legacy_stream_;
-    State state_;
-    std::atomic<u64> handle_count_ = 0;
+    Objects& state_;
+    Settings settings_;
+    cudaMemPool_t default_pool_ = new_pool();
+    SharedMap<Address, std::pair<std::shared_ptr<backend::Marker>, HostLine>> releasing_;
     std::atomic<u64> reset_count_ = 0;
     std::atomic<bool> has_thrown_sticky_error_ = false;
     std::mutex output_mutex_;

@@ -61,9 +61,6 @@ void require_between(T value, T least, T most) {
 
 inline void require_flags(unsigned flags, unsigned allowed) { require((flags & ~allowed) == 0); }
 
-/// There is one device.
-inline void require_device(int ordinal) { require(ordinal == 0, cudaErrorInvalidDevice); }
-
 const char* error_name(cudaError_t code);
 const char* error_string(cudaError_t code);
 

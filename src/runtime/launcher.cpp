@@ -3,6 +3,8 @@
 #include <cstring>
 #include <utility>
 
+#include "device/occupancy.hpp"
+#include "runtime/capture.hpp"
 #include "runtime/cuda_error.hpp"
 #include "support/text.hpp"
 
@@ -21,10 +23,10 @@ std::vector<std::byte> pack_arguments(const LoadedKernel& kernel, void** argumen
     return bytes;
 }
 
-void record(report::Recorder& recorder, u64 order, const LaunchRequest& request, backend::LaunchOutcome& outcome) {
+void record(report::Recorder& recorder, const report::LaunchRecord& launch, const LaunchRequest& request,
+            backend::LaunchOutcome& outcome) {
     if (outcome.skipped) return;
-    recorder.launch({order, request.kernel.name, request.shape.grid, request.shape.block, nullptr, outcome.comparison},
-                    outcome.trace ? &*outcome.trace : nullptr);
+    recorder.launch(launch, outcome.trace ? &*outcome.trace : nullptr);
     for (Finding& finding : std::exchange(outcome.findings, {})) {
         if (const auto line = request.host_line()) finding.relate(*line, report::kLaunchRole);
         if (recorder.finding(finding)) outcome.findings.push_back(std::move(finding));
@@ -32,37 +34,75 @@ void record(report::Recorder& recorder, u64 order, const LaunchRequest& request,
     if (!outcome.failure.empty()) recorder.failure(outcome.failure);
 }
 
-}  // namespace
-
-void launch(Context& context, LaunchRequest request) {
-    if (const auto reason = device::launch_refusal(context.device(), request.kernel.limits(), request.shape)) {
-        throw Misuse(cudaErrorInvalidValue, *reason, request.kernel.name);
-    }
-    const auto queue = context.stream(request.stream).queue;
-    backend::Launch launch{
-        .kernel = request.kernel.code,
-        .name = request.kernel.name,
-        .grid = request.shape.grid,
-        .block = request.shape.block,
-        .dynamic_shared_bytes = static_cast<u32>(request.shape.dynamic_shared_bytes),
-        .parameters = pack_arguments(request.kernel, request.arguments),
-        .hidden_parameters = request.hidden_parameters,
-        .check = request.check,
-    };
+/// Says what is to be learnt from a launch, the host's or a kernel's, and where that goes.
+void observe(Context& context, const std::shared_ptr<const LaunchRequest>& request, backend::Launch& launch,
+             bool is_child) {
     report::Recorder& recorder = context.recorder();
     launch.trace = recorder.trace_request(launch.name, launch.grid, launch.block);
-    if (request.trace && !launch.trace) launch.trace.emplace();
+    if (request->trace && !launch.trace) launch.trace.emplace();
     if (report::needs_gpu(recorder.mode()) && recorder.selects(launch.name)) {
         launch.record = recorder.mode() == report::Mode::Record;
         if (!launch.record) launch.compare = recorder.settings().compare;
     }
-    if (request.compare) launch.compare = {*request.compare};
-    launch.on_finish = [&recorder, order = recorder.next_launch_order(),
-                        queued = std::move(request)](backend::LaunchOutcome outcome) {
-        record(recorder, order, queued, outcome);
-        queued.on_finish(outcome);
+    if (request->compare) launch.compare = {*request->compare};
+    launch.on_finish = [&context, request, is_child,
+                        entry = report::LaunchRecord{recorder.next_launch_order(), launch.name, launch.grid,
+                                                     launch.block}](backend::LaunchOutcome outcome) mutable {
+        entry.comparison = outcome.comparison;
+        record(context.recorder(), entry, *request, outcome);
+        is_child ? context.keep_findings(outcome.findings) : request->on_finish(outcome);
     };
-    context.backend().launch(*queue, std::move(launch));
+    launch.adopt = [&context, request](backend::Launch& child) { observe(context, request, child, true); };
+}
+
+void require_room_for_all(const device::Description& device, const LaunchRequest& request) {
+    const backend::Kernel& code = *request.kernel.code;
+    // An estimate of the registers must not refuse what a GPU would run.
+    const device::BlockShape block{
+        static_cast<u32>(request.shape.block.volume()), code.assembled_registers().value_or(1),
+        code.attributes().static_shared_bytes + static_cast<u32>(request.shape.dynamic_shared_bytes)};
+    const u64 most = u64{device::blocks_per_sm(device, block)} * device.sm_count;
+    if (request.shape.grid.volume() <= most) return;
+    throw Misuse(
+        cudaErrorCooperativeLaunchTooLarge,
+        concat("a cooperative launch of ", request.shape.grid.volume(), " blocks; ", most, " fit on the GPU at once"),
+        request.kernel.name);
+}
+
+}  // namespace
+
+Work launch_work(Context& context, LaunchRequest request) {
+    const device::KernelLimits limits = request.kernel.limits();
+    if (const auto reason = device::launch_refusal(context.device(), limits, request.shape))
+        throw Misuse(cudaErrorInvalidValue, *reason, request.kernel.name);
+    if (const auto reason = device::cluster_refusal(context.device(), limits, request.shape))
+        throw Misuse(cudaErrorInvalidClusterSize, *reason, request.kernel.name);
+    if (request.is_cooperative) require_room_for_all(context.device(), request);
+    std::vector<std::byte> packed = pack_arguments(request.kernel, request.arguments);
+    const Dim3 cluster = request.shape.cluster.value_or(limits.required_cluster.value_or(Dim3{1, 1, 1}));
+    return {cudaGraphNodeTypeKernel,
+            [&context, cluster, parameters = std::move(packed),
+             kept = std::make_shared<const LaunchRequest>(std::move(request))](Context&, backend::Stream& stream) {
+                backend::Launch launch{
+                    .kernel = kept->kernel.code,
+                    .name = kept->kernel.name,
+                    .grid = kept->shape.grid,
+                    .block = kept->shape.block,
+                    .dynamic_shared_bytes = static_cast<u32>(kept->shape.dynamic_shared_bytes),
+                    .parameters = parameters,
+                    .hidden_parameters = kept->hidden_parameters,
+                    .check = kept->check,
+                    .cluster = cluster,
+                    .is_cooperative = kept->is_cooperative,
+                };
+                observe(context, kept, launch, false);
+                context.backend().launch(stream, std::move(launch));
+            }};
+}
+
+void launch(Context& context, LaunchRequest request) {
+    cudaStream_t stream = request.stream;
+    submit(context, stream, launch_work(context, std::move(request)));
 }
 
 }  // namespace simt::runtime

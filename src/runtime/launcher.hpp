@@ -21,9 +21,13 @@ struct LaunchRequest {
     std::function<std::optional<SourceLocation>()> host_line;
     /// Gets the outcome, on one of the backend's threads, after the recorder and without suppressed findings.
     std::function<void(const backend::LaunchOutcome&)> on_finish;
+    bool is_cooperative = false;
 };
 
-/// Queues a launch, or throws a Misuse that says why the device refuses it.
+/// Copies the arguments. Throws a Misuse that says why the device refuses the launch.
+Work launch_work(Context& context, LaunchRequest request);
+
+/// Submits that work to the request's stream.
 void launch(Context& context, LaunchRequest request);
 
 }  // namespace simt::runtime

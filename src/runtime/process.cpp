@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include <algorithm>
+
 #include "backend/cuda/gpu_backend.hpp"
 #include "runtime/host_access.hpp"
 #include "runtime/thread_state.hpp"
@@ -32,28 +34,31 @@ void drain_at_exit(void* /*argument*/) {
 
 Process::Process() {
     report::Settings settings;
-    std::unique_ptr<backend::Backend> backend;
+    std::vector<std::unique_ptr<backend::Backend>> backends;
     try {
         settings = report::settings_from_environment();
         checks_ = settings.mode == report::Mode::Check;
         if (const std::optional<Backend> chosen = chosen_backend) settings.backend = chosen;
         const backend::SimulatorOptions options{settings.jobs, settings.seed, settings.vector_unit, checks_,
                                                 settings.mode == report::Mode::Profile};
-        backend = settings.uses_gpu() ? backend::make_gpu_backend({options, settings.recording_parts})
-                                      : backend::make_simulator(device::load(settings.device), options);
+        if (settings.uses_gpu()) {
+            backends.push_back(backend::make_gpu_backend({options, settings.recording_parts}));
+        } else {
+            backends = backend::make_simulators(device::load(settings.device), settings.gpus, options);
+        }
     } catch (const Failure&) {
         failure_ = std::current_exception();
     }
-    recorder_.emplace(settings, backend ? backend->description().id : settings.device);
+    recorder_.emplace(settings, backends.empty() ? settings.device : backends[0]->description().id);
     unread_errors_.emplace(*recorder_);
-    if (backend) context_.emplace(std::move(backend), *recorder_);
+    for (auto& backend : backends) contexts_.emplace_back(std::move(backend), *recorder_, objects_);
 
     __real___cxa_atexit(drain_at_exit, nullptr, nullptr);
     pthread_atfork(nullptr, nullptr, [] { forked = true; });
     started = this;
-    if (!checks_ || !context_) return;
+    if (!checks_ || contexts_.empty()) return;
     watch_segmentation_faults(
-        [](Address address) { return !forked && is_off_limits_to_host(*started.load()->context_, address); },
+        [](Address address) { return !forked && is_off_limits_to_host(started.load()->contexts_.front(), address); },
         [](Address address, const CallSite& site, bool is_fatal) {
             started.load()->report_host_access(address, site, is_fatal);
         });
@@ -73,26 +78,30 @@ Process* Process::if_started() { return forked ? nullptr : started.load(); }
 
 bool Process::is_forked_child() { return forked; }
 
-Context& Process::context() {
+Context& Process::context() { return context(this_thread().device); }
+
+Context& Process::context(int device) {
     // As on a GPU. The backend's threads stay with the parent, and a callback that waited would wait for itself.
     require(!forked, cudaErrorInitializationError);
     require(!this_thread().in_callback, cudaErrorNotPermitted);
-    if (!context_) std::rethrow_exception(failure_);
-    return *context_;
+    if (contexts_.empty()) std::rethrow_exception(failure_);
+    require(device >= 0 && device < std::ssize(contexts_), cudaErrorInvalidDevice);
+    return contexts_[static_cast<std::size_t>(device)];
 }
 
 void Process::drain() noexcept {
-    if (!context_) return;
     try {
-        if (!this_thread().in_callback) context_->backend().drain();
-        context_->flush_output();
+        for (Context& context : contexts_) {
+            if (!this_thread().in_callback) context.backend().drain();
+            context.flush_output();
+        }
     } catch (const std::exception& error) {
         recorder_->failure(error.what());
     }
 }
 
 void Process::report_host_access(Address address, const CallSite& site, bool is_fatal) noexcept try {
-    recorder_->finding(explain_host_access(*context_, address, site));
+    recorder_->finding(explain_host_access(contexts_.front(), address, site));
     if (!is_fatal) return;
     unread_errors_->report();
     recorder_->finish();
@@ -104,8 +113,11 @@ void Process::finish() noexcept {
     drain();
     unread_errors_->report();
     // After a kernel's fault every free fails, so nothing can be said of what the program meant to free.
-    if (context_ && context_->backend().sticky_error() == backend::DeviceError::None) {
-        for (const Finding& leak : context_->state().allocations.leaks()) recorder_->finding(leak);
+    const auto is_sound = [](Context& context) {
+        return context.backend().sticky_error() == backend::DeviceError::None;
+    };
+    if (std::ranges::all_of(contexts_, is_sound)) {
+        for (const Finding& leak : objects_.allocations.leaks()) recorder_->finding(leak);
     }
     recorder_->finish();
 }

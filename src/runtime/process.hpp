@@ -1,6 +1,7 @@
 // The library's life in its host process: it starts at the first call, and finishes at exit.
 #pragma once
 
+#include <deque>
 #include <exception>
 #include <optional>
 
@@ -20,10 +21,14 @@ public:
     /// Whether this process was forked from one that had started.
     static bool is_forked_child();
 
-    /// Throws if the settings were bad, in a stream's callback, and in a child forked after the start.
+    /// That of this thread's device. Throws if the settings were bad, in a stream's callback, and in a child forked
+    /// after the start.
     Context& context();
-    /// Context::reset_count(), for callers that context() would refuse.
-    u64 reset_count() const { return context_ ? context_->reset_count() : 0; }
+    /// Also throws if there is no such device.
+    Context& context(int device);
+    std::deque<Context>& contexts() { return contexts_; }
+    /// Context::reset_count() of the first device, for callers that context() would refuse.
+    u64 reset_count() const { return contexts_.empty() ? 0 : contexts_.front().reset_count(); }
     report::Recorder& recorder() { return *recorder_; }
     UnreadErrors& unread_errors() { return *unread_errors_; }
     /// Whether every kind of fault is looked for.
@@ -43,7 +48,8 @@ private:
     bool checks_ = false;
     std::optional<report::Recorder> recorder_;
     std::optional<UnreadErrors> unread_errors_;
-    std::optional<Context> context_;
+    Objects objects_;
+    std::deque<Context> contexts_;
 };
 
 }  // namespace simt::runtime

@@ -40,8 +40,12 @@ const std::string& Program::Binary::name_in_module(const std::string& name) cons
 
 device::KernelLimits LoadedKernel::limits() const {
     const backend::Kernel::Attributes& attributes = code->attributes();
-    return {attributes.static_shared_bytes, settings.max_dynamic_shared_bytes, attributes.max_threads,
-            attributes.required_block};
+    return {attributes.static_shared_bytes,
+            settings.max_dynamic_shared_bytes,
+            attributes.max_threads,
+            attributes.required_block,
+            settings.cluster ? settings.cluster : attributes.required_cluster,
+            settings.allows_large_clusters};
 }
 
 Program::Binary& Program::add_binary(const void* wrapper) {
@@ -80,18 +84,19 @@ void Program::retire(Binary& binary) {
     std::erase_if(link_groups_, [&](const auto& entry) { return entry.second == binary.link_group; });
 }
 
-std::vector<Program::Binary*> Program::units_of(Binary& binary) {
+std::vector<Program::Binary*> Program::units_of(Binary& binary, u32 device) {
     if (binary.link_group == 0) return {&binary};
     std::vector<Binary*> units;
     for (Binary& other : binaries_) {
-        if (other.link_group == binary.link_group && !other.module) units.push_back(&other);
+        if (other.link_group == binary.link_group && !other.modules.contains(device)) units.push_back(&other);
     }
     return units;
 }
 
 backend::Module& Program::module_of(backend::Backend& backend, Binary& binary) {
-    if (binary.module) return *binary.module;
-    const std::vector<Binary*> units = units_of(binary);
+    const u32 ordinal = backend.ordinal();
+    if (binary.modules.contains(ordinal)) return *binary.modules[ordinal];
+    const std::vector<Binary*> units = units_of(binary, ordinal);
     try_once(binary.failure, [&] {
         const device::Description& device = backend.description();
         std::vector<std::string> texts(units.size());
@@ -99,21 +104,22 @@ backend::Module& Program::module_of(backend::Backend& backend, Binary& binary) {
             texts[i] = ptx::registered_ptx(units[i]->wrapper, device.compute_major * 10 + device.compute_minor);
         }
         const ptx::LinkedText linked = units.size() > 1 ? ptx::link(texts) : ptx::LinkedText{std::move(texts[0]), {{}}};
-        const std::shared_ptr<backend::Module> module = backend.load_module(linked.text);
+        const std::shared_ptr<backend::Module> module =
+            backend.load_module(linked.text, binary.modules.empty() ? nullptr : binary.modules.begin()->second.get());
         for (std::size_t i = 0; i < units.size(); ++i) {
-            units[i]->module = module;
+            units[i]->modules[ordinal] = module;
             units[i]->renamed = linked.renamed[i];
         }
     });
     for (Binary* unit : units) {
         for (const auto& [name, host_pointer] : unit->managed) {
-            if (const auto range = unit->module->variable(unit->name_in_module(name))) {
+            if (const auto range = unit->modules[ordinal]->variable(unit->name_in_module(name))) {
                 *host_pointer = pointer_at(range->address);
                 variables_[*host_pointer] = {unit, name};
             }
         }
     }
-    return *binary.module;
+    return *binary.modules[ordinal];
 }
 
 void Program::load(backend::Backend& backend, Binary& binary) {
@@ -127,17 +133,18 @@ LoadedKernel Program::kernel(backend::Backend& backend, const void* host_stub) {
     const auto found = kernels_.find(host_stub);
     require(found != kernels_.end(), cudaErrorInvalidResourceHandle);
     KernelEntry& entry = found->second;
-    if (!entry.loaded.code) {
-        entry.loaded.name = kernel_display_name(entry.symbol.name);
+    LoadedKernel& loaded = entry.loaded[backend.ordinal()];
+    if (!loaded.code) {
+        loaded.name = kernel_display_name(entry.symbol.name);
         try_once(entry.failure, [&] {
             Binary& binary = *entry.symbol.binary;
-            entry.loaded.code = module_of(backend, binary).kernel(binary.name_in_module(entry.symbol.name));
+            loaded.code = module_of(backend, binary).kernel(binary.name_in_module(entry.symbol.name));
         });
     }
-    if (!entry.loaded.code) {
-        throw Misuse(cudaErrorInvalidDeviceFunction, "the program holds no device code for it", entry.loaded.name);
+    if (!loaded.code) {
+        throw Misuse(cudaErrorInvalidDeviceFunction, "the program holds no device code for it", loaded.name);
     }
-    return entry.loaded;
+    return loaded;
 }
 
 backend::MemoryRange Program::variable(backend::Backend& backend, const void* host_shadow) {
@@ -155,18 +162,18 @@ backend::MemoryRange Program::variable(backend::Backend& backend, const void* ho
     return *range;
 }
 
-void Program::configure(const void* host_stub, const KernelSettings& settings) {
+void Program::configure(const backend::Backend& backend, const void* host_stub, const KernelSettings& settings) {
     const std::lock_guard lock(mutex_);
-    kernels_.at(host_stub).loaded.settings = settings;
+    kernels_.at(host_stub).loaded[backend.ordinal()].settings = settings;
 }
 
 void Program::reload(backend::Backend& backend) {
     const std::lock_guard lock(mutex_);
-    for (auto& [stub, entry] : kernels_) entry.loaded = {};
+    for (auto& [stub, entry] : kernels_) entry.loaded.erase(backend.ordinal());
     // Host code asks for its managed variables only once, so their pointers must be good again now.
     std::vector<Binary*> needed;
     for (Binary& binary : binaries_) {
-        if (std::exchange(binary.module, nullptr) == nullptr || binary.managed.empty()) continue;
+        if (binary.modules.erase(backend.ordinal()) == 0 || binary.managed.empty()) continue;
         for (const auto& [name, host_pointer] : binary.managed) variables_.erase(*host_pointer);
         needed.push_back(&binary);
     }

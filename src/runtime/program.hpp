@@ -20,6 +20,8 @@ struct KernelSettings {
     std::optional<u32> max_dynamic_shared_bytes;
     std::optional<u32> carveout_percent;
     cudaFuncCache cache_config = cudaFuncCachePreferNone;
+    std::optional<Dim3> cluster;
+    bool allows_large_clusters = false;
 };
 
 struct LoadedKernel {
@@ -37,10 +39,10 @@ public:
     /// One translation unit.
     struct Binary {
         const void* wrapper = nullptr;
-        u64 link_group = 0;  ///< Those of one group share a module. 0 is none.
-        std::shared_ptr<backend::Module> module;
-        std::map<std::string, std::string> renamed;  ///< By the link.
-        std::exception_ptr failure;                  ///< Why it did not load, so that it is tried once.
+        u64 link_group = 0;                                       ///< Those of one group share a module. 0 is none.
+        std::map<u32, std::shared_ptr<backend::Module>> modules;  ///< By device.
+        std::map<std::string, std::string> renamed;               ///< By the link.
+        std::exception_ptr failure;                               ///< Why it did not load, so that it is tried once.
         /// Each `__managed__` variable's name, and the pointer through which host code reaches it.
         std::vector<std::pair<std::string, void**>> managed;
 
@@ -61,7 +63,7 @@ public:
     backend::MemoryRange variable(backend::Backend& backend, const void* host_shadow);
 
     /// For a kernel that kernel() has returned.
-    void configure(const void* host_stub, const KernelSettings& settings);
+    void configure(const backend::Backend& backend, const void* host_stub, const KernelSettings& settings);
 
     /// To be called when the backend has been reset.
     void reload(backend::Backend& backend);
@@ -73,13 +75,13 @@ private:
     };
     struct KernelEntry {
         Symbol symbol;
-        LoadedKernel loaded;
+        std::map<u32, LoadedKernel> loaded;  ///< By device.
         std::exception_ptr failure;
     };
 
     backend::Module& module_of(backend::Backend& backend, Binary& binary);
     /// `binary`, and those to link it with.
-    std::vector<Binary*> units_of(Binary& binary);
+    std::vector<Binary*> units_of(Binary& binary, u32 device);
 
     std::mutex mutex_;
     std::deque<Binary> binaries_;

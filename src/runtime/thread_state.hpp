@@ -2,6 +2,7 @@
 
 #include <driver_types.h>
 
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -24,7 +25,9 @@ struct ThreadState {
     cudaError_t last_error = cudaSuccess;
     bool in_callback = false;
     bool per_thread_default_stream = false;  ///< True during a call to a `_ptds` or `_ptsz` function.
-    std::shared_ptr<backend::Stream> own_stream;
+    int device = 0;
+    cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
+    std::map<u32, std::shared_ptr<backend::Stream>> own_streams;  ///< By device.
     std::vector<CallConfiguration> configurations;  ///< A stack, since a launch's arguments may launch too.
     const void* launch_return_address = nullptr;    ///< Of the configuration just popped, until the launch takes it.
 };

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "runtime/addresses.hpp"
+#include "runtime/capture.hpp"
 #include "runtime/process.hpp"
 #include "support/text.hpp"
 
@@ -123,16 +124,54 @@ void report_device_memory_called_host(Context& context, const Copy& request, cud
     });
 }
 
+/// A plain copy also comes after the work of the other devices whose memory it uses.
+void wait_for_owners(Context& context, const Copy& request, backend::Stream& queue) {
+    for (const Pitched& side : {request.to, request.from}) {
+        const auto range = context.backend().find(side.address);
+        if (!range || range->host_visible || range->device == context.ordinal()) continue;
+        Context& owner = Process::get().context(static_cast<int>(range->device));
+        context.backend().wait_for(queue, owner.backend().mark(*owner.stream(cudaStreamLegacy).queue));
+    }
+}
+
 }  // namespace
+
+Work copy_work(Context& context, const Copy& request) {
+    if (is_empty(request.extent)) return {cudaGraphNodeTypeMemcpy};
+    check_copy(context, request, Form::Async);
+    return {cudaGraphNodeTypeMemcpy, [request](Context& runner, backend::Stream& stream) {
+                check_copy(runner, request, Form::Async);  // The memory may have gone since.
+                runner.backend().copy(stream, request.to, request.from, request.extent, nullptr);
+            }};
+}
+
+Work fill_work(Context& context, Pitched to, u32 value, u32 value_bytes, Extent extent) {
+    if (is_empty(extent)) return {cudaGraphNodeTypeMemset};
+    check_side(context, to, extent, Access::Write, /*must_be_device=*/true);
+    return {cudaGraphNodeTypeMemset, [=](Context& runner, backend::Stream& stream) {
+                check_side(runner, to, extent, Access::Write, /*must_be_device=*/true);
+                if (value_bytes == 1 || value == 0)
+                    return runner.backend().fill(stream, to, static_cast<u8>(value), extent);
+                const auto row = std::make_shared<std::vector<u8>>(extent.width);
+                for (u64 i = 0; i < extent.width; ++i) (*row)[i] = static_cast<u8>(value >> i % value_bytes * 8);
+                for (u64 i = 0; i < extent.rows; ++i)
+                    runner.backend().copy(stream, {to.address + i * to.row_pitch}, {address_of(row->data())},
+                                          {extent.width}, row);
+            }};
+}
 
 void copy(Context& context, const Copy& request, Form form, cudaStream_t stream) {
     if (is_empty(request.extent)) return;
     context.check();
     const auto [to, from] = check_copy(context, request, form);
     if (Process::get().checks()) report_device_memory_called_host(context, request, to, from);
-    const auto queue = context.stream(stream).queue;
+    if (form == Form::Async && capture_of(context, context.stream(stream)))
+        return submit(context, stream, copy_work(context, request));
+    const auto queue = uncaptured(context, stream);
+    const bool may_cross = Process::get().contexts().size() > 1;
+    if (may_cross && form == Form::Plain) wait_for_owners(context, request, *queue);
 
-    bool waits = form == Form::Plain ? to != cudaMemoryTypeDevice || from != cudaMemoryTypeDevice
+    bool waits = form == Form::Plain ? to != cudaMemoryTypeDevice || from != cudaMemoryTypeDevice || may_cross
                                      : to == cudaMemoryTypeUnregistered || (is_host(to) && is_host(from));
     Pitched source = request.from;
     std::shared_ptr<std::vector<std::byte>> staging;
@@ -157,7 +196,9 @@ void fill(Context& context, Pitched to, int value, Extent extent, Form form, cud
     if (is_empty(extent)) return;
     context.check();
     const cudaMemoryType type = check_side(context, to, extent, Access::Write, /*must_be_device=*/true);
-    const auto queue = context.stream(stream).queue;
+    if (form == Form::Async && capture_of(context, context.stream(stream)))
+        return submit(context, stream, fill_work(context, to, static_cast<u32>(value), 1, extent));
+    const auto queue = uncaptured(context, stream);
     context.backend().fill(*queue, to, static_cast<u8>(value), extent);
     if (form == Form::Plain && type != cudaMemoryTypeDevice) context.synchronize(*queue);
 }

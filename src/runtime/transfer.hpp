@@ -24,6 +24,11 @@ void copy(Context& context, const Copy& request, Form form, cudaStream_t stream 
 void fill(Context& context, backend::Pitched to, int value, backend::Extent extent, Form form,
           cudaStream_t stream = nullptr);
 
+// The same for a graph. The host's memory is read when the work runs.
+Work copy_work(Context& context, const Copy& request);
+/// With the low `value_bytes` of `value`.
+Work fill_work(Context& context, backend::Pitched to, u32 value, u32 value_bytes, backend::Extent extent);
+
 enum class Access { Read, Write };
 
 /// Whether the process may use these bytes of its own memory.

@@ -68,7 +68,8 @@ void MachineCode::add_function(const analysis::LineTable& lines, u32 index, cons
     const bool optimises = !lines.kernel().text->debug;
     const Folding folding(lines.kernel(), function);
     const u32 first_slot =
-        std::exchange(scoreboard_size_, scoreboard_size_ + static_cast<u32>(function.registers.size()));
+        std::exchange(scoreboard_size_, scoreboard_size_ + static_cast<u32>(function.registers.size()) + 1);
+    const u32 copies_slot = scoreboard_size_ - 1;
     std::vector<Place>& places = places_.emplace_back(function.instructions.size());
     const std::vector<u32> lengths = engine::run_lengths(function);
 
@@ -98,6 +99,14 @@ void MachineCode::add_function(const analysis::LineTable& lines, u32 index, cons
             for (const ir::Operand& result : instruction.results) {
                 if (result.is_register()) add_slot(op.results, first_slot + folding.home_of(result.index));
             }
+            // A warp waits for its copies only where it asks for all of them. Earlier groups are taken to have come.
+            if (instruction.is_async) {
+                op.results = {op.kind == Op::Kind::Load ? copies_slot : 0};
+                if (op.kind == Op::Kind::Store) op.sources = {};
+            }
+            if (instruction.service() == isa::Service::AwaitCopies &&
+                (instruction.sources.empty() || instruction.sources[0].value == 0))
+                op.sources = {copies_slot};
             ops.push_back({op, &instruction});
         }
         if (optimises) {

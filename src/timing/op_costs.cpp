@@ -45,7 +45,7 @@ Op division(const ir::Instruction& instruction, const Timing& t) {
     }
     // A constant divisor becomes a multiplication, a shift and a correction.
     if (instruction.sources[1].kind == ir::Operand::Kind::Constant)
-        return on(Pipe::LogicOrMultiply, t.logic_latency, t.logic_interval, isa::bits_of(type) / 8);
+        return on(Pipe::LogicOrMultiply, t.logic_latency, t.logic_interval, isa::bytes_of(type));
     return isa::bits_of(type) == 64 ? sequence(t.long_divide_latency, t.long_divide_interval)
                                     : sequence(t.integer_divide_latency, t.integer_divide_interval);
 }
@@ -110,6 +110,8 @@ Op op_for(const ir::Instruction& instruction, const Timing& t) {
         case Operation::Call:
             // Built without a toolkit, a maths function is one call. libdevice's are about as long as two divisions.
             if (instruction.callee.kind != ir::Callee::Kind::Library) return {.kind = Op::Kind::Branch};
+            if (instruction.service() != isa::Service::None)
+                return {.kind = Op::Kind::Fence, .latency = static_cast<f32>(2 * t.l2_latency)};
             return instruction.callee.library->results[0] == Type::F64
                        ? sequence(2 * t.double_divide_latency, 2 * t.double_divide_interval)
                        : sequence(2 * t.float_root_latency, 2 * t.float_root_interval);
@@ -127,7 +129,9 @@ Op op_for(const ir::Instruction& instruction, const Timing& t) {
 }
 
 f64 flops_of(const ir::Instruction& instruction) {
-    if (instruction.form->unit == isa::Unit::Matrix) return 2.0 * instruction.form->multiply_adds / kWarpSize;
+    const auto [m, n, k] = instruction.form->product.shape;
+    if (instruction.form->unit == isa::Unit::Matrix)
+        return instruction.form->is_composite ? 0 : 2.0 * m * n * k / kWarpSize;
     const std::string_view name = opcode_of(instruction);
     const Type type = instruction.modifiers.last_type;
     if (instruction.operation() != Operation::Compute || !isa::is_float(type)) return 0;

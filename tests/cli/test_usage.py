@@ -18,7 +18,6 @@ class Usage(CommandTest):
         self.write("notes.txt", "hello")
         for arguments, message in [
             ("a.cu", "'a.cu' is not a verb"),
-            ("profile a.cu", "`simt profile` is not available"),
             ("run", "nothing to run"),
             ("run missing.cu", "cannot read 'missing.cu'"),
             ("run a.cu 100", "arguments go after `--`"),

@@ -28,7 +28,7 @@ def questions(ours: str, compiler: str) -> list[str]:
     properties = Path(ours, "simt_compat", "device_properties.def").read_text()
     beyond_the_toolkit = ["reserved", *re.findall(r"\nSIMT_REMOVED_PROPERTY\((\w+)", properties)]
     flat = re.sub(r"\n    struct \{[^}]*\}", "\n    struct", re.sub(r"(?m)^#.*", "", code))
-    for body, name in re.findall(r"typedef (?:struct|union) [^;{]*\{([^}]*)\} (cuda\w+);", flat):
+    for body, name in re.findall(r"typedef (?:struct|union) [^;{]*\{([^{}]*)\} (cuda\w+);", flat):
         found += [f"sizeof({name})", f"alignof({name})"]
         for field in re.findall(r"(\w+)(?:\[\d+\])?;", body):
             if name != "cudaDeviceProp" or field not in beyond_the_toolkit:

@@ -40,6 +40,21 @@ cudaError_t cudaMalloc(T** pointer, size_t bytes) {
 }
 
 template <class T>
+cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t stream) {
+    return cudaMallocAsync(__simt::untyped(pointer), bytes, stream);
+}
+
+template <class T>
+cudaError_t cudaMallocFromPoolAsync(T** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+    return cudaMallocFromPoolAsync(__simt::untyped(pointer), bytes, pool, stream);
+}
+
+template <class T>
+cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
+    return cudaMallocFromPoolAsync(pointer, bytes, pool, stream);
+}
+
+template <class T>
 cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width, size_t height) {
     return cudaMallocPitch(__simt::untyped(pointer), pitch, width, height);
 }
@@ -125,6 +140,17 @@ template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                Arguments&&... arguments) {
     return __simt::launch<Parameters...>(config, __simt::kernel(kernel), static_cast<Arguments&&>(arguments)...);
+}
+
+template <class T>
+cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes = 0,
+                                        cudaStream_t stream = 0) {
+    return cudaLaunchCooperativeKernel(__simt::kernel(kernel), grid, block, arguments, shared_bytes, stream);
+}
+
+inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, cudaGraphNode_t* /*bad_node*/,
+                                        char* /*log*/, size_t /*log_bytes*/) {
+    return cudaGraphInstantiate(executable, graph, 0);
 }
 
 template <class T>

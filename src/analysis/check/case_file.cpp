@@ -30,6 +30,7 @@ const ir::Array* CaseFile::shared_array_at(Address address) const {
 
 std::string CaseFile::place(ir::Space space, Address address) const {
     if (space != ir::Space::Shared) return memory::describe(memory, address);
+    address %= isa::kClusterStride;
     const ir::Array* const array = shared_array_at(address);
     if (array == nullptr) return "between two shared variables";
     return concat(memory::position(address, array->address, size_of(*array)), " ", name_of(*array));

@@ -1,6 +1,7 @@
 #include "analysis/check/checker.hpp"
 
 #include "analysis/check/array_bounds.hpp"
+#include "analysis/check/async_copies.hpp"
 #include "analysis/check/meetings.hpp"
 #include "analysis/check/races.hpp"
 #include "analysis/check/undefined.hpp"
@@ -24,7 +25,8 @@ public:
           races_(file_, checker.graph_, ordering_, checker.global_history_),
           undefined_(file_, checker.origins_, warps),
           meetings_(file_),
-          shared_begin_(block.device().description.reserved_shared_bytes_per_block),
+          copies_(file_),
+          shared_begin_(block.program().kernel.first_shared_address),
           shared_marks_(block.program().kernel.dynamic_shared_address + block.launch().dynamic_shared_bytes -
                         shared_begin_) {}
 
@@ -33,7 +35,10 @@ public:
         races_.new_phase();
         undefined_.start();
         meetings_.start();
+        copies_.start();
         std::ranges::fill(shared_marks_, memory::kNeverWritten);
+        std::fill_n(shared_marks_.begin(), block_.device().description.reserved_shared_bytes_per_block - shared_begin_,
+                    memory::kWritten);
     }
 
     void on_block_runs() override {
@@ -55,6 +60,7 @@ public:
     void on_instruction(const Moment& moment) override {
         undefined_.on_instruction(moment);
         const Operation operation = moment.instruction().operation();
+        if (moment.instruction().form->service != isa::Service::None) return on_service(moment);
         if (operation < Operation::Fence) return;
         if (operation == Operation::Fence) {
             ordering_.on_fence(moment);
@@ -90,11 +96,7 @@ public:
             return;
         }
         if (access.style != device::AccessStyle::Load) meetings_.on_store(moment);
-        if (space == Space::Shared) {
-            const Mask inside = device::lanes_within(access, shared_begin_, shared_marks_.size());
-            return check({moment, access, check_array_bounds(file_, moment, space, access, inside), space,
-                          shared_begin_, block_.memory().shared_at(shared_begin_), shared_marks_.data()});
-        }
+        if (space == Space::Shared) return on_shared_access(moment, access);
         for (Mask rest = access.mask; rest != 0;) {
             const memory::Allocation* const allocation = allocation_at(access.addresses[isa::first_lane(rest)]);
             const Mask inside =
@@ -115,6 +117,62 @@ public:
     }
 
 private:
+    void on_service(const Moment& moment) {
+        using enum isa::Service;
+        const isa::Service service = moment.instruction().service();
+        if (service <= HandOverCopies) return copies_.on_service(moment);
+        if (service != ArriveInCluster && service != AwaitCluster) return;
+        // The barrier is as a flag that each arrival updates. It lies where no shared variable can.
+        const engine::Launch& launch = block_.launch();
+        const u64 first = engine::block_of_cluster(launch, engine::ClusterPlace(launch, block_.index()).index, 0);
+        const bool arrives = service == ArriveInCluster;
+        const FlagUse use{.flag = cluster_address(first, isa::kClusterStride - 1),
+                          .reads = true,
+                          .writes = arrives,
+                          .acquires = !arrives,
+                          .releases = arrives && !moment.instruction().modifiers.has("relaxed")};
+        for (const unsigned lane : isa::Lanes(moment.active)) ordering_.on_flag(moment.thread(lane), use);
+        make_room();
+    }
+
+    void on_shared_access(const Moment& moment, const device::WarpAccess& access) {
+        const Mask own = check_array_bounds(file_, moment, Space::Shared, access,
+                                            device::lanes_within(access, shared_begin_, shared_marks_.size()));
+        if (block_.cluster() == nullptr) {
+            const Target target{moment,
+                                access,
+                                own,
+                                Space::Shared,
+                                shared_begin_,
+                                block_.memory().shared_at(shared_begin_),
+                                shared_marks_.data(),
+                                true};
+            copies_.on_shared_access(target);
+            return check(target);
+        }
+        for (u32 rank = 0; rank < block_.cluster()->size(); ++rank) {
+            const Address begin = Address{rank + 1} * isa::kClusterStride + shared_begin_;
+            const Mask lanes =
+                device::lanes_within(access, begin, shared_marks_.size()) | (rank == block_.rank() ? own : 0);
+            engine::Block* const owner = block_.cluster()->member(rank);
+            if (lanes == 0 || owner == nullptr) continue;
+            device::WarpAccess seen = access;
+            for (Address& address : seen.addresses)
+                address = cluster_address(owner->index(), address % isa::kClusterStride);
+            Listener& listener =
+                **std::ranges::find(checker_.listeners_, owner, [](const auto& each) { return &each->block_; });
+            const Target target{moment,
+                                seen,
+                                lanes,
+                                Space::Shared,
+                                cluster_address(owner->index(), shared_begin_),
+                                owner->memory().shared_at(shared_begin_),
+                                listener.shared_marks_.data()};
+            copies_.on_shared_access(target);
+            check(target);
+        }
+    }
+
     void check(const Target& target) {
         if (target.lanes == 0) return;
         races_.on_access(target);
@@ -143,6 +201,7 @@ private:
     RaceCheck races_;
     UndefinedCheck undefined_;
     MeetingCheck meetings_;
+    AsyncCopyCheck copies_;
     const u32 shared_begin_;
     std::vector<u8> shared_marks_;
     std::array<std::shared_ptr<const memory::Allocation>, 16> recent_allocations_;

@@ -21,7 +21,9 @@ std::vector<u32> polling_loads(const ir::Function& function, u32 first, u32 last
     std::set<u32> loaded;
     std::vector<u32> loads;
     bool branches_on_load = false;
-    for (u32 index = first; index <= last; ++index) {
+    // Twice round, since the test may stand before the load.
+    for (u32 step = 0; step < 2 * body.size(); ++step) {
+        const u32 index = first + step % static_cast<u32>(body.size());
         const ir::Instruction& instruction = function.instructions[index];
         bool varies = false;
         bool is_loaded = false;

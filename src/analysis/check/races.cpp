@@ -64,7 +64,7 @@ void RaceCheck::on_access(const Target& target) {
                         .observes = scope != Scope::None && file_.facts.is_result_used(target.moment),
                         .repeated = scope != Scope::None && file_.facts.polls(target.moment.at()),
                         .line = std::min(file_.line(target.moment), Record::kLastLine)};
-    if (target.space == ir::Space::Shared) {
+    if (target.is_private) {
         visit_lanes<true>(target, record);
     } else {
         visit_lanes<false>(target, record);
@@ -80,7 +80,7 @@ void RaceCheck::synchronise(const Target& target, Record record) {
                 .writes = record.writes != 0,
                 .acquires = m.has("acquire") || m.has("acq_rel"),
                 .releases = m.has("release") || m.has("acq_rel")};
-    const Address window = target.space == ir::Space::Shared ? engine::window_of(target.space) : 0;
+    const Address window = target.is_private ? engine::window_of(target.space) : 0;
     for (const unsigned lane : isa::Lanes(target.lanes)) {
         use.flag = window + target.access.addresses[lane];
         ordering_.on_flag(target.moment.thread(lane), use);
@@ -150,7 +150,7 @@ void RaceCheck::visit_lanes(const Target& target, const Record pattern) {
 }
 
 Ordering::Access RaceCheck::access_of(const Visit& visit, Record earlier) const {
-    const bool is_own = visit.target.space == ir::Space::Shared || earlier.time >= ordering_.turn_began();
+    const bool is_own = visit.target.is_private || earlier.time >= ordering_.turn_began();
     return {is_own ? ordering_.block() : graph_.block_at(earlier.time), static_cast<u32>(earlier.thread),
             static_cast<Time>(earlier.time), earlier.writes != 0};
 }
@@ -247,8 +247,8 @@ Record& RaceCheck::place_for(const Visit& visit, HistoryPage& page, std::span<Re
     for (u32 plane = 0; plane < page.planes(); ++plane) {
         if (page.at(plane, index).time == 0) return page.at(plane, index);
     }
-    const bool is_shared = visit.target.space == ir::Space::Shared;
-    if (page.planes() < (is_shared ? HistoryPage::kSharedPlanes : HistoryPage::kGlobalPlanes))
+    if (page.planes() <
+        (visit.target.space == ir::Space::Shared ? HistoryPage::kSharedPlanes : HistoryPage::kGlobalPlanes))
         return page.add_plane(index);
     if (peers > 0) return *newest_peer;
     return **std::ranges::min_element(kept, {}, [](const Record* r) { return u64{r->writes} << kTimeBits | r->time; });

@@ -3,6 +3,7 @@
 
 #include "analysis/rehearsal.hpp"
 #include "isa/flow.hpp"
+#include "isa/matrix.hpp"
 #include "support/text.hpp"
 
 namespace simt::analysis {
@@ -207,9 +208,12 @@ void UndefinedCheck::on_collective(std::span<const Moment> parts) {
     const ir::Instruction& instruction = parts[0].instruction();
     Mask group = 0;
     for (const Moment& part : parts) group |= part.active;
-    const bool is_shuffle = isa::flow_of(*instruction.form, instruction.modifiers).kind == isa::Flow::Kind::Shuffles;
-    if (is_shuffle && (group != isa::kAllLanes || is_active(parts[0]))) return shuffle(parts, group);
+    const isa::Flow::Kind flow = isa::flow_of(*instruction.form, instruction.modifiers).kind;
+    if (flow == isa::Flow::Kind::Shuffles && (group != isa::kAllLanes || is_active(parts[0])))
+        return shuffle(parts, group);
     if (!is_active(parts[0])) return;
+    if (flow == isa::Flow::Kind::Exchanges) return exchange(parts);
+    if (flow == isa::Flow::Kind::Multiplies) return multiply(parts);
 
     Taint any;
     for (const Moment& part : parts) {
@@ -222,6 +226,70 @@ void UndefinedCheck::on_collective(std::span<const Moment> parts) {
             for (std::size_t i = 0; i < part.instruction().results.size(); ++i) set_result(part, i, lane, any);
         }
     }
+}
+
+void UndefinedCheck::exchange(std::span<const Moment> parts) {
+    const ir::Instruction& instruction = parts[0].instruction();
+    Rehearsal rehearsal(instruction);
+    Taint any;
+    for (const Moment& part : parts) {
+        for (const unsigned lane : isa::Lanes(part.active)) {
+            for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
+                const Taint taint = taint_of(part, part.instruction().sources[i], lane);
+                rehearsal.set_source(i, lane, taint.bits);
+                if (taint) any = taint;
+            }
+        }
+    }
+    rehearsal.run(isa::kAllLanes);
+    for (const Moment& part : parts) {
+        for (const unsigned lane : isa::Lanes(part.active)) {
+            for (std::size_t i = 0; i < instruction.results.size(); ++i) {
+                any.bits = rehearsal.result(i, lane);
+                set_result(part, i, lane, any);
+            }
+        }
+    }
+}
+
+/// A result is undefined if its row of A, its column of B or its own element of C is. Kernels often multiply tiles that
+/// are only partly filled, and store only what they need.
+void UndefinedCheck::multiply(std::span<const Moment> parts) {
+    const isa::Form& form = *parts[0].instruction().form;
+    const isa::Product& product = form.product;
+    using enum isa::Fragment;
+    std::array<Taint, kWarpSize> rows;
+    std::array<Taint, kWarpSize> columns;
+    const auto for_each_element = [&](isa::Fragment fragment, isa::Type type, auto visit) {
+        const unsigned packed = isa::elements_per_register(type);
+        for (const Moment& part : parts) {
+            for (const unsigned lane : isa::Lanes(part.active)) {
+                for (unsigned i = 0; i < isa::elements_per_lane(fragment, product.shape); ++i) {
+                    Taint taint = taint_of(
+                        part, part.instruction().sources[isa::first_source(form, fragment) + i / packed], lane);
+                    taint.bits = taint.bits >> i % packed * isa::bits_of(type) & isa::low_bits(isa::bits_of(type));
+                    visit(part, lane, i, isa::cell_of(fragment, product.shape, type, lane, i), taint);
+                }
+            }
+        }
+    };
+    for_each_element(A, product.a, [&](const Moment&, unsigned, unsigned, isa::Cell cell, const Taint& taint) {
+        if (taint) rows[cell.row] = taint;
+    });
+    for_each_element(B, product.b, [&](const Moment&, unsigned, unsigned, isa::Cell cell, const Taint& taint) {
+        if (taint) columns[cell.column] = taint;
+    });
+    const unsigned packed = isa::elements_per_register(product.d);
+    Taint result;
+    for_each_element(
+        C, product.c, [&](const Moment& part, unsigned lane, unsigned i, isa::Cell cell, const Taint& own) {
+            if (i % packed == 0) result = {};
+            if (const Taint& taint = own ? own : rows[cell.row] ? rows[cell.row] : columns[cell.column]) {
+                const unsigned bits = isa::bits_of(product.d);
+                result = {result.bits | isa::low_bits(bits) << i % packed * bits, taint.origin, taint.line};
+            }
+            if (i % packed == packed - 1) set_result(part, i / packed, lane, result);
+        });
 }
 
 void UndefinedCheck::shuffle(std::span<const Moment> parts, Mask group) {

@@ -60,6 +60,8 @@ private:
     void pass(const engine::Moment& moment, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
               const engine::Frame& to_frame, const std::vector<ir::Operand>& to);
     void shuffle(std::span<const engine::Moment> parts, isa::Mask group);
+    void exchange(std::span<const engine::Moment> parts);
+    void multiply(std::span<const engine::Moment> parts);
     void use(const engine::Moment& moment, const ir::Operand& operand);
     void report(const engine::Moment& moment, const Taint& taint);
     template <class Describe>

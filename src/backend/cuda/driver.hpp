@@ -16,7 +16,7 @@
     X(cuModuleLoadDataEx) X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncGetAttribute) X(cuFuncSetAttribute) \
     X(cuMemAlloc) X(cuMemAllocManaged) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostRegister) \
     X(cuMemHostUnregister) X(cuMemGetInfo) X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async) \
-    X(cuMemsetD2D8Async) X(cuLaunchKernel) \
+    X(cuMemsetD2D8Async) X(cuLaunchKernelEx) \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamWaitEvent) \
     X(cuStreamAddCallback) X(cuStreamWriteValue32) \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize)

@@ -27,7 +27,12 @@ public:
 
     const device::Description& description() const override { return description_; }
 
-    std::shared_ptr<Module> load_module(std::string_view ptx) override {
+    u64 create_texture(const device::Texture& /*texture*/) override {
+        throw Failure(Failure::Kind::Unsupported,
+                      "the cuda backend does not have textures or surfaces; the simulator does");
+    }
+
+    std::shared_ptr<Module> load_module(std::string_view ptx, Module* /*twin*/) override {
         const std::shared_lock lock(capture_mutex_);
         return std::make_shared<GpuModule>(ptx, gpu_, memory_, description_);
     }

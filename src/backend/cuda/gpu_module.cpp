@@ -10,17 +10,6 @@
 #include "support/text.hpp"
 
 namespace simt::backend::cuda {
-namespace {
-
-std::optional<Dim3> dimensions(const ptx::Function& function, const std::string& directive) {
-    const auto found = function.directives.find(directive);
-    if (found == function.directives.end()) return std::nullopt;
-    std::vector<u32> sizes = found->second;
-    sizes.resize(3, 1);
-    return Dim3{sizes[0], sizes[1], sizes[2]};
-}
-
-}  // namespace
 
 GpuModule::GpuModule(std::string_view ptx, Gpu& gpu, GpuMemory& memory, const device::Description& device)
     : gpu_(gpu), most_shared_bytes_(device.shared_bytes_per_block_opt_in), text_(ptx::parse(ptx)) {
@@ -45,6 +34,9 @@ GpuModule::GpuModule(std::string_view ptx, Gpu& gpu, GpuMemory& memory, const de
 
 void GpuModule::refuse_simulated_library() const {
     for (const ptx::Function& function : text_.functions) {
+        if (function.name.starts_with("__cudaCDP"))
+            throw Failure(Failure::Kind::Unsupported,
+                          "the cuda backend does not have dynamic parallelism; the simulator does");
         if (function.defined || !function.name.starts_with("__nv_")) continue;
         throw Failure(Failure::Kind::Unsupported,
                       concat("the device code calls '", function.name, "', which only the simulator supplies\n",
@@ -107,9 +99,10 @@ Kernel::Attributes GpuModule::attributes_of(const ptx::Function& entry, CUfuncti
                                   .local_bytes = ask(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
                                   .constant_bytes = ask(CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES),
                                   .registers_per_thread = ask(CU_FUNC_ATTRIBUTE_NUM_REGS),
-                                  .required_block = dimensions(entry, "reqntid"),
+                                  .required_block = ir::dimensions(entry, "reqntid"),
+                                  .required_cluster = ir::dimensions(entry, "reqnctapercluster"),
                                   .target = text_.target};
-    if (const auto most = dimensions(entry, "maxntid")) attributes.max_threads = static_cast<u32>(most->volume());
+    if (const auto most = ir::dimensions(entry, "maxntid")) attributes.max_threads = static_cast<u32>(most->volume());
     for (const ptx::Variable& parameter : entry.parameters) {
         const auto offset = align_up(attributes.parameter_bytes, static_cast<u32>(ir::alignment_of(parameter)));
         attributes.parameters.push_back({offset, static_cast<u32>(ir::size_of(parameter))});

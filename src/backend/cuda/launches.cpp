@@ -35,9 +35,23 @@ bool Launches::start(CUstream stream, Launch& launch) {
     std::vector<void*> arguments;
     for (const Parameter& parameter : kernel.described.parameters)
         arguments.push_back(launch.parameters.data() + parameter.offset);
-    const CUresult result = gpu_->cuLaunchKernel(kernel.function, launch.grid.x, launch.grid.y, launch.grid.z,
-                                                 launch.block.x, launch.block.y, launch.block.z,
-                                                 launch.dynamic_shared_bytes, stream, arguments.data(), nullptr);
+    std::vector<CUlaunchAttribute> attributes;
+    if (launch.is_cooperative)
+        attributes.push_back({.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value = {.cooperative = 1}});
+    if (const Dim3 size = launch.cluster; size.volume() > 1)
+        attributes.push_back(
+            {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value = {.clusterDim = {size.x, size.y, size.z}}});
+    const CUlaunchConfig config{launch.grid.x,
+                                launch.grid.y,
+                                launch.grid.z,
+                                launch.block.x,
+                                launch.block.y,
+                                launch.block.z,
+                                launch.dynamic_shared_bytes,
+                                stream,
+                                attributes.data(),
+                                static_cast<unsigned>(attributes.size())};
+    const CUresult result = gpu_->cuLaunchKernelEx(&config, kernel.function, arguments.data(), nullptr);
     if (result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES) {
         throw Failure(Failure::Kind::Unsupported,
                       concat("the GPU has too few registers for kernel ", launch.name, ": a block has ",
@@ -76,7 +90,9 @@ void Launches::capture(CUstream stream, Launch launch) {
                             launch.dynamic_shared_bytes,
                             launch.parameters,
                             launch.hidden_parameters};
-    if (come_to_rest()) {
+    if (launch.is_cooperative || launch.cluster.volume() > 1) {
+        captured.obstacle = "simt does not compare cooperative launches, or those with clusters";
+    } else if (come_to_rest()) {
         captured.memory = memory_.capture();
     } else {
         captured.obstacle = "earlier work was still running on the GPU, so the memory that it started from is unknown";

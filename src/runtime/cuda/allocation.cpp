@@ -1,7 +1,8 @@
 // Allocating, registering, describing and freeing memory.
 #include "runtime/addresses.hpp"
+#include "runtime/capture.hpp"
+#include "runtime/cuda/works.hpp"
 #include "runtime/entry.hpp"
-#include "runtime/transfer.hpp"
 
 using namespace simt;
 using namespace simt::runtime;
@@ -10,16 +11,6 @@ using backend::MemoryKind;
 namespace {
 
 constexpr u64 kPitchAlignment = 512;
-
-void allocate(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
-    result(pointer) = nullptr;
-    if (bytes == 0) return;
-    const CallSite site = CallSite::capture();
-    const auto address = context.backend().allocate(kind, bytes, pointer, site.deferred());
-    if (!address) throw CudaError(cudaErrorMemoryAllocation);
-    if (Process::get().checks()) context.state().allocations.add(*address, bytes, kind, site);
-    *pointer = pointer_at(*address);
-}
 
 /// Returns the pitch.
 u64 allocate_pitched(Context& context, void** pointer, cudaExtent extent) {
@@ -31,21 +22,14 @@ u64 allocate_pitched(Context& context, void** pointer, cudaExtent extent) {
     return pitch;
 }
 
-/// Releases what `pointer` starts, provided that the function which releases `expected` memory may.
 void release(Context& context, void* pointer, MemoryKind expected) {
-    const Address address = address_of(pointer);
-    const auto refuse = [&](const std::string& complaint) {
-        throw MemoryMisuse(bad_pointer_reason(context, address, complaint));
-    };
-    const auto range = context.backend().find(address);
-    if (!range) refuse("is not allocated");
-    if (range->kind == MemoryKind::Variable) refuse("is a variable");
-    if (releaser_of(range->kind) != releaser_of(expected)) refuse("needs " + std::string(releaser_of(range->kind)));
-    if (range->address != address) refuse("is not the start of its allocation");
-    context.synchronize();  // Queued work may still use it.
-    context.state().host_flags.erase(address);
-    context.state().allocations.remove(address);
-    require(context.backend().release(address, CallSite::capture().deferred()));
+    require_no_capture(context, false);
+    const backend::MemoryRange range = releasable(context, pointer, expected);
+    // Queued work may still use it.
+    for (Context& each : Process::get().contexts()) each.backend().synchronize();
+    context.synchronize();
+    if (!context.state().graph_memory.find(range.address))
+        require(context.release(range, CallSite::capture().deferred()));
 }
 
 backend::MemoryRange host_range(Context& context, const void* pointer) {
@@ -56,8 +40,34 @@ backend::MemoryRange host_range(Context& context, const void* pointer) {
 
 }  // namespace
 
+void simt::runtime::allocate(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
+    result(pointer) = nullptr;
+    if (bytes == 0) return;
+    const CallSite site = CallSite::capture();
+    const auto address = context.backend().allocate(kind, bytes, pointer, site.deferred());
+    if (!address) throw CudaError(cudaErrorMemoryAllocation);
+    if (Process::get().checks()) context.state().allocations.add(*address, bytes, kind, site);
+    *pointer = pointer_at(*address);
+}
+
+backend::MemoryRange simt::runtime::releasable(Context& context, void* pointer, MemoryKind expected) {
+    const Address address = address_of(pointer);
+    const auto refuse = [&](const std::string& complaint) {
+        throw MemoryMisuse(bad_pointer_reason(context, address, complaint));
+    };
+    const auto range = context.backend().find(address);
+    if (!range) refuse("is not allocated");
+    if (range->kind == MemoryKind::Variable) refuse("is a variable");
+    if (releaser_of(range->kind) != releaser_of(expected)) refuse("needs " + std::string(releaser_of(range->kind)));
+    if (range->address != address) refuse("is not the start of its allocation");
+    return *range;
+}
+
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-    return device_call([&](Context& context) { allocate(context, MemoryKind::Device, pointer, bytes); });
+    return device_call([&](Context& context) {
+        require_no_capture(context, false);
+        allocate(context, MemoryKind::Device, pointer, bytes);
+    });
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
@@ -151,7 +161,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
         void* same = const_cast<void*>(pointer);
         result(attributes) = {
             .type = memory_type(range),
-            .device = range ? 0 : cudaInvalidDeviceId,
+            .device = range ? static_cast<int>(range->device) : cudaInvalidDeviceId,
             .devicePointer = range ? same : nullptr,
             .hostPointer = !range || range->host_visible ? same : nullptr,
         };

@@ -1,5 +1,6 @@
 // Copies and fills in one, two and three dimensions, and copies to and from device variables.
 #include "runtime/addresses.hpp"
+#include "runtime/cuda/works.hpp"
 #include "runtime/entry.hpp"
 #include "runtime/program.hpp"
 #include "runtime/transfer.hpp"
@@ -41,16 +42,8 @@ Pitched window(const cudaPitchedPtr& box, const cudaPos& corner, const Extent& e
     return {address_of(box.ptr) + corner.z * slice_pitch + corner.y * box.pitch + corner.x, box.pitch, slice_pitch};
 }
 
-Copy copy_3d(const cudaMemcpy3DParms* copy) {
-    require(copy != nullptr && copy->srcArray == nullptr && copy->dstArray == nullptr);
-    const Extent extent{copy->extent.width, copy->extent.height, copy->extent.depth};
-    if (is_empty(extent)) return {};
-    return {window(copy->dstPtr, copy->dstPos, extent), window(copy->srcPtr, copy->srcPos, extent), extent, copy->kind};
-}
-
 Copy copy_peer(void* to, int to_device, const void* from, int from_device, u64 bytes) {
-    require_device(to_device);
-    require_device(from_device);
+    for (const int device : {to_device, from_device}) Process::get().context(device);
     return copy_1d(to, from, bytes, cudaMemcpyDeviceToDevice);
 }
 
@@ -94,6 +87,21 @@ void fill_box(Context& context, cudaPitchedPtr to, int value, cudaExtent size, F
 
 }  // namespace
 
+Copy simt::runtime::copy_3d(Context& context, const cudaMemcpy3DParms* parameters) {
+    const cudaMemcpy3DParms& p = result(parameters);
+    // An array's sizes count its elements.
+    cudaArray_t any = p.srcArray != nullptr ? p.srcArray : p.dstArray;
+    const u64 unit = any != nullptr ? array_of(context, any).texels.texel_bytes() : 1;
+    require(p.extent.width <= SIZE_MAX / unit);
+    const Extent extent{p.extent.width * unit, p.extent.height, p.extent.depth};
+    if (is_empty(extent)) return {};
+    const auto side = [&](cudaArray_t array, const cudaPitchedPtr& memory, cudaPos corner) {
+        return array == nullptr ? window(memory, corner, extent)
+                                : box_in(array_of(context, array), {corner.x * unit, corner.y, corner.z}, extent);
+    };
+    return {side(p.dstArray, p.dstPtr, p.dstPos), side(p.srcArray, p.srcPtr, p.srcPos), extent, p.kind};
+}
+
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
     return host_call([&](Context& context) { copy(context, copy_1d(to, from, bytes, kind), Form::Plain); });
 }
@@ -117,11 +125,11 @@ cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_
 }
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) {
-    return host_call([&](Context& context) { copy(context, copy_3d(parameters), Form::Plain); });
+    return host_call([&](Context& context) { copy(context, copy_3d(context, parameters), Form::Plain); });
 }
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream) {
-    return host_call([&](Context& context) { copy(context, copy_3d(parameters), Form::Async, stream); });
+    return host_call([&](Context& context) { copy(context, copy_3d(context, parameters), Form::Async, stream); });
 }
 
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t bytes) {

@@ -3,7 +3,9 @@
 
 #include <bit>
 
+#include "runtime/capture.hpp"
 #include "runtime/entry.hpp"
+#include "runtime/thread_state.hpp"
 
 using namespace simt::runtime;
 
@@ -37,15 +39,18 @@ cudaError_t cudaRuntimeGetVersion(int* version) { return cudaDriverGetVersion(ve
 
 cudaError_t cudaGetDeviceCount(int* count) {
     if (count != nullptr) *count = 0;  // For a program that ignores a failure to start.
-    return host_call([&](Context&) { result(count) = 1; });
+    return host_call([&](Context&) { result(count) = static_cast<int>(Process::get().contexts().size()); });
 }
 
 cudaError_t cudaGetDevice(int* device) {
-    return host_call([&](Context&) { result(device) = 0; });
+    return host_call([&](Context& context) { result(device) = static_cast<int>(context.ordinal()); });
 }
 
 cudaError_t cudaSetDevice(int device) {
-    return host_call([&](Context&) { require_device(device); });
+    return host_call([&](Context&) {
+        Process::get().context(device);
+        this_thread().device = device;
+    });
 }
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
@@ -56,20 +61,21 @@ cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-    return host_call([&](Context& context) { result(flags) = context.state().device_flags | cudaDeviceMapHost; });
+    return host_call([&](Context& context) { result(flags) = context.settings().device_flags | cudaDeviceMapHost; });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
     return host_call([&](Context& context) {
         require_flags(flags, cudaDeviceMask);
         require(std::popcount(flags & cudaDeviceScheduleMask) <= 1);
-        context.state().device_flags = flags;
+        context.settings().device_flags = flags;
     });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
     return device_call([&](Context& context) {
-        result(value) = context.state().limits.find(limit).value_or(context.device().limits.at(describe(limit).name));
+        result(value) =
+            context.settings().limits.find(limit).value_or(context.device().limits.at(describe(limit).name));
     });
 }
 
@@ -77,18 +83,18 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
     return device_call([&](Context& context) {
         require(value <= describe(limit).most);
         context.backend().set_limit(describe(limit).name, value);
-        context.state().limits.set(limit, value);
+        context.settings().limits.set(limit, value);
     });
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
-    return device_call([&](Context& context) { result(config) = context.state().cache_config; });
+    return device_call([&](Context& context) { result(config) = context.settings().cache_config; });
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
     return device_call([&](Context& context) {
         require_between(config, cudaFuncCachePreferNone, cudaFuncCachePreferEqual);
-        context.state().cache_config = config;
+        context.settings().cache_config = config;
     });
 }
 
@@ -104,28 +110,40 @@ cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config) {
 
 cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
     return host_call([&](Context&) {
-        require_device(device);
-        require_device(peer);
-        result(can_access) = 0;
+        result(can_access) = &Process::get().context(device) != &Process::get().context(peer) ? 1 : 0;
     });
 }
 
-cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
-    return device_call([&](Context&) {
-        require_device(peer);
-        throw CudaError(cudaErrorPeerAccessUnsupported);
+cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int device, int peer) {
+    return host_call([&](Context&) {
+        require(&Process::get().context(device) != &Process::get().context(peer), cudaErrorInvalidDevice);
+        require_between(attribute, cudaDevP2PAttrPerformanceRank, cudaDevP2PAttrCudaArrayAccessSupported);
+        result(value) = attribute == cudaDevP2PAttrPerformanceRank ? 0 : 1;
+    });
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+    return device_call([&](Context& context) {
+        const Context& other = Process::get().context(peer);
+        require(&other != &context, cudaErrorPeerAccessUnsupported);
+        require_flags(flags, 0);
+        require(context.backend().set_peer_access(other.ordinal(), true), cudaErrorPeerAccessAlreadyEnabled);
     });
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {
-    return device_call([&](Context&) {
-        require_device(peer);
-        throw CudaError(cudaErrorPeerAccessNotEnabled);
+    return device_call([&](Context& context) {
+        const Context& other = Process::get().context(peer);
+        context.backend().synchronize();  // Queued kernels may count on it.
+        require(context.backend().set_peer_access(other.ordinal(), false), cudaErrorPeerAccessNotEnabled);
     });
 }
 
 cudaError_t cudaDeviceSynchronize() {
-    return host_call([](Context& context) { context.synchronize(); });
+    return host_call([](Context& context) {
+        require_no_capture(context, true);
+        context.synchronize();
+    });
 }
 
 cudaError_t cudaDeviceReset() {

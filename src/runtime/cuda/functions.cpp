@@ -12,7 +12,7 @@ namespace {
 
 u32 carveout_percent(Context& context, const KernelSettings& kernel) {
     if (kernel.carveout_percent) return *kernel.carveout_percent;
-    switch (kernel.cache_config == cudaFuncCachePreferNone ? context.state().cache_config.load()
+    switch (kernel.cache_config == cudaFuncCachePreferNone ? context.settings().cache_config.load()
                                                            : kernel.cache_config) {
         case cudaFuncCachePreferL1: return 0;
         case cudaFuncCachePreferEqual: return 50;
@@ -64,13 +64,18 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
         } else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) {
             require_between<int>(value, cudaSharedmemCarveoutDefault, cudaSharedmemCarveoutMaxShared);
             loaded.settings.carveout_percent = value < 0 ? std::nullopt : std::optional<u32>(value);
+        } else if (attribute >= cudaFuncAttributeRequiredClusterWidth &&
+                   attribute <= cudaFuncAttributeRequiredClusterDepth) {
+            require(value > 0);
+            Dim3& size = loaded.settings.cluster.emplace(loaded.settings.cluster.value_or(Dim3{1, 1, 1}));
+            *std::array{&size.x, &size.y, &size.z}[attribute - cudaFuncAttributeRequiredClusterWidth] =
+                static_cast<u32>(value);
+        } else if (attribute == cudaFuncAttributeNonPortableClusterSizeAllowed) {
+            loaded.settings.allows_large_clusters = value != 0;
         } else {
-            require_between(attribute, cudaFuncAttributeClusterDimMustBeSet,
-                            cudaFuncAttributeClusterSchedulingPolicyPreference);
-            throw Failure(Failure::Kind::Unsupported,
-                          "cudaFuncSetAttribute: clusters of thread blocks are not supported");
+            require(attribute == cudaFuncAttributeClusterSchedulingPolicyPreference);
         }
-        program().configure(kernel, loaded.settings);
+        program().configure(context.backend(), kernel, loaded.settings);
     });
 }
 
@@ -79,7 +84,7 @@ cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache config) {
         KernelSettings settings = program().kernel(context.backend(), kernel).settings;
         require_between(config, cudaFuncCachePreferNone, cudaFuncCachePreferEqual);
         settings.cache_config = config;
-        program().configure(kernel, settings);
+        program().configure(context.backend(), kernel, settings);
     });
 }
 

@@ -2,7 +2,9 @@
 #include <span>
 #include <utility>
 
+#include "runtime/capture.hpp"
 #include "runtime/cuda/compiler_hooks.hpp"
+#include "runtime/cuda/works.hpp"
 #include "runtime/entry.hpp"
 #include "runtime/launcher.hpp"
 #include "runtime/thread_state.hpp"
@@ -22,44 +24,86 @@ unsigned push_configuration(const CallConfiguration& configuration) noexcept try
     return fail_call("a launch");
 }
 
-void launch_kernel(Context& context, const void* kernel, const CallConfiguration& call, void** arguments) {
-    context.check();
+/// What only some ways of launching can say.
+struct Attributes {
+    std::optional<Dim3> cluster;
+    bool is_cooperative = false;
+};
+
+LaunchRequest request_for(Context& context, const void* kernel, const CallConfiguration& call, void** arguments,
+                          const Attributes& attributes) {
     const CallSite site = call.return_address != nullptr ? CallSite(call.return_address) : CallSite::capture();
-    launch(
-        context,
-        {
-            .kernel = program().kernel(context.backend(), kernel),
-            .shape = {to_dim3(call.grid), to_dim3(call.block), call.shared_bytes},
-            .arguments = arguments,
-            .stream = call.stream,
-            .host_line = [site] { return site.user_line(); },
-            .on_finish = [&context](const backend::LaunchOutcome& outcome) { context.keep_findings(outcome.findings); },
-        });
+    return {
+        .kernel = program().kernel(context.backend(), kernel),
+        .shape = {to_dim3(call.grid), to_dim3(call.block), call.shared_bytes, attributes.cluster},
+        .arguments = arguments,
+        .host_line = [site] { return site.user_line(); },
+        .on_finish = [&context](const backend::LaunchOutcome& outcome) { context.keep_findings(outcome.findings); },
+        .is_cooperative = attributes.is_cooperative,
+    };
 }
 
-/// Lets through the attributes that only tune performance.
-void check_attribute(const cudaLaunchAttribute& attribute) {
-    const auto refuse = [](const std::string& what) {
-        throw Failure(Failure::Kind::Unsupported, "cudaLaunchKernelEx: " + what + " is not supported");
+/// The work of a graph's node, which can also give its parameters back.
+Work node_work(Context& context, const void* kernel, const CallConfiguration& call, void** arguments,
+               const Attributes& attributes) {
+    struct Kept {
+        cudaKernelNodeParams parameters;
+        std::vector<std::vector<std::byte>> values;
+        std::vector<void*> addresses;
     };
+    const LaunchRequest request = request_for(context, kernel, call, arguments, attributes);
+    Work work = launch_work(context, request);
+    const auto kept = std::make_shared<Kept>();
+    for (const backend::Parameter& parameter : request.kernel.code->attributes().parameters) {
+        const auto* const value = static_cast<const std::byte*>(*arguments++);
+        kept->addresses.push_back(kept->values.emplace_back(value, value + parameter.size).data());
+    }
+    kept->parameters = {const_cast<void*>(kernel), call.grid, call.block, static_cast<unsigned>(call.shared_bytes),
+                        kept->addresses.data()};
+    work.kernel = {kept, &kept->parameters};
+    return work;
+}
+
+void launch_kernel(Context& context, const void* kernel, const CallConfiguration& call, void** arguments,
+                   const Attributes& attributes = {}) {
+    context.check();
+    const StreamInfo stream = context.stream(call.stream);
+    if (stream.device != context.ordinal()) {
+        throw Misuse(
+            cudaErrorInvalidResourceHandle,
+            concat("its stream belongs to device ", stream.device, ", and the current device is ", context.ordinal()),
+            program().kernel(context.backend(), kernel).name);
+    }
+    if (capture_of(context, stream))
+        return submit(context, call.stream, node_work(context, kernel, call, arguments, attributes));
+    launch_work(context, request_for(context, kernel, call, arguments, attributes)).queue(context, *stream.queue);
+}
+
+void apply(const cudaLaunchAttribute& attribute, Attributes& attributes) {
     const auto& [x, y, z] = attribute.val.clusterDim;
     switch (attribute.id) {
+        // These only tune performance.
         case cudaLaunchAttributeIgnore:
         case cudaLaunchAttributeAccessPolicyWindow:
+        case cudaLaunchAttributeClusterSchedulingPolicyPreference:
         case cudaLaunchAttributeProgrammaticStreamSerialization:
         case cudaLaunchAttributePriority:
         case cudaLaunchAttributePreferredSharedMemoryCarveout: return;
-        case cudaLaunchAttributeCooperative:
-            if (attribute.val.cooperative != 0) refuse("a cooperative launch");
-            return;
-        case cudaLaunchAttributeClusterDimension:
-            if (x != 1 || y != 1 || z != 1) refuse("a cluster of thread blocks");
-            return;
+        case cudaLaunchAttributeCooperative: attributes.is_cooperative = attribute.val.cooperative != 0; return;
+        case cudaLaunchAttributeClusterDimension: attributes.cluster = {x, y, z}; return;
     }
-    refuse(concat("launch attribute ", attribute.id));
+    throw Failure(Failure::Kind::Unsupported,
+                  concat("cudaLaunchKernelEx: launch attribute ", attribute.id, " is not supported"));
 }
 
 }  // namespace
+
+Work simt::runtime::kernel_work(Context& context, const cudaKernelNodeParams* parameters) {
+    const cudaKernelNodeParams& p = result(parameters);
+    if (p.extra != nullptr)
+        throw Failure(Failure::Kind::Unsupported, "simt takes a kernel node's arguments in kernelParams, not in extra");
+    return node_work(context, p.func, {p.gridDim, p.blockDim, p.sharedMemBytes}, p.kernelParams, {});
+}
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
     return push_configuration({grid, block, shared_bytes, stream, __builtin_return_address(0)});
@@ -112,9 +156,17 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
     return host_call([&](Context& context) {
         require(config != nullptr && (config->attrs != nullptr || config->numAttrs == 0));
+        Attributes attributes;
         for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs))
-            check_attribute(attribute);
+            apply(attribute, attributes);
         launch_kernel(context, kernel, {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream},
-                      arguments);
+                      arguments, attributes);
+    });
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+    return host_call([&](Context& context) {
+        launch_kernel(context, kernel, {grid, block, shared_bytes, stream}, arguments, {.is_cooperative = true});
     });
 }

@@ -16,7 +16,9 @@ backend::MemoryRange managed_range(Context& context, const void* pointer, u64 by
 
 void require_location(cudaMemLocation location, cudaError_t unknown_device) {
     require_between(location.type, cudaMemLocationTypeDevice, cudaMemLocationTypeHostNumaCurrent);
-    require(location.type != cudaMemLocationTypeDevice || location.id == 0, unknown_device);
+    require(location.type != cudaMemLocationTypeDevice ||
+                (location.id >= 0 && location.id < std::ssize(Process::get().contexts())),
+            unknown_device);
 }
 
 }  // namespace
@@ -43,7 +45,7 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocat
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned flags) {
     return device_call([&](Context& context) {
-        const bool legacy = context.stream(stream).queue == context.stream(cudaStreamLegacy).queue;
+        const bool legacy = context.stream(stream).is_legacy;
         require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
                 (flags == cudaMemAttachSingle && !legacy));
         const backend::MemoryRange range = managed_range(context, pointer, bytes);

@@ -168,37 +168,46 @@ void fill_properties(const device::Description& device, Properties& p) {
     set(p.cooperativeMultiDeviceLaunch, cudaDevAttrReserved96);
 }
 
+template <class Properties>
+void tell_apart(Properties& p, int device) {
+    p.pciBusID += device;
+    p.uuid.bytes[sizeof p.uuid.bytes - 1] = static_cast<char>(device);
+}
+
 }  // namespace
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-    return host_call([&](Context& context) {
-        require_device(device);
-        result(value) = static_cast<int>(attribute_value(context.device(), attribute));
+    return host_call([&](Context&) {
+        const Context& context = Process::get().context(device);
+        result(value) = static_cast<int>(attribute_value(context.device(), attribute)) +
+                        (attribute == cudaDevAttrPciBusId ? device : 0);
     });
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int bytes, int device) {
-    return host_call([&](Context& context) {
-        require_device(device);
+    return host_call([&](Context&) {
+        const Context& context = Process::get().context(device);
         require(text != nullptr && bytes > 0);
         const auto part = [&](cudaDeviceAttr id) {
             return static_cast<unsigned>(attribute_value(context.device(), id));
         };
-        require(std::snprintf(text, bytes, "%04X:%02X:%02X.0", part(cudaDevAttrPciDomainId), part(cudaDevAttrPciBusId),
-                              part(cudaDevAttrPciDeviceId)) < bytes);
+        require(std::snprintf(text, bytes, "%04X:%02X:%02X.0", part(cudaDevAttrPciDomainId),
+                              part(cudaDevAttrPciBusId) + context.ordinal(), part(cudaDevAttrPciDeviceId)) < bytes);
     });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-    return host_call([&](Context& context) {
-        require_device(device);
+    return host_call([&](Context&) {
+        const Context& context = Process::get().context(device);
         fill_properties(context.device(), result(properties));
+        tell_apart(*properties, device);
     });
 }
 
 cudaError_t cudaGetDeviceProperties_v2(cudaDeviceProp12* properties, int device) {
-    return host_call([&](Context& context) {
-        require_device(device);
+    return host_call([&](Context&) {
+        const Context& context = Process::get().context(device);
         fill_properties(context.device(), result(properties));
+        tell_apart(*properties, device);
     });
 }

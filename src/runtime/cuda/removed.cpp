@@ -48,7 +48,42 @@ extern "C" [[gnu::visibility("default")]] cudaError_t cuda12MemPrefetchAsync(con
     return cudaMemPrefetchAsync(pointer, bytes, location_of(device), 0, stream);
 }
 
+// CUDA 12 has graphs' edges with and without their data.
+#define SIMT_EXPORT extern "C" [[gnu::visibility("default")]] cudaError_t
+
+SIMT_EXPORT cuda12GraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                       size_t count) {
+    return cudaGraphAddDependencies(graph, from, to, nullptr, count);
+}
+
+SIMT_EXPORT cudaGraphAddDependencies_v2(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                        const cudaGraphEdgeData* edges, size_t count) {
+    return cudaGraphAddDependencies(graph, from, to, edges, count);
+}
+
+SIMT_EXPORT cuda12GraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to, size_t* count) {
+    return cudaGraphGetEdges(graph, from, to, nullptr, count);
+}
+
+SIMT_EXPORT cudaGraphGetEdges_v2(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to,
+                                 cudaGraphEdgeData* edges, size_t* count) {
+    return cudaGraphGetEdges(graph, from, to, edges, count);
+}
+
+SIMT_EXPORT cudaStreamGetCaptureInfo_v2(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
+                                        cudaGraph_t* graph, const cudaGraphNode_t** dependencies, size_t* count) {
+    return cudaStreamGetCaptureInfo(stream, status, id, graph, dependencies, nullptr, count);
+}
+
+SIMT_EXPORT cudaStreamGetCaptureInfo_v3(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
+                                        cudaGraph_t* graph, const cudaGraphNode_t** dependencies,
+                                        const cudaGraphEdgeData** edges, size_t* count) {
+    return cudaStreamGetCaptureInfo(stream, status, id, graph, dependencies, edges, count);
+}
+
 __asm__(
+    ".symver cuda12GraphAddDependencies, cudaGraphAddDependencies@libcudart.so.12\n"
+    ".symver cuda12GraphGetEdges, cudaGraphGetEdges@libcudart.so.12\n"
     ".symver cuda12MemAdvise, cudaMemAdvise@libcudart.so.12\n"
     ".symver cuda12MemPrefetchAsync, cudaMemPrefetchAsync@libcudart.so.12\n"
     ".symver cuda12MemPrefetchAsync, cudaMemPrefetchAsync_ptsz@libcudart.so.12\n");

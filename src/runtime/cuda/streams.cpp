@@ -1,6 +1,8 @@
 // Streams, their callbacks, and events.
 #include <algorithm>
 
+#include "runtime/capture.hpp"
+#include "runtime/cuda/works.hpp"
 #include "runtime/entry.hpp"
 #include "runtime/thread_state.hpp"
 
@@ -13,8 +15,8 @@ constexpr int kLeastPriority = 0;
 constexpr int kGreatestPriority = -5;
 
 /// Queues the program's `function(status)`, where `status` is the sticky error by then.
-void call_in_stream(Context& context, cudaStream_t stream, std::function<void(cudaError_t)> function) {
-    context.backend().call_host(*context.stream(stream).queue, [&context, call = std::move(function)] {
+void call_in_stream(Context& context, backend::Stream& stream, std::function<void(cudaError_t)> function) {
+    context.backend().call_host(stream, [&context, call = std::move(function)] {
         context.flush_output();
         this_thread().in_callback = true;
         call(code_of(context.backend().sticky_error()));
@@ -28,7 +30,47 @@ cudaError_t readiness(Context& context, bool done) {
     return done ? cudaSuccess : cudaErrorNotReady;
 }
 
+/// The device that a stream or an event belongs to, which need not be the current one.
+Context& owner_of(u32 device) { return Process::get().context(static_cast<int>(device)); }
+
+/// The stream's next work will come after what the event has captured.
+void join_capture(Context& context, const StreamInfo& stream, const CapturingStream& captured) {
+    require(!stream.is_legacy, cudaErrorStreamCaptureImplicit);
+    std::shared_ptr<CapturingStream> own = capture_of(context, stream);
+    if (!own)
+        context.state().captures.set(stream.queue.get(), own = std::make_shared<CapturingStream>(
+                                                             CapturingStream{captured.capture, {}, stream.flags == 0}));
+    require(own->capture == captured.capture, cudaErrorStreamCaptureMerge);
+    for (cudaGraphNode_t node : captured.last) {
+        if (std::ranges::count(own->last, node) == 0) own->last.push_back(node);
+    }
+}
+
 }  // namespace
+
+Work simt::runtime::host_work(cudaHostFn_t function, void* data) {
+    require(function != nullptr);
+    return {cudaGraphNodeTypeHost, [=](Context& context, backend::Stream& stream) {
+                call_in_stream(context, stream, [=](cudaError_t status) {
+                    if (status == cudaSuccess) function(data);
+                });
+            }};
+}
+
+Work simt::runtime::record_work(Context& context, cudaEvent_t event) {
+    context.event(event);
+    return {cudaGraphNodeTypeEventRecord, [event](Context& runner, backend::Stream& stream) {
+                const EventInfo before = runner.event(event);
+                runner.state().events.set(event, {before.device, before.flags, runner.backend().mark(stream)});
+            }};
+}
+
+Work simt::runtime::wait_work(Context& context, cudaEvent_t event) {
+    context.event(event);
+    return {cudaGraphNodeTypeWaitEvent, [event](Context& runner, backend::Stream& stream) {
+                if (const auto marker = runner.event(event).marker) runner.backend().wait_for(stream, marker);
+            }};
+}
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, cudaStreamDefault); }
 
@@ -41,7 +83,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, i
         require_flags(flags, cudaStreamNonBlocking);
         const auto kind = flags == 0 ? backend::StreamKind::Blocking : backend::StreamKind::NonBlocking;
         result(stream) = static_cast<cudaStream_t>(context.new_handle());
-        context.state().streams.set(*stream, {context.backend().create_stream(kind), flags,
+        context.state().streams.set(*stream, {context.backend().create_stream(kind), context.ordinal(), flags,
                                               std::clamp(priority, kGreatestPriority, kLeastPriority)});
     });
 }
@@ -66,27 +108,25 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
     return device_call([&](Context& context) { result(priority) = context.stream(stream).priority; });
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-    return device_call([&](Context& context) {
-        context.stream(stream);
-        result(status) = cudaStreamCaptureStatusNone;  // No capture can begin.
-    });
-}
-
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
     return device_call(
-        [&](Context& context) { return readiness(context, context.backend().idle(*context.stream(stream).queue)); });
+        [&](Context& context) { return readiness(context, context.backend().idle(*uncaptured(context, stream))); });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    return host_call([&](Context& context) { context.synchronize(*context.stream(stream).queue); });
+    return host_call(
+        [&](Context& context) { owner_of(context.stream(stream).device).synchronize(*uncaptured(context, stream)); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
     return device_call([&](Context& context) {
         require_flags(flags, cudaEventWaitExternal);
-        const auto queue = context.stream(stream).queue;
-        if (const auto marker = context.event(event).marker) context.backend().wait_for(*queue, marker);
+        const StreamInfo target = context.stream(stream);
+        const EventInfo awaited = context.event(event);
+        if (awaited.captured && !awaited.captured->capture->is_over)
+            return join_capture(context, target, *awaited.captured);
+        if (flags == 0 && capture_of(context, target)) return require(!awaited.marker, cudaErrorStreamCaptureIsolation);
+        submit(context, stream, wait_work(context, event));
     });
 }
 
@@ -96,17 +136,13 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
         if (context.has_thrown_sticky_error()) context.check();
         require(callback != nullptr);
         require_flags(flags, 0);
-        call_in_stream(context, stream, [=](cudaError_t status) { callback(stream, status, data); });
+        call_in_stream(context, *uncaptured(context, stream),
+                       [=](cudaError_t status) { callback(stream, status, data); });
     });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-    return device_call([&](Context& context) {
-        require(function != nullptr);
-        call_in_stream(context, stream, [=](cudaError_t status) {
-            if (status == cudaSuccess) function(data);
-        });
-    });
+    return device_call([&](Context& context) { submit(context, stream, host_work(function, data)); });
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }
@@ -116,7 +152,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
         require_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
         require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0);
         result(event) = static_cast<cudaEvent_t>(context.new_handle());
-        context.state().events.set(*event, {flags});
+        context.state().events.set(*event, {context.ordinal(), flags});
     });
 }
 
@@ -126,15 +162,23 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-    return device_call([&](Context& context) {
-        const unsigned flags = context.event(event).flags;
-        context.state().events.set(event, {flags, context.backend().mark(*context.stream(stream).queue)});
-    });
+    return cudaEventRecordWithFlags(event, stream, 0);
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-    const cudaError_t error = device_call([&](Context&) { require_flags(flags, cudaEventRecordExternal); });
-    return error != cudaSuccess ? error : cudaEventRecord(event, stream);
+    return device_call(
+        [&](Context& context) {
+            require_flags(flags, cudaEventRecordExternal);
+            const EventInfo before = context.event(event);
+            const StreamInfo target = context.stream(stream);
+            if (before.device != target.device)
+                throw Misuse(cudaErrorInvalidResourceHandle, "the event and the stream belong to different devices");
+            const auto capturing = capture_of(context, target);
+            if (capturing && flags == 0)
+                return context.state().events.set(event, {before.device, before.flags, nullptr, *capturing});
+            submit(context, stream, record_work(context, event));
+        },
+        flags == 0 ? "cudaEventRecord" : __func__);
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
@@ -146,7 +190,8 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     return host_call([&](Context& context) {
-        if (const auto marker = context.event(event).marker) context.synchronize(*marker);
+        const EventInfo awaited = context.event(event);
+        if (awaited.marker) owner_of(awaited.device).synchronize(*awaited.marker);
         context.check();
     });
 }

@@ -28,15 +28,6 @@ cudaError_t refuse(const char* symbol, const char* feature) noexcept {
     extern "C" [[gnu::visibility("default")]] cudaError_t symbol() { return refuse(#symbol, SIMT_FEATURE); }
 #include "runtime/cuda/unsupported.def"
 
-struct ChannelFormat {
-    int x, y, z, w, kind;
-};
-
-// It returns no error code, and programs call it whether or not they go on to make a texture.
-extern "C" [[gnu::visibility("default")]] ChannelFormat cudaCreateChannelDesc(int x, int y, int z, int w, int kind) {
-    return {x, y, z, w, kind};
-}
-
 // Called before main() for features that fail later, where they are used.
 extern "C" [[gnu::visibility("default")]] void __cudaRegisterHostVar() {}
 extern "C" [[gnu::visibility("default")]] void __cudaRegisterUnifiedTable() {}

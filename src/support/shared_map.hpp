@@ -4,7 +4,7 @@
 #include <mutex>
 #include <optional>
 
-namespace simt::runtime {
+namespace simt {
 
 /// A map that any thread may use. Values go in and out by copy.
 template <class Key, class Value>
@@ -26,6 +26,17 @@ public:
         return values_.erase(key) > 0;
     }
 
+    template <class Predicate>
+    void erase_if(Predicate is_doomed) {
+        const std::lock_guard lock(mutex_);
+        std::erase_if(values_, [&](const auto& entry) { return is_doomed(entry.second); });
+    }
+
+    std::map<Key, Value> all() const {
+        const std::lock_guard lock(mutex_);
+        return values_;
+    }
+
     void clear() {
         const std::lock_guard lock(mutex_);
         values_.clear();
@@ -36,4 +47,4 @@ private:
     std::map<Key, Value> values_;
 };
 
-}  // namespace simt::runtime
+}  // namespace simt

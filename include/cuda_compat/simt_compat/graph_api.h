@@ -1,0 +1,73 @@
+// The functions of graphs and memory pools. A part of cuda_runtime_api.h.
+#pragma once
+
+// Stream-ordered allocation
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) __SIMT_TWIN(cudaMallocAsync_ptsz);
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream)
+    __SIMT_TWIN(cudaMallocFromPoolAsync_ptsz);
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) __SIMT_TWIN(cudaFreeAsync_ptsz);
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device);
+cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device);
+cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
+cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties);
+cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool);
+cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value);
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes_to_keep);
+
+// Capture
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode)
+    __SIMT_TWIN(cudaStreamBeginCapture_ptsz);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) __SIMT_TWIN(cudaStreamEndCapture_ptsz);
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id __SIMT_OR(0), cudaGraph_t* graph __SIMT_OR(0),
+                                     const cudaGraphNode_t** dependencies __SIMT_OR(0),
+                                     const cudaGraphEdgeData** edges __SIMT_OR(0), size_t* count __SIMT_OR(0))
+    __SIMT_TWIN(cudaStreamGetCaptureInfo_ptsz);
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode);
+
+// Building graphs
+#define __SIMT_NEW_NODE cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count
+cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned int flags);
+cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph);
+cudaError_t cudaGraphDestroy(cudaGraph_t graph);
+cudaError_t cudaGraphAddKernelNode(__SIMT_NEW_NODE, const cudaKernelNodeParams* parameters);
+cudaError_t cudaGraphAddMemcpyNode(__SIMT_NEW_NODE, const cudaMemcpy3DParms* parameters);
+cudaError_t cudaGraphAddMemcpyNode1D(__SIMT_NEW_NODE, void* to, const void* from, size_t bytes, cudaMemcpyKind kind);
+cudaError_t cudaGraphAddMemsetNode(__SIMT_NEW_NODE, const cudaMemsetParams* parameters);
+cudaError_t cudaGraphAddHostNode(__SIMT_NEW_NODE, const cudaHostNodeParams* parameters);
+cudaError_t cudaGraphAddChildGraphNode(__SIMT_NEW_NODE, cudaGraph_t child);
+cudaError_t cudaGraphAddEmptyNode(__SIMT_NEW_NODE);
+cudaError_t cudaGraphAddEventRecordNode(__SIMT_NEW_NODE, cudaEvent_t event);
+cudaError_t cudaGraphAddEventWaitNode(__SIMT_NEW_NODE, cudaEvent_t event);
+cudaError_t cudaGraphAddMemAllocNode(__SIMT_NEW_NODE, cudaMemAllocNodeParams* parameters);
+cudaError_t cudaGraphAddMemFreeNode(__SIMT_NEW_NODE, void* pointer);
+#undef __SIMT_NEW_NODE
+cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node);
+cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                     const cudaGraphEdgeData* edges, size_t count);
+cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count);
+cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count);
+cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGraphNode_t* to, cudaGraphEdgeData* edges,
+                              size_t* count);
+cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type);
+cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* parameters);
+cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* parameters);
+
+// Running graphs
+cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags __SIMT_OR(0));
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
+                                          unsigned long long flags __SIMT_OR(0));
+cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) __SIMT_TWIN(cudaGraphUpload_ptsz);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) __SIMT_TWIN(cudaGraphLaunch_ptsz);
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* outcome);
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams* parameters);
+cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                             const cudaMemcpy3DParms* parameters);
+cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                             const cudaMemsetParams* parameters);
+cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
+                                           const cudaHostNodeParams* parameters);
+cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node, unsigned int is_enabled);
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable);

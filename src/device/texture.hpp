@@ -1,0 +1,54 @@
+// How the texture unit turns coordinates into texels and blends them, by rules measured on an H100.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "support/types.hpp"
+
+namespace simt::device {
+
+/// A texture or a surface: texels in global memory, and how to read them.
+struct Texture {
+    enum class Channels : u8 { Signed, Unsigned, Float };
+    enum class Edge : u8 { Wrap, Clamp, Mirror, Border };
+
+    Address address = 0;
+    std::array<u32, 3> size{1, 1, 1};  ///< The last counts layers, if there are any.
+    u64 row_pitch = 0;
+    u32 dimensions = 1;
+    Channels kind = Channels::Float;
+    u32 channels = 1;
+    u32 channel_bytes = 4;
+
+    bool is_surface = false;
+    bool is_buffer = false;  ///< Read by index, with zero outside it.
+    bool normalises_coordinates = false;
+    bool normalises_values = false;
+    bool blends = false;
+    std::array<Edge, 3> edges{};
+    std::array<u32, 4> border{};
+
+    u32 texel_bytes() const { return channels * channel_bytes; }
+    u64 bytes() const { return (u64{size[1]} * size[2] - 1) * row_pitch + u64{size[0]} * texel_bytes(); }
+    u64 offset_of(u32 x, u32 y, u32 z) const { return (u64{z} * size[1] + y) * row_pitch + u64{x} * texel_bytes(); }
+};
+
+/// The texels that one sample reads.
+struct Footprint {
+    static constexpr u32 kWholeWeight = 256;
+
+    struct Texel {
+        std::optional<u64> offset;  ///< None for the border.
+        u32 weight = kWholeWeight;
+    };
+
+    std::array<Texel, 8> texels;  ///< x changes fastest.
+    u32 count = 1;
+};
+
+/// With `blends`, the neighbours on all sides.
+Footprint footprint(const Texture& texture, u32 layer, std::array<f32, 3> coordinates, bool blends);
+Footprint footprint(const Texture& texture, u32 layer, std::array<s32, 3> indices);
+
+}  // namespace simt::device

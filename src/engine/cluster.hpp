@@ -1,0 +1,57 @@
+// Thread block clusters. A launch that has them runs one block at a time, so nothing here needs a lock.
+#pragma once
+
+#include <map>
+
+#include "engine/launch.hpp"
+
+namespace simt::engine {
+
+class Block;
+
+/// A block's place among a grid's clusters.
+struct ClusterPlace {
+    ClusterPlace(const Launch& launch, u64 block);
+
+    Dim3 counts;   ///< Of clusters in the grid.
+    Dim3 cluster;  ///< Which of them.
+    Dim3 within;
+    u64 index = 0;  ///< Of the cluster.
+    u32 rank = 0;
+};
+
+/// The index in the grid of a cluster's block.
+u64 block_of_cluster(const Launch& launch, u64 cluster, u32 rank);
+
+/// The blocks of one cluster, and their barrier. It does not wait for threads that have exited.
+class Cluster {
+public:
+    Cluster(u32 blocks, u32 threads_per_block);
+
+    /// Null unless it has started and not finished.
+    Block*& member(u32 rank) { return members_[rank]; }
+    u32 size() const { return static_cast<u32>(members_.size()); }
+    bool is_over() const { return live_ == 0; }
+
+    void arrive(u32 rank, u32 thread);
+    void exit(u32 rank, u32 thread);
+    /// Whether all have arrived as often as this thread has.
+    bool has_caught_up_with(u32 rank, u32 thread) const {
+        return arrivals_[rank * threads_per_block_ + thread] <= phase_;
+    }
+
+private:
+    void stop_awaiting();
+
+    std::vector<Block*> members_;
+    std::vector<u64> arrivals_;
+    const u32 threads_per_block_;
+    u64 phase_ = 0;
+    u32 live_;
+    u32 awaited_;
+};
+
+/// Those of a launch that have started and are not over, by their index.
+using Clusters = std::map<u64, Cluster>;
+
+}  // namespace simt::engine

@@ -1,0 +1,95 @@
+// PTX ISA, "Asynchronous copy" and "mbarrier".
+#include <cstring>
+
+#include "isa/table.hpp"
+
+namespace simt::isa {
+namespace {
+
+/// A barrier in memory. Its layout is ours to choose; an arrival's token is the state that it found.
+struct MemoryBarrier {
+    u64 pending : 20;
+    u64 expected : 20;
+    u64 bytes : 23;  ///< Expected, less those that have come. They may come first.
+    u64 phase : 1;
+};
+
+MemoryBarrier barrier_in(u64 bits) { return std::bit_cast<MemoryBarrier>(bits); }
+
+/// The operands are the count of arrivals, and of bytes to expect.
+template <bool Drops>
+bool arrive(const Arguments& arguments, Registers registers, Mask active, const Cells& cells) {
+    for (const unsigned lane : Lanes(active)) {
+        u64& token = arguments.slots[0].in<u64>(registers)[lane];
+        std::memcpy(&token, cells.at[lane], sizeof token);
+        MemoryBarrier barrier = barrier_in(token);
+        const u32 arrivals = arguments.slots[2].in<u32>(registers)[lane];
+        const u32 bytes = arguments.slots[3].in<u32>(registers)[lane];
+        if (Drops) barrier.expected -= arrivals;
+        barrier.pending -= arrivals;
+        barrier.bytes += bytes;
+        if (barrier.pending == 0 && barrier.bytes == 0 && (arrivals | bytes) != 0) {
+            barrier.pending = barrier.expected;
+            barrier.phase ^= 1;
+        }
+        std::memcpy(cells.at[lane], &barrier, sizeof barrier);
+    }
+    return true;
+}
+
+void add_barrier_rows(Table& t) {
+    using enum Type;
+    const std::string own = "{.shared,.shared::cta}";
+    const std::string any = "{.cta,.cluster}{.shared,.shared::cta,.shared::cluster}";
+    for (const std::string& syntax : {
+             "mbarrier.init" + own,
+             "mbarrier(.arrive,.arrive_drop){.expect_tx,.noComplete}{.release,.relaxed}" + any,
+             "mbarrier(.expect_tx,.complete_tx){.relaxed}" + any,
+             "mbarrier(.test_wait,.try_wait){.parity}{.acquire,.relaxed}{.cta,.cluster}" + own,
+             "cp.async.mbarrier.arrive{.noinc}" + own,
+         }) {
+        t.composite(syntax, {B64});
+    }
+    t.structural("mbarrier.inval" + own, {B64}, Operation::Hint);
+    for (const auto& [name, update] :
+         {std::pair<std::string, Update>(".simt_arrive", arrive<false>), {".simt_drop", arrive<true>}}) {
+        Form& form = t.structural("atom(.release,.relaxed)(.cta,.cluster)" + name, {B64}, Operation::Atomic);
+        form.update = update;
+    }
+
+    t.unit = Unit::Integer;
+    t.untyped("mbarrier.pending_count", {B64}, {B32}, {B64},
+              [](u64 token) -> u32 { return barrier_in(token).pending; });
+    t.untyped("simt_new_barrier", {}, {B64}, {B32}, [](u32 count) {
+        return std::bit_cast<u64>(MemoryBarrier{count, count, 0, 0});
+    });
+    t.untyped("simt_phase_is_over", {}, {Pred}, {B64, B64},
+              [](u64 state, u64 token) { return barrier_in(state).phase != barrier_in(token).phase; });
+    t.untyped("simt_phase_is_over.parity", {}, {Pred}, {B64, B32},
+              [](u64 state, u32 parity) { return barrier_in(state).phase != (parity & 1); });
+}
+
+}  // namespace
+
+void add_async_rows(Table& t) {
+    using enum Type;
+    t.unit = Unit::Memory;
+    t.composite("cp.async(.ca,.cg)(.shared,.shared::cta).global{.L2::cache_hint}{.L2::64B,.L2::128B,.L2::256B}", {});
+    t.composite(
+        "cp.async.bulk(.shared::cluster,.shared::cta)(.global,.shared::cta).mbarrier::complete_tx::bytes{.L2::cache_"
+        "hint}",
+        {});
+    t.composite("cp.async.bulk.global.shared::cta.bulk_group{.L2::cache_hint}", {});
+    // A copy is made at once. These tell the analyses when the program may count on it.
+    t.service("cp.async.commit_group", {}, Service::CommitCopies, {}, {});
+    t.service("cp.async.wait_group", {}, Service::AwaitCopies, {}, {U32});
+    t.service("cp.async.wait_all", {}, Service::AwaitCopies, {}, {});
+    t.service("simt_hand_over_copies", {}, Service::HandOverCopies, {}, {});
+    for (const char* syntax : {"cp.async.bulk.commit_group", "cp.async.bulk.wait_group{.read}",
+                               "cp.async.bulk.prefetch.L2.global{.L2::cache_hint}"}) {
+        t.structural(syntax, {}, Operation::Hint);
+    }
+    add_barrier_rows(t);
+}
+
+}  // namespace simt::isa
