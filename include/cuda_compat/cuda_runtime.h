@@ -62,4 +62,7 @@
 #ifdef __cplusplus
 #include "simt_compat/early_registration.h"
 #include "simt_compat/runtime_templates.h"
+extern "C++" {
+#include "simt_compat/textures.h"
+}
 #endif

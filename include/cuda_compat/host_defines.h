@@ -14,8 +14,14 @@
 #define __constant__ __attribute__((constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
-// clang accepts its `managed` attribute and ignores it, which would leave host and device with separate variables.
-#define __managed__ _Pragma("GCC error \"__managed__ variables need nvcc; with clang, use cudaMallocManaged\"")
+// clang ignores its `managed` attribute. So the runtime puts what it finds in this section at the host's own address.
+#if defined(__CUDACC_RDC__)
+#define __managed__ _Pragma("GCC error \"with -rdc=true, __managed__ variables need nvcc\"")
+#elif defined(__CUDA_ARCH__)
+#define __managed__ __attribute__((device, used))
+#else
+#define __managed__ __attribute__((device, used, section("simt_managed")))
+#endif
 #define __cluster_dims__(...) _Pragma("GCC error \"thread block clusters need nvcc\"")
 
 // A keyword from clang 15 on. libstdc++ writes __attribute__((__noinline__)), where this spelling, unlike a nested

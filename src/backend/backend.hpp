@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -79,6 +80,12 @@ public:
 
     /// A `__device__`, `__constant__` or `__managed__` variable.
     virtual std::optional<MemoryRange> variable(const std::string& name) = 0;
+};
+
+/// Where a module's managed variables are, if they are somewhere already.
+struct ManagedHomes {
+    Module* twin = nullptr;  ///< The same module on another device.
+    std::map<std::string, void*> on_host;
 };
 
 struct LaunchOutcome {
@@ -164,9 +171,8 @@ public:
     /// Whether kernels may use that device's memory. False if that changes nothing.
     virtual bool set_peer_access(u32 /*peer*/, bool /*is_allowed*/) { return false; }
 
-    /// Throws a Failure for invalid or unsupported PTX. `twin` is null, or the same module on another device, whose
-    /// managed variables this one shares.
-    virtual std::shared_ptr<Module> load_module(std::string_view ptx, Module* twin) = 0;
+    /// Throws a Failure for invalid or unsupported PTX.
+    virtual std::shared_ptr<Module> load_module(std::string_view ptx, const ManagedHomes& homes) = 0;
 
     /// The number by which kernels know it. The caller has checked that its texels are allocated.
     virtual u64 create_texture(const device::Texture& texture) = 0;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr u64 kFunctionsPerModule = u64{1} << 16;
 
-ir::Module::Placement placement_on(engine::Device& device, u64 number, Module* twin) {
+ir::Module::Placement placement_on(engine::Device& device, u64 number, const ManagedHomes& homes) {
     const auto allocate = [&device](memory::Kind kind, const std::string& name, u64 size) {
         const auto allocation = device.memory.allocate(
             {.size = std::max<u64>(size, 1), .kind = kind, .name = name, .device = device.ordinal});
@@ -25,10 +25,21 @@ ir::Module::Placement placement_on(engine::Device& device, u64 number, Module* t
     };
     return {
         .allocate_variable =
-            [=, discarded = std::deque<std::vector<std::byte>>()](const std::string& name, u64 size,
-                                                                  bool managed) mutable {
-                if (const auto shared = managed && twin != nullptr ? twin->variable(name) : std::nullopt)
-                    return ir::Module::Placement::Bytes{shared->address, discarded.emplace_back(size).data()};
+            [=, &device, discarded = std::deque<std::vector<std::byte>>()](const std::string& name, u64 size,
+                                                                           bool managed) mutable {
+                using Bytes = ir::Module::Placement::Bytes;
+                if (const auto shared = managed && homes.twin != nullptr ? homes.twin->variable(name) : std::nullopt)
+                    return Bytes{shared->address, discarded.emplace_back(size).data()};
+                if (const auto home = homes.on_host.find(name); home != homes.on_host.end()) {
+                    const auto address = std::bit_cast<Address>(home->second);
+                    const auto first = device.memory.track({.address = address,
+                                                            .size = size,
+                                                            .kind = memory::Kind::ManagedVariable,
+                                                            .name = name,
+                                                            .device = device.ordinal});
+                    if (first) std::fill_n(first->host, size, std::byte{0});
+                    return Bytes{address, first ? first->host : discarded.emplace_back(size).data()};
+                }
                 return allocate(managed ? memory::Kind::ManagedVariable : memory::Kind::Variable, name, size);
             },
         .allocate_constant_bank = [=](u64 size) { return allocate(memory::Kind::Constant, "constant memory", size); },
@@ -49,8 +60,8 @@ MemoryRange range_of(const memory::Allocation& allocation) {
 }
 
 SimulatedModule::SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number,
-                                 Module* twin)
-    : SimulatedModule(ptx::parse(ptx), placement_on(device, number, twin), unit) {
+                                 const ManagedHomes& homes)
+    : SimulatedModule(ptx::parse(ptx), placement_on(device, number, homes), unit) {
     ptx_ = std::make_shared<std::string>(ptx);
     architecture_ =
         std::max(module_->text().target, device.description.compute_major * 10 + device.description.compute_minor);

@@ -15,7 +15,8 @@ MemoryRange range_of(const memory::Allocation& allocation);
 class SimulatedModule final : public Module, public std::enable_shared_from_this<SimulatedModule> {
 public:
     /// `number` tells apart the function addresses of a device's modules.
-    SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number, Module* twin);
+    SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number,
+                    const ManagedHomes& homes);
     SimulatedModule(ptx::Module text, const ir::Module::Placement& placement, isa::VectorUnit unit);
 
     std::shared_ptr<const Kernel> kernel(const std::string& name) override;

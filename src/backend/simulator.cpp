@@ -109,8 +109,8 @@ public:
         return (((is_allowed ? device_.peers.fetch_or(bit) : device_.peers.fetch_and(~bit)) & bit) != 0) != is_allowed;
     }
 
-    std::shared_ptr<Module> load_module(std::string_view ptx, Module* twin) override {
-        return std::make_shared<SimulatedModule>(ptx, device_, unit_, machine_->modules_loaded++, twin);
+    std::shared_ptr<Module> load_module(std::string_view ptx, const ManagedHomes& homes) override {
+        return std::make_shared<SimulatedModule>(ptx, device_, unit_, machine_->modules_loaded++, homes);
     }
 
     u64 create_texture(const device::Texture& texture) override {

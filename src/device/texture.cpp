@@ -12,12 +12,17 @@ constexpr s64 kWhole = Footprint::kWholeWeight;
 
 s64 modulo(s64 value, s64 size) { return (value % size + size) % size; }
 
+Edge edge_of(const Texture& texture, u32 axis) {
+    if (texture.is_buffer) return Edge::Border;
+    return texture.normalises_coordinates || texture.edges[axis] == Edge::Border ? texture.edges[axis] : Edge::Clamp;
+}
+
 std::optional<u32> inside(const Texture& texture, u32 axis, s64 index) {
     const s64 size = texture.size[axis];
-    const Edge edge = texture.is_buffer ? Edge::Border : texture.edges[axis];
+    const Edge edge = edge_of(texture, axis);
     if (edge == Edge::Border && (index < 0 || index >= size)) return std::nullopt;
-    if (edge == Edge::Wrap && texture.normalises_coordinates) return modulo(index, size);
-    if (edge == Edge::Mirror && texture.normalises_coordinates) {
+    if (edge == Edge::Wrap) return modulo(index, size);
+    if (edge == Edge::Mirror) {
         index = modulo(index, 2 * size);
         return std::min(index, 2 * size - 1 - index);
     }
@@ -26,7 +31,7 @@ std::optional<u32> inside(const Texture& texture, u32 axis, s64 index) {
 
 std::optional<u64> offset_of(const Texture& texture, u32 layer, std::array<s64, 3> indices) {
     std::array<u32, 3> at{0, 0, std::min(layer, texture.size[2] - 1)};
-    for (u32 axis = 0; axis < texture.dimensions; ++axis) {
+    for (u32 axis = 0; axis < std::max(texture.dimensions, 2U); ++axis) {
         const std::optional<u32> index = inside(texture, axis, indices[axis]);
         if (!index) return std::nullopt;
         at[axis] = *index;
@@ -34,28 +39,38 @@ std::optional<u64> offset_of(const Texture& texture, u32 layer, std::array<s64, 
     return texture.offset_of(at[0], at[1], at[2]);
 }
 
-u32 share(u32 weight, u32 fraction) { return (weight * fraction + kWhole / 2) / kWhole; }
-
 }  // namespace
 
-Footprint footprint(const Texture& texture, u32 layer, std::array<f32, 3> coordinates, bool blends) {
+Footprint footprint(const Texture& texture, u32 layer, std::array<f32, 3> coordinates, bool gathers) {
+    const bool blends = texture.blends || gathers;
+    constexpr f64 kNormalisedSteps = 1 << 21;
     constexpr f64 kFar = 1e12;
+    const u32 axes = std::max(texture.dimensions, 2U);  // A line is a plane of one row, read at y = 0.
     std::array<s64, 3> first{};
     std::array<u32, 3> fractions{};
-    for (u32 axis = 0; axis < texture.dimensions; ++axis) {
+    for (u32 axis = 0; axis < axes; ++axis) {
         const f64 given = std::isnan(coordinates[axis]) ? 0 : coordinates[axis];
-        const f64 at = std::clamp(given * (texture.normalises_coordinates ? texture.size[axis] : 1), -kFar, kFar);
-        const auto fixed = static_cast<s64>(blends ? std::floor((at - 0.5) * kWhole + 0.5) : std::floor(at) * kWhole);
+        const f64 scaled = std::floor(given * kNormalisedSteps) / kNormalisedSteps * texture.size[axis];
+        const f64 at = std::clamp(texture.normalises_coordinates ? scaled : given, -kFar, kFar);
+        auto fixed = static_cast<s64>(blends ? std::floor((at - 0.5) * kWhole + 0.5) : std::floor(at) * kWhole);
+        if (!gathers && edge_of(texture, axis) == Edge::Clamp)
+            fixed = std::clamp<s64>(fixed, 0, (texture.size[axis] - 1) * kWhole);
         fractions[axis] = static_cast<u32>(modulo(fixed, kWhole));
         first[axis] = (fixed - fractions[axis]) / kWhole;
     }
-    Footprint result{.count = blends ? 1U << texture.dimensions : 1};
-    for (u32 axis = 0; blends && axis < texture.dimensions; ++axis) {
-        for (u32 i = 0; i < 1U << axis; ++i) {
-            const u32 far = share(result.texels[i].weight, fractions[axis]);
-            result.texels[i + (1U << axis)].weight = far;
+    Footprint result{.count = blends ? 1U << axes : 1};
+    // Each axis in turn splits the weights so far, in whole 256ths.
+    u32 split = 0;
+    for (const u32 axis : {2U, 0U, 1U}) {
+        if (!blends || axis >= axes) continue;
+        for (u32 i = 0; i < result.count; ++i) {
+            if ((i & ~split) != 0) continue;
+            const bool ties_go_down = axis == 1 && i % 2 == 0;
+            const u32 far = (result.texels[i].weight * fractions[axis] + kWhole / 2 - (ties_go_down ? 1 : 0)) / kWhole;
+            result.texels[i | 1U << axis].weight = far;
             result.texels[i].weight -= far;
         }
+        split |= 1U << axis;
     }
     for (u32 i = 0; i < result.count; ++i)
         result.texels[i].offset =

@@ -47,8 +47,8 @@ struct Footprint {
     u32 count = 1;
 };
 
-/// With `blends`, the neighbours on all sides.
-Footprint footprint(const Texture& texture, u32 layer, std::array<f32, 3> coordinates, bool blends);
+/// A gather takes the neighbours on all sides, as blending does.
+Footprint footprint(const Texture& texture, u32 layer, std::array<f32, 3> coordinates, bool gathers);
 Footprint footprint(const Texture& texture, u32 layer, std::array<s32, 3> indices);
 
 }  // namespace simt::device

@@ -1,4 +1,5 @@
 // Kernels' use of textures and surfaces.
+#include <cmath>
 #include <cstring>
 
 #include "engine/block.hpp"
@@ -27,7 +28,7 @@ public:
     /// The bits that one texel gives.
     u32 fetch(const Footprint::Texel& texel, u32 channel) const {
         if (channel >= texture_.channels) return 0;
-        if (!texel.offset) return texture_.is_buffer ? 0 : texture_.border[channel];
+        if (!texel.offset) return texture_.is_buffer ? 0 : border(channel);
         u32 bits = 0;
         std::memcpy(&bits, texels_ + *texel.offset + u64{channel} * texture_.channel_bytes, texture_.channel_bytes);
         if (texture_.kind == Channels::Float)
@@ -38,8 +39,8 @@ public:
         const unsigned width = 8 * texture_.channel_bytes;
         if (is_signed) bits = static_cast<u32>(static_cast<s32>(bits << (32 - width)) >> (32 - width));
         if (!texture_.normalises_values) return bits;
-        const auto largest = static_cast<f32>(isa::low_bits(is_signed ? width - 1 : width));
-        return std::bit_cast<u32>(std::max(static_cast<f32>(static_cast<s32>(bits)) / largest, -1.0F));
+        return std::bit_cast<u32>(
+            std::max(static_cast<f32>(static_cast<s32>(bits)) / static_cast<f32>(steps_in(width)), -1.0F));
     }
 
     u32 blend(const Footprint& footprint, u32 channel) const {
@@ -48,10 +49,32 @@ public:
         for (const Footprint::Texel& texel : std::span(footprint.texels).first(footprint.count)) {
             if (texel.weight != 0) sum += static_cast<f64>(std::bit_cast<f32>(fetch(texel, channel))) * texel.weight;
         }
-        return std::bit_cast<u32>(static_cast<f32>(sum / Footprint::kWholeWeight));
+        return rounded(sum / Footprint::kWholeWeight, 16);
     }
 
 private:
+    f64 steps_in(unsigned width) const {
+        return static_cast<f64>(isa::low_bits(texture_.kind == Channels::Signed ? width - 1 : width));
+    }
+
+    /// To the precision of the texture's floats, or of normalised integers of that width.
+    u32 rounded(f64 value, unsigned width) const {
+        if (texture_.normalises_values) {
+            constexpr f64 kBelowNoise = 1.0 / 512;  // Texels were rounded to floats, which must not move a tie.
+            return std::bit_cast<u32>(
+                static_cast<f32>(std::floor(value * steps_in(width) + 0.5 + kBelowNoise) / steps_in(width)));
+        }
+        const isa::FloatFormat format = isa::format_of(texture_.channel_bytes == 2 ? isa::Type::F16 : isa::Type::F32);
+        return std::bit_cast<u32>(
+            static_cast<f32>(isa::decode(format, isa::encode(format, value, isa::Rounding::NearestAway))));
+    }
+
+    u32 border(u32 channel) const {
+        const u32 bits = texture_.border[channel];
+        if (texture_.kind != Channels::Float && !texture_.normalises_values) return bits;
+        return rounded(std::bit_cast<f32>(bits), 8 * texture_.channel_bytes);
+    }
+
     const Texture& texture_;
     const std::byte* texels_;
 };
@@ -84,7 +107,7 @@ void sample(const ir::Instruction& instruction, const Texture& texture, const Sa
     const Footprint footprint =
         instruction.modifiers.last_type == isa::Type::S32
             ? device::footprint(texture, layer, coordinates<s32>(lane))
-            : device::footprint(texture, layer, coordinates<f32>(lane), texture.blends || service == Service::Gather);
+            : device::footprint(texture, layer, coordinates<f32>(lane), service == Service::Gather);
     if (service == Service::FindTexel) {
         lane.set<u64>(0, texture.address + footprint.texels[0].offset.value_or(0));
         return lane.set_predicate(1, footprint.texels[0].offset.has_value());

@@ -68,6 +68,14 @@ void Program::add_kernel(Binary& binary, const void* host_stub, const char* name
 void Program::add_variable(Binary& binary, const void* host_shadow, const char* name) {
     const std::lock_guard lock(mutex_);
     variables_[host_shadow] = {&binary, name};
+    const auto section = managed_sections_.upper_bound(host_shadow);
+    if (section != managed_sections_.end() && section->second <= host_shadow)
+        binary.in_place[name] = const_cast<void*>(host_shadow);
+}
+
+void Program::add_managed_section(const void* begin, const void* end) {
+    const std::lock_guard lock(mutex_);
+    managed_sections_[end] = begin;
 }
 
 void Program::add_managed_variable(Binary& binary, void** host_pointer, const char* name, std::size_t bytes) {
@@ -80,6 +88,7 @@ void Program::add_managed_variable(Binary& binary, void** host_pointer, const ch
 void Program::retire(Binary& binary) {
     const std::lock_guard lock(mutex_);
     binary.managed.clear();
+    binary.in_place.clear();
     live_binaries_.erase(binary.wrapper);  // Another library may come to lie at its address.
     std::erase_if(link_groups_, [&](const auto& entry) { return entry.second == binary.link_group; });
 }
@@ -104,8 +113,8 @@ backend::Module& Program::module_of(backend::Backend& backend, Binary& binary) {
             texts[i] = ptx::registered_ptx(units[i]->wrapper, device.compute_major * 10 + device.compute_minor);
         }
         const ptx::LinkedText linked = units.size() > 1 ? ptx::link(texts) : ptx::LinkedText{std::move(texts[0]), {{}}};
-        const std::shared_ptr<backend::Module> module =
-            backend.load_module(linked.text, binary.modules.empty() ? nullptr : binary.modules.begin()->second.get());
+        const std::shared_ptr<backend::Module> module = backend.load_module(
+            linked.text, {binary.modules.empty() ? nullptr : binary.modules.begin()->second.get(), binary.in_place});
         for (std::size_t i = 0; i < units.size(); ++i) {
             units[i]->modules[ordinal] = module;
             units[i]->renamed = linked.renamed[i];
@@ -173,7 +182,8 @@ void Program::reload(backend::Backend& backend) {
     // Host code asks for its managed variables only once, so their pointers must be good again now.
     std::vector<Binary*> needed;
     for (Binary& binary : binaries_) {
-        if (binary.modules.erase(backend.ordinal()) == 0 || binary.managed.empty()) continue;
+        if (binary.modules.erase(backend.ordinal()) == 0 || (binary.managed.empty() && binary.in_place.empty()))
+            continue;
         for (const auto& [name, host_pointer] : binary.managed) variables_.erase(*host_pointer);
         needed.push_back(&binary);
     }

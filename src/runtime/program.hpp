@@ -45,6 +45,8 @@ public:
         std::exception_ptr failure;                               ///< Why it did not load, so that it is tried once.
         /// Each `__managed__` variable's name, and the pointer through which host code reaches it.
         std::vector<std::pair<std::string, void**>> managed;
+        /// The same for clang, whose host code uses the variable itself.
+        std::map<std::string, void*> in_place;
 
         const std::string& name_in_module(const std::string& name) const;
     };
@@ -53,6 +55,8 @@ public:
     Binary& add_binary(const void* wrapper);
     void add_kernel(Binary& binary, const void* host_stub, const char* name);
     void add_variable(Binary& binary, const void* host_shadow, const char* name);
+    /// Variables that are added in this range later are managed.
+    void add_managed_section(const void* begin, const void* end);
     void add_managed_variable(Binary& binary, void** host_pointer, const char* name, std::size_t bytes);
     /// Its library is about to go, or the process to exit. Static destructors may still launch its kernels.
     void retire(Binary& binary);
@@ -89,6 +93,7 @@ private:
     std::map<const void*, u64> link_groups_;        ///< By the address of their executable or shared library.
     std::map<const void*, KernelEntry> kernels_;
     std::map<const void*, Symbol> variables_;
+    std::map<const void*, const void*> managed_sections_;  ///< Each one's end, and its beginning.
     std::deque<std::vector<std::byte>> stand_ins_;
 };
 

@@ -156,6 +156,8 @@ std::vector<std::string> closed_library_names() {
 
 std::string explain_build_errors(std::string_view messages) {
     std::string text = explain_symbols(messages) + explain_toolkit_in_system_folder(messages);
+    if (messages.find("error: reference to __global__ function") != std::string_view::npos)
+        text += "\n  a kernel that launches another needs nvcc, and -rdc=true";
     // The first is clang's wording.
     for (const std::string_view header : names_after(messages, {"fatal error: '"}, "'")) text += explain_header(header);
     for (const std::string_view header : names_after(messages, {"fatal error: "}, ":")) {

@@ -107,10 +107,10 @@ class Errors(CommandTest):
         if COMPILER != "clang":
             self.skipTest("nvcc has its toolkit")
         self.write("toolkit/crt/host_config.h", "")
-        self.write("toolkit/cuda_fp16.h", "struct float2 {};")
-        self.write("a.cu", f'#include "{self.folder}/toolkit/cuda_fp16.h"')
+        self.write("toolkit/cuda_fp8.h", "struct float2 {};")
+        self.write("a.cu", f'#include "{self.folder}/toolkit/cuda_fp8.h"')
         message = self.start(SIMT, "run", "a.cu", status=2).stderr
-        self.assertIn("<cuda_fp16.h> is a header that only the CUDA toolkit has", message)
+        self.assertIn("<cuda_fp8.h> is a header that only the CUDA toolkit has", message)
 
 
 class Cache(CommandTest):

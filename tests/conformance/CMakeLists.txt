@@ -38,10 +38,10 @@ endif()
 foreach(compiler IN LISTS compilers)
     conformance_tests(${compiler} "optimised;debug" ${core_programs})
 endforeach()
-conformance_tests(nvcc "optimised;debug" full_warp_progress full_block_signals full_managed full_streams_events)
-conformance_tests(nvcc optimised
-    full_device_assert full_half full_host_memory full_host_threads full_indirect_calls full_occupancy full_pitched
-    lib_cub_block lib_cub_device lib_curand_kernel lib_libcudacxx_atomics)
+# tests/features has the other programs, optimised.
+conformance_tests(nvcc optimised full_warp_progress full_occupancy)
+conformance_tests(nvcc debug full_warp_progress full_block_signals full_managed full_streams_events full_async_copy
+                  full_cluster full_cooperative_groups full_dynamic_parallelism full_grid_sync)
 
 # kernels/ builds the examples with the default compiler.
 file(GLOB examples ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu)
@@ -55,7 +55,7 @@ endforeach()
 
 add_test(NAME isa.generate COMMAND Python3::Interpreter ${data}/isa/generate.py ${CMAKE_CURRENT_BINARY_DIR}/isa)
 set_tests_properties(isa.generate PROPERTIES FIXTURES_SETUP isa_programs LABELS isa)
-foreach(family IN ITEMS integer bits compare float32 float64 atomic warp convert half)
+foreach(family IN ITEMS integer bits compare float32 float64 atomic warp convert half matrix)
     foreach(unit IN ITEMS baseline avx2 avx512)
         program_test(isa.${family}.${unit} ${CMAKE_CURRENT_BINARY_DIR}/isa/${family}.cu LABELS isa ${unit}
                      OPTIONS --vector-unit ${unit} --expected ${data}/isa/expected/${family}.txt)

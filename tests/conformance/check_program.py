@@ -35,6 +35,7 @@ def main() -> int:
     parser.add_argument("--compiler", default="")
     parser.add_argument("--vector-unit", default="")
     parser.add_argument("--device-debug", action="store_true")
+    parser.add_argument("--refused", action="store_true", help="it must not build, and simt must say what is missing")
     parser.add_argument("--argument", action="append", default=[], help="for the program")
     options = parser.parse_args()
 
@@ -53,6 +54,10 @@ def passes(options: argparse.Namespace, verb: str) -> bool:
         command += ["-G"] if options.device_debug else []
         command += [*flags_in_source(options.source), str(options.source), "--", *options.argument]
         print(shlex.join(command), flush=True)
+        if options.refused:
+            refusal = subprocess.run(command, capture_output=True, text=True, check=False)
+            print(refusal.stderr)
+            return refusal.returncode == 2 and bool(re.search("needs? nvcc|CUDA toolkit", refusal.stderr))
         result = subprocess.run(command, stdout=subprocess.PIPE, check=False)
         findings = json.loads(report.read_text())["findings"] if report.exists() else []
 

@@ -63,7 +63,9 @@ void run(const char* name, Shape shape, cudaChannelFormatDesc format, bool print
     float4* out = nullptr;
     cudaMalloc(&at, kSamples * sizeof(float3));
     cudaMalloc(&out, kSamples * sizeof(float4));
-    for (int linear = 0; linear < (shape == kBuffer ? 1 : 2); ++linear) {
+    // A GPU drops low bits when it blends halves of very different sizes, and simt does not.
+    const bool is_blended_exactly = shape != kBuffer && !(is_float && format.x == 16);
+    for (int linear = 0; linear < (is_blended_exactly ? 2 : 1); ++linear) {
         if (!prints_each) std::printf("%s %s", name, linear ? "linear" : "point");
         for (int mode = 0; mode < (shape == kBuffer ? 1 : 8); ++mode) {
             cudaTextureDesc how{};

@@ -128,12 +128,14 @@ TEST_F(Process, ReportsBadCodeOnceAndGoesOn) {
                   launch_twice("wgmma.fence.sync.aligned;"));
 }
 
-extern "C" cudaError_t cudaGraphLaunch(void*graph, cudaStream_t stream), cudaGraphLaunch_ptsz(void*, cudaStream_t);
+extern "C" cudaError_t cudaMemcpy3DPeerAsync(void* copy, cudaStream_t stream);
+extern "C" cudaError_t cudaMemcpy3DPeerAsync_ptsz(void* copy, cudaStream_t stream);
 
 TEST_F(Process, NamesAFunctionThatItLacksOnce) {
     EXPECT_PRINTS(
-        ContainsRegex("^[^\n]*cudaGraphLaunch is not supported[^\n]*graphs\n[^\n]*\n(cudaErrorNotSupported\n){3}$"),
-        print_name(cudaGraphLaunch(nullptr, nullptr)), print_name(cudaGraphLaunch_ptsz(nullptr, nullptr)),
+        ContainsRegex(
+            "^[^\n]*cudaMemcpy3DPeerAsync is not supported[^\n]*runtime API\n[^\n]*\n(cudaErrorNotSupported\n){3}$"),
+        print_name(cudaMemcpy3DPeerAsync(nullptr, nullptr)), print_name(cudaMemcpy3DPeerAsync_ptsz(nullptr, nullptr)),
         print_name(cudaGetLastError()));
 }
 

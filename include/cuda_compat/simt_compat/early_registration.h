@@ -13,7 +13,12 @@ __asm__(
     ".popsection\n");
 extern "C" __attribute__((visibility("hidden"))) void (*const __simt_register_module)();
 
+// The linker marks the ends of the section of __managed__ variables, if there is one.
+extern "C" __attribute__((weak, visibility("hidden"))) char __start_simt_managed[], __stop_simt_managed[];
+extern "C" void __cudaSimtRegisterManagedSection(const char* begin, const char* end);
+
 __attribute__((constructor(101))) static void __simt_register_early() {
+    __cudaSimtRegisterManagedSection(__start_simt_managed, __stop_simt_managed);
     if (__simt_register_module) __simt_register_module();
 }
 

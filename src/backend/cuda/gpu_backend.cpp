@@ -32,7 +32,10 @@ public:
                       "the cuda backend does not have textures or surfaces; the simulator does");
     }
 
-    std::shared_ptr<Module> load_module(std::string_view ptx, Module* /*twin*/) override {
+    std::shared_ptr<Module> load_module(std::string_view ptx, const ManagedHomes& homes) override {
+        if (!homes.on_host.empty())
+            throw Failure(Failure::Kind::Unsupported,
+                          "on the cuda backend, __managed__ variables need nvcc: --compiler nvcc");
         const std::shared_lock lock(capture_mutex_);
         return std::make_shared<GpuModule>(ptx, gpu_, memory_, description_);
     }

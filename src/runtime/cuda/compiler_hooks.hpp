@@ -16,6 +16,7 @@ void __cudaRegisterManagedVar(void** binary, void** host_pointer, char*, const c
 char __cudaInitModule(void** binary);
 
 /// Our own: see no_driver.cpp.
+void __cudaSimtRegisterManagedSection(const char* begin, const char* end);
 void __cudaSimtDriverWanted();
 
 unsigned __cudaPushCallConfiguration_ptsz(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream);

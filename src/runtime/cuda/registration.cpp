@@ -27,7 +27,18 @@ void** __cudaRegisterFatBinary(void* wrapper) try {
     return nullptr;
 }
 
-void __cudaRegisterFatBinaryEnd(void** /*binary*/) {}
+void __cudaRegisterFatBinaryEnd(void** binary) {
+    // Host code reads these without asking first, so they must have their initial values now.
+    with_binary(binary, [](Program::Binary& unit) {
+        if (!unit.in_place.empty()) program().load(Process::get().context().backend(), unit);
+    });
+}
+
+void __cudaSimtRegisterManagedSection(const char* begin, const char* end) try {
+    if (begin != end) program().add_managed_section(begin, end);
+} catch (...) {
+    fail_call(__func__);
+}
 
 void __cudaUnregisterFatBinary(void** binary) {
     // In a forked child, a thread that no longer exists may hold the program's lock.
