@@ -33,6 +33,7 @@ missing_packages() {
         gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev; do
         has_header "${need%%:*}" || echo "${need#*:}"
     done
+    [[ $(uname -m) != x86_64 ]] || has_header xbyak/xbyak.h || echo libxbyak-dev
     has_device_compiler || echo clang
 }
 

@@ -13,11 +13,15 @@ LineTable::LineTable(const ir::Kernel& kernel) : kernel_(kernel) {
     std::vector<std::vector<Numbers::iterator>> entries;
     for (const ir::Function& function : kernel.functions) {
         std::vector<Numbers::iterator>& own = entries.emplace_back();
-        for (const SourceLocation& line : ir::user_lines(*kernel.text, *function.text)) {
+        const std::vector<SourceLocation> written = ir::user_lines(*kernel.text, *function.text);
+        if (written.empty()) continue;
+        std::size_t seen = 0;
+        for (const ir::Instruction& instruction : function.instructions) {
+            // Parts, and an added `ret`, take the line before them.
+            if (!instruction.is_part) ++seen;
+            const SourceLocation& line = written[std::clamp<std::size_t>(seen, 1, written.size()) - 1];
             own.push_back(numbers.try_emplace({line.file, line.line}).first);
         }
-        if (!own.empty())
-            own.resize(function.instructions.size(), Numbers::iterator(own.back()));  // For an added `ret`.
     }
     for (auto& [line, number] : numbers) {
         number = static_cast<u32>(lines_.size());

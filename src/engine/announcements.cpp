@@ -99,6 +99,8 @@ bool is_select(const ir::Instruction& instruction) { return instruction.form->sy
 Step alongside(Step step, Action action) {
     step.compute = nullptr;
     step.action = action;
+    step.is_plain_access = false;
+    step.block_axis.reset();
     step.control = Control::Rejoin;
     return step;
 }

@@ -36,6 +36,7 @@ public:
 
     void restart();
 
+    Window* windows() { return windows_.data(); }
     Window& window(const Step& step) { return windows_[step.window]; }
 
     /// The host bytes for an access that missed `window`, which it sets for next time. Throws a Fault. For a stray

@@ -35,10 +35,9 @@ public:
 
     void arrive(u32 rank, u32 thread);
     void exit(u32 rank, u32 thread);
+    u64 arrivals(u32 rank, u32 thread) const { return arrivals_[rank * threads_per_block_ + thread]; }
     /// Whether all have arrived as often as this thread has.
-    bool has_caught_up_with(u32 rank, u32 thread) const {
-        return arrivals_[rank * threads_per_block_ + thread] <= phase_;
-    }
+    bool has_caught_up_with(u32 rank, u32 thread) const { return arrivals(rank, thread) <= phase_; }
 
 private:
     void stop_awaiting();

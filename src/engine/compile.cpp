@@ -6,6 +6,7 @@
 #include "engine/announcements.hpp"
 #include "engine/block_memory.hpp"
 #include "engine/device_printf.hpp"
+#include "engine/native/native.hpp"
 #include "engine/progress.hpp"
 #include "engine/services.hpp"
 #include "engine/step_operands.hpp"
@@ -22,6 +23,13 @@ bool may_poll(const isa::Modifiers& m) {
     return m.has("volatile") || m.has("relaxed") || m.has("acquire") || m.has("cv");
 }
 
+/// Whether it gives the same result for any NaN.
+bool hides_nans(const ir::Instruction& instruction) {
+    const isa::Form& form = *instruction.form;
+    return instruction.modifiers.first_type == isa::Type::F32 && form.types.size() == 1 &&
+           (form.rounds_on_host || form.opcode() == "setp");
+}
+
 class RoutineCompiler {
 public:
     RoutineCompiler(Program& program, ConstantPool& constants, const ir::Function& plain, isa::VectorUnit unit)
@@ -33,11 +41,17 @@ public:
               program.kernel, plain,
               [&](const ir::Instruction& instruction) { return is_announced(instruction, program.events); })),
           operands_(program, constants, schedule_, unit),
-          is_read_(plain.registers.size()) {
+          is_read_(plain.registers.size()),
+          shows_nan_(plain.registers.size()) {
         for (const ir::Instruction& instruction : plain.instructions) {
             instruction.for_each_input([&](const ir::Operand& input) {
-                if (input.is_register()) is_read_[input.index] = true;
+                if (!input.is_register()) return;
+                is_read_[input.index] = true;
+                if (!hides_nans(instruction)) shows_nan_[input.index] = true;
             });
+        }
+        for (const ir::Operand& result : plain.results) {
+            if (result.is_register()) shows_nan_[result.index] = true;
         }
     }
 
@@ -79,6 +93,11 @@ public:
 private:
     static bool is_control(const ir::Instruction& instruction) {
         return ir::may_change_path(instruction) && instruction.operation() != Operation::Branch;
+    }
+
+    static bool is_syncthreads(const ir::Instruction& barrier) {
+        return barrier.sources.size() == 1 && barrier.sources[0].kind == ir::Operand::Kind::Constant &&
+               barrier.sources[0].value == 0;
     }
 
     /// Lanes branch around a control instruction whose guard fails, and the groups of a collective wait apart.
@@ -174,7 +193,9 @@ private:
             case Operation::Call: return call(instruction);
             case Operation::Return: return {.control = plain_.text->is_kernel ? Control::Exit : Control::Return};
             case Operation::Exit: return {.control = Control::Exit};
-            case Operation::Barrier: return with_operands(instruction, {.control = Control::Barrier});
+            case Operation::Barrier:
+                return with_operands(
+                    instruction, {.control = is_syncthreads(instruction) ? Control::Syncthreads : Control::Barrier});
             default: return {.control = Control::Trap};
         }
     }
@@ -189,6 +210,8 @@ private:
         }
         Step step = with_operands(instruction, {});
         step.compute = isa::bind(*instruction.form, unit_, step.arguments);
+        step.any_nan_will_do = instruction.results.size() == 1 && instruction.results[0].is_register() &&
+                               !shows_nan_[instruction.results[0].index];
         return step;
     }
 
@@ -213,6 +236,8 @@ private:
         step = with_operands(instruction, step);
 
         const bool is_atomic = instruction.operation() == Operation::Atomic;
+        step.is_plain_access = !is_atomic && !step.in_frame && instruction.space != ir::Space::Local &&
+                               !may_poll(instruction.modifiers) && !instruction.modifiers.has("release");
         if (instruction.modifiers.has("release"))
             operands_.before.push_back(operands_.action_step(ordering_fence, 0, {}));
         if (instruction.modifiers.has("acquire"))
@@ -276,6 +301,7 @@ private:
     const ir::Schedule schedule_;
     StepOperands operands_;
     std::vector<bool> is_read_;
+    std::vector<bool> shows_nan_;
 };
 
 }  // namespace
@@ -290,6 +316,9 @@ std::unique_ptr<const Program> compile(ir::Kernel kernel, isa::VectorUnit unit, 
         program->routines[i].index = static_cast<u32>(i);
         RoutineCompiler(*program, constants, program->kernel.functions[i], unit).compile(program->routines[i]);
     }
+    // With every value announced, no run of steps is long enough to gain.
+    if (unit != isa::VectorUnit::Baseline && !events.values)
+        program->native_code = generate_native_code(program->routines);
     return program;
 }
 

@@ -18,6 +18,11 @@ struct Path {
     Mask lanes = 0;
     u32 waits_on = 0;  ///< A barrier's number, or a collective's member mask.
     Wait wait = Wait::None;
+
+    void resume() {
+        wait = Wait::None;
+        ++pc;
+    }
 };
 
 /// A warp's divergence. When lanes part or make a call, their path stays behind at the place where they will meet,

@@ -9,12 +9,16 @@
 namespace simt::engine {
 
 class Warp;
+struct NativeState;
 struct Step;
 
 using isa::Mask;
 
 /// An instruction that needs more than registers, but lets its lanes go on to the next step.
 using Action = void (*)(const Step&, Warp&, isa::Registers, Mask active);
+
+/// Machine code from one step on. It returns the first step that it has not done.
+using NativeCode = const Step* (*)(isa::Registers, Mask active, NativeState*);
 
 /// What a step with neither handler does.
 enum class Control : u8 {
@@ -28,6 +32,7 @@ enum class Control : u8 {
     Trap,
     AssertFail,
     Barrier,
+    Syncthreads,  ///< Barrier 0, for the whole block, with no vote.
     Collective,
 };
 
@@ -46,6 +51,7 @@ struct StepDetails {
 };
 
 struct Step {
+    std::array<NativeCode, 2> native{};  ///< For a whole warp, and for a part of one. Either may be null.
     isa::Handler compute = nullptr;
     Action action = nullptr;
     Control control = Control::Rejoin;
@@ -61,6 +67,11 @@ struct Step {
     isa::Handler collective = nullptr;
     const StepDetails* details = nullptr;
     const ir::Instruction* instruction = nullptr;  ///< In the plain IR. One instruction can make several steps.
+
+    // For machine code:
+    bool is_plain_access = false;  ///< A load or store that may be made twice, and not of local memory.
+    bool any_nan_will_do = false;  ///< Its result goes only to arithmetic that treats all NaNs alike.
+    std::optional<u8> block_axis;  ///< It reads that coordinate of the block.
 
     Mask passing(isa::Registers registers, Mask lanes) const {
         return (*guard.in<Mask>(registers) ^ guard_flip) & lanes;
@@ -106,6 +117,7 @@ struct Program {
     std::deque<ConstantLanes> constants;
     std::deque<std::vector<isa::Slot>> slots;
     std::deque<StepDetails> details;
+    std::shared_ptr<void> native_code;
 };
 
 /// Throws a Failure for a call that we cannot make.

@@ -33,6 +33,7 @@ public:
     }
 
     bool is_spinning() const { return evidence_ >= kEnough; }
+    const u32* evidence() const { return &evidence_; }
     void forget() { evidence_ = 0; }
     bool take_polled() { return std::exchange(polled_, false); }
 

@@ -53,7 +53,7 @@ Step StepOperands::table_step(std::string_view opcode, std::vector<Slot> slots) 
     if (is_new) known->second = isa::match(opcode);
     const isa::Match& match = known->second;
     return {.compute = match.forms.front()->handler[unit_],
-            .arguments = {.slots = keep(std::move(slots)), .modifiers = match.modifiers},
+            .arguments = {.slots = keep(std::move(slots)), .modifiers = match.modifiers, .form = match.forms.front()},
             .instruction = plain_};
 }
 
@@ -66,7 +66,12 @@ Step StepOperands::action_step(Action action, s64 immediate, std::vector<Slot> s
 
 Step StepOperands::read_step(const ir::Operand& operand, Slot result) {
     const Storage storage = isa::storage_of(operand.type);
-    if (operand.kind == Kind::Special) return action_step(special_reader(storage, unit_), operand.index, {result});
+    if (operand.kind == Kind::Special) {
+        Step step = action_step(special_reader(storage, unit_), operand.index, {result});
+        const u32 axis = operand.index - static_cast<u32>(ir::Special::CtaidX);
+        if (axis < 3 && storage == Storage::Narrow) step.block_axis = axis;
+        return step;
+    }
     const u64 offset = function_.locals[operand.index].address + operand.value;
     return action_step(frame_address_reader(storage, unit_), static_cast<s64>(offset), {result});
 }

@@ -7,11 +7,6 @@
 namespace simt::engine {
 namespace {
 
-void resume(Path& path) {
-    path.wait = Path::Wait::None;
-    ++path.pc;
-}
-
 void copy_lanes(isa::Type type, std::byte* to, const std::byte* from, Mask lanes) {
     if (isa::storage_of(type) == isa::Storage::Predicate) {
         return isa::merge(*reinterpret_cast<Mask*>(to), *reinterpret_cast<const Mask*>(from), lanes);
@@ -46,7 +41,7 @@ void run_together(std::span<Path*> paths) {
             copy_lanes(form.results[i], path->pc->arguments.slots[i].in<std::byte>(path->frame->registers),
                        slots[i].in<std::byte>({}), path->lanes);
         }
-        resume(*path);
+        path->resume();
     }
 }
 
@@ -80,7 +75,7 @@ bool Warp::gather_arrival() {
     return arrived == live_;
 }
 
-void Warp::leave_barrier(u32 voters, u32 yes_votes) {
+void Warp::resume_paths(u32 voters, u32 yes_votes) {
     for (Path& path : paths_.all()) {
         if (path.wait != Path::Wait::Barrier) continue;
         const isa::Arguments& arguments = path.pc->arguments;
@@ -91,7 +86,7 @@ void Warp::leave_barrier(u32 voters, u32 yes_votes) {
             const bool outcome = arguments.modifiers.has("and") ? yes_votes == voters : yes_votes > 0;
             isa::merge(*arguments.slots[0].in<Mask>(path.frame->registers), outcome ? isa::kAllLanes : 0, path.lanes);
         }
-        resume(path);
+        path.resume();
     }
     if (paths_.all().size() > 1) paths_.merge_twins();
 }

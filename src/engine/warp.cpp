@@ -23,6 +23,7 @@ namespace {
 }  // namespace
 
 Warp::Warp(Block& block, u32 index) : block_(block), stack_(block.program().routines.front()), index_(index) {
+    state_ = {.windows = block.memory().windows(), .spin_evidence = spins_.evidence()};
     const Dim3 size = block.launch().block;
     Dim3 at = position_in(size, u64{index} * kWarpSize);
     for (unsigned lane = 0; lane < kWarpSize && at.z < size.z; ++lane) {
@@ -44,8 +45,9 @@ void Warp::restart() {
     stack_.restart(lanes_);
     paths_.restart({.pc = stack_.root().routine->steps.data(), .frame = &stack_.root(), .lanes = lanes_});
     block_index_ = block_.index();
+    state_.block_position = {block_.position().x, block_.position().y, block_.position().z};
     live_ = lanes_;
-    turn_end_ = ticks_ + kShare;
+    state_.turn_end = state_.ticks + kShare;
     spins_.restart();
     if (!last_errors_.empty()) last_errors_.clear();
 }
@@ -61,6 +63,7 @@ Turn Warp::run() {
         if (!paths_.select()) {
             end = unblock();
         } else if (const Stop stop = run_top_path(); stop != Stop::PathChanged) {
+            if (stop == Stop::AllAtBarrier) return Turn::AtBarrier;
             end = stop == Stop::Asserted ? Turn::Asserted : give_way();
         }
         if (end) return *end;
@@ -71,9 +74,14 @@ Turn Warp::run() {
 inline Warp::Stop Warp::run_top_path() {
     Path& path = paths_.top();
     const isa::Registers registers = path.frame->registers;
-    const Mask lanes = path.lanes;
+    Mask lanes = path.lanes;
+    state_.rejoin = path.rejoin;
     for (const Step* step = path.pc;;) {
-        while (run_handler(*step, *this, registers, lanes)) ++step;
+        for (;; ++step) {
+            if (const NativeCode code = step->native[lanes == isa::kAllLanes ? 0 : 1])
+                step = code(registers, lanes, &state_);
+            if (!run_handler(*step, *this, registers, lanes)) break;
+        }
 
         if (step->control == Control::Branch) {
             const Mask taken = step->passing(registers, lanes);
@@ -82,6 +90,14 @@ inline Warp::Stop Warp::run_top_path() {
                 continue;
             }
             const bool share_used = step->target <= step && tick();
+            if (taken != lanes && !share_used && step->rejoin == path.rejoin &&
+                (step->target == path.rejoin || step + 1 == path.rejoin)) {
+                // Some lanes leave a loop, and are at their rejoin point already.
+                const bool stays_on = step->target == path.rejoin;
+                path.lanes = lanes = stays_on ? lanes & ~taken : taken;
+                step = stays_on ? step + 1 : step->target;
+                continue;
+            }
             if (taken != lanes) {
                 const Path side = paths_.split(step->rejoin);
                 paths_.add_side(side, step->target, taken);
@@ -110,6 +126,12 @@ inline Warp::Stop Warp::run_top_path() {
                 ++step;
                 continue;
             case Control::Rejoin: paths_.pop(); break;
+            case Control::Syncthreads:
+                path.wait = Path::Wait::Barrier;
+                path.waits_on = 0;
+                if (lanes != live_) break;
+                arrival_ = {.waits = true};
+                return Stop::AllAtBarrier;
             case Control::Barrier: wait_at_barrier(*step); break;
             case Control::Exit: exit_lanes(); break;
             case Control::Return:
@@ -133,7 +155,7 @@ std::optional<Turn> Warp::give_way() {
         paths_.rotate();
         return std::nullopt;
     }
-    turn_end_ = ticks_ + kShare;
+    state_.turn_end = state_.ticks + kShare;
     // The parked lanes may hold a lock. Ending the turn now would have every other warp spin on it too.
     if (spinning && extra_shares_++ < kWarpSize && release_parked()) {
         paths_spun_ = 0;

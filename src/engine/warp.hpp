@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/call_stack.hpp"
+#include "engine/native/native.hpp"
 #include "engine/observer.hpp"
 #include "engine/paths.hpp"
 #include "engine/progress.hpp"
@@ -43,7 +44,11 @@ public:
     Turn run();
 
     const Arrival& arrival() const { return arrival_; }
-    void leave_barrier(u32 voters, u32 yes_votes);
+    void leave_barrier(u32 voters, u32 yes_votes) {
+        if (paths_.all().size() > 1 || paths_.top().pc->control != Control::Syncthreads)
+            return resume_paths(voters, yes_votes);
+        paths_.top().resume();
+    }
 
     /// Lets lanes that wait at a rejoin point go on, in case the others spin on them. False if there are none.
     bool release_parked() { return paths_.release_parked(isa::kAllLanes); }
@@ -67,7 +72,7 @@ public:
     u32& last_error(unsigned lane) { return last_errors_.try_emplace(lane).first->second; }
     const std::array<u32, kWarpSize>& thread_index(unsigned dimension) const { return thread_index_[dimension]; }
     /// Loop iterations and calls since this was last asked.
-    u64 take_ticks() { return ticks_ - std::exchange(ticks_reported_, ticks_); }
+    u64 take_ticks() { return state_.ticks - std::exchange(ticks_reported_, state_.ticks); }
     Moment moment(const Step& step, Mask active) { return {&step, &frame(), {block_index_, index_}, active, lanes_}; }
     Fault fault(Fault::Kind kind, const Step& step, unsigned lane);
 
@@ -75,10 +80,10 @@ private:
     /// Loop iterations and calls in one turn.
     static constexpr u64 kShare = 64;
 
-    enum class Stop { PathChanged, ShareUsed, Asserted };
+    enum class Stop { PathChanged, ShareUsed, Asserted, AllAtBarrier };
 
     Stop run_top_path();
-    bool tick() { return ++ticks_ >= turn_end_ || spins_.is_spinning(); }
+    bool tick() { return ++state_.ticks >= state_.turn_end || spins_.is_spinning(); }
     std::optional<Turn> give_way();
     std::optional<Turn> unblock();
 
@@ -89,6 +94,7 @@ private:
     // In synchronisation.cpp:
     void wait_at_barrier(const Step& step);
     bool gather_arrival();
+    void resume_paths(u32 voters, u32 yes_votes);
     /// False if the lanes must wait for others.
     bool run_collective(const Step& step);
     void complete_collectives();
@@ -98,8 +104,7 @@ private:
     Block& block_;
     Paths paths_;
     Mask live_ = 0;
-    u64 ticks_ = 0;
-    u64 turn_end_ = 0;
+    NativeState state_;
     Arrival arrival_;
     SpinDetector spins_;
     CallStack stack_;

@@ -25,20 +25,21 @@ bool update(const Arguments& arguments, Registers registers, Mask active, const 
         auto* const results = arguments.slots[element].in<Stored<T>>(registers);
         const auto* const first = arguments.slots[elements + 1 + element].in<Stored<T>>(registers);
         const auto* const second = arguments.slots[elements + Sources + element].in<Stored<T>>(registers);
-        for (const unsigned lane : Lanes(active)) {
+        const auto apply = [&](unsigned lane, auto in_shared) {
             Bits* const cell = reinterpret_cast<Bits*>(cells.at[lane]) + element;
-            const Target target{arguments.modifiers, (cells.in_shared & kLaneBit[lane]) != 0};
-            Bits old = __atomic_load_n(cell, __ATOMIC_SEQ_CST);
+            Bits old = in_shared ? *cell : __atomic_load_n(cell, __ATOMIC_SEQ_CST);
             Bits wanted;
             do {
-                wanted = std::bit_cast<Bits>(
-                    Op{}(target, std::bit_cast<T>(old), from_stored<T>(first[lane]), from_stored<T>(second[lane])));
-            } while (!target.in_shared && wanted != old &&
+                wanted = std::bit_cast<Bits>(Op{}(Target{arguments.modifiers, in_shared}, std::bit_cast<T>(old),
+                                                  from_stored<T>(first[lane]), from_stored<T>(second[lane])));
+            } while (!in_shared && wanted != old &&
                      !__atomic_compare_exchange_n(cell, &old, wanted, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
-            if (target.in_shared) *cell = wanted;
+            if (in_shared) *cell = wanted;
             changed |= wanted != old;
             results[lane] = old;
-        }
+        };
+        for (const unsigned lane : Lanes(active & cells.in_shared)) apply(lane, std::true_type{});
+        for (const unsigned lane : Lanes(active & ~cells.in_shared)) apply(lane, std::false_type{});
     }
     return changed;
 }

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <optional>
 
 #include "isa/modifiers.hpp"
 
@@ -54,6 +55,10 @@ public:
     Slot() = default;
     static Slot below_end(u32 distance) { return Slot(-std::intptr_t{distance}); }
     static Slot fixed(const void* lanes) { return Slot(reinterpret_cast<std::intptr_t>(lanes)); }
+
+    bool operator==(const Slot&) const = default;
+    /// Nothing for a constant.
+    std::optional<u32> distance() const { return where_ < 0 ? std::optional(static_cast<u32>(-where_)) : std::nullopt; }
 
     template <class T>
     T* in(Registers registers) const {

@@ -4,8 +4,8 @@
 
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "toolchain/amendments.hpp"
 #include "toolchain/inputs.hpp"
-#include "toolchain/launch_brackets.hpp"
 #include "toolchain/llvm_initialisers.hpp"
 #include "toolchain/nvidia_libraries.hpp"
 #include "toolchain/recipe.hpp"
@@ -145,7 +145,7 @@ Arguments amend_source(const Job& job, const Source& source, Recipe& recipe) {
     if (source.language != Language::Cuda) return {};
     const std::string path = absolute_path(source.path);
     const std::string text = read_file(path);
-    std::string amended = close_up_launch_brackets(text);
+    std::string amended = put_alignment_first(close_up_launch_brackets(text));
     if (amended == text || path.find(';') != std::string::npos) return {};
     const std::string copy = job.folder + "/amended.cu";
     recipe.files[copy] = std::move(amended);

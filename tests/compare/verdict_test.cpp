@@ -114,7 +114,9 @@ TEST(Verdicts, FloatsKeepTheirTypeThroughMovesAndIntegerStores) {
 }
 
 TEST(Verdicts, NansAndZerosAgreeAmongThemselvesOnly) {
-    const auto store = [](const char* bits) { return std::string("mov.f32 %r, 0f") + bits + "; st.global.f32 [%p], %r;"; };
+    const auto store = [](const char* bits) {
+        return std::string("mov.f32 %r, 0f") + bits + "; st.global.f32 [%p], %r;";
+    };
     EXPECT_EQ(verdict_of(store("7FFFFFFF"), {0xffc00000}), Verdict::WithinTolerance);
     EXPECT_EQ(verdict_of(store("80000000"), {0}), Verdict::WithinTolerance);
     EXPECT_EQ(verdict_of(store("7F800001"), {0x7f800000}), Verdict::Different);
@@ -126,7 +128,8 @@ TEST(Verdicts, OrderReachesValuesAddressesAndBranches) {
     EXPECT_EQ(verdict_of(ticket + "@%q st.global.u32 [%p+4], %b;", {2, 1}), Verdict::OrderDependent);
     EXPECT_EQ(verdict_of(ticket + "@!%q bra L; st.global.u32 [%p+4], %b; L:", {2, 1}), Verdict::OrderDependent);
     const std::string own_word = "mul.wide.u32 %w, %b, 4; add.u64 %w, %w, %p;";
-    const std::string chosen = ticket + own_word + "mov.u32 %s, 7; @!%q bra L; mov.u32 %s, 8; L: st.global.u32 [%w+4], %s;";
+    const std::string chosen =
+        ticket + own_word + "mov.u32 %s, 7; @!%q bra L; mov.u32 %s, 8; L: st.global.u32 [%w+4], %s;";
     EXPECT_EQ(verdict_of(chosen, {2, 7, 8}), Verdict::OrderDependent);
     const std::string rejoined = ticket + own_word + "@!%q bra L; mov.u32 %s, 8; L: st.global.u32 [%w+4], 5;";
     EXPECT_EQ(verdict_of(rejoined, {2, 5, 6}), Verdict::Different);

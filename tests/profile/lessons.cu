@@ -19,7 +19,9 @@ __global__ void chase(int* words) {
     words[at] = 0;
 }
 
-__global__ void copy(float4* to, const float4* from) { to[blockIdx.x * 256 + threadIdx.x] = from[blockIdx.x * 256 + threadIdx.x]; }
+__global__ void copy(float4* to, const float4* from) {
+    to[blockIdx.x * 256 + threadIdx.x] = from[blockIdx.x * 256 + threadIdx.x];
+}
 
 __global__ void time_adds(float* out) {
     float x = threadIdx.x;
@@ -57,7 +59,8 @@ void clocks(float* device) {
     };
     auto* const wide = reinterpret_cast<float4*>(device);
     std::printf("%f\n", kBytes / 1e6 / milliseconds([&] { cudaMemcpy(device, host, kBytes, cudaMemcpyHostToDevice); }));
-    std::printf("%f\n", 2 * kBytes / 1e6 / milliseconds([&] { copy<<<kWords / 1024, 256>>>(wide, wide + kWords / 4); }));
+    std::printf("%f\n",
+                2 * kBytes / 1e6 / milliseconds([&] { copy<<<kWords / 1024, 256>>>(wide, wide + kWords / 4); }));
     std::printf("%f\n", milliseconds([&] { both_ways(down); }) / milliseconds([&] { both_ways(up); }));
     time_adds<<<1, 1>>>(host);
     cudaDeviceSynchronize();

@@ -122,16 +122,19 @@ private:
         const isa::Service service = moment.instruction().service();
         if (service <= HandOverCopies) return copies_.on_service(moment);
         if (service != ArriveInCluster && service != AwaitCluster) return;
-        // The barrier is as a flag that each arrival updates. It lies where no shared variable can.
+        // The barrier is as two flags that its phases update in turn. They lie where no shared variable can.
         const engine::Launch& launch = block_.launch();
         const u64 first = engine::block_of_cluster(launch, engine::ClusterPlace(launch, block_.index()).index, 0);
         const bool arrives = service == ArriveInCluster;
-        const FlagUse use{.flag = cluster_address(first, isa::kClusterStride - 1),
-                          .reads = true,
-                          .writes = arrives,
-                          .acquires = !arrives,
-                          .releases = arrives && !moment.instruction().modifiers.has("relaxed")};
-        for (const unsigned lane : isa::Lanes(moment.active)) ordering_.on_flag(moment.thread(lane), use);
+        FlagUse use{.reads = true,
+                    .writes = arrives,
+                    .acquires = !arrives,
+                    .releases = arrives && !moment.instruction().modifiers.has("relaxed")};
+        for (const unsigned lane : isa::Lanes(block_.cluster() != nullptr ? moment.active : 0)) {
+            const u64 phase = block_.cluster()->arrivals(block_.rank(), moment.thread(lane)) + (arrives ? 1 : 0);
+            use.flag = cluster_address(first, isa::kClusterStride - 1 - phase % 2);
+            ordering_.on_flag(moment.thread(lane), use);
+        }
         make_room();
     }
 

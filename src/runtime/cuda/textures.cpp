@@ -48,14 +48,15 @@ void set_reading(Texture& texture, const cudaTextureDesc& reading) {
     if (reading.sRGB != 0)
         throw Failure(Failure::Kind::Unsupported, "cudaCreateTextureObject: simt has no sRGB textures");
     const bool is_float = texture.kind == Texture::Channels::Float;
-    texture.normalises_values = reading.readMode == cudaReadModeNormalizedFloat && !is_float;
-    if (reading.readMode == cudaReadModeNormalizedFloat && texture.channel_bytes > 2)
-        throw Misuse(cudaErrorInvalidNormSetting, "only 8- and 16-bit integers can be read as normalised floats");
-    if (texture.is_buffer) return;
-    texture.blends = reading.filterMode == cudaFilterModeLinear;
+    const bool normalises = reading.readMode == cudaReadModeNormalizedFloat;
+    texture.normalises_values = normalises && !is_float && texture.channel_bytes <= 2;
+    texture.blends = reading.filterMode == cudaFilterModeLinear && !texture.is_buffer;
     if (texture.blends && !is_float && !texture.normalises_values)
         throw Misuse(cudaErrorInvalidFilterSetting,
                      "integers cannot be filtered, unless they are read as normalised floats");
+    if (normalises && texture.channel_bytes > 2)
+        throw Misuse(cudaErrorInvalidNormSetting, "only 8- and 16-bit integers can be read as normalised floats");
+    if (texture.is_buffer) return;
     texture.normalises_coordinates = reading.normalizedCoords != 0;
     for (std::size_t axis = 0; axis < texture.edges.size(); ++axis) {
         require_between(reading.addressMode[axis], cudaAddressModeWrap, cudaAddressModeBorder);

@@ -1,4 +1,4 @@
-#include "toolchain/launch_brackets.hpp"
+#include "toolchain/amendments.hpp"
 
 #include <gtest/gtest.h>
 
@@ -18,6 +18,12 @@ TEST(LaunchBrackets, OtherTextIsLeftAlone) {
           "friend O& operator<< <a<b<T> > >(O&, V);", "k << <1, 1; f<g<h<int> > >();", "k << <", "\"", "/*"}) {
         EXPECT_EQ(close_up_launch_brackets(source), source);
     }
+}
+
+TEST(Alignment, GoesBeforeShared) {
+    EXPECT_EQ(put_alignment_first("__shared__ alignas(sizeof(T)) T a;"), "alignas(sizeof(T)) __shared__ T a;");
+    EXPECT_EQ(put_alignment_first("extern __shared__ alignas(8) T a[];"), "alignas(8) extern __shared__ T a[];");
+    EXPECT_EQ(put_alignment_first("// __shared__ alignas(8)\n__shared__"), "// __shared__ alignas(8)\n__shared__");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "toolchain/launch_brackets.hpp"
+#include "toolchain/amendments.hpp"
 
 #include <algorithm>
 #include <string_view>
@@ -58,6 +58,26 @@ std::string close_up_launch_brackets(std::string source) {
         close_up(at);
         close_up(closing);
         at = closing;
+    }
+    return source;
+}
+
+std::string put_alignment_first(std::string source) {
+    constexpr std::string_view kShared = "__shared__";
+    for (std::size_t at = 0; at < source.size(); at = next_piece(source, at)) {
+        if (source.compare(at, kShared.size(), kShared) != 0) continue;
+        const std::size_t next = source.find_first_not_of(kBlanks, at + kShared.size());
+        if (next == kNone || !std::string_view(source).substr(next).starts_with("alignas(")) continue;
+        std::size_t end = source.find('(', next) + 1;
+        for (int depth = 1; depth > 0 && end < source.size() && source[end] != '\n'; ++end)
+            depth += static_cast<int>(source[end] == '(') - static_cast<int>(source[end] == ')');
+        // It must also go before `extern` or `static`.
+        std::size_t begin = at;
+        for (const std::string_view word : {"extern ", "static "})
+            begin -= std::string_view(source).substr(0, at).ends_with(word) ? word.size() : 0;
+        source.replace(begin, end - begin,
+                       source.substr(next, end - next) + ' ' + source.substr(begin, next - 1 - begin));
+        at = end - 1;
     }
     return source;
 }

@@ -1,0 +1,8 @@
+// For builds without Xbyak, and for hosts other than x86-64.
+#include "engine/native/native.hpp"
+
+namespace simt::engine {
+
+std::shared_ptr<void> generate_native_code(std::span<Routine> /*routines*/) { return nullptr; }
+
+}  // namespace simt::engine

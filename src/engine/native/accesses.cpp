@@ -1,0 +1,218 @@
+// Plain loads and stores whose lanes all lie in the step's window.
+#include "engine/block_memory.hpp"
+#include "engine/native/assembler.hpp"
+
+namespace simt::engine::native {
+namespace {
+
+constexpr int kHalf = kWarpSize / 2;
+constexpr int kFewLanes = 6;
+
+class AccessWriter {
+public:
+    AccessWriter(Assembler& assembler, const Step& step, const Label& miss)
+        : a_(assembler),
+          step_(step),
+          miss_(miss),
+          loads_(step.instruction->operation() == isa::Operation::Load),
+          elements_(static_cast<int>(step.instruction->results.size() + step.instruction->sources.size()) - 1),
+          type_(loads_ ? step.instruction->results[0].type : step.instruction->sources[1].type),
+          element_bytes_(static_cast<int>(isa::bytes_of(type_))),
+          bytes_(elements_ * element_bytes_),
+          address_bytes_(static_cast<int>(isa::bytes_of(step.instruction->sources[0].type))),
+          address_slot_(step.arguments.slots[loads_ ? elements_ : 0]),
+          values_(step.arguments.slots + (loads_ ? 0 : 1), static_cast<std::size_t>(elements_)) {}
+
+    bool is_possible() const {
+        const auto is_constant = [](isa::Slot slot) { return !slot.distance(); };
+        // A load that is given up half done must not have lost its addresses.
+        if (std::ranges::count(values_, address_slot_) > 0 && loads_) return false;
+        if (is_constant(address_slot_) || (elements_ > 1 && std::ranges::any_of(values_, is_constant))) return false;
+        return (loads_ || element_bytes_ >= 4) && (elements_ == 1 || element_bytes_ >= 4);
+    }
+
+    void write() {
+        a_.forget();
+        Label consecutive;
+        Label scattered;
+        Label done;
+        if (loads_ || !a_.is_partial) {
+            if (a_.is_partial) {
+                a_.popcnt(a_.eax, a_.lanes);
+                a_.cmp(a_.eax, kFewLanes);
+                a_.jbe(scattered);
+            }
+            a_.mov(sized(a_.rcx), address(kHalf - 1));
+            a_.sub(sized(a_.rcx), address(0));
+            a_.jnz(consecutive);
+            if (loads_ && element_bytes_ >= 4) {
+                find_halves(0, scattered);
+                move_halves(false);
+                a_.jmp(done);
+            } else {
+                a_.jmp(scattered);
+            }
+            a_.L(consecutive);
+            a_.cmp(sized(a_.rcx), (kHalf - 1) * bytes_);
+            a_.jne(scattered);
+            // The interpreter has shuffles that take vectors apart.
+            if (elements_ > 1) a_.jmp(miss_);
+            if (elements_ == 1) find_halves(bytes_, scattered);
+            if (elements_ == 1) move_halves(true);
+            a_.jmp(done);
+        }
+        a_.L(scattered);
+        move_each();
+        a_.L(done);
+    }
+
+private:
+    Xbyak::Reg sized(const Xbyak::Reg64& whole) const { return whole.changeBit(8 * address_bytes_); }
+    Xbyak::RegExp addresses() const { return a_.registers - *address_slot_.distance(); }
+    Xbyak::Address address(int lane) const { return a_.ptr[addresses() + lane * address_bytes_]; }
+    /// A field of the window, once r11 points to the windows.
+    Xbyak::Address window(std::size_t field) const {
+        return a_.qword[a_.r11 + (step_.window * sizeof(Window) + field)];
+    }
+    void find_windows() { a_.mov(a_.r11, a_.ptr[a_.state + offsetof(NativeState, windows)]); }
+
+    /// Leaves in r8 and r9 where each half of the warp begins, if its addresses are `stride` apart and in the window.
+    void find_halves(int stride, const Label& otherwise) {
+        const bool is_wide = address_bytes_ == 8;
+        const int per_chunk = kChunkBytes / address_bytes_;
+        const auto [first, differences, one] = a_.scratch;
+        for (int lane = 0; lane < 2 * kHalf; lane += per_chunk) {
+            if (lane % kHalf == 0)
+                is_wide ? a_.vpbroadcastq(first, address(lane)) : a_.vpbroadcastd(first, address(lane));
+            std::array<u32, 8> steps{};
+            for (int i = 0; i < per_chunk; ++i)
+                steps[static_cast<std::size_t>(is_wide ? 2 * i : i)] = static_cast<u32>((lane % kHalf + i) * stride);
+            const Ymm& result = lane == 0 ? differences : one;
+            if (stride != 0)
+                is_wide ? a_.vpaddq(result, first, a_.table(steps)) : a_.vpaddd(result, first, a_.table(steps));
+            a_.vpxor(result, stride != 0 ? result : first, address(lane));
+            if (lane != 0) a_.vpor(differences, differences, one);
+        }
+        a_.vptest(differences, differences);
+        a_.jnz(otherwise);
+
+        find_windows();
+        a_.mov(a_.rcx, window(offsetof(Window, size)));
+        a_.sub(a_.rcx, (kHalf - 1) * stride + bytes_);
+        a_.jb(otherwise);
+        for (const int half : {0, 1}) {
+            const Xbyak::Reg64& host = half == 0 ? a_.r8 : a_.r9;
+            a_.mov(sized(host), address(half * kHalf));
+            if (step_.immediate != 0) a_.add(sized(host), static_cast<u32>(step_.immediate));
+            a_.test(host.cvt8(), bytes_ - 1);
+            a_.jnz(otherwise);
+            a_.sub(host, window(offsetof(Window, begin)));
+            a_.cmp(host, a_.rcx);
+            a_.ja(otherwise);
+            a_.add(host, window(offsetof(Window, host)));
+        }
+    }
+
+    void load_chunk(const Ymm& value, const Xbyak::Address& from, bool is_consecutive) {
+        if (!is_consecutive) return element_bytes_ == 8 ? a_.vbroadcastsd(value, from) : a_.vbroadcastss(value, from);
+        if (element_bytes_ == 1) return isa::is_signed(type_) ? a_.vpmovsxbd(value, from) : a_.vpmovzxbd(value, from);
+        if (element_bytes_ == 2) return isa::is_signed(type_) ? a_.vpmovsxwd(value, from) : a_.vpmovzxwd(value, from);
+        a_.vmovups(value, from);
+    }
+
+    void move_halves(bool is_consecutive) {
+        const bool is_wide = element_bytes_ == 8;
+        const int per_half = is_wide ? kChunks : kChunks / 2;
+        const Ymm& value = a_.scratch[0];
+        for (int element = 0; element < elements_; ++element) {
+            const Xbyak::RegExp slot = a_.place(values_[static_cast<std::size_t>(element)], a_.r10);
+            for (int chunk = 0; chunk < 2 * per_half; ++chunk) {
+                const int offset =
+                    is_consecutive ? chunk % per_half * kHalf / per_half * bytes_ : element * element_bytes_;
+                const Xbyak::Address host = a_.ptr[(chunk < per_half ? a_.r8 : a_.r9) + offset];
+                if (loads_) {
+                    if (is_consecutive || chunk % per_half == 0 || a_.must_blend(step_))
+                        load_chunk(value, host, is_consecutive);
+                    a_.put(step_, slot, chunk, value, is_wide);
+                } else {
+                    a_.vmovaps(value, a_.ptr[slot + chunk * kChunkBytes]);
+                    a_.vmovups(host, value);
+                }
+            }
+        }
+    }
+
+    /// As the interpreter's loop. If a lane misses, those before it are done again, to the same effect.
+    void move_each() {
+        const Xbyak::Reg64& shift = a_.r8;
+        const Xbyak::Reg64& last = a_.r9;
+        const Xbyak::Reg64& host = a_.r11;
+        const Xbyak::Reg32& rest = a_.r10d;
+        const auto alignment = static_cast<u8>(std::countr_zero(static_cast<unsigned>(bytes_)));
+        find_windows();
+        a_.mov(last, window(offsetof(Window, size)));
+        a_.sub(last, bytes_);
+        a_.jb(miss_);
+        a_.shr(last, alignment);
+        a_.test(a_.byte[window(offsetof(Window, begin)).getRegExp()], bytes_ - 1);
+        a_.jnz(miss_);
+        a_.mov(shift, step_.immediate);
+        a_.sub(shift, window(offsetof(Window, begin)));
+        a_.mov(host, window(offsetof(Window, host)));
+        a_.mov(rest, a_.lanes);
+
+        Label next;
+        a_.L(next);
+        a_.tzcnt(a_.ecx, rest);
+        a_.mov(sized(a_.rax), a_.ptr[addresses() + a_.rcx * address_bytes_]);
+        a_.add(sized(a_.rax), sized(shift));
+        if (alignment != 0) a_.rorx(a_.rax, a_.rax, alignment);
+        a_.cmp(a_.rax, last);
+        a_.ja(miss_);
+        if (bytes_ > 8) a_.shl(a_.rax, alignment);
+        for (int element = 0; element < elements_; ++element)
+            move_one(values_[static_cast<std::size_t>(element)],
+                     host + a_.rax * (bytes_ > 8 ? 1 : bytes_) + element * element_bytes_);
+        a_.blsr(rest, rest);
+        a_.jnz(next);
+    }
+
+    void move_one(isa::Slot slot, const Xbyak::RegExp& host) {
+        const bool is_wide = element_bytes_ == 8;
+        // Every lane of a constant is the same, so its address can take the lane number's place.
+        const Xbyak::Address lane =
+            a_.ptr[slot.distance() ? a_.place(slot, a_.rcx) + a_.rcx * (is_wide ? 8 : 4) : a_.place(slot, a_.rcx)];
+        if (element_bytes_ < 4) {
+            const Xbyak::Address from = element_bytes_ == 1 ? a_.byte[host] : a_.word[host];
+            isa::is_signed(type_) ? a_.movsx(a_.eax, from) : a_.movzx(a_.eax, from);
+            return a_.mov(lane, a_.eax);
+        }
+        const Xbyak::Address from = loads_ ? a_.ptr[host] : lane;
+        const Xbyak::Address to = loads_ ? lane : a_.ptr[host];
+        is_wide ? a_.vmovsd(a_.xmm12, from) : a_.vmovss(a_.xmm12, from);
+        is_wide ? a_.vmovsd(to, a_.xmm12) : a_.vmovss(to, a_.xmm12);
+    }
+
+    Assembler& a_;
+    const Step& step_;
+    const Label& miss_;
+    const bool loads_;
+    const int elements_;
+    const isa::Type type_;
+    const int element_bytes_;
+    const int bytes_;
+    const int address_bytes_;
+    const isa::Slot address_slot_;
+    const std::span<const isa::Slot> values_;
+};
+
+}  // namespace
+
+bool write_access(Assembler& a, const Step& step, const Label& miss) {
+    if (!step.is_plain_access || step.immediate != static_cast<s32>(step.immediate)) return false;
+    AccessWriter writer(a, step, miss);
+    if (writer.is_possible()) writer.write();
+    return writer.is_possible();
+}
+
+}  // namespace simt::engine::native

@@ -1,0 +1,26 @@
+// Machine code for runs of steps. It does the common cases of common steps, and hands any other back to the
+// interpreter, so it never faults or calls anything. Registers are in their slots between any two steps.
+#pragma once
+
+#include <span>
+
+#include "engine/program.hpp"
+
+namespace simt::engine {
+
+struct Window;
+
+/// What machine code needs of its warp.
+struct NativeState {
+    Window* windows = nullptr;
+    const Step* rejoin = nullptr;  ///< Of the path that runs.
+    u64 ticks = 0;
+    u64 turn_end = 0;
+    const u32* spin_evidence = nullptr;
+    std::array<u32, 3> block_position{};
+};
+
+/// Sets Step::native where it can, and returns what owns the code. Null if this build or this host cannot generate any.
+std::shared_ptr<void> generate_native_code(std::span<Routine> routines);
+
+}  // namespace simt::engine

@@ -1,0 +1,14 @@
+// Spellings that nvcc reads and clang does not. Everything around them keeps its line and column.
+#pragma once
+
+#include <string>
+
+namespace simt::toolchain {
+
+/// Visual Studio's formatter writes a launch as `kernel << <grid, block >> > ()`.
+std::string close_up_launch_brackets(std::string source);
+
+/// Makes `alignas(16) __shared__` of `__shared__ alignas(16)`.
+std::string put_alignment_first(std::string source);
+
+}  // namespace simt::toolchain
