@@ -13,4 +13,5 @@ simt_layer(device
     SOURCES access_cost.cpp description.cpp launch_limits.cpp occupancy.cpp texture.cpp
     USES support
     LIBRARIES nlohmann_json::nlohmann_json)
+set_source_files_properties(access_cost.cpp PROPERTIES COMPILE_OPTIONS "${SIMT_LANE_LOOP_OPTIONS}")
 target_include_directories(simt_device PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
 namespace simt::device {
 namespace {
+
+constexpr unsigned kHalf = kWarpSize / 2;
 
 /// The addresses of some lanes.
 class Gathered {
@@ -33,6 +36,30 @@ bool pairs_agree(const WarpAccess& access, unsigned distance) {
         if (both && access.addresses[lane] != access.addresses[other]) return false;
     }
     return true;
+}
+
+/// The distance between neighbours, if it is the same throughout each half of the warp. Idle lanes count too.
+std::optional<u64> stride_in_halves(const WarpAccess& access) {
+    const auto& at = access.addresses;
+    const u64 stride = at[1] - at[0];
+    u64 differences = 0;
+    for (unsigned lane = 0; lane + 2 < kHalf; ++lane)
+        differences |= ((at[lane + 2] - at[lane + 1]) ^ stride) | ((at[kHalf + lane + 1] - at[kHalf + lane]) ^ stride);
+    differences |= (at[kWarpSize - 1] - at[kWarpSize - 2]) ^ stride;
+    return differences == 0 ? std::optional(stride) : std::nullopt;
+}
+
+/// The commonest patterns that have no conflict, whichever lanes are active.
+bool is_plainly_free(const WarpAccess& access, bool words_are_shared) {
+    const std::optional<u64> stride = stride_in_halves(access);
+    if (!stride) return false;
+    const u64 gap = access.addresses[kHalf] - access.addresses[0];
+    constexpr u64 kRow = u64{kBanks} * kBankBytes;
+    if (gap == 0 && *stride == 0) return words_are_shared;
+    if (access.width > kBankBytes) return false;
+    if (*stride == 0) return words_are_shared && (gap + kBankBytes - 1) % kRow >= 2 * kBankBytes - 1;
+    const bool visits_every_bank = *stride % (2 * kBankBytes) == kBankBytes;
+    return visits_every_bank && (gap % kRow == kHalf * *stride % kRow || (gap == 0 && words_are_shared));
 }
 
 /// The most words that the lanes ask of one bank. A lane's first word stands for its others, which follow it.
@@ -79,11 +106,12 @@ BankCost bank_cost(const WarpAccess& access) {
     const bool words_are_shared = !repeats_queue(access.style, true);
     const u32 passes = access.style == AccessStyle::Swap ? 2 : 1;
     const unsigned size = lanes_per_group(access);
+    const bool is_free = is_plainly_free(access, words_are_shared);
     BankCost cost;
     for (unsigned first = 0; first < kWarpSize; first += size) {
         const u32 lanes = access.mask & (~u32{0} >> (kWarpSize - size)) << first;
         if (lanes == 0) continue;
-        const u32 group_degree = degree(access, lanes, words_are_shared);
+        const u32 group_degree = is_free ? 1 : degree(access, lanes, words_are_shared);
         cost.wavefronts += passes * group_degree;
         cost.conflicts += group_degree - 1;
         cost.ideal_wavefronts += passes;
@@ -94,6 +122,11 @@ BankCost bank_cost(const WarpAccess& access) {
 SectorCost sector_cost(const WarpAccess& access) {
     // Atomics on one address go one after another, and each time the sector counts again.
     const bool repeats_count = repeats_queue(access.style, false);
+    const auto& at = access.addresses;
+    if (access.mask == ~u32{0} && at[kHalf] == at[0] + kHalf * u64{access.width} &&
+        stride_in_halves(access) == access.width)
+        return {static_cast<u32>(at.back() / kSectorBytes - at[0] / kSectorBytes + 1),
+                kWarpSize * access.width / kSectorBytes};
     Gathered addresses(access, access.mask);
     addresses.sort();
 

@@ -41,8 +41,21 @@ void announce_select(const Step& step, Warp& warp, Registers /*registers*/, Mask
     warp.block().announce(&Observer::on_select, moment, *moment.source<Mask>(2) & active);
 }
 
+[[gnu::noinline]] void announce_by_space(Block& block, const Moment& moment, device::WarpAccess& access) {
+    for (Mask rest = moment.active; rest != 0; rest &= ~access.mask) {
+        const Space space = space_of(access.addresses[isa::first_lane(rest)]);
+        access.mask = isa::lanes_where(rest, [&](unsigned lane) { return space_of(access.addresses[lane]) == space; });
+        if (space == Space::Parameter || (space == Space::Local && !block.program().events.has_all_accesses()))
+            continue;
+        if (space != Space::Global) {
+            for (const unsigned lane : isa::Lanes(access.mask)) access.addresses[lane] -= window_of(space);
+        }
+        block.announce(&Observer::on_access, moment, space, access);
+    }
+}
+
 template <class A, AccessStyle Style>
-void announce_access(const Step& step, Warp& warp, Registers /*registers*/, Mask active) {
+[[gnu::always_inline]] inline void announce_access(const Step& step, Warp& warp, Registers /*registers*/, Mask active) {
     Block& block = warp.block();
     const Moment moment = warp.moment(step, active);
     device::WarpAccess access;
@@ -54,18 +67,8 @@ void announce_access(const Step& step, Warp& warp, Registers /*registers*/, Mask
     const Space named = step.instruction->space;
     const u64 kept = named == Space::Generic || named == Space::Global ? ~A{0} : ~u32{0};
     for (unsigned lane = 0; lane < kWarpSize; ++lane) access.addresses[lane] = (addresses[lane] + displacement) & kept;
-    if (named != Space::Generic) return block.announce(&Observer::on_access, moment, named, access);
-
-    for (Mask rest = active; rest != 0; rest &= ~access.mask) {
-        const Space space = space_of(access.addresses[isa::first_lane(rest)]);
-        access.mask = isa::lanes_where(rest, [&](unsigned lane) { return space_of(access.addresses[lane]) == space; });
-        if (space == Space::Parameter || (space == Space::Local && !block.program().events.has_all_accesses()))
-            continue;
-        if (space != Space::Global) {
-            for (const unsigned lane : isa::Lanes(access.mask)) access.addresses[lane] -= window_of(space);
-        }
-        block.announce(&Observer::on_access, moment, space, access);
-    }
+    named == Space::Generic ? announce_by_space(block, moment, access)
+                            : block.announce(&Observer::on_access, moment, named, access);
 }
 
 /// What the assembler makes of an atomic on shared memory.
@@ -80,12 +83,13 @@ AccessStyle atomic_style(const ir::Instruction& atomic, bool result_is_used) {
 }
 
 template <class A>
-Action access_announcer(const ir::Instruction& access, bool result_is_used) {
-    if (access.operation() == Operation::Load) return announce_access<A, AccessStyle::Load>;
-    if (access.operation() == Operation::Store) return announce_access<A, AccessStyle::Store>;
+isa::PerUnit<Action> access_announcer(const ir::Instruction& access, bool result_is_used) {
+    if (access.operation() == Operation::Load) return isa::for_each_unit<&announce_access<A, AccessStyle::Load>>();
+    if (access.operation() == Operation::Store) return isa::for_each_unit<&announce_access<A, AccessStyle::Store>>();
     const AccessStyle style = atomic_style(access, result_is_used);
-    if (style == AccessStyle::Count) return announce_access<A, AccessStyle::Count>;
-    return style == AccessStyle::Swap ? announce_access<A, AccessStyle::Swap> : announce_access<A, AccessStyle::Atomic>;
+    if (style == AccessStyle::Count) return isa::for_each_unit<&announce_access<A, AccessStyle::Count>>();
+    return style == AccessStyle::Swap ? isa::for_each_unit<&announce_access<A, AccessStyle::Swap>>()
+                                      : isa::for_each_unit<&announce_access<A, AccessStyle::Atomic>>();
 }
 
 bool has_announced_access(const ir::Instruction& instruction, Events events) {
@@ -153,7 +157,7 @@ std::vector<Step> guard_announcements(const Step& test, Events events) {
     return steps;
 }
 
-std::vector<Step> work_announcements(const Step& work, Events events, bool result_is_used) {
+std::vector<Step> work_announcements(const Step& work, Events events, bool result_is_used, isa::VectorUnit unit) {
     if (!events.any()) return {};
     const ir::Instruction& instruction = *work.instruction;
     std::vector<Step> steps;
@@ -164,7 +168,7 @@ std::vector<Step> work_announcements(const Step& work, Events events, bool resul
         add(announce_indirect_branch);
     if (has_announced_access(instruction, events)) {
         const bool is_wide = isa::bits_of(instruction.sources[0].type) == 64 || work.in_frame;
-        add((is_wide ? access_announcer<u64> : access_announcer<u32>)(instruction, result_is_used));
+        add((is_wide ? access_announcer<u64> : access_announcer<u32>)(instruction, result_is_used)[unit]);
     }
     return steps;
 }

@@ -20,6 +20,6 @@ Step entry_announcement(const ir::Function& function);
 std::vector<Step> guard_announcements(const Step& test, Events events);
 
 /// What goes before the step that does an instruction's work, under the same guard.
-std::vector<Step> work_announcements(const Step& work, Events events, bool result_is_used);
+std::vector<Step> work_announcements(const Step& work, Events events, bool result_is_used, isa::VectorUnit unit);
 
 }  // namespace simt::engine

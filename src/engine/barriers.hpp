@@ -38,6 +38,15 @@ public:
     }
 
     template <class Release>
+    void arrive_at_syncthreads(u32 warp, Release release) {
+        State& state = states_[0];
+        state.waiting |= u32{1} << warp;
+        state.expected = 0;
+        in_use_ |= 1;
+        if (++state.arrived >= living_) complete(0, release);
+    }
+
+    template <class Release>
     void finish_warp(Release release) {
         --living_;
         for (const unsigned barrier : isa::Lanes(in_use_)) complete(barrier, release);

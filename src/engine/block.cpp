@@ -31,6 +31,7 @@ void Block::start(u64 index, u32 sm) {
     for (Warp* warp : order_) warp->restart();
     unfinished_ = ready_ = static_cast<u32>(isa::low_bits(static_cast<unsigned>(order_.size())));
     barriers_.restart(static_cast<u32>(order_.size()));
+    past_syncthreads_ = 0;
     cycles_.restart();
     long_rounds_ = polling_rounds_ = 0;
     announce(&Observer::on_block_started);
@@ -93,9 +94,10 @@ Slice Block::run_rounds(u64 epoch, const std::atomic<u64>& stop_from) {
 Block::Round Block::run_round() {
     const auto release = [&](u32 number, const Barriers::State& barrier) {
         announce(&Observer::on_barrier_complete, number, barrier.waiting);
-        for (const unsigned waiter : isa::Lanes(barrier.waiting))
+        for (const unsigned waiter : isa::Lanes(barrier.waiting & ~past_syncthreads_))
             warps_[waiter].leave_barrier(barrier.voters, barrier.yes_votes);
         ready_ |= barrier.waiting;
+        past_syncthreads_ &= ~barrier.waiting;
     };
     Round round;
     for (Warp* warp : order_) {
@@ -116,6 +118,11 @@ Block::Round Block::run_round() {
                     warp->leave_barrier(0, 0);
                 }
                 barriers_.arrive(warp->index(), warp->arrival(), release);
+                break;
+            case Turn::PastSyncthreads:
+                ready_ &= ~bit;
+                past_syncthreads_ |= bit;
+                barriers_.arrive_at_syncthreads(warp->index(), release);
                 break;
             case Turn::Preempted: round.preempted = true; break;
             case Turn::Spinning: round.spun = true; break;
@@ -165,7 +172,7 @@ bool Block::release_parked() {
 
 Fault Block::deadlock() const {
     Fault fault{.kind = Fault::Kind::Deadlock, .block = index_};
-    for (const Warp& warp : warps_) warp.list_waiters(fault.waiters);
+    for (const Warp& warp : warps_) warp.list_waiters(fault.waiters, (past_syncthreads_ >> warp.index() & 1) != 0);
     return fault;
 }
 

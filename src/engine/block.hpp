@@ -86,6 +86,7 @@ private:
     Barriers barriers_;
     u32 unfinished_ = 0;  ///< A bit for each warp.
     u32 ready_ = 0;
+    u32 past_syncthreads_ = 0;  ///< Those that wait after a Turn of that name.
     u64 index_ = 0;
     Dim3 position_;
     u32 sm_ = 0;

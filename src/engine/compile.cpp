@@ -152,7 +152,7 @@ private:
             out.push_back(step);
         };
         std::for_each(operands_.before.begin(), operands_.before.end(), append);
-        for (const Step& step : work_announcements(main, program_.events, is_used(plain))) append(step);
+        for (const Step& step : work_announcements(main, program_.events, is_used(plain), unit_)) append(step);
         append(main);
         std::for_each(operands_.after.begin(), operands_.after.end(), append);
     }
@@ -236,8 +236,12 @@ private:
         step = with_operands(instruction, step);
 
         const bool is_atomic = instruction.operation() == Operation::Atomic;
-        step.is_plain_access = !is_atomic && !step.in_frame && instruction.space != ir::Space::Local &&
-                               !may_poll(instruction.modifiers) && !instruction.modifiers.has("release");
+        const bool is_shared_sum = instruction.space == ir::Space::Shared &&
+                                   instruction.form->syntax.ends_with(".add") &&
+                                   isa::bits_of(instruction.modifiers.last_type) == 32;
+        step.is_plain_access = (!is_atomic || is_shared_sum) && !step.in_frame &&
+                               instruction.space != ir::Space::Local && !may_poll(instruction.modifiers) &&
+                               !instruction.modifiers.has("release");
         if (instruction.modifiers.has("release"))
             operands_.before.push_back(operands_.action_step(ordering_fence, 0, {}));
         if (instruction.modifiers.has("acquire"))

@@ -30,7 +30,10 @@ struct Path {
 /// a lane of a path that cannot is "parked" if it is in none of those above.
 class Paths {
 public:
-    void restart(const Path& path) { paths_.assign(1, path); }
+    void restart(const Path& path) {
+        paths_.resize(1);
+        paths_[0] = path;
+    }
 
     bool empty() const { return paths_.empty(); }
     Path& top() { return paths_.back(); }

@@ -69,7 +69,7 @@ struct Step {
     const ir::Instruction* instruction = nullptr;  ///< In the plain IR. One instruction can make several steps.
 
     // For machine code:
-    bool is_plain_access = false;  ///< A load or store that may be made twice, and not of local memory.
+    bool is_plain_access = false;  ///< A load or store that may be made twice, or a sum of words in shared memory.
     bool any_nan_will_do = false;  ///< Its result goes only to arithmetic that treats all NaNs alike.
     std::optional<u8> block_axis;  ///< It reads that coordinate of the block.
 

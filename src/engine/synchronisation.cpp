@@ -75,7 +75,7 @@ bool Warp::gather_arrival() {
     return arrived == live_;
 }
 
-void Warp::resume_paths(u32 voters, u32 yes_votes) {
+void Warp::leave_barrier(u32 voters, u32 yes_votes) {
     for (Path& path : paths_.all()) {
         if (path.wait != Path::Wait::Barrier) continue;
         const isa::Arguments& arguments = path.pc->arguments;

@@ -23,7 +23,9 @@ namespace {
 }  // namespace
 
 Warp::Warp(Block& block, u32 index) : block_(block), stack_(block.program().routines.front()), index_(index) {
-    state_ = {.windows = block.memory().windows(), .spin_evidence = spins_.evidence()};
+    last_places_.resize(block.program().window_count);
+    state_ = {
+        .windows = block.memory().windows(), .last_places = last_places_.data(), .spin_evidence = spins_.evidence()};
     const Dim3 size = block.launch().block;
     Dim3 at = position_in(size, u64{index} * kWarpSize);
     for (unsigned lane = 0; lane < kWarpSize && at.z < size.z; ++lane) {
@@ -63,7 +65,7 @@ Turn Warp::run() {
         if (!paths_.select()) {
             end = unblock();
         } else if (const Stop stop = run_top_path(); stop != Stop::PathChanged) {
-            if (stop == Stop::AllAtBarrier) return Turn::AtBarrier;
+            if (stop == Stop::PastSyncthreads) return Turn::PastSyncthreads;
             end = stop == Stop::Asserted ? Turn::Asserted : give_way();
         }
         if (end) return *end;
@@ -71,7 +73,7 @@ Turn Warp::run() {
     return Turn::Finished;
 }
 
-inline Warp::Stop Warp::run_top_path() {
+[[gnu::always_inline]] inline Warp::Stop Warp::run_top_path() {
     Path& path = paths_.top();
     const isa::Registers registers = path.frame->registers;
     Mask lanes = path.lanes;
@@ -127,11 +129,11 @@ inline Warp::Stop Warp::run_top_path() {
                 continue;
             case Control::Rejoin: paths_.pop(); break;
             case Control::Syncthreads:
-                path.wait = Path::Wait::Barrier;
-                path.waits_on = 0;
-                if (lanes != live_) break;
-                arrival_ = {.waits = true};
-                return Stop::AllAtBarrier;
+                if (lanes == live_) {
+                    path.pc = step + 1;
+                    return Stop::PastSyncthreads;
+                }
+                [[fallthrough]];
             case Control::Barrier: wait_at_barrier(*step); break;
             case Control::Exit: exit_lanes(); break;
             case Control::Return:
@@ -173,14 +175,14 @@ inline std::optional<Turn> Warp::unblock() {
 }
 
 void Warp::exit_lanes() {
-    const Path path = paths_.top();
-    stack_.exit_from(*path.frame, path.lanes);
-    live_ &= ~path.lanes;
+    const Mask lanes = paths_.top().lanes;
+    stack_.exit_from(frame(), lanes);
+    live_ &= ~lanes;
     if (Cluster* const cluster = block_.cluster()) {
-        for (const unsigned lane : isa::Lanes(path.lanes)) cluster->exit(block_.rank(), index_ * kWarpSize + lane);
+        for (const unsigned lane : isa::Lanes(lanes)) cluster->exit(block_.rank(), index_ * kWarpSize + lane);
     }
     if (live_ == 0) return;
-    paths_.remove(path.lanes, nullptr);
+    paths_.remove(lanes, nullptr);
     complete_collectives();
 }
 
@@ -234,8 +236,12 @@ void Warp::call(const Step& step) {
     }
 }
 
-void Warp::list_waiters(std::vector<Waiter>& waiters) const {
+void Warp::list_waiters(std::vector<Waiter>& waiters, bool is_past_syncthreads) const {
     if (live_ == 0) return;
+    if (is_past_syncthreads) {
+        const Path& path = paths_.all().back();
+        return waiters.push_back({Waiter::Reason::Barrier, path.frame->site(path.pc[-1]), index_, path.lanes, 0});
+    }
     paths_.for_each_leaf([&](std::size_t i) {
         const Path& path = paths_.all()[i];
         const Waiter::Reason reason = path.wait == Path::Wait::None      ? Waiter::Reason::Loop

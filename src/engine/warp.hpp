@@ -13,10 +13,11 @@ namespace simt::engine {
 /// Why a warp's turn ended.
 enum class Turn {
     Finished,
-    AtBarrier,  ///< All its lanes are at one barrier: see Warp::arrival().
-    Preempted,  ///< It has had its share.
-    Spinning,   ///< All its paths seem to wait for another warp.
-    Blocked,    ///< Its lanes wait for each other, for ever.
+    AtBarrier,        ///< All its lanes are at one barrier: see Warp::arrival().
+    PastSyncthreads,  ///< The same for that barrier, but it needs no leave_barrier(): only not to be run too soon.
+    Preempted,        ///< It has had its share.
+    Spinning,         ///< All its paths seem to wait for another warp.
+    Blocked,          ///< Its lanes wait for each other, for ever.
     Asserted,
 };
 
@@ -44,16 +45,12 @@ public:
     Turn run();
 
     const Arrival& arrival() const { return arrival_; }
-    void leave_barrier(u32 voters, u32 yes_votes) {
-        if (paths_.all().size() > 1 || paths_.top().pc->control != Control::Syncthreads)
-            return resume_paths(voters, yes_votes);
-        paths_.top().resume();
-    }
+    void leave_barrier(u32 voters, u32 yes_votes);
 
     /// Lets lanes that wait at a rejoin point go on, in case the others spin on them. False if there are none.
     bool release_parked() { return paths_.release_parked(isa::kAllLanes); }
 
-    void list_waiters(std::vector<Waiter>& waiters) const;
+    void list_waiters(std::vector<Waiter>& waiters, bool is_past_syncthreads) const;
 
     template <class Visit>
     bool visit_state(Visit visit) const {
@@ -80,7 +77,7 @@ private:
     /// Loop iterations and calls in one turn.
     static constexpr u64 kShare = 64;
 
-    enum class Stop { PathChanged, ShareUsed, Asserted, AllAtBarrier };
+    enum class Stop { PathChanged, ShareUsed, Asserted, PastSyncthreads };
 
     Stop run_top_path();
     bool tick() { return ++state_.ticks >= state_.turn_end || spins_.is_spinning(); }
@@ -94,7 +91,6 @@ private:
     // In synchronisation.cpp:
     void wait_at_barrier(const Step& step);
     bool gather_arrival();
-    void resume_paths(u32 voters, u32 yes_votes);
     /// False if the lanes must wait for others.
     bool run_collective(const Step& step);
     void complete_collectives();
@@ -105,6 +101,7 @@ private:
     Paths paths_;
     Mask live_ = 0;
     NativeState state_;
+    std::vector<Address> last_places_;
     Arrival arrival_;
     SpinDetector spins_;
     CallStack stack_;

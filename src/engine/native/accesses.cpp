@@ -1,4 +1,4 @@
-// Plain loads and stores whose lanes all lie in the step's window.
+// Plain loads and stores, and integer sums in shared memory, whose lanes all lie in the step's window.
 #include "engine/block_memory.hpp"
 #include "engine/native/assembler.hpp"
 
@@ -8,6 +8,12 @@ namespace {
 constexpr int kHalf = kWarpSize / 2;
 constexpr int kFewLanes = 6;
 
+alignas(64) constexpr auto kOneLane = [] {
+    std::array<std::array<u32, kWarpSize>, kWarpSize> masks{};
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) masks[lane][lane] = ~0U;
+    return masks;
+}();
+
 class AccessWriter {
 public:
     AccessWriter(Assembler& assembler, const Step& step, const Label& miss)
@@ -15,15 +21,19 @@ public:
           step_(step),
           miss_(miss),
           loads_(step.instruction->operation() == isa::Operation::Load),
-          elements_(static_cast<int>(step.instruction->results.size() + step.instruction->sources.size()) - 1),
+          elements_(static_cast<int>(step.instruction->results.size() + step.instruction->sources.size()) -
+                    (is_sum() ? 2 : 1)),
           type_(loads_ ? step.instruction->results[0].type : step.instruction->sources[1].type),
           element_bytes_(static_cast<int>(isa::bytes_of(type_))),
           bytes_(elements_ * element_bytes_),
           address_bytes_(static_cast<int>(isa::bytes_of(step.instruction->sources[0].type))),
-          address_slot_(step.arguments.slots[loads_ ? elements_ : 0]),
+          address_slot_(step.arguments.slots[step.instruction->results.size()]),
           values_(step.arguments.slots + (loads_ ? 0 : 1), static_cast<std::size_t>(elements_)) {}
 
+    bool is_sum() const { return step_.instruction->operation() == isa::Operation::Atomic; }
+
     bool is_possible() const {
+        if (is_sum()) return !a_.is_partial && address_bytes_ == 4 && address_slot_.distance();
         const auto is_constant = [](isa::Slot slot) { return !slot.distance(); };
         // A load that is given up half done must not have lost its addresses.
         if (std::ranges::count(values_, address_slot_) > 0 && loads_) return false;
@@ -31,8 +41,45 @@ public:
         return (loads_ || element_bytes_ >= 4) && (elements_ == 1 || element_bytes_ >= 4);
     }
 
+    /// Once all the lanes are known to be inside, since a sum cannot be made again.
+    void write_sum() {
+        a_.forget();
+        const auto [offsets, largest, all_bits] = a_.scratch;
+        find_windows();
+        a_.mov(a_.r8, step_.immediate);
+        a_.sub(a_.r8, window(offsetof(Window, begin)));
+        a_.vmovd(a_.xmm15, a_.r8d);
+        a_.vpbroadcastd(a_.ymm15, a_.xmm15);
+        for (int chunk = 0; chunk < kChunks; ++chunk) {
+            a_.vpaddd(offsets, a_.ymm15, address(chunk * kChunkBytes / address_bytes_));
+            a_.vpmaxud(largest, offsets, chunk == 0 ? offsets : largest);
+            a_.vpor(all_bits, offsets, chunk == 0 ? offsets : all_bits);
+        }
+        a_.vptest(all_bits, a_.everywhere(static_cast<u32>(bytes_ - 1)));
+        a_.jnz(miss_);
+        a_.mov(a_.rax, window(offsetof(Window, size)));
+        a_.sub(a_.rax, bytes_);
+        a_.jb(miss_);
+        a_.vmovd(a_.xmm15, a_.eax);
+        a_.vpbroadcastd(a_.ymm15, a_.xmm15);
+        a_.vpmaxud(largest, largest, a_.ymm15);
+        a_.vpxor(largest, largest, a_.ymm15);
+        a_.vptest(largest, largest);
+        a_.jnz(miss_);
+        a_.mov(a_.r9, window(offsetof(Window, host)));
+        const Xbyak::RegExp operand = a_.place(step_.arguments.slots[2], a_.r10);
+        for (int lane = 0; lane < 2 * kHalf; ++lane) {
+            a_.mov(a_.eax, address(lane));
+            a_.add(a_.eax, a_.r8d);
+            a_.mov(a_.ecx, a_.ptr[operand + lane * bytes_]);
+            a_.xadd(a_.ptr[a_.r9 + a_.rax], a_.ecx);
+            a_.mov(a_.ptr[a_.place(step_.arguments.slots[0], a_.r11) + lane * bytes_], a_.ecx);
+        }
+    }
+
     void write() {
         a_.forget();
+        Label few;
         Label consecutive;
         Label scattered;
         Label done;
@@ -40,7 +87,7 @@ public:
             if (a_.is_partial) {
                 a_.popcnt(a_.eax, a_.lanes);
                 a_.cmp(a_.eax, kFewLanes);
-                a_.jbe(scattered);
+                a_.jbe(is_one_word() ? few : scattered);
             }
             a_.mov(sized(a_.rcx), address(kHalf - 1));
             a_.sub(sized(a_.rcx), address(0));
@@ -58,15 +105,66 @@ public:
             // The interpreter has shuffles that take vectors apart.
             if (elements_ > 1) a_.jmp(miss_);
             if (elements_ == 1) find_halves(bytes_, scattered);
+            if (elements_ == 1) prefetch();
             if (elements_ == 1) move_halves(true);
             a_.jmp(done);
         }
+        if (loads_ && a_.is_partial && is_one_word()) {
+            a_.L(few);
+            load_few();
+            a_.jmp(done);
+        }
         a_.L(scattered);
-        move_each();
+        for_each_lane([&](const Xbyak::RegExp& host) {
+            for (int i = 0; i < elements_; ++i)
+                move_one(values_[static_cast<std::size_t>(i)], host + i * element_bytes_);
+        });
         a_.L(done);
     }
 
 private:
+    bool is_one_word() const { return elements_ == 1 && element_bytes_ == 4; }
+
+    /// A warp's step mostly goes on at the stride that it had, round a loop or from one block to the next.
+    void prefetch() {
+        constexpr int kAhead = 2;
+        constexpr int kLineBytes = 64;
+        if (step_.instruction->space == ir::Space::Shared) return;
+        a_.mov(a_.r11, a_.ptr[a_.state + offsetof(NativeState, last_places)]);
+        const Xbyak::Address last = a_.ptr[a_.r11 + step_.window * sizeof(Address)];
+        a_.mov(a_.rax, a_.r8);
+        a_.sub(a_.rax, last);
+        a_.mov(last, a_.r8);
+        for (const Xbyak::Reg64& half : {a_.r8, a_.r9}) {
+            for (int offset = 0; offset < kHalf * bytes_; offset += kLineBytes)
+                a_.prefetcht1(a_.ptr[half + a_.rax * kAhead + offset]);
+        }
+    }
+
+    /// In vector registers. A vector load of what scalar stores have just written waits for all before it to finish,
+    /// so that no two cache misses could overlap.
+    void load_few() {
+        const Xbyak::RegExp slot = a_.place(values_[0], a_.rax);
+        for (int chunk = 0; chunk < kChunks; ++chunk) {
+            const Ymm value(chunk);
+            a_.must_blend(step_) ? a_.vmovaps(value, a_.ptr[slot + chunk * kChunkBytes])
+                                 : a_.vpxor(value, value, value);
+        }
+        for_each_lane([&](const Xbyak::RegExp& host) {
+            a_.vbroadcastss(a_.scratch[0], a_.ptr[host]);
+            a_.mov(a_.rax, reinterpret_cast<std::size_t>(kOneLane.data()));
+            a_.shl(a_.ecx, std::countr_zero(sizeof kOneLane[0]));
+            for (int chunk = 0; chunk < kChunks; ++chunk)
+                a_.vblendvps(Ymm(chunk), Ymm(chunk), a_.scratch[0], mask_in(a_.rax + a_.rcx + chunk * kChunkBytes));
+        });
+        for (int chunk = 0; chunk < kChunks; ++chunk) a_.vmovaps(a_.ptr[slot + chunk * kChunkBytes], Ymm(chunk));
+    }
+
+    const Ymm& mask_in(const Xbyak::RegExp& place) {
+        a_.vmovaps(a_.scratch[1], a_.ptr[place]);
+        return a_.scratch[1];
+    }
+
     Xbyak::Reg sized(const Xbyak::Reg64& whole) const { return whole.changeBit(8 * address_bytes_); }
     Xbyak::RegExp addresses() const { return a_.registers - *address_slot_.distance(); }
     Xbyak::Address address(int lane) const { return a_.ptr[addresses() + lane * address_bytes_]; }
@@ -142,8 +240,9 @@ private:
         }
     }
 
-    /// As the interpreter's loop. If a lane misses, those before it are done again, to the same effect.
-    void move_each() {
+    /// As the interpreter's loop, with the lane in ecx. If one misses, the interpreter does those before it again.
+    template <class WriteBody>
+    void for_each_lane(WriteBody write_body) {
         const Xbyak::Reg64& shift = a_.r8;
         const Xbyak::Reg64& last = a_.r9;
         const Xbyak::Reg64& host = a_.r11;
@@ -170,9 +269,7 @@ private:
         a_.cmp(a_.rax, last);
         a_.ja(miss_);
         if (bytes_ > 8) a_.shl(a_.rax, alignment);
-        for (int element = 0; element < elements_; ++element)
-            move_one(values_[static_cast<std::size_t>(element)],
-                     host + a_.rax * (bytes_ > 8 ? 1 : bytes_) + element * element_bytes_);
+        write_body(host + a_.rax * (bytes_ > 8 ? 1 : bytes_));
         a_.blsr(rest, rest);
         a_.jnz(next);
     }
@@ -211,8 +308,9 @@ private:
 bool write_access(Assembler& a, const Step& step, const Label& miss) {
     if (!step.is_plain_access || step.immediate != static_cast<s32>(step.immediate)) return false;
     AccessWriter writer(a, step, miss);
-    if (writer.is_possible()) writer.write();
-    return writer.is_possible();
+    if (!writer.is_possible()) return false;
+    writer.is_sum() ? writer.write_sum() : writer.write();
+    return true;
 }
 
 }  // namespace simt::engine::native

@@ -13,7 +13,8 @@ struct Window;
 /// What machine code needs of its warp.
 struct NativeState {
     Window* windows = nullptr;
-    const Step* rejoin = nullptr;  ///< Of the path that runs.
+    Address* last_places = nullptr;  ///< On the host, of the warp's latest access through each window.
+    const Step* rejoin = nullptr;    ///< Of the path that runs.
     u64 ticks = 0;
     u64 turn_end = 0;
     const u32* spin_evidence = nullptr;
