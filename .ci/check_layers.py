@@ -23,7 +23,14 @@ LAYERS: dict[str, list[str]] = {
 }
 PUBLIC_FOLDERS = {"simt", "cuda_compat"}
 # Public headers that depend on nothing else of ours, which any layer may use.
-SHARED_HEADERS = {"simt/values.hpp", "simt/counters.hpp", "simt/comparison.hpp", "cuda_compat/simt_compat/device_attributes.def", "cuda_compat/simt_compat/errors.def", "cuda_compat/simt_compat/special_functions.h"}
+SHARED_HEADERS = {
+    "simt/values.hpp",
+    "simt/counters.hpp",
+    "simt/comparison.hpp",
+    "cuda_compat/simt_compat/device_attributes.def",
+    "cuda_compat/simt_compat/errors.def",
+    "cuda_compat/simt_compat/special_functions.h",
+}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
@@ -35,9 +42,11 @@ def is_allowed(layer: str | None, header: str) -> bool:
     """`layer` is None for the public headers and the examples, which see nothing of src/."""
     folder = header.split("/")[0] if "/" in header else ""
     if ".." in header.split("/"):
-        return layer is None and header.count("/") == 1  # A detail header reaches the public ones above it.
+        return layer is None and header.count("..") == 1  # A public header reaches those in the folders beside it.
     if folder in LAYERS:
         return layer is not None and folder in usable_by(layer)
+    if header == "cuda.h":
+        return layer in (None, "backend")  # For the backend it is the toolkit's, which declares the driver.
     if folder in PUBLIC_FOLDERS or header.startswith("cuda"):
         return layer in (None, "runtime") or header in SHARED_HEADERS
     return True

@@ -11,14 +11,19 @@ CORRECTIONS = {
     "api_double_free": [("cudaFree(result);", "")],
     "api_memcpy_too_large": [("n * sizeof(float)", "n * sizeof(double)")],
     "api_unchecked_launch": [("SIZE = 64", "SIZE = 32")],
-    "barrier_in_branch": [("  if (t < THREADS / 2) {\n    __syncthreads();", "  __syncthreads();\n  if (t < THREADS / 2) {")],
+    "barrier_in_branch": [
+        ("  if (t < THREADS / 2) {\n    __syncthreads();", "  __syncthreads();\n  if (t < THREADS / 2) {")
+    ],
     "hang_flag_never_set": [("<<<1, 2>>>", "<<<2, 1>>>")],
     "hang_mask_and_barrier": [("0xffffffff", "0xffff")],
     "host_reads_device": [("cudaMalloc(", "cudaMallocManaged(")],
     "invalid_host_pointer": [(">>>(host.data())", ">>>(device)")],
     "invalid_null": [("remainders[t] =", "if (remainders) remainders[t] =")],
     "invalid_unset_pointers": [
-        ("&a, n * sizeof(float));\n  cudaMalloc(&a, n * sizeof(float));\n  cudaMalloc(&a", "&a, n * 4);\n  cudaMalloc(&b, n * 4);\n  cudaMalloc(&c"),
+        (
+            "&a, n * sizeof(float));\n  cudaMalloc(&a, n * sizeof(float));\n  cudaMalloc(&a",
+            "&a, n * 4);\n  cudaMalloc(&b, n * 4);\n  cudaMalloc(&c",
+        ),
         ("  add<<<", "  cudaMemset(b, 0, n * 4);\n  add<<<"),
     ],
     "leak_in_loop": [("(scratch, round);", "(scratch, round);\n    if (round < 2) cudaFree(scratch);")],
@@ -36,7 +41,12 @@ CORRECTIONS = {
     "uninitialized_global": [("host.data(), n,", "host.data(), n * sizeof(int),")],
     "uninitialized_shared": [("t > 0 &&", "t > 0 && t < n &&")],
     "use_after_free": [("round == 0", "round == 1")],
-    "warp_inactive_source": [("v += __shfl_down_sync(mask, v, offset);", "int w = __shfl_down_sync(mask, v, offset);\n      if (t + offset < n) v += w;")],
+    "warp_inactive_source": [
+        (
+            "v += __shfl_down_sync(mask, v, offset);",
+            "int w = __shfl_down_sync(mask, v, offset);\n      if (t + offset < n) v += w;",
+        )
+    ],
     "warp_mask_lacks_caller": [("0xffff,", "0xffffffff,")],
 }
 

@@ -30,7 +30,11 @@ class Rules(CommandTest):
         if COMPILER == "clang" and "-G" in options:
             # Such a loop stores its variables, so it is not seen to do nothing but wait.
             lines = source.read_text().splitlines()
-            found = {key: text for key, text in found.items() if "flags[blockIdx.x" not in lines[key[1] - 1] or key[1] in marks}
+            found = {
+                key: text
+                for key, text in found.items()
+                if "flags[blockIdx.x" not in lines[key[1] - 1] or key[1] in marks
+            }
         self.assertEqual(set(found), {(mark[1], number) for number, mark in marks.items()})
         for number, mark in marks.items():
             self.assertIn(mark[2] or "", found[mark[1], number], f"line {number}")

@@ -54,7 +54,9 @@ class OwnBuilds(CommandTest):
         self.assertEqual(result.stderr, "")
 
     def test_host_files_libraries_and_openmp(self) -> None:
-        self.write("count.c", "#include <cuda_runtime_api.h>\nint wait_for_device(void) { return cudaThreadSynchronize(); }")
+        self.write(
+            "count.c", "#include <cuda_runtime_api.h>\nint wait_for_device(void) { return cudaThreadSynchronize(); }"
+        )
         self.write("main.c", "#include <omp.h>\nint wait_for_device(void);\n" + OPENMP_MAIN)
         self.start(SIMT, "cc", "-shared", "-Xcompiler", "-fPIC", "count.c", "-o", "libcount.so")
         if COMPILER == "clang":

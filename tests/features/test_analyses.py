@@ -50,7 +50,9 @@ class Analyses(CommandTest):
 
     def test_children_are_launches_of_their_own(self):
         program = ROOT / "tests/data/conformance/programs/full_dynamic_parallelism.cu"
-        self.start(SIMT, "trace", "--json", "report.json", "-std=c++17", "-arch=sm_90", "-rdc=true", "-lcudadevrt", program)
+        self.start(
+            SIMT, "trace", "--json", "report.json", "-std=c++17", "-arch=sm_90", "-rdc=true", "-lcudadevrt", program
+        )
         names = [launch["kernel"] for launch in self.report()["launches"]]
         self.assertEqual([names.count(name) for name in ("parent", "affine", "split", "report")], [1, 9, 31, 2])
 

@@ -52,7 +52,9 @@ class Approximations(CommandTest):
                 operands = [value_of(digits, kind) for digits in given.split()]
                 if all(low <= operand <= high for operand in operands):
                     exact, tried = function(*operands), tried + 1
-                    self.assertLessEqual(abs(value_of(got, kind) - exact), max(absolute, relative * abs(exact)), (form, given))
+                    self.assertLessEqual(
+                        abs(value_of(got, kind) - exact), max(absolute, relative * abs(exact)), (form, given)
+                    )
             self.assertGreater(tried, 50, form)
         # These are simt's own hashes: a GPU's differ.
         expected = (ROOT / "tests/features/expected/approx.txt").read_text()

@@ -17,7 +17,9 @@ class Model(CommandTest):
         return self.report()["launches"]
 
     def test_each_limiter_of_occupancy(self) -> None:
-        found = [(each["occupancy"]["blocks_per_sm"], each["occupancy"]["limited_by"]) for each in self.launches("limits")]
+        found = [
+            (each["occupancy"]["blocks_per_sm"], each["occupancy"]["limited_by"]) for each in self.launches("limits")
+        ]
         self.assertEqual(found, [(8, "warps"), (32, "blocks"), (5, "shared")])
 
     def test_one_block_too_many_costs_a_wave(self) -> None:
@@ -29,7 +31,9 @@ class Model(CommandTest):
         one, many = (launch["timing"] for launch in self.launches("hiding"))
         self.assertLess(many["cycles"], 1.2 * one["cycles"])
         self.assertEqual(max(one["warp_cycles"], key=one["warp_cycles"].get), "memory")
-        self.assertAlmostEqual(sum(line["warp_cycles"]["memory"] for line in one["lines"]), one["warp_cycles"]["memory"])
+        self.assertAlmostEqual(
+            sum(line["warp_cycles"]["memory"] for line in one["lines"]), one["warp_cycles"]["memory"]
+        )
 
     def test_events_and_clocks_give_the_gpus_time(self) -> None:
         self.launches("clocks")
@@ -56,13 +60,17 @@ class Model(CommandTest):
     def test_the_perfetto_trace_has_each_block(self) -> None:
         self.launches("waves", "--device", "mini", "--perfetto", "trace.json")
         events = self.report("trace.json")["traceEvents"]
-        blocks = sorted((event for event in events if event["name"].startswith("block ")), key=lambda each: each["name"])
+        blocks = sorted(
+            (event for event in events if event["name"].startswith("block ")), key=lambda each: each["name"]
+        )
         self.assertEqual([event["name"] for event in blocks], ["block 0", "block 1", "block 2"])
         self.assertGreater(blocks[2]["ts"], blocks[0]["ts"] + blocks[0]["dur"])
 
     def test_a_device_file_sets_the_figures(self) -> None:
         slow = self.write("slow.json", '{"version": 1, "base": "h100", "timing": {"dram_latency": 1400}}')
-        usual, slower = (self.launches("hiding", "--device", device)[0]["timing"]["cycles"] for device in ("h100", str(slow)))
+        usual, slower = (
+            self.launches("hiding", "--device", device)[0]["timing"]["cycles"] for device in ("h100", str(slow))
+        )
         self.assertGreater(slower, 1.7 * usual)
         slow.write_text('{"version": 1, "base": "h100", "timing": {"dram_latncy": 1}}')
         self.assertIn("timing.dram_latncy", self.start(SIMT, "profile", "--device", slow, LESSONS, status=2).stderr)

@@ -22,7 +22,9 @@ def toolkit_runtimes(nvcc: str) -> list[Path]:
     if not nvcc:
         return []
     steps = subprocess.run([nvcc, "--dryrun", "a.o"], capture_output=True, text=True, check=True).stderr
-    return [path for folder in set(re.findall(r'"-L([^"]+)"', steps)) for path in Path(folder).glob("libcudart.so.1[23]")]
+    return [
+        path for folder in set(re.findall(r'"-L([^"]+)"', steps)) for path in Path(folder).glob("libcudart.so.1[23]")
+    ]
 
 
 def main() -> int:
@@ -35,7 +37,9 @@ def main() -> int:
 
     problems = [f"missing: {name}" for name in wanted - exported]
     problems += [f"leaked: {name}" for name in exported if not CPP_API.match(name) and not RUNTIME_API.fullmatch(name)]
-    print("\n".join(sorted(problems)) or f"{len(wanted)} functions, of our headers and {len(runtimes)} toolkit runtimes")
+    print(
+        "\n".join(sorted(problems)) or f"{len(wanted)} functions, of our headers and {len(runtimes)} toolkit runtimes"
+    )
     return 1 if problems or not wanted else 0
 
 

@@ -20,7 +20,9 @@ def output_of(*command: str | Path, text: str = "") -> str:
 
 def questions(ours: str, compiler: str) -> list[str]:
     """Expressions whose values make up the ABI."""
-    code = output_of(compiler, "-E", "-P", "-dD", "-x", "c++", "-I", ours, "-DSIMT_BUILDING_RUNTIME", "-", text=INCLUDES)
+    code = output_of(
+        compiler, "-E", "-P", "-dD", "-x", "c++", "-I", ours, "-DSIMT_BUILDING_RUNTIME", "-", text=INCLUDES
+    )
     constants = re.findall(r"^#define (cuda\w+|CUDART_VERSION) ", code, re.MULTILINE)
     constants += re.findall(r"\b(cuda\w+) = \(?-?\d", code) + ["cudaDevAttrMax"]
     found = [f"(long long){name}" for name in constants]

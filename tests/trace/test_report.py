@@ -28,7 +28,9 @@ class Report(CommandTest):
         self.assertNotIn("\x1b", text)
 
     def test_the_readme_shows_real_output(self) -> None:
-        command, *shown = re.findall(r"```console\n\$ (.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[0].split("\n")
+        command, *shown = re.findall(r"```console\n\$ (.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[0].split(
+            "\n"
+        )
         arguments = [word.strip("'") for word in command.split()[1:]]
         self.assertEqual(self.start(SIMT, *arguments, cwd=ROOT).stderr.split("\n"), shown)
 

@@ -35,7 +35,9 @@ def derive(table: Path, sm_count: int, clock_khz: int) -> dict[str, float]:
     unwritten_cycles = launch - statistics.mean([fixed("dram_store_1_line"), fixed("dram_copy_16_bytes")])
     whole = {"float", "logic", "multiply", "half", "double", "special", "matrix", "integer_divide", "long_divide"}
     whole |= {"float_divide", "float_root", "double_divide"}
-    figures = {f"{name}_{what}": round(each(f"{name}_{what}")) for name in sorted(whole) for what in ("latency", "interval")}
+    figures = {
+        f"{name}_{what}": round(each(f"{name}_{what}")) for name in sorted(whole) for what in ("latency", "interval")
+    }
     return figures | {
         name: round(value, 2)
         for name, value in {
