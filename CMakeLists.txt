@@ -24,6 +24,7 @@ add_subdirectory(src/timing)
 add_subdirectory(src/backend)
 add_subdirectory(src/runtime)
 add_subdirectory(tools/simt)
+include(cmake/Package.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND SIMT_HAS_DEVICE_COMPILER)
     enable_testing()

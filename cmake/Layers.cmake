@@ -26,7 +26,7 @@ target_compile_options(simt_options INTERFACE
 # For loops over lanes: integers wrap as a GPU's do, a multiply and an add stay two roundings, and loops become vectors.
 set(SIMT_LANE_LOOP_OPTIONS
     -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math
-    $<$<NOT:$<CONFIG:Debug>>:-O3> $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
+    $<$<NOT:$<CONFIG:Debug,None>>:-O3> $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
 
 # simt_layer(NAME SOURCES files... [USES layers...] [LIBRARIES private dependencies...])
 # One folder of src/ as the static library simt_NAME.

@@ -76,10 +76,10 @@ function(simt_add_executable name)
         list(LENGTH objects number)
         set(object ${object_dir}/${number}-${file_name}.o)
         add_custom_command(OUTPUT ${object}
-            COMMAND simt_command internal-compile ${compiler} --cache-dir ${CMAKE_BINARY_DIR}/simt-cache
+            COMMAND simt::command internal-compile ${compiler} --cache-dir ${CMAKE_BINARY_DIR}/simt-cache
                     --make-rule ${object}.d "${includes}" "${definitions}" "${standard}" "${optimisation}"
                     ${arg_OPTIONS} ${source} -o ${object}
-            DEPENDS ${source} simt_command
+            DEPENDS ${source} simt::command
             DEPFILE ${object}.d
             COMMENT "Building CUDA object ${name}: ${file_name}"
             COMMAND_EXPAND_LISTS VERBATIM)
@@ -91,6 +91,6 @@ function(simt_add_executable name)
     # As a property, so that the caller may use either form of target_link_libraries.
     set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES simt::simt -pthread)
     # Host files may call the runtime too. Given to the whole target, these headers would hide the toolkit's from nvcc.
-    cmake_path(GET CMAKE_CURRENT_FUNCTION_LIST_DIR PARENT_PATH simt_root)
-    set_property(SOURCE ${host_sources} APPEND PROPERTY INCLUDE_DIRECTORIES ${simt_root}/include/cuda_compat)
+    set_property(SOURCE ${host_sources} APPEND PROPERTY INCLUDE_DIRECTORIES
+                 "$<TARGET_PROPERTY:simt::simt,INTERFACE_INCLUDE_DIRECTORIES>/cuda_compat")
 endfunction()

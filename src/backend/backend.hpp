@@ -116,6 +116,7 @@ struct Launch {
     std::function<void(LaunchOutcome)> on_finish;
     Dim3 cluster{1, 1, 1};
     bool is_cooperative = false;
+    std::optional<std::chrono::duration<f64>> time_limit;  ///< For the simulator only.
     /// Completes a launch that the kernel has made, of which the name and shape are set. Called as `on_finish` is.
     std::function<void(Launch& child)> adopt;
 };
@@ -179,8 +180,8 @@ public:
     /// Waits for the work that may use it.
     virtual void destroy_texture(u64 /*texture*/) {}
 
-    /// `StackSize`, for cudaLimitStackSize. The simulator heeds only `MallocHeapSize`.
-    virtual void set_limit(std::string_view /*name*/, u64 /*value*/) {}
+    /// `StackSize`, for cudaLimitStackSize. The simulator heeds only `MallocHeapSize`. False if it is too late.
+    virtual bool set_limit(std::string_view name, u64 value) = 0;
 
     /// Zeroed memory, or nothing if the device or the host is out of it. `size` is not 0. `stored_at` is the program's
     /// pointer variable, if known: it is never read, and serves to explain a pointer that was left unset.

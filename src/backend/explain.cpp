@@ -36,6 +36,8 @@ DeviceError error_of(const Fault& fault) {
         case Fault::Kind::BadTarget:
         case Fault::Kind::BadBarrier: return DeviceError::IllegalInstruction;
         case Fault::Kind::Assert: return DeviceError::Assert;
+        case Fault::Kind::OutOfTime:
+        case Fault::Kind::Interrupted:
         case Fault::Kind::Deadlock: return DeviceError::Deadlock;
         default: return DeviceError::Trap;  // An H100 gives the same error for the wrong space as for a trap.
     }
@@ -74,6 +76,8 @@ Finding Explainer::finding(const Fault& fault) const {
                     .ended_launch = fault.kind != Fault::Kind::Stray};
     if (const auto line = location(fault.site)) finding.locations.push_back(*line);
     switch (fault.kind) {
+        case Fault::Kind::OutOfTime:
+        case Fault::Kind::Interrupted:
         case Fault::Kind::Deadlock: explain_deadlock(fault, finding); break;
         case Fault::Kind::StackOverflow:
             finding.kind = FindingKind::OutOfBounds;
@@ -232,7 +236,11 @@ std::string Explainer::blame_argument(const Fault& fault) const {
 
 void Explainer::explain_deadlock(const Fault& fault, Finding& finding) const {
     finding.kind = FindingKind::Deadlock;
-    finding.message = concat("deadlock in kernel ", name_, "\nin block ", coordinates(launch_.grid, fault.block), ":");
+    const bool is_stuck = fault.kind == Fault::Kind::Deadlock;
+    finding.message = concat(is_stuck                               ? "deadlock"
+                             : fault.kind == Fault::Kind::OutOfTime ? "time limit reached"
+                                                                    : "interrupted",
+                             " in kernel ", name_, "\nin block ", coordinates(launch_.grid, fault.block), ":");
 
     // Those that the barriers wait for come first, since they are the cause.
     std::vector<Waiter> waiters = fault.waiters;
@@ -248,7 +256,7 @@ void Explainer::explain_deadlock(const Fault& fault, Finding& finding) const {
             finding.locations.push_back(*line);
 
         std::string what = waiter.lanes == isa::kAllLanes ? "" : concat(", ", numbered("lane", waiter.lanes));
-        what += waiter.reason == Waiter::Reason::Loop      ? ": in a loop that nothing will end"
+        what += waiter.reason == Waiter::Reason::Loop ? (is_stuck ? ": in a loop that nothing will end" : ": running")
                 : waiter.reason == Waiter::Reason::Barrier ? ": at a barrier"
                                                            : concat(": waiting for ", numbered("lane", waiter.awaited),
                                                                     " in ", waiter.site[0].instruction->text->opcode);

@@ -42,6 +42,9 @@ const engine::Launch& SimulatedLaunch::prepare(u64 number, analysis::Origins& or
         .id = number,
         .one_block_at_a_time = request.check || profiles,
         .cluster = request.cluster};
+    if (request.time_limit)
+        launch_.deadline = std::chrono::steady_clock::now() +
+                           std::chrono::duration_cast<std::chrono::nanoseconds>(*request.time_limit);
     if (request.is_cooperative) {
         const auto workspace = device_.memory.allocate({.size = kWorkspaceBytes,
                                                         .kind = memory::Kind::Variable,
@@ -76,10 +79,14 @@ Launch SimulatedLaunch::child_of(const engine::ChildLaunch& child) const {
     made.name = kernel_display_name(kernel_of(made).program()->kernel.entry().text->name);
     made.parameters.resize(made.kernel->attributes().parameter_bytes);
     made.cluster = made.kernel->attributes().required_cluster.value_or(made.cluster);
-    if (const auto reason =
-            device::cluster_refusal(device_.description, {.required_cluster = made.cluster}, child.shape))
-        throw Failure(Failure::Kind::Unsupported,
-                      concat("kernel ", request.name, " launches ", made.name, ": ", *reason));
+    const Kernel::Attributes& code = made.kernel->attributes();
+    const device::KernelLimits limits{code.static_shared_bytes, std::nullopt, code.max_threads, code.required_block,
+                                      code.required_cluster};
+    for (const auto refusal : {device::launch_refusal, device::cluster_refusal}) {
+        if (const auto reason = refusal(device_.description, limits, child.shape))
+            throw Failure(Failure::Kind::Unsupported,
+                          concat("kernel ", request.name, " cannot launch ", made.name, ": ", *reason));
+    }
     request.adopt(made);
     return made;
 }

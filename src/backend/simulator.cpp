@@ -124,8 +124,11 @@ public:
         device_.textures.erase(texture);
     }
 
-    void set_limit(std::string_view name, u64 value) override {
-        if (name == "MallocHeapSize") device_.heap_bytes = value;
+    bool set_limit(std::string_view name, u64 value) override {
+        if (name != "MallocHeapSize") return true;
+        synchronize();
+        if (!device_.has_used_heap) device_.heap_bytes = value;
+        return !device_.has_used_heap;
     }
 
     std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at) override {
@@ -204,6 +207,7 @@ public:
 
     DeviceOutput take_output() override {
         const std::scoped_lock lock(output_mutex_);
+        device_.unread_output_bytes = 0;
         return std::exchange(output_, {});
     }
 
@@ -216,6 +220,7 @@ public:
         device_.peers = 0;
         device_.heap_bytes = device_.description.limits.at("MallocHeapSize");
         device_.heap_bytes_used = 0;
+        device_.has_used_heap = false;
         clear_error();
     }
 

@@ -4,6 +4,8 @@
 #include <random>
 #include <utility>
 
+#include "support/interruption.hpp"
+
 namespace simt::engine {
 namespace {
 
@@ -62,6 +64,7 @@ BlockOutput& Block::output() {
 Slice Block::run(u64 epoch, const std::atomic<u64>& stop_from) {
     may_have_written_ = !memory_.is_watched();
     try {
+        heed_time();
         announce(&Observer::on_block_runs);
         const Slice slice = run_rounds(epoch, stop_from);
         if (slice == Slice::Finished) announce(&Observer::on_block_finished);
@@ -78,7 +81,8 @@ Slice Block::run_rounds(u64 epoch, const std::atomic<u64>& stop_from) {
         const Round round = run_round();
         if (round.asserted) throw Fault{.kind = Fault::Kind::Assert, .block = index_};
         if (unfinished_ == 0) return Slice::Finished;
-        if (ready_ == 0) throw deadlock();
+        if (round.preempted || round.spun) heed_time();
+        if (ready_ == 0) throw stoppage(Fault::Kind::Deadlock);
         if (!round.spun && !round.preempted) continue;
 
         if (const std::optional<Slice> end = look_for_cycle(epoch)) return *end;
@@ -170,8 +174,14 @@ bool Block::release_parked() {
     return released;
 }
 
-Fault Block::deadlock() const {
-    Fault fault{.kind = Fault::Kind::Deadlock, .block = index_};
+void Block::heed_time() const {
+    if (is_interrupted.load(std::memory_order_relaxed)) throw stoppage(Fault::Kind::Interrupted);
+    if (launch_.deadline && std::chrono::steady_clock::now() > *launch_.deadline)
+        throw stoppage(Fault::Kind::OutOfTime);
+}
+
+Fault Block::stoppage(Fault::Kind kind) const {
+    Fault fault{.kind = kind, .block = index_};
     for (const Warp& warp : warps_) warp.list_waiters(fault.waiters, (past_syncthreads_ >> warp.index() & 1) != 0);
     return fault;
 }

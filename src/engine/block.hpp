@@ -35,7 +35,8 @@ public:
     bool may_have_written() const { return may_have_written_; }
     /// The epoch throughout which a Stuck block was seen to repeat itself.
     u64 stuck_epoch() const { return watch_epoch_; }
-    Fault deadlock() const;
+    /// With where each warp is.
+    Fault stoppage(Fault::Kind kind) const;
 
     /// What the blocks that ran here have produced since the last call.
     LaunchResult take_result() { return std::exchange(result_, {}); }
@@ -70,6 +71,7 @@ private:
 
     Slice run_rounds(u64 epoch, const std::atomic<u64>& stop_from);
     Round run_round();
+    void heed_time() const;
     void join_cluster();
     void leave_cluster();
     std::optional<Slice> look_for_cycle(u64 epoch);

@@ -35,6 +35,8 @@ struct Device {
 
     std::atomic<u64> heap_bytes = description.limits.at("MallocHeapSize");
     std::atomic<u64> heap_bytes_used = 0;
+    std::atomic<bool> has_used_heap = false;
+    std::atomic<u64> unread_output_bytes = 0;
     SharedMap<u64, device::Texture> textures;
     SharedMap<Address, ChildLaunch> prepared_launches;  ///< By their parameter buffers.
     SharedMap<std::string, Address> texts;              ///< Strings that the device runtime has returned.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/block.hpp"
+#include "support/failure.hpp"
 #include "support/text.hpp"
 
 namespace simt::engine {
@@ -136,8 +137,14 @@ void device_printf(const Step& step, Warp& warp, isa::Registers registers, Mask 
     for (const unsigned lane : isa::Lanes(active)) {
         LaneReader reader(step, warp, lane);
         const Address format = slots[1].in<u64>(registers)[lane];
-        Formatter formatter(reader, slots[2].in<u64>(registers)[lane], warp.block().output().out);
+        std::string& out = warp.block().output().out;
+        const std::size_t before = out.size();
+        Formatter formatter(reader, slots[2].in<u64>(registers)[lane], out);
         slots[0].in<s32>(registers)[lane] = format == 0 ? -1 : formatter.format(reader.string(format));
+        constexpr u64 kMostMebibytes = 256;
+        if ((warp.block().device().unread_output_bytes += out.size() - before) > kMostMebibytes << 20)
+            throw Failure(Failure::Kind::Unsupported, concat("kernels have printed more than ", kMostMebibytes,
+                                                             " MiB since the host last waited for them"));
     }
 }
 

@@ -85,6 +85,7 @@ private:
     }
 
     Address allocate(u64 size) {
+        device_.has_used_heap = true;
         if (size == 0 || size > device_.heap_bytes) return 0;
         const u64 taken = align_up(size, kHeapUnit);
         const auto allocation =

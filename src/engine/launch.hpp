@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <string>
 
 #include "engine/device.hpp"
@@ -22,6 +23,7 @@ struct Launch {
     bool one_block_at_a_time = false;  ///< For an analysis that needs all blocks' events in one order.
     Dim3 cluster{1, 1, 1};
     Address workspace = 0;  ///< Zeroed memory for the barrier of a cooperative launch.
+    std::optional<std::chrono::steady_clock::time_point> deadline;
 
     bool has_clusters() const { return cluster.volume() > 1 || program->kernel.waits_for_cluster; }
     bool is_serial() const { return one_block_at_a_time || has_clusters(); }
@@ -72,6 +74,8 @@ struct Fault {
         Trap,
         Assert,
         Deadlock,
+        OutOfTime,
+        Interrupted,
     };
 
     Kind kind = Kind::Trap;
@@ -87,7 +91,7 @@ struct Fault {
     Address valid_begin = 0;  ///< The part of a space other than Global that the thread may use.
     u64 valid_bytes = 0;
 
-    // Of a deadlock:
+    // Of the last three kinds:
     std::vector<Waiter> waiters;
     u64 stuck_blocks = 1;
     u64 unstarted_blocks = 0;

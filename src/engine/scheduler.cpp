@@ -6,6 +6,8 @@
 #include "device/occupancy.hpp"
 #include "engine/block.hpp"
 #include "engine/block_order.hpp"
+#include "support/failure.hpp"
+#include "support/interruption.hpp"
 #include "support/thread.hpp"
 
 namespace simt::engine {
@@ -192,6 +194,9 @@ void Scheduler::run_batch(Batch batch, std::unique_lock<std::mutex>& lock) {
             if (slice != Slice::Finished) break;
         }
         result = batch.block->take_result();
+    } catch (const Failure& failure) {
+        slice = Slice::Failed;
+        result.failure = failure.what();
     } catch (const std::bad_alloc&) {
         slice = Slice::Failed;
         result.failure = "the host ran out of memory while simulating the kernel";
@@ -254,7 +259,7 @@ void Scheduler::wait_for_work(std::unique_lock<std::mutex>& lock) {
     // Every resident block is stuck, and no other fits.
     const auto now = std::chrono::steady_clock::now();
     if (!stuck_since_ || stuck_since_->first != epoch_) stuck_since_ = {epoch_, now};
-    if (is_hopeless_(now - stuck_since_->second)) return declare_deadlock();
+    if (is_interrupted || is_hopeless_(now - stuck_since_->second)) return declare_deadlock();
     work_changed_.wait_for(lock, std::chrono::milliseconds(20));
 }
 
@@ -263,7 +268,7 @@ void Scheduler::declare_deadlock() {
     const Batch& first = *std::min_element(resident_.begin(), resident_.end(),
                                            [&](const Batch& a, const Batch& b) { return age(a) < age(b); });
     Run& run = *first.run;
-    Fault fault = first.block->deadlock();
+    Fault fault = first.block->stoppage(Fault::Kind::Deadlock);
     fault.stuck_blocks = run.batches_out;
     for (const auto& [end, begin] : run.waiting) fault.unstarted_blocks += end - begin;
     run.result.fault = std::move(fault);

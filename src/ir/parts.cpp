@@ -122,6 +122,10 @@ void spell_out(Parts& parts) {
     if (name == "barrier") {
         const u32 again = parts.next();
         parts.branch(negated(parts.value("simt_cluster_has_arrived", {})), again);
+    } else if (name == "mapa") {
+        const Type type = parts.whole().modifiers.last_type;
+        parts.add(concat("simt_map.", isa::info(type).name), {parts.result(0, type)},
+                  {parts.source(1, type), parts.source(2, Type::U32), Parts::special(Special::ClusterCtarank)});
     } else if (name == "getctarank") {
         const Type type = parts.whole().modifiers.last_type;
         parts.add(concat("simt_rank_of.", isa::info(type).name), {parts.result(0, Type::U32)},

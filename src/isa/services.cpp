@@ -13,12 +13,15 @@ void add_cluster_rows(Table& t) {
     t.service("simt_cluster_has_arrived", {}, Service::AwaitCluster, {Pred}, {});
 
     t.unit = Unit::Integer;
-    t.scalar("mapa{.shared::cluster}", Types<U32, U64>{}, []<class T>(T address, u32 rank) -> T {
+    t.scalar("simt_map", Types<U32, U64>{}, []<class T>(T address, u32 rank, u32 own) -> T {
         constexpr T kWindow = T{kMostClusterBlocks} * 2 * kClusterStride;
-        return address / kWindow * kWindow + (rank % kMostClusterBlocks + 1) * kClusterStride +
+        return address / kWindow * kWindow + (rank == own ? 0 : rank % kMostClusterBlocks + 1) * kClusterStride +
                address % kClusterStride;
     });
-    for (const Type type : {U32, U64}) t.composite("getctarank{.shared::cluster}", {type});
+    for (const Type type : {U32, U64}) {
+        t.composite("mapa{.shared::cluster}", {type});
+        t.composite("getctarank{.shared::cluster}", {type});
+    }
     t.scalar("simt_rank_of", Types<U32, U64>{}, []<class T>(T address, u32 own) {
         const auto field = static_cast<u32>(address / kClusterStride % (2 * kMostClusterBlocks));
         return field == 0 ? own : field - 1;

@@ -69,6 +69,10 @@ std::shared_ptr<const Allocation> AddressSpace::allocate(Allocation allocation) 
     const u64 size = allocation.size;
     const std::scoped_lock lock(mutex_);
     if (size > capacity_ || device_bytes(kind, size) > capacity_ - used_[allocation.device]) return nullptr;
+    // Linux would promise the pages, and kill the process when it touched them.
+    u64 promised = size;
+    for (const auto& [device, bytes] : used_) promised += bytes;
+    if (promised > host_memory_bytes()) return nullptr;
 
     if (tracks_writes_ && (kind == Kind::Device || kind == Kind::Heap)) {
         // Unlike `new`, calloc leaves a large block's pages uncommitted until they are touched.

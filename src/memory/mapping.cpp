@@ -1,8 +1,12 @@
 #include "memory/mapping.hpp"
 
 #include <sys/mman.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <bit>
+#include <fstream>
 #include <utility>
 
 namespace simt::memory {
@@ -14,6 +18,18 @@ std::byte* aligned(void* pointer, u64 alignment) {
 }
 
 }  // namespace
+
+u64 host_memory_bytes() {
+    static const u64 bytes = [] {
+        struct sysinfo machine {};
+        if (sysinfo(&machine) != 0) return ~u64{0};
+        u64 limit = 0;
+        const u64 memory = u64{machine.totalram} * machine.mem_unit;
+        return (std::ifstream("/sys/fs/cgroup/memory.max") >> limit ? std::min(limit, memory) : memory) +
+               u64{machine.totalswap} * machine.mem_unit;
+    }();
+    return bytes;
+}
 
 Mapping::Mapping(void* mapped, u64 mapped_bytes)
     : mapped_(mapped), mapped_bytes_(mapped_bytes), data_(aligned(mapped, kPageBytes)) {}
@@ -27,9 +43,8 @@ Mapping::~Mapping() {
 
 std::optional<Mapping> Mapping::reserve(u64 bytes, Address hint) {
     const u64 total = bytes + 2 * kPageBytes;  // One page to align in, and one as a guard.
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
     void* const mapped =
-        mmap(reinterpret_cast<void*>(hint), total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(std::bit_cast<void*>(hint), total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapped == MAP_FAILED) return std::nullopt;  // NOLINT(performance-no-int-to-ptr)
     return Mapping(mapped, total);
 }

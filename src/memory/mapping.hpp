@@ -9,6 +9,9 @@ namespace simt::memory {
 /// The unit in which a GPU maps memory.
 inline constexpr u64 kPageBytes = u64{2} << 20;
 
+/// The memory and swap that this process could ever have, by the machine's size and its control group's limit.
+u64 host_memory_bytes();
+
 /// Whole pages of the host's address space, followed by one that nothing else can take.
 class Mapping {
 public:

@@ -82,6 +82,16 @@ void store_gpus(Settings& settings, const std::string& value) {
     settings.gpus = static_cast<u32>(number(value, kMaxGpus, 1));
 }
 
+void store_time_limit(Settings& settings, const std::string& value) {
+    constexpr double kMostSeconds = 1e9;
+    double seconds = 0;
+    const char* const end = value.data() + value.size();
+    const auto [stop, error] = std::from_chars(value.data(), end, seconds);
+    if (error != std::errc{} || stop != end || !(seconds > 0) || seconds > kMostSeconds)
+        expected("a number of seconds above 0", value);
+    settings.time_limit = seconds;
+}
+
 void store_seed(Settings& settings, const std::string& value) {
     settings.seed = number(value, std::numeric_limits<u64>::max());
 }
@@ -139,6 +149,8 @@ constexpr std::array kSettings{
     Setting{"--backend", "SIMT_BACKEND", "sim|cuda", "What runs the kernels: the simulator, or a real GPU",
             store_backend},
     Setting{"--jobs", "SIMT_JOBS", "N", "Host threads (default: one per core); 1 is fully repeatable", store_jobs},
+    Setting{"--time-limit", "SIMT_TIME_LIMIT", "SECONDS", "End a launch that runs longer, and show where its warps are",
+            store_time_limit},
     Setting{"--seed", "SIMT_SEED", "N", "Run blocks and warps in another legal order", store_seed},
     Setting{"--vector-unit", "SIMT_VECTOR_UNIT", "baseline|avx2|avx512",
             "The host's vector instructions to use (default: the widest)", store_vector_unit},
@@ -197,6 +209,8 @@ bool Settings::uses_gpu() const {
     }
     if (on_gpu && gpus > 1)
         throw Failure(Failure::Kind::Usage, "--gpus needs the simulator: the cuda backend uses one GPU");
+    if (on_gpu && time_limit)
+        throw Failure(Failure::Kind::Usage, "--time-limit needs the simulator: it cannot end a kernel on a GPU");
     return on_gpu;
 }
 

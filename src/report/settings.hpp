@@ -39,6 +39,7 @@ struct Settings {
     CompareRequest compare;
     std::string recording_parts;  ///< The folder in which `simt record` collects them.
     u32 gpus = 1;
+    std::optional<double> time_limit;  ///< Seconds for each launch.
 
     /// Throws a Failure if the mode cannot work on the backend that was chosen.
     bool uses_gpu() const;

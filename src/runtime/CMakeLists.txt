@@ -3,7 +3,7 @@ find_library(SIMT_LIBDW dw REQUIRED)
 
 add_library(simt_runtime SHARED
     allocations.cpp call_site.cpp capture.cpp context.cpp cpp_api.cpp cuda_error.cpp entry.cpp graph.cpp host_access.cpp
-    launcher.cpp process.cpp program.cpp thread_state.cpp transfer.cpp unread_errors.cpp
+    interrupts.cpp launcher.cpp process.cpp program.cpp thread_state.cpp transfer.cpp unread_errors.cpp
     cuda/allocation.cpp cuda/arrays.cpp cuda/captures.cpp cuda/copies.cpp cuda/devices.cpp cuda/errors.cpp
     cuda/functions.cpp cuda/graphs.cpp cuda/launches.cpp cuda/managed_hints.cpp cuda/per_thread.cpp cuda/pools.cpp
     cuda/properties.cpp cuda/registration.cpp cuda/removed.cpp cuda/streams.cpp cuda/textures.cpp cuda/unsupported.cpp)
@@ -13,7 +13,7 @@ set_target_properties(simt_runtime PROPERTIES OUTPUT_NAME simt LINK_DEPENDS ${CM
 target_compile_features(simt_runtime INTERFACE cxx_std_17)
 target_compile_definitions(simt_runtime PRIVATE SIMT_BUILDING_RUNTIME)
 target_include_directories(simt_runtime
-    PUBLIC ${PROJECT_SOURCE_DIR}/include
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR}/include/cuda_compat ${SIMT_LIBDW_INCLUDE_DIR})
 target_link_libraries(simt_runtime
     PRIVATE simt_backend simt_cuda simt_device simt_ptx simt_report ${SIMT_LIBDW} ${CMAKE_DL_LIBS} Threads::Threads)
@@ -22,7 +22,8 @@ add_library(simt_no_driver MODULE no_driver.cpp)
 target_link_libraries(simt_no_driver PRIVATE simt_options)
 add_dependencies(simt_runtime simt_no_driver)
 
-install(TARGETS simt_runtime simt_no_driver DESTINATION lib)
+install(TARGETS simt_runtime EXPORT simt DESTINATION lib INCLUDES DESTINATION include)
+install(TARGETS simt_no_driver DESTINATION lib)
 
 # The library's threads and static objects last as long as the process: see process.cpp.
 target_link_options(simt_runtime PRIVATE

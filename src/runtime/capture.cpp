@@ -18,7 +18,7 @@ namespace {
 std::shared_ptr<CapturingStream> capture_of(Context& context, const StreamInfo& stream) {
     for (const auto& [queue, capturing] : context.state().captures.all()) {
         if (queue == stream.queue.get()) return capturing;
-        if (stream.is_legacy && capturing->blocks_legacy_stream)
+        if (stream.is_legacy && capturing->blocks_legacy_stream_of(stream.device))
             spoil(*capturing, cudaErrorStreamCaptureImplicit,
                   "the default stream would wait for a stream that is being captured");
     }
@@ -50,7 +50,7 @@ void require_no_capture(Context& context, bool waits) {
             capture.thread == thread.id
                 ? capture.mode != cudaStreamCaptureModeRelaxed && thread.capture_mode != cudaStreamCaptureModeRelaxed
                 : capture.mode == cudaStreamCaptureModeGlobal && thread.capture_mode == cudaStreamCaptureModeGlobal;
-        if (waits || forbids)
+        if ((waits && capturing->device == context.ordinal()) || forbids)
             spoil(*capturing, cudaErrorStreamCaptureUnsupported, "it is not allowed while a stream is being captured");
     }
 }

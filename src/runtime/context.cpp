@@ -101,6 +101,13 @@ void Context::release_finished() {
     }
 }
 
+bool Context::release_pending() {
+    const auto all = releasing_.all();
+    for (const auto& [address, pending] : all) backend_->synchronize(*pending.first);
+    release_finished();
+    return !all.empty();
+}
+
 void Context::keep_findings(const std::vector<Finding>& findings) {
     const std::lock_guard lock(findings_mutex_);
     for (const Finding& finding : findings) {

@@ -60,6 +60,8 @@ public:
     /// Frees it when release_finished() finds the marker reached. False if that has been asked for already.
     bool release_after(std::shared_ptr<backend::Marker> marker, const backend::MemoryRange& range, HostLine freed_at);
     void release_finished();
+    /// Waits for those markers. False if there are none.
+    bool release_pending();
 
     /// Holds the first few findings of launches that nobody waits for, until simt::synchronize() takes them.
     void keep_findings(const std::vector<Finding>& findings);

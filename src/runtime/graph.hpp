@@ -14,11 +14,18 @@ namespace simt::runtime {
 
 class Context;
 
+/// What only some ways of launching can say.
+struct LaunchAttributes {
+    std::optional<Dim3> cluster;
+    bool is_cooperative = false;
+};
+
 /// One call's work, with its arguments checked and copied.
 struct Work {
     cudaGraphNodeType type = cudaGraphNodeTypeEmpty;
     std::function<void(Context&, backend::Stream&)> queue;  ///< Empty if there is nothing to do.
     std::shared_ptr<const cudaKernelNodeParams> kernel;     ///< How the program gave a launch.
+    LaunchAttributes attributes;
 };
 
 struct Graph {
@@ -30,6 +37,9 @@ struct Graph {
 
     /// Handles rise, so this is the order in which they were added.
     std::map<cudaGraphNode_t, Node> nodes;
+
+    /// Of an executable graph, whose launches never overlap: where the latest ends.
+    std::shared_ptr<std::shared_ptr<backend::Marker>> latest_launch;
 
     /// Each node after those that it depends on, and otherwise as they were added. Throws a Misuse for a cycle.
     std::vector<cudaGraphNode_t> order() const;
@@ -52,6 +62,9 @@ struct CapturingStream {
     std::shared_ptr<Capture> capture;
     std::vector<cudaGraphNode_t> last;  ///< What the stream's next work will depend on.
     bool blocks_legacy_stream = false;
+    u32 device = 0;
+
+    bool blocks_legacy_stream_of(u32 ordinal) const { return blocks_legacy_stream && device == ordinal; }
 };
 
 }  // namespace simt::runtime

@@ -6,6 +6,7 @@
 #include "device/occupancy.hpp"
 #include "runtime/capture.hpp"
 #include "runtime/cuda_error.hpp"
+#include "runtime/interrupts.hpp"
 #include "support/text.hpp"
 
 namespace simt::runtime {
@@ -44,12 +45,18 @@ void observe(Context& context, const std::shared_ptr<const LaunchRequest>& reque
         launch.record = recorder.mode() == report::Mode::Record;
         if (!launch.record) launch.compare = recorder.settings().compare;
     }
+    if (const auto seconds = recorder.settings().time_limit) launch.time_limit.emplace(*seconds);
+    note_launch_queued();
     if (request->compare) launch.compare = {*request->compare};
     launch.on_finish = [&context, request, is_child,
                         entry = report::LaunchRecord{recorder.next_launch_order(), launch.name, launch.grid,
                                                      launch.block}](backend::LaunchOutcome outcome) mutable {
         entry.comparison = outcome.comparison;
         record(context.recorder(), entry, *request, outcome);
+        if (note_launch_reported()) {
+            context.flush_output();
+            end_interrupted();
+        }
         is_child ? context.keep_findings(outcome.findings) : request->on_finish(outcome);
     };
     launch.adopt = [&context, request](backend::Launch& child) { observe(context, request, child, true); };

@@ -6,6 +6,7 @@
 
 #include "backend/cuda/gpu_backend.hpp"
 #include "runtime/host_access.hpp"
+#include "runtime/interrupts.hpp"
 #include "runtime/thread_state.hpp"
 
 // The library is linked with --wrap=__cxa_atexit, so that none of its static objects is ever destroyed: the program's
@@ -56,6 +57,7 @@ Process::Process() {
     __real___cxa_atexit(drain_at_exit, nullptr, nullptr);
     pthread_atfork(nullptr, nullptr, [] { forked = true; });
     started = this;
+    if (!settings.journal.empty() && !contexts_.empty() && !settings.uses_gpu()) watch_interrupts();
     if (!checks_ || contexts_.empty()) return;
     watch_segmentation_faults(
         [](Address address) { return !forked && is_off_limits_to_host(started.load()->contexts_.front(), address); },

@@ -5,7 +5,12 @@
 #define SHOW(call) (std::printf("%s: %s\n", #call, cudaGetErrorName(call)), cudaGetLastError())
 
 __global__ void add(int* cell, int amount) { *cell += amount; }
-__global__ void __cluster_dims__(2, 1, 1) paired() {}
+__global__ void __cluster_dims__(2, 1, 1) paired() {
+    __shared__ int cell;
+    if (blockIdx.x != 1) return;
+    printf("own: %u %u\n", __isShared(__cluster_map_shared_rank(&cell, 0)),
+           __isShared(__cluster_map_shared_rank(&cell, 1)));
+}
 
 /// Copies of every length up to 16 bytes, with zeros after them, and one bulk copy back.
 __global__ void short_copies(const unsigned char* in, unsigned char* out) {
@@ -46,7 +51,7 @@ void captures(cudaStream_t stream, int* cell) {
     cudaEventCreate(&event);
     SHOW(cudaStreamBeginCapture(nullptr, cudaStreamCaptureModeGlobal));
     SHOW(cudaStreamEndCapture(stream, &graph));
-    for (int mistake = 0; mistake < 5; ++mistake) {
+    for (int mistake = 0; mistake < 7; ++mistake) {
         cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
         if (mistake == 0) SHOW(cudaStreamSynchronize(stream));
         if (mistake == 1) SHOW(cudaMalloc(&memory, 4));
@@ -57,6 +62,11 @@ void captures(cudaStream_t stream, int* cell) {
             cudaEventRecord(event, stream);
             cudaStreamWaitEvent(other, event);
             add<<<1, 1, 0, other>>>(cell, 1);
+        }
+        if (mistake == 5) SHOW(cudaMallocHost(&memory, 4));
+        if (mistake == 6) {
+            cudaStreamCaptureStatus status{};
+            SHOW(cudaStreamIsCapturing(nullptr, &status));
         }
         SHOW(cudaMemsetAsync(cell, 0, 4, stream));
         SHOW(cudaStreamEndCapture(stream, &graph));
@@ -133,10 +143,13 @@ int main() {
 
     paired<<<3, 1>>>();
     SHOW(cudaPeekAtLastError());
+    paired<<<2, 1>>>();
+    cudaDeviceSynchronize();
     *cell = 2;
     parent<<<1, 1>>>(cell);
     SHOW(cudaDeviceSynchronize());
     std::printf("after the children: %d\n", *cell);
+    SHOW(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1 << 26));
 
     auto* const bytes = reinterpret_cast<unsigned char*>(cell);
     for (int i = 0; i < 16; ++i) bytes[i] = static_cast<unsigned char>(i + 1);

@@ -41,7 +41,7 @@ class Model(CommandTest):
         self.assertTrue(45 < pinned < 56, pinned)  # GB/s, as PCIe 5 gives.
         self.assertTrue(1500 < streaming < 3350, streaming)
         self.assertTrue(0.5 < overlapped < 0.6, overlapped)  # Two directions at once, against one after the other.
-        self.assertTrue(4 <= dependent_add < 5, dependent_add)
+        self.assertTrue(4 <= dependent_add < 6, dependent_add)  # Four cycles, and the fetch of code that runs once.
 
     def test_a_large_grid_is_sampled_and_says_so(self) -> None:
         small, large = (launch["timing"] for launch in self.launches("sampled", "--device", "mini"))

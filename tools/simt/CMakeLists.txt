@@ -10,5 +10,5 @@ set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # The command looks for include/ and lib/ beside its own bin/, in the build tree as in an installed one.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
-install(TARGETS simt_command DESTINATION bin)
+install(TARGETS simt_command EXPORT simt DESTINATION bin)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)

@@ -1,5 +1,6 @@
 #include "backend/cuda/gpu_backend.hpp"
 
+#include <algorithm>
 #include <shared_mutex>
 
 #include "backend/cuda/gpu_module.hpp"
@@ -40,10 +41,11 @@ public:
         return std::make_shared<GpuModule>(ptx, gpu_, memory_, description_);
     }
 
-    void set_limit(std::string_view name, u64 value) override {
-        for (const auto& [known, limit] : kLimits) {
-            if (known == name) gpu_.check(gpu_->cuCtxSetLimit(limit, value), concat("set cudaLimit", name));
-        }
+    bool set_limit(std::string_view name, u64 value) override {
+        const auto* const known = std::ranges::find(kLimits, name, &std::pair<std::string_view, CUlimit>::first);
+        const CUresult result = known == std::end(kLimits) ? CUDA_SUCCESS : gpu_->cuCtxSetLimit(known->second, value);
+        if (result != CUDA_ERROR_INVALID_VALUE) gpu_.check(result, concat("set cudaLimit", name));
+        return result != CUDA_ERROR_INVALID_VALUE;
     }
 
     std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at) override {

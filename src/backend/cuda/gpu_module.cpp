@@ -86,6 +86,8 @@ std::shared_ptr<const Kernel> GpuModule::kernel(const std::string& name) {
     gpu_.check(
         gpu_->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most_dynamic),
         "allow shared memory");
+    // The same for large clusters. A GPU that has none refuses this, to no harm.
+    gpu_->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     return kernel;
 }
 

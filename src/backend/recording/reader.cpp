@@ -41,11 +41,13 @@ std::string_view Reader::checked_records() const {
                       "\n  replay it with a newer simt"));
     }
     const std::string_view body = bytes.substr(0, bytes.size() - sizeof(RecordHeader));
+#ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION  // No mutation would get past the checksum.
     const std::string expected_end = end_record(id_of(body));
     if (!bytes.substr(body.size()).starts_with(expected_end.substr(0, offsetof(RecordHeader, id)))) {
         refuse("is cut short, or its end was altered");
     }
     if (!bytes.ends_with(expected_end) || version == 0) refuse("is damaged: it does not match its checksum");
+#endif
     return body.substr(kHeaderBytes);
 }
 

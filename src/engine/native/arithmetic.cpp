@@ -71,7 +71,7 @@ template <bool Signed>
 void multiply_wide(Chunk& c) {
     const std::optional<u32> factor = c.constant(1);
     const Ymm left = c.widened(0, Signed);
-    if (factor && std::has_single_bit(*factor << 1))
+    if (factor && std::has_single_bit(*factor) && static_cast<s32>(*factor) > 0)
         return c.a.vpsllq(c.result, left, static_cast<u8>(std::countr_zero(*factor)));
     Signed ? c.a.vpmuldq(c.result, left, c.widened(1, false)) : c.a.vpmuludq(c.result, left, c.widened(1, false));
 }

@@ -12,13 +12,19 @@ namespace {
 
 constexpr u64 kPitchAlignment = 512;
 
+/// Not in a stream's order, which a capture may forbid.
+void allocate_now(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
+    require_no_capture(context, false);
+    allocate(context, kind, pointer, bytes);
+}
+
 /// Returns the pitch.
 u64 allocate_pitched(Context& context, void** pointer, cudaExtent extent) {
     const u64 pitch = extent.height == 0 || extent.depth == 0 ? 0 : align_up<u64>(extent.width, kPitchAlignment);
     u64 bytes = 0;
     require(extent.width <= SIZE_MAX - kPitchAlignment && !__builtin_mul_overflow(pitch, extent.height, &bytes) &&
             !__builtin_mul_overflow(bytes, extent.depth, &bytes));
-    allocate(context, MemoryKind::Device, pointer, bytes);
+    allocate_now(context, MemoryKind::Device, pointer, bytes);
     return pitch;
 }
 
@@ -44,7 +50,9 @@ void simt::runtime::allocate(Context& context, MemoryKind kind, void** pointer, 
     result(pointer) = nullptr;
     if (bytes == 0) return;
     const CallSite site = CallSite::capture();
-    const auto address = context.backend().allocate(kind, bytes, pointer, site.deferred());
+    const auto attempt = [&] { return context.backend().allocate(kind, bytes, pointer, site.deferred()); };
+    std::optional<Address> address = attempt();
+    if (!address && context.release_pending()) address = attempt();
     if (!address) throw CudaError(cudaErrorMemoryAllocation);
     if (Process::get().checks()) context.state().allocations.add(*address, bytes, kind, site);
     *pointer = pointer_at(*address);
@@ -64,10 +72,7 @@ backend::MemoryRange simt::runtime::releasable(Context& context, void* pointer, 
 }
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-    return device_call([&](Context& context) {
-        require_no_capture(context, false);
-        allocate(context, MemoryKind::Device, pointer, bytes);
-    });
+    return device_call([&](Context& context) { allocate_now(context, MemoryKind::Device, pointer, bytes); });
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
@@ -87,7 +92,7 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
     return device_call([&](Context& context) {
         require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
-        allocate(context, MemoryKind::Managed, pointer, bytes);
+        allocate_now(context, MemoryKind::Managed, pointer, bytes);
     });
 }
 
@@ -96,7 +101,7 @@ cudaError_t cudaMallocHost(void** pointer, size_t bytes) { return cudaHostAlloc(
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
     return device_call([&](Context& context) {
         require_flags(flags, cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
-        allocate(context, MemoryKind::Pinned, pointer, bytes);
+        allocate_now(context, MemoryKind::Pinned, pointer, bytes);
         context.state().host_flags.set(address_of(*pointer), flags);
     });
 }

@@ -1,5 +1,6 @@
 // Arrays, which are plain rows in device memory here, and copies to and from them.
 #include "runtime/addresses.hpp"
+#include "runtime/capture.hpp"
 #include "runtime/cuda/works.hpp"
 #include "runtime/entry.hpp"
 #include "support/text.hpp"
@@ -66,6 +67,7 @@ cudaError_t cudaMalloc3DArray(cudaArray_t* array, const cudaChannelFormatDesc* f
         made.texels.dimensions = extent.depth > 0 && !is_layered ? 3 : extent.height > 0 ? 2 : 1;
         made.texels.row_pitch = extent.width * made.texels.texel_bytes();
         void* memory = nullptr;
+        require_no_capture(context, false);
         allocate(context, backend::MemoryKind::Device, &memory, made.texels.bytes());
         made.texels.address = address_of(memory);
         context.state().arrays.set(*array = static_cast<cudaArray_t>(context.new_handle()), made);

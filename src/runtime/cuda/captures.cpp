@@ -31,9 +31,10 @@ cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mo
         const CapturingStream::Capture capture{static_cast<cudaGraph_t>(context.new_handle()),
                                                std::make_shared<Graph>(), origin.queue.get(), mode, this_thread().id};
         context.state().graphs.set(capture.handle, capture.graph);
-        context.state().captures.set(capture.origin,
-                                     std::make_shared<CapturingStream>(CapturingStream{
-                                         std::make_shared<CapturingStream::Capture>(capture), {}, origin.flags == 0}));
+        context.state().captures.set(
+            capture.origin,
+            std::make_shared<CapturingStream>(CapturingStream{
+                std::make_shared<CapturingStream::Capture>(capture), {}, origin.flags == 0, origin.device}));
     });
 }
 
@@ -45,6 +46,8 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
         require(capturing != nullptr, cudaErrorIllegalState);
         CapturingStream::Capture& capture = *capturing->capture;
         require(capture.origin == origin.queue.get(), cudaErrorStreamCaptureUnmatched);
+        require(capture.mode == cudaStreamCaptureModeRelaxed || capture.thread == this_thread().id,
+                cudaErrorStreamCaptureWrongThread);
         capture.is_over = true;
         context.state().captures.erase_if([](const auto& each) { return each->capture->is_over; });
         const bool is_unjoined = has_loose_ends(*capture.graph, capturing->last);
@@ -61,7 +64,10 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
                                      cudaGraph_t* graph, const cudaGraphNode_t** dependencies,
                                      const cudaGraphEdgeData** edges, size_t* count) {
     return device_call([&](Context& context) {
-        const auto capturing = context.state().captures.find(context.stream(stream).queue.get()).value_or(nullptr);
+        const StreamInfo asked = context.stream(stream);
+        for (const auto& [queue, each] : context.state().captures.all())
+            require(!asked.is_legacy || !each->blocks_legacy_stream_of(asked.device), cudaErrorStreamCaptureImplicit);
+        const auto capturing = context.state().captures.find(asked.queue.get()).value_or(nullptr);
         result(status) = cudaStreamCaptureStatusNone;
         if (!capturing) return;
         *status = capturing->capture->is_invalid ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;

@@ -82,7 +82,8 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
     return device_call([&](Context& context) {
         require(value <= describe(limit).most);
-        context.backend().set_limit(describe(limit).name, value);
+        if (!context.backend().set_limit(describe(limit).name, value))
+            throw Misuse(cudaErrorInvalidValue, "the limit must be set before a kernel uses what it limits");
         context.settings().limits.set(limit, value);
     });
 }

@@ -38,6 +38,10 @@ void replace(Graph::Node& node, Work work) {
     node.work = std::move(work);
 }
 
+void set_parameters(Context& context, Graph::Node& node, const cudaKernelNodeParams* parameters) {
+    replace(node, kernel_work(context, parameters, node.work.attributes));
+}
+
 template <class MakeWork>
 cudaError_t add(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count,
                 MakeWork make_work, const char* function = __builtin_FUNCTION()) {
@@ -245,7 +249,7 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
 
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* parameters) {
     return device_call(
-        [&](Context& context) { replace(node_in(owner_of(context, node), node), kernel_work(context, parameters)); });
+        [&](Context& context) { set_parameters(context, node_in(owner_of(context, node), node), parameters); });
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
@@ -254,6 +258,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
             throw Failure(Failure::Kind::Unsupported, "cudaGraphInstantiate: a kernel cannot launch a graph in simt");
         const auto copy = std::make_shared<Graph>(*graph_of(context, graph));
         copy->order();
+        copy->latest_launch = std::make_shared<std::shared_ptr<backend::Marker>>();
         context.state().executables.set(result(executable) = static_cast<cudaGraphExec_t>(context.new_handle()), copy);
     });
 }
@@ -271,7 +276,14 @@ cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
     return device_call([&](Context& context) {
-        submit(context, stream, graph_in(context.state().executables, executable)->as_work());
+        const auto graph = graph_in(context.state().executables, executable);
+        submit(context, stream,
+               {cudaGraphNodeTypeGraph,
+                [nodes = graph->as_work(), latest = graph->latest_launch](Context& runner, backend::Stream& queue) {
+                    if (*latest) runner.backend().wait_for(queue, *latest);
+                    nodes.queue(runner, queue);
+                    *latest = runner.backend().mark(queue);
+                }});
     });
 }
 
@@ -292,7 +304,9 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, c
 
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const cudaKernelNodeParams* parameters) {
-    return update(executable, node, [&](Context& context) { return kernel_work(context, parameters); });
+    return device_call([&](Context& context) {
+        set_parameters(context, node_in(graph_in(context.state().executables, executable), node), parameters);
+    });
 }
 
 cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,

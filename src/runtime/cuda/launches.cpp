@@ -24,14 +24,8 @@ unsigned push_configuration(const CallConfiguration& configuration) noexcept try
     return fail_call("a launch");
 }
 
-/// What only some ways of launching can say.
-struct Attributes {
-    std::optional<Dim3> cluster;
-    bool is_cooperative = false;
-};
-
 LaunchRequest request_for(Context& context, const void* kernel, const CallConfiguration& call, void** arguments,
-                          const Attributes& attributes) {
+                          const LaunchAttributes& attributes) {
     const CallSite site = call.return_address != nullptr ? CallSite(call.return_address) : CallSite::capture();
     return {
         .kernel = program().kernel(context.backend(), kernel),
@@ -45,7 +39,7 @@ LaunchRequest request_for(Context& context, const void* kernel, const CallConfig
 
 /// The work of a graph's node, which can also give its parameters back.
 Work node_work(Context& context, const void* kernel, const CallConfiguration& call, void** arguments,
-               const Attributes& attributes) {
+               const LaunchAttributes& attributes) {
     struct Kept {
         cudaKernelNodeParams parameters;
         std::vector<std::vector<std::byte>> values;
@@ -60,12 +54,13 @@ Work node_work(Context& context, const void* kernel, const CallConfiguration& ca
     }
     kept->parameters = {const_cast<void*>(kernel), call.grid, call.block, static_cast<unsigned>(call.shared_bytes),
                         kept->addresses.data()};
+    work.attributes = attributes;
     work.kernel = {kept, &kept->parameters};
     return work;
 }
 
 void launch_kernel(Context& context, const void* kernel, const CallConfiguration& call, void** arguments,
-                   const Attributes& attributes = {}) {
+                   const LaunchAttributes& attributes = {}) {
     context.check();
     const StreamInfo stream = context.stream(call.stream);
     if (stream.device != context.ordinal()) {
@@ -79,7 +74,7 @@ void launch_kernel(Context& context, const void* kernel, const CallConfiguration
     launch_work(context, request_for(context, kernel, call, arguments, attributes)).queue(context, *stream.queue);
 }
 
-void apply(const cudaLaunchAttribute& attribute, Attributes& attributes) {
+void apply(const cudaLaunchAttribute& attribute, LaunchAttributes& attributes) {
     const auto& [x, y, z] = attribute.val.clusterDim;
     switch (attribute.id) {
         // These only tune performance.
@@ -98,11 +93,12 @@ void apply(const cudaLaunchAttribute& attribute, Attributes& attributes) {
 
 }  // namespace
 
-Work simt::runtime::kernel_work(Context& context, const cudaKernelNodeParams* parameters) {
+Work simt::runtime::kernel_work(Context& context, const cudaKernelNodeParams* parameters,
+                                const LaunchAttributes& attributes) {
     const cudaKernelNodeParams& p = result(parameters);
     if (p.extra != nullptr)
         throw Failure(Failure::Kind::Unsupported, "simt takes a kernel node's arguments in kernelParams, not in extra");
-    return node_work(context, p.func, {p.gridDim, p.blockDim, p.sharedMemBytes}, p.kernelParams, {});
+    return node_work(context, p.func, {p.gridDim, p.blockDim, p.sharedMemBytes}, p.kernelParams, attributes);
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
@@ -156,7 +152,7 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
     return host_call([&](Context& context) {
         require(config != nullptr && (config->attrs != nullptr || config->numAttrs == 0));
-        Attributes attributes;
+        LaunchAttributes attributes;
         for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs))
             apply(attribute, attributes);
         launch_kernel(context, kernel, {config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream},

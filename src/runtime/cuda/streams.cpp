@@ -33,13 +33,19 @@ cudaError_t readiness(Context& context, bool done) {
 /// The device that a stream or an event belongs to, which need not be the current one.
 Context& owner_of(u32 device) { return Process::get().context(static_cast<int>(device)); }
 
+EventInfo uncaptured_event(Context& context, cudaEvent_t handle) {
+    const EventInfo event = context.event(handle);
+    require(!event.captured || event.captured->capture->is_over, cudaErrorCapturedEvent);
+    return event;
+}
+
 /// The stream's next work will come after what the event has captured.
 void join_capture(Context& context, const StreamInfo& stream, const CapturingStream& captured) {
     require(!stream.is_legacy, cudaErrorStreamCaptureImplicit);
     std::shared_ptr<CapturingStream> own = capture_of(context, stream);
     if (!own)
-        context.state().captures.set(stream.queue.get(), own = std::make_shared<CapturingStream>(
-                                                             CapturingStream{captured.capture, {}, stream.flags == 0}));
+        context.state().captures.set(stream.queue.get(), own = std::make_shared<CapturingStream>(CapturingStream{
+                                                             captured.capture, {}, stream.flags == 0, stream.device}));
     require(own->capture == captured.capture, cudaErrorStreamCaptureMerge);
     for (cudaGraphNode_t node : captured.last) {
         if (std::ranges::count(own->last, node) == 0) own->last.push_back(node);
@@ -183,14 +189,14 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
     return device_call([&](Context& context) {
-        const auto marker = context.event(event).marker;
+        const auto marker = uncaptured_event(context, event).marker;
         return readiness(context, !marker || context.backend().reached(*marker));
     });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     return host_call([&](Context& context) {
-        const EventInfo awaited = context.event(event);
+        const EventInfo awaited = uncaptured_event(context, event);
         if (awaited.marker) owner_of(awaited.device).synchronize(*awaited.marker);
         context.check();
     });

@@ -6,7 +6,7 @@
 
 namespace simt::runtime {
 
-Work kernel_work(Context& context, const cudaKernelNodeParams* parameters);
+Work kernel_work(Context& context, const cudaKernelNodeParams* parameters, const LaunchAttributes& attributes = {});
 Work host_work(cudaHostFn_t function, void* data);
 Work record_work(Context& context, cudaEvent_t event);
 Work wait_work(Context& context, cudaEvent_t event);

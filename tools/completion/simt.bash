@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# Completion for bash, and for zsh after `autoload bashcompinit && bashcompinit`. The options come from `--help`.
+_simt() {
+    local word=${COMP_WORDS[COMP_CWORD]} choices=
+    case ${COMP_WORDS[COMP_CWORD - 1]} in
+    --backend) choices="sim cuda" ;;
+    --compiler) choices="nvcc clang" ;;
+    --device) choices="h100 a100 mini" ;;
+    --vector-unit) choices="baseline avx2 avx512" ;;
+    esac
+    if ((COMP_CWORD == 1)); then
+        choices="run trace check profile compare record cc devices --help --version"
+    elif [[ $word == -* && ${COMP_WORDS[1]} != cc ]]; then
+        choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | grep -oE '^ +(-[a-z],)?--[a-z-]+' | grep -oE -- '--.*')
+    fi
+    mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+complete -o default -F _simt simt
