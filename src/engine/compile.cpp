@@ -10,6 +10,7 @@
 #include "engine/progress.hpp"
 #include "engine/services.hpp"
 #include "engine/step_operands.hpp"
+#include "ir/indexing.hpp"
 #include "ir/source.hpp"
 
 namespace simt::engine {
@@ -30,6 +31,19 @@ bool hides_nans(const ir::Instruction& instruction) {
            (form.rounds_on_host || form.opcode() == "setp");
 }
 
+/// With every value announced, no run of steps is long enough to gain by it.
+bool wants_native_code(Events events, isa::VectorUnit unit) {
+    return kHasNativeCode && unit != isa::VectorUnit::Baseline && !events.values;
+}
+
+ir::Schedule schedule_of(const Program& program, const ir::Function& plain, isa::VectorUnit unit) {
+    ir::Schedule schedule = ir::hoist_invariants(
+        program.kernel, plain, [&](const ir::Instruction& each) { return is_announced(each, program.events); });
+    // Analyses need the addresses, and the interpreter would only work them out again for each access.
+    if (wants_native_code(program.events, unit) && !program.events.any()) ir::fuse_indexing(schedule);
+    return schedule;
+}
+
 class RoutineCompiler {
 public:
     RoutineCompiler(Program& program, ConstantPool& constants, const ir::Function& plain, isa::VectorUnit unit)
@@ -37,9 +51,7 @@ public:
           constants_(constants),
           plain_(plain),
           unit_(unit),
-          schedule_(ir::hoist_invariants(
-              program.kernel, plain,
-              [&](const ir::Instruction& instruction) { return is_announced(instruction, program.events); })),
+          schedule_(schedule_of(program, plain, unit)),
           operands_(program, constants, schedule_, unit),
           is_read_(plain.registers.size()),
           shows_nan_(plain.registers.size()) {
@@ -184,7 +196,9 @@ private:
                                      {.control = Control::Collective, .collective = instruction.form->handler[unit_]});
             case Operation::Load:
             case Operation::Store:
-            case Operation::Atomic: return access(instruction);
+            case Operation::Atomic:
+                return access(instruction, schedule_.indexed.contains(static_cast<u32>(
+                                               &instruction - schedule_.function.instructions.data())));
             case Operation::ConvertAddress: return convert_address(instruction);
             case Operation::TestAddress: return with_operands(instruction, {.action = test_address});
             case Operation::Fence: return {.action = full_fence};
@@ -224,16 +238,25 @@ private:
         return operands_.table_step(instruction.modifiers.has("to") ? "sub.u64" : "add.u64", slots);
     }
 
-    Step access(ir::Instruction instruction) {
+    Step access(ir::Instruction instruction, bool is_indexed) {
         Step step{.window = program_.window_count++, .immediate = instruction.offset};
         ir::Operand& address = instruction.sources[0];
+        std::optional<Slot> element;
+        if (is_indexed) {
+            const std::size_t own = instruction.sources.size() - 2;
+            element = operands_.element_address(instruction.sources[own], address, instruction.sources[own + 1]);
+            instruction.sources.resize(own);
+            address = {.kind = ir::Operand::Kind::Constant, .type = isa::Type::U64};
+        }
         if (address.kind == ir::Operand::Kind::Local) {
             step.in_frame = true;
             step.immediate += static_cast<s64>(plain_.locals[address.index].address);
             address = {.kind = ir::Operand::Kind::Constant, .type = isa::Type::U64};
         }
         step.action = access_action(instruction, unit_);
-        step = with_operands(instruction, step);
+        std::vector<Slot> all = slots_of(instruction);
+        if (element) all[instruction.results.size()] = *element;
+        step.arguments = {.slots = operands_.keep(all), .modifiers = instruction.modifiers, .form = instruction.form};
 
         const bool is_atomic = instruction.operation() == Operation::Atomic;
         const bool is_shared_sum = instruction.space == ir::Space::Shared &&
@@ -246,6 +269,8 @@ private:
             operands_.before.push_back(operands_.action_step(ordering_fence, 0, {}));
         if (instruction.modifiers.has("acquire"))
             operands_.after.push_back(operands_.action_step(ordering_fence, 0, {}));
+        if (is_indexed && step.is_plain_access && operands_.before.size() == kIndexingSteps)
+            operands_.before[0].starts_indexing = true;
         if (is_used(instruction) && (is_atomic || may_poll(instruction.modifiers))) {
             const Slot* const slots = step.arguments.slots;
             const Action note = poll_noter(isa::storage_of(instruction.results[0].type), isa::storage_of(address.type));
@@ -320,9 +345,7 @@ std::unique_ptr<const Program> compile(ir::Kernel kernel, isa::VectorUnit unit, 
         program->routines[i].index = static_cast<u32>(i);
         RoutineCompiler(*program, constants, program->kernel.functions[i], unit).compile(program->routines[i]);
     }
-    // With every value announced, no run of steps is long enough to gain.
-    if (unit != isa::VectorUnit::Baseline && !events.values)
-        program->native_code = generate_native_code(program->routines);
+    if (wants_native_code(events, unit)) program->native_code = generate_native_code(program->routines);
     return program;
 }
 

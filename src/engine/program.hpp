@@ -50,6 +50,8 @@ struct StepDetails {
     std::vector<Place> results;
 };
 
+inline constexpr std::size_t kIndexingSteps = 2;
+
 struct Step {
     std::array<NativeCode, 2> native{};  ///< For a whole warp, and for a part of one. Either may be null.
     isa::Handler compute = nullptr;
@@ -71,6 +73,7 @@ struct Step {
     // For machine code:
     bool is_plain_access = false;  ///< A load or store that may be made twice, or a sum of words in shared memory.
     bool any_nan_will_do = false;  ///< Its result goes only to arithmetic that treats all NaNs alike.
+    bool starts_indexing = false;  ///< It and the next step only work out the address of the access that follows.
     std::optional<u8> block_axis;  ///< It reads that coordinate of the block.
 
     Mask passing(isa::Registers registers, Mask lanes) const {

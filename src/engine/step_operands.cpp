@@ -114,6 +114,14 @@ Slot StepOperands::result(const ir::Operand& operand) {
     return slot;
 }
 
+Slot StepOperands::element_address(const ir::Operand& array, const ir::Operand& index, const ir::Operand& size) {
+    const Slot slot = scratch(Storage::Wide);
+    before.push_back(
+        table_step(isa::is_signed(index.type) ? "mul.wide.s32" : "mul.wide.u32", {slot, source(index), source(size)}));
+    before.push_back(table_step("add.u64", {slot, slot, source(array)}));
+    return slot;
+}
+
 Place StepOperands::place(const ir::Operand& operand) {
     if (operand.kind != Kind::Local)
         return {source(operand), isa::storage_bytes(isa::storage_of(operand.type)) / kWarpSize};

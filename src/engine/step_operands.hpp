@@ -29,6 +29,8 @@ public:
     void begin(const ir::Instruction& plain);
     isa::Slot source(const ir::Operand& operand);
     isa::Slot result(const ir::Operand& operand);
+    /// Of `array[index]`, worked out by kIndexingSteps steps before.
+    isa::Slot element_address(const ir::Operand& array, const ir::Operand& index, const ir::Operand& size);
     Place place(const ir::Operand& operand);
     /// Whether idle lanes of all the results may be overwritten.
     bool are_temporary(const std::vector<ir::Operand>& results) const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "ir/kernel.hpp"
 
@@ -10,13 +11,14 @@ namespace simt::ir {
 enum class When : u8 {
     Always,
     Once,   ///< A thread gets the same result in every block, so the blocks that use one set of registers share it.
-    Never,  ///< A copy whose uses read its source instead.
+    Never,  ///< Its uses read its sources instead.
 };
 
 /// A function with the same instructions at the same indices, arranged to run fast.
 struct Schedule {
     Function function;
     std::vector<When> when;
+    std::set<u32> indexed;  ///< The accesses that fuse_indexing() has changed.
 };
 
 /// Finds the kernel's instructions that depend only on constants, parameters and the thread's index.

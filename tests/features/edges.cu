@@ -120,7 +120,6 @@ void textures(int* cell) {
     const cudaChannelFormatDesc integers = cudaCreateChannelDesc<int>();
     SHOW(cudaMallocArray(&array, &three, 4, 4));
     SHOW(cudaMallocArray(&array, &integers, 4, 4));
-    SHOW(cudaMemcpy2DToArray(array, 4, 0, cell, 16, 16, 1, cudaMemcpyDefault));
     cudaResourceDesc resource{};
     resource.res.array.array = array;
     cudaTextureDesc reading{};

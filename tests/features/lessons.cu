@@ -27,8 +27,8 @@ __global__ void __cluster_dims__(2) unordered(int* g) {
     const cg::cluster_group cluster = cg::this_cluster();
     cell = 0;
     cluster.sync();
-    if (blockIdx.x == 0) cell = 1;
-    if (blockIdx.x == 1) *g = *cluster.map_shared_rank(&cell, 0);  // unordered finds race
+    if (blockIdx.x == 0) cell = 1;  // unordered finds race
+    if (blockIdx.x == 1) *g = *cluster.map_shared_rank(&cell, 0);
     cluster.sync();
 }
 
@@ -47,9 +47,8 @@ __global__ void heap(int* g, int mistake) {
     if (mistake == 3) free(g);        // heap_foreign finds api-misuse
 }
 
-__global__ void fetch(int* g, cudaTextureObject_t texture) {
-    *g = tex1Dfetch<int>(texture, 0) *
-         3;  // texture_unwritten finds uninitialized; texture_destroyed finds invalid-pointer
+__global__ void fetch(int* g, cudaTextureObject_t t) {
+    *g = tex1Dfetch<int>(t, 0) * 3;  // texture_unwritten finds uninitialized; texture_destroyed finds invalid-pointer
 }
 
 /// Only `filled` rows of A are written, and the first eight rows of the product are used.

@@ -3,6 +3,8 @@
 
 namespace simt::engine {
 
+const bool kHasNativeCode = false;
+
 std::shared_ptr<void> generate_native_code(std::span<Routine> /*routines*/) { return nullptr; }
 
 }  // namespace simt::engine

@@ -16,18 +16,20 @@ alignas(64) constexpr auto kOneLane = [] {
 
 class AccessWriter {
 public:
-    AccessWriter(Assembler& assembler, const Step& step, const Label& miss)
+    AccessWriter(Assembler& assembler, const Step& step, const Label& miss, const Step* indexing)
         : a_(assembler),
           step_(step),
           miss_(miss),
+          indexing_(indexing),
           loads_(step.instruction->operation() == isa::Operation::Load),
           elements_(static_cast<int>(step.instruction->results.size() + step.instruction->sources.size()) -
                     (is_sum() ? 2 : 1)),
           type_(loads_ ? step.instruction->results[0].type : step.instruction->sources[1].type),
           element_bytes_(static_cast<int>(isa::bytes_of(type_))),
           bytes_(elements_ * element_bytes_),
-          address_bytes_(static_cast<int>(isa::bytes_of(step.instruction->sources[0].type))),
-          address_slot_(step.arguments.slots[step.instruction->results.size()]),
+          address_bytes_(indexing != nullptr ? 4 : static_cast<int>(isa::bytes_of(step.instruction->sources[0].type))),
+          address_slot_(indexing != nullptr ? indexing->arguments.slots[1]
+                                            : step.arguments.slots[step.instruction->results.size()]),
           values_(step.arguments.slots + (loads_ ? 0 : 1), static_cast<std::size_t>(elements_)) {}
 
     bool is_sum() const { return step_.instruction->operation() == isa::Operation::Atomic; }
@@ -100,8 +102,8 @@ public:
                 a_.jmp(scattered);
             }
             a_.L(consecutive);
-            a_.cmp(sized(a_.rcx), (kHalf - 1) * bytes_);
-            a_.jne(scattered);
+            a_.cmp(sized(a_.rcx), (kHalf - 1) * bytes_ / unit());
+            unit() == 1 || unit() == bytes_ ? a_.jne(scattered) : a_.jmp(scattered);
             // The interpreter has shuffles that take vectors apart.
             if (elements_ > 1) a_.jmp(miss_);
             if (elements_ == 1) find_halves(bytes_, scattered);
@@ -123,6 +125,18 @@ public:
     }
 
 private:
+    /// The bytes that one step of an address or an index stands for.
+    int unit() const { return indexing_ != nullptr ? *indexing_->arguments.slots[2].in<s32>({}) : 1; }
+    bool has_signed_index() const { return isa::is_signed(indexing_->arguments.modifiers.last_type); }
+
+    void load_offset(const Xbyak::Reg64& offset, const Xbyak::Address& index) {
+        has_signed_index() ? a_.movsxd(offset, a_.dword[index.getRegExp()]) : a_.mov(offset.cvt32(), index);
+        a_.imul(offset, offset, unit());
+    }
+
+    /// Adds the array's address, by way of rax if that is a constant.
+    void add_array(const Xbyak::Reg64& to) { a_.add(to, a_.ptr[a_.place(indexing_[1].arguments.slots[2], a_.rax)]); }
+
     bool is_one_word() const { return elements_ == 1 && element_bytes_ == 4; }
 
     /// A warp's step mostly goes on at the stride that it had, round a loop or from one block to the next.
@@ -184,7 +198,8 @@ private:
                 is_wide ? a_.vpbroadcastq(first, address(lane)) : a_.vpbroadcastd(first, address(lane));
             std::array<u32, 8> steps{};
             for (int i = 0; i < per_chunk; ++i)
-                steps[static_cast<std::size_t>(is_wide ? 2 * i : i)] = static_cast<u32>((lane % kHalf + i) * stride);
+                steps[static_cast<std::size_t>(is_wide ? 2 * i : i)] =
+                    static_cast<u32>((lane % kHalf + i) * stride / unit());
             const Ymm& result = lane == 0 ? differences : one;
             if (stride != 0)
                 is_wide ? a_.vpaddq(result, first, a_.table(steps)) : a_.vpaddd(result, first, a_.table(steps));
@@ -201,7 +216,16 @@ private:
         for (const int half : {0, 1}) {
             const Xbyak::Reg64& host = half == 0 ? a_.r8 : a_.r9;
             a_.mov(sized(host), address(half * kHalf));
-            if (step_.immediate != 0) a_.add(sized(host), static_cast<u32>(step_.immediate));
+            if (indexing_ != nullptr) {
+                // Indices that wrap round are not consecutive.
+                a_.add(sized(host), kHalf - 1);
+                has_signed_index() ? a_.jo(otherwise) : a_.jc(otherwise);
+                load_offset(host, address(half * kHalf));
+                add_array(host);
+            }
+            if (step_.immediate != 0)
+                a_.add(indexing_ != nullptr ? Xbyak::Reg(host) : Xbyak::Reg(sized(host)),
+                       static_cast<u32>(step_.immediate));
             a_.test(host.cvt8(), bytes_ - 1);
             a_.jnz(otherwise);
             a_.sub(host, window(offsetof(Window, begin)));
@@ -257,14 +281,16 @@ private:
         a_.jnz(miss_);
         a_.mov(shift, step_.immediate);
         a_.sub(shift, window(offsetof(Window, begin)));
+        if (indexing_ != nullptr) add_array(shift);
         a_.mov(host, window(offsetof(Window, host)));
         a_.mov(rest, a_.lanes);
 
         Label next;
         a_.L(next);
         a_.tzcnt(a_.ecx, rest);
-        a_.mov(sized(a_.rax), a_.ptr[addresses() + a_.rcx * address_bytes_]);
-        a_.add(sized(a_.rax), sized(shift));
+        const Xbyak::Address own = a_.ptr[addresses() + a_.rcx * address_bytes_];
+        indexing_ != nullptr ? load_offset(a_.rax, own) : a_.mov(sized(a_.rax), own);
+        indexing_ != nullptr ? a_.add(a_.rax, shift) : a_.add(sized(a_.rax), sized(shift));
         if (alignment != 0) a_.rorx(a_.rax, a_.rax, alignment);
         a_.cmp(a_.rax, last);
         a_.ja(miss_);
@@ -293,6 +319,7 @@ private:
     Assembler& a_;
     const Step& step_;
     const Label& miss_;
+    const Step* const indexing_;  ///< If set, the lanes' "addresses" are indices.
     const bool loads_;
     const int elements_;
     const isa::Type type_;
@@ -305,9 +332,9 @@ private:
 
 }  // namespace
 
-bool write_access(Assembler& a, const Step& step, const Label& miss) {
+bool write_access(Assembler& a, const Step& step, const Label& miss, const Step* indexing) {
     if (!step.is_plain_access || step.immediate != static_cast<s32>(step.immediate)) return false;
-    AccessWriter writer(a, step, miss);
+    AccessWriter writer(a, step, miss, indexing);
     if (!writer.is_possible()) return false;
     writer.is_sum() ? writer.write_sum() : writer.write();
     return true;

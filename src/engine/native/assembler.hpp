@@ -67,7 +67,8 @@ private:
 
 /// Each is false, having written nothing, for a step that it does not do.
 bool write_arithmetic(Assembler& a, const Step& step);
-/// It jumps to `miss` if the interpreter must do the step after all.
-bool write_access(Assembler& a, const Step& step, const Label& miss);
+/// It jumps to `miss` if the interpreter must do the step after all. `indexing` is null, or the step that
+/// `starts_indexing`, whose work and that of the next it then does too.
+bool write_access(Assembler& a, const Step& step, const Label& miss, const Step* indexing = nullptr);
 
 }  // namespace simt::engine::native

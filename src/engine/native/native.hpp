@@ -21,6 +21,8 @@ struct NativeState {
     std::array<u32, 3> block_position{};
 };
 
+extern const bool kHasNativeCode;
+
 /// Sets Step::native where it can, and returns what owns the code. Null if this build or this host cannot generate any.
 std::shared_ptr<void> generate_native_code(std::span<Routine> routines);
 

@@ -1,5 +1,6 @@
 // A routine's steps in order, with the branches that all lanes take alike.
 #include <deque>
+#include <set>
 
 #include "engine/native/assembler.hpp"
 #include "engine/progress.hpp"
@@ -55,11 +56,20 @@ private:
     Xbyak::Address state(std::size_t field) const { return a_.ptr[a_.state + field]; }
 
     const Label& exit_at(const Step& step) {
-        exiting_.push_back(&step);
+        exiting_.insert(&step);
         return exits_[index_of(step)];
     }
 
     bool write(const Step& step) {
+        if (step.starts_indexing && write_access(a_, (&step)[kIndexingSteps], exit_at(step), &step)) {
+            a_.jmp(starts_[index_of(step) + kIndexingSteps + 1]);
+            left_to_interpreter_ = kIndexingSteps;
+            return true;
+        }
+        if (left_to_interpreter_ > 0) {
+            --left_to_interpreter_;
+            return false;
+        }
         if (step.compute != nullptr) return write_arithmetic(a_, step);
         if (step.is_plain_access) return write_access(a_, step, exit_at(step));
         if (step.block_axis) return write_block_position(step);
@@ -114,10 +124,13 @@ private:
     std::vector<Step>& steps_;
     std::deque<Label> starts_;
     std::deque<Label> exits_;
-    std::vector<const Step*> exiting_;
+    std::set<const Step*> exiting_;
+    std::size_t left_to_interpreter_ = 0;  ///< Of the steps that follow.
 };
 
 }  // namespace
+
+const bool kHasNativeCode = true;
 
 std::shared_ptr<void> generate_native_code(std::span<Routine> routines) try {
     const auto assembler = std::make_shared<Assembler>();

@@ -181,7 +181,10 @@ Json describe_kernels(const RunReport& report, Sources& sources, Rooms& rooms) {
     for (const KernelTrace* trace : report.kernels()) kernels.push_back({trace, diagnose(*trace), kernels.size()});
     std::ranges::stable_sort(kernels, std::greater{}, [](const Diagnosed& kernel) {
         const std::vector<Problem>& problems = kernel.diagnosis.problems;
-        return std::pair(problems.empty() ? 0 : problems.front().waste, kernel.trace->total.warp_instructions);
+        // Conflicts that are spread over many lines make no one of them a problem.
+        const Counters& total = kernel.trace->total;
+        const u64 conflicts = total.shared.load.conflicts + total.shared.store.conflicts;
+        return std::pair(std::max(problems.empty() ? 0 : problems.front().waste, conflicts), total.warp_instructions);
     });
     Json list = Json::array();
     for (const Diagnosed& kernel : kernels) push_kernel(list, kernel, sources, rooms);

@@ -164,12 +164,12 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
     return host_call([&](Context& context) {
         const auto range = context.backend().find(address_of(pointer));
         void* same = const_cast<void*>(pointer);
-        result(attributes) = {
-            .type = memory_type(range),
-            .device = range ? static_cast<int>(range->device) : cudaInvalidDeviceId,
-            .devicePointer = range ? same : nullptr,
-            .hostPointer = !range || range->host_visible ? same : nullptr,
-        };
+        // Field by field: CUDA 12's struct ends after these four.
+        cudaPointerAttributes& found = result(attributes);
+        found.type = memory_type(range);
+        found.device = range ? static_cast<int>(range->device) : cudaInvalidDeviceId;
+        found.devicePointer = range ? same : nullptr;
+        found.hostPointer = !range || range->host_visible ? same : nullptr;
     });
 }
 
