@@ -16,7 +16,9 @@ class Limits(CommandTest):
     def assert_shows_the_warps(self, cause):
         report = self.report()
         (finding,) = report["findings"]
-        self.assertRegex(finding["message"], cause + r"(.|\n)*warp 0: running, on line 6\n.*warp 1: at a barrier, on line 7")
+        self.assertRegex(
+            finding["message"], cause + r"(.|\n)*warp 0: running, on line 6\n.*warp 1: at a barrier, on line 7"
+        )
         self.assertEqual([launch["kernel"] for launch in report["launches"]], ["quick", "count_for_ever"])
 
     def test_the_time_limit(self):
@@ -26,8 +28,14 @@ class Limits(CommandTest):
 
     def test_ctrl_c(self):
         command = [SIMT, "run", "--json", "report.json", EXCESS, "--", "time"]
-        with subprocess.Popen(command, cwd=self.folder, env=self.environment, stderr=subprocess.PIPE, text=True,
-                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as simt:
+        with subprocess.Popen(
+            command,
+            cwd=self.folder,
+            env=self.environment,
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as simt:
             self.assertEqual(simt.stderr.readline(), "started\n")
             with self.assertRaises(subprocess.TimeoutExpired):
                 simt.wait(1)
@@ -43,17 +51,21 @@ class Limits(CommandTest):
         self.assertEqual(self.start(*capped, "heap").stdout, "cudaSuccess\n8192\n")
 
     def test_memory_that_the_host_cannot_back(self):
-        self.write("huge.json", json.dumps({"base": "h100", "global_memory_bytes": 1 << 47}))
-        self.assertIn("cudaErrorMemoryAllocation", self.start(SIMT, "run", "--device", "huge.json", EXCESS, "--", "memory").stdout)
+        self.write("huge.json", json.dumps({"version": 1, "base": "h100", "global_memory_bytes": 1 << 40}))
+        self.assertIn(
+            "cudaErrorMemoryAllocation", self.start(SIMT, "run", "--device", "huge.json", EXCESS, "--", "memory").stdout
+        )
 
 
 class Encodings(CommandTest):
     def test_sources_and_device_files(self):
         source = (ROOT / "kernels/cuda/vector_add.cu").read_text()
-        device = '{\n"base": "h100",\n"name": "own"\n}\n'
+        device = '{\n"version": 1,\n"base": "h100",\n"name": "own"\n}\n'
         variants = {
             "plain": (source.encode(), device.encode()),
-            "the 'BOM' and CRLF": tuple(codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode() for text in (source, device)),
+            "the 'BOM' and CRLF": tuple(
+                codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode() for text in (source, device)
+            ),
             "向量 GBK": (source.replace(";\n", "; // 向量相加\n").encode("gbk"), device.encode()),
             'latin "1"': (source.replace(";\n", "; // größe\n").encode("latin-1"), device.encode()),
         }
@@ -61,7 +73,9 @@ class Encodings(CommandTest):
         for name, (source_bytes, device_bytes) in variants.items():
             (self.folder / f"{name}.cu").write_bytes(source_bytes)
             (self.folder / f"{name}.json").write_bytes(device_bytes)
-            self.start(SIMT, "trace", "--device", f"{name}.json", "--json", "report.json", "--html", "a.html", f"{name}.cu")
+            self.start(
+                SIMT, "trace", "--device", f"{name}.json", "--json", "report.json", "--html", "a.html", f"{name}.cu"
+            )
             (self.folder / "a.html").read_text(encoding="utf-8")
             lines = self.report()["launches"][0]["lines"]
             self.assertTrue(all(line.pop("file").endswith(f"{name}.cu") for line in lines), name)

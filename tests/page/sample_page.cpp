@@ -37,7 +37,7 @@ void add_kernel(RunReport& report, const std::string& name, const std::vector<So
         trace.total += trace.lines.back().counters;
     }
     for (std::size_t i = 0; i < steps; ++i) trace.timeline->steps.push_back({lines[i % lines.size()], text, ~0U});
-    report.add(report::trace_of_one_launch(name, 0, {}, {32}, trace));
+    report.add(report::trace_of_one_launch(name, report.kernels().size(), {}, {32}, trace));
 }
 
 void add_lines(RunReport& report, const std::vector<std::string>& arguments) {

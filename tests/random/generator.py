@@ -31,7 +31,10 @@ OPERATIONS = [
     ("unsigned(float({} & 2047) * float({} & 2047) + 1.0F)", lambda a, b: (a & 2047) * (b & 2047) + 1),
     ("unsigned(double({}) * 0.5 + double({} & 255))", lambda a, b: a // 2 + (b & 255)),
     ("in[({} + {}) % kWords]", lambda a, b: INPUT[(a + b) % WORDS]),
-    ("unsigned(reinterpret_cast<const unsigned char*>(in)[({} ^ {}) % kWords * 4])", lambda a, b: INPUT[(a ^ b) % WORDS] & 255),
+    (
+        "unsigned(reinterpret_cast<const unsigned char*>(in)[({} ^ {}) % kWords * 4])",
+        lambda a, b: INPUT[(a ^ b) % WORDS] & 255,
+    ),
 ]
 CONDITIONS = [
     ("{} < {}", lambda a, b: a < b),
@@ -162,7 +165,9 @@ class Generator:
     def block(self, depth, mask):
         """`mask` names the lanes that are here together, where the kernel can know them."""
         makers = [self.assignment] * 3
-        makers += [lambda: self.branch(depth, mask), lambda: self.branch(depth, mask), lambda: self.loop(depth)] * (depth < 4)
+        makers += [lambda: self.branch(depth, mask), lambda: self.branch(depth, mask), lambda: self.loop(depth)] * (
+            depth < 4
+        )
         makers += [lambda: self.jump(self.random.choice(["break", "continue"]))] * bool(self.loops)
         makers += [lambda: self.shuffle(mask)] * bool(mask)
         makers += [lambda: self.jump("return")] * (self.may_return and not mask)

@@ -20,7 +20,9 @@ class RandomKernels(CommandTest):
         for way in ways + [["run", "--backend", "cuda"]] * ("RANDOM_KERNELS_ON_GPU" in os.environ):
             with self.subTest(way):
                 got = self.start(SIMT, *way, "-w", "random.cu").stdout.split()
-                self.assertEqual([first + i for i, pair in enumerate(zip(got, expected, strict=True)) if pair[0] != pair[1]], [])
+                self.assertEqual(
+                    [first + i for i, pair in enumerate(zip(got, expected, strict=True)) if pair[0] != pair[1]], []
+                )
 
 
 if __name__ == "__main__":

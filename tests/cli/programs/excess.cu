@@ -8,7 +8,7 @@ __global__ void count_for_ever(volatile unsigned long long* cell) {
 }
 
 __global__ void print_for_ever() {
-    while (true) printf("%4000d\n", 1);
+    for (unsigned long long i = 0;; ++i) printf("%4000llu\n", i);
 }
 
 __device__ __noinline__ int recurse(volatile int* depth) { return *depth == -1 ? 0 : recurse(depth) * 3 + *depth; }
@@ -30,7 +30,7 @@ int main(int, char** argv) {
     if (what == "output") print_for_ever<<<1, 1>>>();
     if (what == "calls") recurse_for_ever<<<1, 1>>>(static_cast<int*>(cell));
     if (what == "heap") fill_heap<<<1, 1>>>(static_cast<int*>(cell));
-    if (what == "memory") std::puts(cudaGetErrorName(cudaMalloc(&cell, 1ULL << 46)));
+    if (what == "memory") std::puts(cudaGetErrorName(cudaMalloc(&cell, 1000ULL << 30)));
     std::fputs("started\n", stderr);
     std::puts(cudaGetErrorName(cudaDeviceSynchronize()));
     if (what == "heap") std::printf("%d\n", *static_cast<int*>(cell));
