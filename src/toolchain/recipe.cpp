@@ -20,7 +20,9 @@ Arguments preprocessor_options(const Job& job, const Source& source) {
     };
     add_dirs("-I", job.flags.include_dirs);
     add_dirs("-isystem", job.flags.system_include_dirs);
-    append(options, {"-isystem", job.installation.include_dir});
+    // Naming /usr/include would move it ahead of the C++ library, whose headers look for C's after themselves.
+    if (std::error_code error; !std::filesystem::equivalent(job.installation.include_dir, "/usr/include", error))
+        append(options, {"-isystem", job.installation.include_dir});
     // __FILE__ stays as the user spelt it. The option has no way to spell a folder with `=` in its name.
     const std::string here = std::filesystem::current_path() / "";
     if (!source.path.starts_with('/') && here.find('=') == std::string::npos) {
