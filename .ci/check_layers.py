@@ -10,7 +10,7 @@ LAYERS: dict[str, list[str]] = {
     "support": [],
     "device": ["support"],
     "ptx": ["support"],
-    "isa": ["ptx"],
+    "isa": ["support"],
     "ir": ["ptx", "isa"],
     "memory": ["device"],
     "engine": ["ir", "memory"],

@@ -22,6 +22,8 @@ add_library(simt_options INTERFACE)
 target_include_directories(simt_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(simt_options INTERFACE
     -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${SIMT_WARNINGS_AS_ERRORS}>:-Werror>)
+# A project that fetches simt and names no build type still wants a fast simulator.
+target_compile_options(simt_options INTERFACE "$<$<CONFIG:>:-O2;-DNDEBUG>")
 
 # For loops over lanes: integers wrap as a GPU's do, a multiply and an add stay two roundings, and loops become vectors.
 set(SIMT_LANE_LOOP_OPTIONS

@@ -31,6 +31,7 @@ private:
     void* address_ = nullptr;
     std::size_t count_ = 0;
     std::size_t element_bytes_ = 0;
+    int device_ = 0;
     std::uint64_t reset_count_ = 0;
 };
 

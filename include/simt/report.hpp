@@ -25,7 +25,7 @@ struct Report : Counters {
     Comparison comparison = {};       ///< Its verdict is NotCompared unless the launch was compared with a GPU.
 };
 
-/// Anything that goes wrong in the C++ API. The device stays usable, and buffers keep their memory.
+/// Anything that goes wrong in the C++ API. The simulated device stays usable, and buffers keep their memory.
 class __attribute__((visibility("default"))) Error : public std::runtime_error {
 public:
     explicit Error(const std::string& message, std::vector<Finding> findings = {});

@@ -153,7 +153,7 @@ public:
 };
 
 enum class StreamKind {
-    Legacy,  ///< Waits for all Blocking streams, and they for it. There is one.
+    Legacy,  ///< Waits for all Blocking streams, and they for it. Each device has one.
     Blocking,
     NonBlocking,
 };

@@ -84,7 +84,7 @@ Finding Explainer::finding(const Fault& fault) const {
             finding.message =
                 concat("stack overflow in kernel ", name_, "\n", thread_of(fault), " is ",
                        counted(fault.site.size(), "call"), " deep; a thread may have ", engine::CallStack::kDeepestCall,
-                       " calls and ", engine::CallStack::kMostLocalBytes >> 10, " KiB of local memory");
+                       " calls and ", ir::kMostLocalBytes >> 10, " KiB of local memory");
             break;
         case Fault::Kind::BadTarget:
             finding.message =

@@ -63,8 +63,7 @@ SimulatedModule::SimulatedModule(std::string_view ptx, engine::Device& device, i
                                  const ManagedHomes& homes)
     : SimulatedModule(ptx::parse(ptx), placement_on(device, number, homes), unit) {
     ptx_ = std::make_shared<std::string>(ptx);
-    architecture_ =
-        std::max(module_->text().target, device.description.compute_major * 10 + device.description.compute_minor);
+    architecture_ = std::max(module_->text().target, device.description.capability());
 }
 
 SimulatedModule::SimulatedModule(ptx::Module text, const ir::Module::Placement& placement, isa::VectorUnit unit)

@@ -17,7 +17,6 @@ struct SmResources {
     u32 shared_bytes = 0;
 };
 
-/// A GPU, as its data file describes it.
 /// timing.def explains each.
 struct Timing {
 #define SIMT_FIGURE(name) f64 name = 0;
@@ -25,6 +24,7 @@ struct Timing {
 #undef SIMT_FIGURE
 };
 
+/// A GPU, as its data file describes it.
 struct Description {
     std::string id;      ///< `h100`
     std::string name;    ///< What the CUDA runtime calls it.
@@ -61,6 +61,9 @@ struct Description {
     }
     /// Of DRAM's pins, which carry data on both edges of the clock. Without those attributes, what the model sustains.
     f64 peak_bytes_per_second() const;
+
+    /// As in `sm_90`.
+    u32 capability() const { return compute_major * 10 + compute_minor; }
 };
 
 /// A built-in device by its id, or a device file by its path. Throws a Failure that says what is wrong.

@@ -32,7 +32,6 @@ struct Frame {
 /// A warp's frames and its lanes' local memory. Frames form a tree, since paths make their calls apart.
 class CallStack {
 public:
-    static constexpr u32 kMostLocalBytes = 512 << 10;  // As on a GPU.
     static constexpr u32 kDeepestCall = 4096;
 
     explicit CallStack(const Routine& kernel);

@@ -79,7 +79,8 @@ public:
 
     /// Lanes are about to test an instruction's guard.
     virtual void on_guard(const Moment& /*moment*/) {}
-    /// Any instruction but a plain branch, with the lanes whose guard holds. Its on_access or on_collective follows.
+    /// Any instruction but a plain branch or a hint, with the lanes whose guard holds. Its on_access or on_collective
+    /// follows.
     virtual void on_instruction(const Moment& /*moment*/) {}
     /// A device function has been called, and is about to run its first instruction.
     virtual void on_entry(const Moment& /*moment*/) {}

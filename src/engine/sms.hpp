@@ -30,8 +30,7 @@ public:
 
 private:
     using Resources = device::SmResources;
-    static constexpr u32 Resources::*kResources[] = {&Resources::blocks, &Resources::warps, &Resources::registers,
-                                                     &Resources::shared_bytes};
+    static constexpr u32 Resources::*kResources[] = {&Resources::blocks, &Resources::warps, &Resources::shared_bytes};
 
     static bool fits(const Resources& block, const Resources& room) {
         return std::all_of(std::begin(kResources), std::end(kResources),

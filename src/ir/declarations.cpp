@@ -27,11 +27,7 @@ u64 element_bytes(const ptx::Variable& variable) {
     return u64{std::max(isa::bytes_of(type_of(variable)), 1U)} * variable.vector_length;
 }
 
-u64 size_of(const ptx::Variable& variable) {
-    constexpr u64 kMostElements = u64{1} << 48;
-    if (variable.elements > kMostElements) reject(variable, "is larger than any memory");
-    return element_bytes(variable) * variable.elements.value_or(1);
-}
+u64 size_of(const ptx::Variable& variable) { return element_bytes(variable) * variable.elements.value_or(1); }
 
 u64 alignment_of(const ptx::Variable& variable) { return std::max<u64>(variable.alignment, element_bytes(variable)); }
 

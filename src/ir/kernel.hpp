@@ -12,6 +12,9 @@
 
 namespace simt::ir {
 
+/// For each thread, as on a GPU.
+inline constexpr u32 kMostLocalBytes = 512 << 10;
+
 /// A device function's parameters are in Local. Parameter is the kernel's.
 enum class Space : u8 { Generic, Global, Shared, Local, Constant, Parameter };
 

@@ -48,7 +48,7 @@ u32 Linker::variable(const ptx::Variable& declaration, const Culprit& user) {
         kernel_.variables.push_back(*placed);
     } else {
         user.unsupported(concat("'", demangle(declaration.name),
-                                "' is defined in another file, and simt does not link device code"));
+                                "' is not defined; to use another file's, compile both with -rdc=true"));
     }
     return known->second;
 }

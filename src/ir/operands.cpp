@@ -12,7 +12,6 @@ namespace {
 
 using Written = ptx::Operand::Kind;
 
-constexpr u64 kMostFrameBytes = 512 << 10;
 constexpr std::string_view kComponents = "xyzw";
 constexpr std::string_view kColourComponents = "rgba";
 
@@ -80,7 +79,7 @@ Operand OperandResolver::local(const ptx::Variable& declaration) {
     if (is_new) {
         const u64 offset = align_up<u64>(function_.frame_bytes, alignment_of(declaration));
         const u64 size = size_of(declaration);
-        if (offset + size > kMostFrameBytes) culprit_.invalid("a thread can have at most 512 KiB of local memory");
+        if (offset + size > kMostLocalBytes) culprit_.invalid("a thread can have at most 512 KiB of local memory");
         function_.locals.push_back(
             {declaration.name, Space::Local, offset, size, declaration.space == ptx::StateSpace::Parameter});
         function_.frame_bytes = static_cast<u32>(offset + size);

@@ -49,7 +49,7 @@ public:
     Instruction& add(const std::string& opcode, Operands results, Operands sources);
     /// Adds an instruction with one result, and returns that.
     Operand value(const std::string& opcode, Operands sources);
-    /// `opcode` has neither a space nor a vector length.
+    /// `opcode` names no space.
     Instruction& access(const std::string& opcode, Place place, Operands results, Operands sources);
     Instruction& load(isa::Type type, Place place, Operands results);
     Instruction& store(isa::Type type, Place place, Operands values);

@@ -67,8 +67,9 @@ void spell_out_surface_access(Parts& parts, bool loads) {
     const Operands values =
         loads ? parts.results(parts.written(0), m.last_type, m.vector_length(), Parts::Width::AtLeast)
               : parts.sources(parts.written(1), m.last_type, m.vector_length(), Parts::Width::AtLeast);
+    const u32 bits = isa::bits_of(m.last_type);
     for (const Operand& value : loads ? values : Operands())
-        parts.add(concat("mov.b", std::max(isa::bits_of(m.last_type), 16U)), {value}, {Parts::constant(0)});
+        parts.add(bits == 8 ? "cvt.u8.u8" : concat("mov.b", bits), {value}, {Parts::constant(0)});
     const Parts::Place place{Space::Global, address};
     Instruction& access = loads ? parts.load(m.last_type, place, values) : parts.store(m.last_type, place, values);
     access.guard = is_inside;

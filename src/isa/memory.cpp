@@ -34,7 +34,7 @@ void add_memory_rows(Table& t) {
     }
 
     t.unit = Unit::Integer;
-    // A cache policy only steers caches, and we model none.
+    // A cache policy changes no result, and the timing model ignores it.
     const std::string policy =
         "createpolicy.fractional(.L2::evict_last,.L2::evict_normal,.L2::evict_first,.L2::evict_unchanged)"
         "{.L2::evict_first,.L2::evict_unchanged}";

@@ -56,7 +56,7 @@ std::string to_perfetto(const RunReport& report) {
         const f64 start = now + static_cast<f64>(profile.start_up_cycles) * per_cycle;
         Tracks blocks(events, ++processes, kernel->name + ": blocks", start, per_cycle);
         for (const BlockSpan& span : profile.blocks) {
-            blocks.add(u64{span.sm} * profile.occupancy.blocks_per_sm + span.slot,
+            blocks.add(u64{span.sm} * std::max(profile.occupancy.blocks_per_sm, 1U) + span.slot,
                        concat("SM ", span.sm, ", place ", span.slot), concat("block ", span.block), span.begin,
                        span.end);
         }

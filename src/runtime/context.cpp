@@ -125,11 +125,16 @@ void Context::reset() {
     flush_output();
     backend_->reset();
     ++reset_count_;
+    has_thrown_sticky_error_ = false;
     const auto is_own = [&](const auto& object) { return object.device == ordinal(); };
     state_.streams.erase_if(is_own);
     state_.events.erase_if(is_own);
     state_.arrays.erase_if([&](const ArrayInfo& array) { return !backend_->find(array.texels.address); });
     state_.allocations.keep_only([&](Address address) { return backend_->find(address).has_value(); });
+    state_.pools_of_memory.erase_if([&](const std::shared_ptr<Pool>& pool) {
+        if (is_own(*pool)) pool->values[cudaMemPoolAttrUsedMemCurrent] = 0;
+        return is_own(*pool);
+    });
     // A graph does not know its device, and its kernels may be gone.
     state_.graphs.clear();
     state_.executables.clear();

@@ -33,7 +33,7 @@ public:
     Objects& state() { return state_; }
     Settings& settings() { return settings_; }
 
-    /// A value for a stream or an event. None is ever reused, so a stale one is refused instead of hitting another.
+    /// A handle for any object. None is ever reused, so a stale one is refused instead of hitting another.
     void* new_handle();
     cudaMemPool_t new_pool();
     cudaMemPool_t default_pool() const { return default_pool_; }

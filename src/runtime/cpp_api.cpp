@@ -8,6 +8,7 @@
 #include "backend/cuda/gpu_backend.hpp"
 #include "runtime/addresses.hpp"
 #include "runtime/call_site.hpp"
+#include "runtime/capture.hpp"
 #include "runtime/launcher.hpp"
 #include "runtime/process.hpp"
 #include "runtime/thread_state.hpp"
@@ -136,7 +137,7 @@ void add_counters(Report& report, const LaunchTrace& trace) {
 backend::LaunchOutcome run(Context& context, runtime::LaunchRequest request) {
     const auto outcome = std::make_shared<backend::LaunchOutcome>();
     request.on_finish = [outcome](const backend::LaunchOutcome& finished) { *outcome = finished; };
-    launch(context, std::move(request));
+    submit(context, nullptr, launch_work(context, std::move(request)));
     context.backend().synchronize(*context.stream(cudaStreamLegacy).queue);
     context.flush_output();
     if (outcome->skipped || outcome->error == backend::DeviceError::None) {
@@ -151,7 +152,9 @@ backend::LaunchOutcome run(Context& context, runtime::LaunchRequest request) {
 }  // namespace
 
 Error::Error(const std::string& message, std::vector<Finding> findings)
-    : std::runtime_error(message), findings_(std::move(findings)) {}
+    : std::runtime_error(message), findings_(std::move(findings)) {
+    std::fflush(stdout);  // If nothing catches this, abort() would drop what the program has printed.
+}
 
 Error::~Error() = default;
 
@@ -235,6 +238,7 @@ DeviceArray::DeviceArray(std::size_t count, std::size_t element_bytes) : count_(
             throw Error(concat("no memory for a Buffer of ", count, " elements of ", counted(element_bytes, "byte")));
         mark_as_written(context, *address, bytes);
         address_ = runtime::pointer_at(*address);
+        device_ = static_cast<int>(context.ordinal());
         reset_count_ = context.reset_count();
     });
 }
@@ -248,6 +252,7 @@ DeviceArray::DeviceArray(DeviceArray&& other) noexcept
     : address_(std::exchange(other.address_, nullptr)),
       count_(std::exchange(other.count_, 0)),
       element_bytes_(other.element_bytes_),
+      device_(other.device_),
       reset_count_(other.reset_count_) {}
 
 DeviceArray& DeviceArray::operator=(DeviceArray&& other) noexcept {
@@ -255,6 +260,7 @@ DeviceArray& DeviceArray::operator=(DeviceArray&& other) noexcept {
     std::swap(address_, taken.address_);
     std::swap(count_, taken.count_);
     std::swap(element_bytes_, taken.element_bytes_);
+    std::swap(device_, taken.device_);
     std::swap(reset_count_, taken.reset_count_);
     return *this;
 }
@@ -262,7 +268,7 @@ DeviceArray& DeviceArray::operator=(DeviceArray&& other) noexcept {
 DeviceArray::~DeviceArray() {
     if (address_ == nullptr) return;
     try {
-        Context& context = Process::get().context();
+        Context& context = Process::get().context(device_);
         if (context.reset_count() != reset_count_) return;
         context.backend().synchronize();  // A kernel launched with plain CUDA may still use it.
         context.backend().release(runtime::address_of(address_), calling_line());
@@ -271,7 +277,7 @@ DeviceArray::~DeviceArray() {
 }
 
 void* DeviceArray::data() const {
-    if (address_ != nullptr && Process::get().reset_count() != reset_count_) {
+    if (address_ != nullptr && Process::get().reset_count(device_) != reset_count_) {
         throw Error("this Buffer lost its memory to cudaDeviceReset()");
     }
     return address_;

@@ -107,9 +107,4 @@ Work launch_work(Context& context, LaunchRequest request) {
             }};
 }
 
-void launch(Context& context, LaunchRequest request) {
-    cudaStream_t stream = request.stream;
-    submit(context, stream, launch_work(context, std::move(request)));
-}
-
 }  // namespace simt::runtime

@@ -12,7 +12,6 @@ struct LaunchRequest {
     device::LaunchShape shape;
     void** arguments = nullptr;  ///< The address of each.
     u32 hidden_parameters = 0;
-    cudaStream_t stream = nullptr;
     // Whatever the mode is.
     bool trace = false;
     bool check = false;
@@ -26,8 +25,5 @@ struct LaunchRequest {
 
 /// Copies the arguments. Throws a Misuse that says why the device refuses the launch.
 Work launch_work(Context& context, LaunchRequest request);
-
-/// Submits that work to the request's stream.
-void launch(Context& context, LaunchRequest request);
 
 }  // namespace simt::runtime

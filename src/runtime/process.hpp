@@ -27,8 +27,8 @@ public:
     /// Also throws if there is no such device.
     Context& context(int device);
     std::deque<Context>& contexts() { return contexts_; }
-    /// Context::reset_count() of the first device, for callers that context() would refuse.
-    u64 reset_count() const { return contexts_.empty() ? 0 : contexts_.front().reset_count(); }
+    /// Context::reset_count() of a device, for callers that context() would refuse.
+    u64 reset_count(int device) const { return contexts_.at(device).reset_count(); }
     report::Recorder& recorder() { return *recorder_; }
     UnreadErrors& unread_errors() { return *unread_errors_; }
     /// Whether every kind of fault is looked for.

@@ -110,7 +110,7 @@ backend::Module& Program::module_of(backend::Backend& backend, Binary& binary) {
         const device::Description& device = backend.description();
         std::vector<std::string> texts(units.size());
         for (std::size_t i = 0; i < units.size(); ++i) {
-            texts[i] = ptx::registered_ptx(units[i]->wrapper, device.compute_major * 10 + device.compute_minor);
+            texts[i] = ptx::registered_ptx(units[i]->wrapper, device.capability());
         }
         const ptx::LinkedText linked = units.size() > 1 ? ptx::link(texts) : ptx::LinkedText{std::move(texts[0]), {{}}};
         const std::shared_ptr<backend::Module> module = backend.load_module(

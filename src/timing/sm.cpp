@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t kMostWarpSpans = 20'000;
 /// Local memory lies above all addresses, with room for the most that a warp's lanes may have.
 constexpr u64 kFirstLocalLine = u64{1} << 44;
-constexpr u64 kLocalLinesPerWarp = u64{engine::CallStack::kMostLocalBytes} * kWarpSize / kLineBytes;
+constexpr u64 kLocalLinesPerWarp = u64{ir::kMostLocalBytes} * kWarpSize / kLineBytes;
 
 constexpr std::size_t index_of(Pipe pipe) { return static_cast<std::size_t>(pipe); }
 

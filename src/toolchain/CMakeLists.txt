@@ -3,7 +3,7 @@ find_path(SIMT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(SIMT_XXHASH_LIBRARY xxhash REQUIRED)
 
 simt_layer(toolchain
-    SOURCES assembler.cpp builder.cpp cache.cpp clang.cpp compilers.cpp digest.cpp executable.cpp flag_values.cpp
+    SOURCES assembler.cpp build_errors.cpp builder.cpp cache.cpp clang.cpp compilers.cpp digest.cpp executable.cpp flag_values.cpp
             flags.cpp inputs.cpp installation.cpp amendments.cpp link.cpp llvm_initialisers.cpp nvcc.cpp
             nvidia_libraries.cpp process.cpp recipe.cpp relocatable.cpp toolkit.cpp workspace.cpp
     USES support

@@ -1,49 +1,33 @@
 #include "toolchain/assembler.hpp"
 
-#include <elf.h>
-
 #include <csignal>
-#include <cstring>
 
 #include "support/failure.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/digest.hpp"
+#include "toolchain/elf.hpp"
 #include "toolchain/process.hpp"
 #include "toolchain/workspace.hpp"
 
 namespace simt::toolchain {
 namespace {
 
-template <class T>
-T read_at(std::string_view bytes, u64 offset) {
-    T value{};
-    if (offset <= bytes.size() && sizeof value <= bytes.size() - offset)
-        std::memcpy(&value, bytes.data() + offset, sizeof value);
-    return value;
-}
-
 /// A cubin's `.nv.info` is a list of attributes: a format, a kind, a size or small value, then that many bytes.
 std::optional<u32> registers_in_cubin(std::string_view cubin, const std::string& kernel) {
     constexpr u8 kSizedFormat = 4;
     constexpr u8 kRegisterCount = 0x2f;  // A symbol's index, then the count.
     const auto header = read_at<Elf64_Ehdr>(cubin, 0);
-    const auto section = [&](u64 index) {
-        return read_at<Elf64_Shdr>(cubin, header.e_shoff + index * sizeof(Elf64_Shdr));
-    };
-    const auto name_in = [&](u64 table, u64 offset) {
-        const std::string_view rest = cubin.substr(std::min<u64>(section(table).sh_offset + offset, cubin.size()));
-        return rest.substr(0, rest.find('\0'));
-    };
     for (u64 index = 0; index < header.e_shnum; ++index) {
-        const Elf64_Shdr info = section(index);
-        if (name_in(header.e_shstrndx, info.sh_name) != ".nv.info") continue;
-        const Elf64_Shdr symbols = section(info.sh_link);
+        const Elf64_Shdr info = section_of(cubin, index);
+        if (name_in(cubin, header.e_shstrndx, info.sh_name) != ".nv.info") continue;
+        const Elf64_Shdr symbols = section_of(cubin, info.sh_link);
         for (u64 at = info.sh_offset; at < std::min<u64>(info.sh_offset + info.sh_size, cubin.size());) {
             const auto symbol =
                 read_at<Elf64_Sym>(cubin, symbols.sh_offset + read_at<u32>(cubin, at + 4) * sizeof(Elf64_Sym));
-            if (read_at<u8>(cubin, at + 1) == kRegisterCount && name_in(symbols.sh_link, symbol.st_name) == kernel)
+            if (read_at<u8>(cubin, at + 1) == kRegisterCount &&
+                name_in(cubin, symbols.sh_link, symbol.st_name) == kernel)
                 return read_at<u32>(cubin, at + 8);
             at += 4 + (read_at<u8>(cubin, at) == kSizedFormat ? read_at<u16>(cubin, at + 2) : 0);
         }

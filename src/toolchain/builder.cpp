@@ -11,9 +11,9 @@
 #include "support/files.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
+#include "toolchain/build_errors.hpp"
 #include "toolchain/digest.hpp"
 #include "toolchain/inputs.hpp"
-#include "toolchain/nvidia_libraries.hpp"
 #include "toolchain/workspace.hpp"
 
 namespace simt::toolchain {

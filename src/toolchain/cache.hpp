@@ -23,8 +23,6 @@ public:
     std::optional<std::string> load(const std::string& key) const;
     void store(const std::string& key, const std::string& value) const;
 
-    const std::string& folder() const { return folder_; }
-
 private:
     std::string path_of(const std::string& key) const;
     void trim() const;

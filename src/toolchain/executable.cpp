@@ -1,15 +1,14 @@
 #include "toolchain/executable.hpp"
 
-#include <elf.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
 
 #include "support/failure.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "toolchain/elf.hpp"
 #include "toolchain/nvidia_libraries.hpp"
 
 namespace simt::toolchain {
@@ -24,38 +23,19 @@ struct Linkage {
     bool has_device_code = false;
 };
 
-/// Zeros if it lies outside the file.
-template <class T>
-T read_at(std::string_view file, u64 offset) {
-    T value{};
-    if (offset <= file.size() && sizeof value <= file.size() - offset) {
-        std::memcpy(&value, file.data() + offset, sizeof value);
-    }
-    return value;
-}
-
-std::string_view string_at(std::string_view file, u64 offset) {
-    const std::string_view rest = file.substr(std::min<u64>(offset, file.size()));
-    return rest.substr(0, rest.find('\0'));
-}
-
 Linkage read_linkage(std::string_view file) {
     const auto header = read_at<Elf64_Ehdr>(file, 0);
-    const auto section = [&](u64 index) {
-        return read_at<Elf64_Shdr>(file, header.e_shoff + index * sizeof(Elf64_Shdr));
-    };
     Linkage linkage;
     for (u64 i = 0; i < header.e_shnum; ++i) {
-        const Elf64_Shdr current = section(i);
-        const std::string_view name = string_at(file, section(header.e_shstrndx).sh_offset + current.sh_name);
+        const Elf64_Shdr current = section_of(file, i);
+        const std::string_view name = name_in(file, header.e_shstrndx, current.sh_name);
         linkage.has_device_code |= name == ".nv_fatbin" || name == ".nvFatBinSegment";
         if (current.sh_type != SHT_DYNAMIC) continue;
         for (u64 offset = current.sh_offset;; offset += sizeof(Elf64_Dyn)) {
             const auto entry = read_at<Elf64_Dyn>(file, offset);
             if (entry.d_tag == DT_NULL) break;
             if (entry.d_tag != DT_NEEDED) continue;
-            linkage.needed_libraries.emplace_back(
-                string_at(file, section(current.sh_link).sh_offset + entry.d_un.d_val));
+            linkage.needed_libraries.emplace_back(name_in(file, current.sh_link, entry.d_un.d_val));
         }
     }
     return linkage;

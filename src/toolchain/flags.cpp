@@ -323,7 +323,7 @@ std::size_t parse_flag(Parse& parse, const Arguments& arguments, std::size_t at)
         name == "-pthread" || name.starts_with("-W") || name.starts_with("-f") || name.starts_with("-m");
     throw Failure(Failure::Kind::Usage, concat("unknown option '", argument, "'",
                                                for_host ? "; if it is the host compiler's, put -Xcompiler before it"
-                                                        : "; see `simt run --help`"));
+                                                        : "; --help lists the options"));
 }
 
 void classify_input(Parse& parse, const std::string& path) {

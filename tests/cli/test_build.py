@@ -112,6 +112,16 @@ class Errors(CommandTest):
         message = self.start(SIMT, "run", "a.cu", status=2).stderr
         self.assertIn("<cuda_fp8.h> is a header that only the CUDA toolkit has", message)
 
+    def test_the_compiler_option_overrides_its_variable(self) -> None:
+        self.write("a.cu", "int main() {}")
+        self.start(SIMT, "run", "--compiler", COMPILER, "a.cu", SIMT_COMPILER="no-such-compiler")
+
+    def test_a_kernel_in_a_cpp_file_is_explained(self) -> None:
+        self.write("a.cpp", "__global__ void k() {}\nint main() { cudaDeviceSynchronize(); }")
+        message = self.start(SIMT, "run", "a.cpp", status=2).stderr
+        self.assertIn("must be named .cu", message)
+        self.assertNotIn("does not support", message)
+
 
 class Cache(CommandTest):
     def build(self, *arguments: str) -> tuple[str, bool]:

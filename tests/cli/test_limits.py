@@ -56,6 +56,15 @@ class Limits(CommandTest):
             "cudaErrorMemoryAllocation", self.start(SIMT, "run", "--device", "huge.json", EXCESS, "--", "memory").stdout
         )
 
+    def test_a_device_with_few_registers_still_places_a_block(self):
+        device = {"version": 1, "base": "h100", "sm": {"registers": 4096}, "block": {"max_registers": 4096}}
+        self.write("few.json", json.dumps(device))
+        self.write("a.cu", "__global__ void k() {}\nint main() { k<<<1, 1024>>>(); return cudaDeviceSynchronize(); }")
+        self.start(SIMT, "run", "--device", "few.json", "--time-limit", "20", "a.cu")
+
+    def test_a_reset_concerns_its_own_device(self):
+        self.start(SIMT, "run", "--gpus", "2", PROGRAMS / "reset_second.cu")
+
 
 class Encodings(CommandTest):
     def test_sources_and_device_files(self):

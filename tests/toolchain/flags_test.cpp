@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "support/failure.hpp"
+#include "toolchain/build_errors.hpp"
 #include "toolchain/nvidia_libraries.hpp"
 
 namespace simt::toolchain {

@@ -112,8 +112,10 @@ CommandLine separate(const CLI::App& verb, std::span<const std::string> argument
 }
 
 void add_compiler_option(CLI::App& verb, std::string& compiler) {
-    verb.add_option("--compiler", compiler, "The device compiler (default: nvcc, else the newest clang)")
-        ->envname("SIMT_COMPILER")
+    // Not through envname(): the verbs share `compiler`, and each that is not in use would set it from the variable.
+    compiler = toolchain::environment_value("SIMT_COMPILER");
+    verb.add_option("--compiler", compiler,
+                    "The device compiler (default: nvcc, else the newest clang; Env: SIMT_COMPILER)")
         ->type_name("nvcc|clang|PATH");
 }
 

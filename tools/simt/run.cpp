@@ -90,7 +90,9 @@ void show_signal(const report::RunReport& report, int signal) {
     if (signal == 0 || signal == SIGINT || signal == SIGPIPE) return;
     std::string message = concat("the program was ended by signal ", signal, " (", strsignal(signal), ')');
     if (signal == SIGSEGV && std::ranges::count(report.findings(), FindingKind::HostAccess, &Finding::kind) == 0) {
-        message += "\n  host code used a bad pointer; note that only kernels may use memory from cudaMalloc";
+        message +=
+            "\n  host code used a bad pointer; if it is to memory from cudaMalloc, which only kernels may use, `simt "
+            "check` gives the line";
     }
     report::print(report::render_failure(message, report::stderr_style()));
 }

@@ -24,7 +24,7 @@ public:
     u32 line(const engine::Moment& moment) const { return facts.lines.line(moment); }
     const SourceLocation& location(u32 line) const { return facts.lines.lines()[line]; }
     std::string thread(const engine::Moment& moment, unsigned lane) const;
-    /// "8 bytes into shared array tile (256 bytes)"
+    /// "8 bytes into shared variable tile (256 bytes)"
     std::string place(ir::Space space, Address address) const;
     std::string name_of(const ir::Array& array) const;
     u64 size_of(const ir::Array& array) const;

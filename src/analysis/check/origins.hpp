@@ -12,7 +12,7 @@ namespace simt::analysis {
 /// one kernel may copy unwritten bytes for another to use.
 class Origins {
 public:
-    /// Replaces the example of an origin with the same kind and line.
+    /// Replaces the example of an origin with the same kind, kernel and line.
     u32 add(Finding finding);
     Finding at(u32 origin) const;
 

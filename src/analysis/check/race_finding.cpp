@@ -14,7 +14,7 @@ std::string_view deed(Record record) {
     return static_cast<Scope>(record.scope) < Scope::Block ? "writes" : "atomically writes";
 }
 
-std::string_view cause(Distance distance, Record earlier, Record later, bool is_signalled) {
+std::string cause(Distance distance, Record earlier, Record later, bool is_signalled) {
     if (is_signalled) return "a flag announced the earlier access, but no __threadfence follows where the flag is read";
     if (static_cast<Scope>(earlier.scope) >= Scope::Block && static_cast<Scope>(later.scope) >= Scope::Block)
         return "different blocks: an atomic of block scope is atomic only within its block";
@@ -26,9 +26,13 @@ std::string_view cause(Distance distance, Record earlier, Record later, bool is_
     }
     if (is_one_line && earlier.writes && later.writes)
         return "they store different values to one place, and either may win; use an atomic, or let one thread store";
-    if (distance == Distance::SameBlock) return "different warps, with no __syncthreads between the two accesses";
-    return "warp-synchronous code: lanes of one warp need not run in step, volatile or not; put __syncwarp between "
-           "the two accesses";
+    const std::string_view or_atomic = is_one_line ? "; if both update one value, use an atomic" : "";
+    if (distance == Distance::SameBlock)
+        return concat("different warps, with no __syncthreads between the two accesses", or_atomic);
+    return concat(
+        "warp-synchronous code: lanes of one warp need not run in step, volatile or not; put __syncwarp between "
+        "the two accesses",
+        or_atomic);
 }
 
 }  // namespace

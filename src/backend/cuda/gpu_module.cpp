@@ -52,7 +52,7 @@ void GpuModule::compile(const std::string& ptx, const device::Description& devic
         gpu_->cuModuleLoadDataEx(&handle_, ptx.c_str(), options.size(), options.data(), values.data());
     if (result == CUDA_SUCCESS) return;
 
-    const u32 capability = device.compute_major * 10 + device.compute_minor;
+    const u32 capability = device.capability();
     if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
         throw Failure(Failure::Kind::Unsupported,
                       concat("the program's PTX (version ", text_.version / 10, '.', text_.version % 10,

@@ -24,7 +24,7 @@ public:
     const Xbyak::Reg64 registers = rdi;
     const Xbyak::Reg32 lanes = esi;
     const Xbyak::Reg64 state = rdx;
-    /// Free, as is ymm15 outside `blend`. The other twelve keep the latest narrow results.
+    /// Free, as is ymm15 outside `put`. The other twelve keep the latest narrow results.
     const std::array<Ymm, 3> scratch{ymm12, ymm13, ymm14};
 
     /// Whether the code being written is for a warp with idle lanes.

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "ir/kernel.hpp"
 #include "runtime/capture.hpp"
 #include "runtime/entry.hpp"
 #include "runtime/thread_state.hpp"
@@ -19,7 +20,7 @@ struct Limit {
 Limit describe(cudaLimit limit) {
     constexpr std::size_t kAny = SIZE_MAX;
     switch (limit) {
-        case cudaLimitStackSize: return {"StackSize", 512 << 10};
+        case cudaLimitStackSize: return {"StackSize", simt::ir::kMostLocalBytes};
         case cudaLimitPrintfFifoSize: return {"PrintfFifoSize", kAny};
         case cudaLimitMallocHeapSize: return {"MallocHeapSize", kAny};
         case cudaLimitDevRuntimePendingLaunchCount: return {"DevRuntimePendingLaunchCount", kAny};

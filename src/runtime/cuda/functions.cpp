@@ -47,7 +47,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
                 static_cast<int>(std::min(code.max_threads.value_or(max_threads), device.max_threads_per_block)),
             .numRegs = static_cast<int>(loaded.code->registers()),
             .ptxVersion = static_cast<int>(code.target),
-            .binaryVersion = static_cast<int>(device.compute_major * 10 + device.compute_minor),
+            .binaryVersion = static_cast<int>(device.capability()),
             .maxDynamicSharedSizeBytes = static_cast<int>(device::max_dynamic_shared_bytes(device, loaded.limits())),
             .preferredShmemCarveout = carveout ? static_cast<int>(*carveout) : cudaSharedmemCarveoutDefault,
         };

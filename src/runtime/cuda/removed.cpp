@@ -70,12 +70,12 @@ SIMT_EXPORT cudaGraphGetEdges_v2(cudaGraph_t graph, cudaGraphNode_t* from, cudaG
     return cudaGraphGetEdges(graph, from, to, edges, count);
 }
 
-SIMT_EXPORT cudaStreamGetCaptureInfo_v2(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
+cudaError_t cudaStreamGetCaptureInfo_v2(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
                                         cudaGraph_t* graph, const cudaGraphNode_t** dependencies, size_t* count) {
     return cudaStreamGetCaptureInfo(stream, status, id, graph, dependencies, nullptr, count);
 }
 
-SIMT_EXPORT cudaStreamGetCaptureInfo_v3(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
+cudaError_t cudaStreamGetCaptureInfo_v3(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
                                         cudaGraph_t* graph, const cudaGraphNode_t** dependencies,
                                         const cudaGraphEdgeData** edges, size_t* count) {
     return cudaStreamGetCaptureInfo(stream, status, id, graph, dependencies, edges, count);
