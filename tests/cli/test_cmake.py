@@ -13,8 +13,8 @@ PROJECT = f"""
 cmake_minimum_required(VERSION 3.22)
 project(user CXX)
 include("{ROOT}/cmake/SimtAddExecutable.cmake")
-add_executable(simt_command IMPORTED)
-set_target_properties(simt_command PROPERTIES IMPORTED_LOCATION "{SIMT}")
+add_executable(simt::command IMPORTED)
+set_target_properties(simt::command PROPERTIES IMPORTED_LOCATION "{SIMT}")
 add_library(simt::simt SHARED IMPORTED)
 set_target_properties(simt::simt PROPERTIES IMPORTED_LOCATION "{Path(SIMT).parents[1]}/lib/libsimt.so")
 
