@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "device/description.hpp"
+#include "device/launch_limits.hpp"
 #include "device/texture.hpp"
 #include "simt/values.hpp"
 #include "support/compare_request.hpp"
@@ -61,6 +62,11 @@ public:
         std::optional<Dim3> required_block;  ///< From `.reqntid`.
         std::optional<Dim3> required_cluster;
         u32 target = 0;  ///< 90 for sm_90.
+
+        /// Before a program sets any attribute.
+        device::KernelLimits limits() const {
+            return {static_shared_bytes, std::nullopt, max_threads, required_block, required_cluster};
+        }
     };
 
     virtual ~Kernel() = default;

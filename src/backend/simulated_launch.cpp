@@ -79,9 +79,7 @@ Launch SimulatedLaunch::child_of(const engine::ChildLaunch& child) const {
     made.name = kernel_display_name(kernel_of(made).program()->kernel.entry().text->name);
     made.parameters.resize(made.kernel->attributes().parameter_bytes);
     made.cluster = made.kernel->attributes().required_cluster.value_or(made.cluster);
-    const Kernel::Attributes& code = made.kernel->attributes();
-    const device::KernelLimits limits{code.static_shared_bytes, std::nullopt, code.max_threads, code.required_block,
-                                      code.required_cluster};
+    const device::KernelLimits limits = made.kernel->attributes().limits();
     for (const auto refusal : {device::launch_refusal, device::cluster_refusal}) {
         if (const auto reason = refusal(device_.description, limits, child.shape))
             throw Failure(Failure::Kind::Unsupported,

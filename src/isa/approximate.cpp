@@ -83,7 +83,6 @@ void add_single_rows(Table& t, const std::string& syntax, Op /*op*/) {
 }  // namespace
 
 void add_approximate_rows(Table& t) {
-    t.unit = Unit::Special;
     add_single_rows(t, "ex2.approx", []<class T>(T a) { return T(power_of_two(a)); });
     add_single_rows(t, "lg2.approx", []<class T>(T a) { return T(logarithm(a)); });
     add_single_rows(t, "sin.approx", []<class T>(T a) { return T(sine_of_half_turns(a * (1 / kPi))); });

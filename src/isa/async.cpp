@@ -57,7 +57,6 @@ void add_barrier_rows(Table& t) {
         form.update = update;
     }
 
-    t.unit = Unit::Integer;
     t.untyped("mbarrier.pending_count", {B64}, {B32}, {B64},
               [](u64 token) -> u32 { return barrier_in(token).pending; });
     t.untyped("simt_new_barrier", {}, {B64}, {B32}, [](u32 count) {
@@ -73,7 +72,6 @@ void add_barrier_rows(Table& t) {
 
 void add_async_rows(Table& t) {
     using enum Type;
-    t.unit = Unit::Memory;
     t.composite("cp.async(.ca,.cg)(.shared,.shared::cta).global{.L2::cache_hint}{.L2::64B,.L2::128B,.L2::256B}", {});
     t.composite(
         "cp.async.bulk(.shared::cluster,.shared::cta)(.global,.shared::cta).mbarrier::complete_tx::bytes{.L2::cache_"

@@ -98,7 +98,6 @@ void add_half_rows(Table& t, const std::string& operation, Op /*op*/) {
 
 void add_atomic_rows(Table& t) {
     using enum Type;
-    t.unit = Unit::Memory;
     constexpr Types<B32, B64> kBitTypes;
     constexpr Types<U32, S32, U64, S64> kIntegers;
     add_rows(t, ".and", kBitTypes, []<class T>(Target, T old, T b, T) { return old & b; });

@@ -118,7 +118,6 @@ void add_logic_row(Table& t, std::string_view syntax, std::initializer_list<Type
 }  // namespace
 
 void add_bit_rows(Table& t) {
-    t.unit = Unit::Integer;
     add_logic_row(t, "and", {Pred, Pred}, []<class T>(T a, T b) -> T { return a & b; });
     add_logic_row(t, "or", {Pred, Pred}, []<class T>(T a, T b) -> T { return a | b; });
     add_logic_row(t, "xor", {Pred, Pred}, []<class T>(T a, T b) -> T { return a ^ b; });

@@ -138,7 +138,6 @@ void add_sign_selection_rows(Table& t, std::initializer_list<Type> types) {
 
 void add_compare_rows(Table& t) {
     using enum Type;
-    t.unit = Unit::Integer;
     [&]<std::size_t... Index>(std::index_sequence<Index...>) { (add_common_rows<Index>(t), ...); }
     (std::make_index_sequence<kCommonFloatConditions>{});
     add_general_rows<u32>(t, {B16, B32, U16, U32, S16, S32, F16, F16x2, BF16, BF16x2, F32});

@@ -5,7 +5,6 @@ namespace simt::isa {
 
 void add_control_rows(Table& t) {
     using enum Type;
-    t.unit = Unit::Control;
     t.structural("bra{.uni}", {}, Operation::Branch);
     t.structural("brx.idx{.uni}", {}, Operation::IndexedBranch);
     t.structural("call{.uni}", {}, Operation::Call);

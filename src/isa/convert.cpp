@@ -175,7 +175,6 @@ void add_packed_rows(Table& t) {
 }  // namespace
 
 void add_convert_rows(Table& table) {
-    table.unit = Unit::Special;
     add_common_rows(table);
     add_general_rows(table);
     add_packed_rows(table);

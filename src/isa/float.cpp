@@ -10,9 +10,7 @@ constexpr Types<Type::F64> kDouble;
 
 template <class Op, class... Doubled>
 void add_rows(Table& t, const std::string& syntax, Op op, Doubled... /*doubled*/) {
-    t.unit = Unit::Double;
     t.vectorised(syntax, kDouble, op);
-    t.unit = Unit::Float;
     t.vectorised(syntax, kSingle, typename SinglePrecision<Op>::Plain{});
     t.vectorised(syntax + ".ftz", kSingle, typename SinglePrecision<Op, Doubled...>::Flushing{});
 }
@@ -70,7 +68,6 @@ void add_float_rows(Table& t) {
     add_rows(t, "neg", []<class T>(T a) { return std::isnan(a) ? a : -a; });
 
     constexpr Types<Type::F32, Type::F64> kBoth;
-    t.unit = Unit::Integer;
     t.vectorised("copysign", kBoth, []<class T>(T sign, T magnitude) { return std::copysign(magnitude, sign); });
     t.scalar("testp(.finite,.infinite,.number,.notanumber,.normal,.subnormal)", kBoth,
              []<class T>(const Modifiers& m, T a) { return has_property(m, a); });

@@ -9,11 +9,13 @@
 namespace simt::isa {
 
 /// An H100 gives one NaN in single precision, where a host would pass on an operand's or set the sign.
-/// In double precision it behaves as x86 does.
+constexpr u32 kCanonicalNan = 0x7fffffff;
+
+/// In double precision an H100 behaves as x86 does.
 template <class T>
 [[gnu::always_inline]] inline T canonical(T value) {
     if constexpr (std::is_same_v<T, f32>) {
-        return std::bit_cast<f32>(std::isnan(value) ? 0x7fffffffU : std::bit_cast<u32>(value));
+        return std::bit_cast<f32>(std::isnan(value) ? kCanonicalNan : std::bit_cast<u32>(value));
     } else {
         return value;
     }

@@ -8,7 +8,7 @@ Flow flow_of(const Form& form, const Modifiers& modifiers) {
     const bool on_integers = !is_float(modifiers.first_type) && !is_float(modifiers.last_type) && !modifiers.has("sat");
     if (name == "selp") return {Selects, 2};
     if (name == "shfl") return {Shuffles, 1};
-    if (form.takes_whole_warp) return {form.unit == Unit::Matrix ? Multiplies : Exchanges};
+    if (form.takes_whole_warp) return {form.multiplies_matrices ? Multiplies : Exchanges};
     if (modifiers.last_type == Type::Pred) return {};
     if (name == "mov") return {Rearranges, static_cast<u8>(form.sources.size())};
     if (!on_integers) return {};

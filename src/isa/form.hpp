@@ -9,9 +9,6 @@
 
 namespace simt::isa {
 
-/// The part of an SM that does the work.
-enum class Unit : u8 { Integer, Half, Float, Double, Special, Matrix, Memory, Control };
-
 /// What the engine must do for an instruction.
 enum class Operation : u8 {
     Compute,     ///< Run the handler.
@@ -90,13 +87,15 @@ struct Cells {
 /// Applies an atomic instruction, lane after lane. The slots are results, address, sources. True if memory changed.
 using Update = bool (*)(const Arguments&, Registers, Mask active, const Cells&);
 
+/// `mul`, for `mul.wide`.
+inline std::string_view opcode_of(std::string_view syntax) { return syntax.substr(0, syntax.find_first_of(".({")); }
+
 /// One row of the table at one combination of types.
 struct Form {
     /// As the manual writes it: `.x` is required, `(.x,.y)` is a choice, `{.x,.y}` an optional one. Order is free.
     std::string_view syntax;
     std::vector<Type> types;
     Operation operation = Operation::Compute;
-    Unit unit = Unit::Integer;
     /// Operands, with vectors and pairs flattened. Empty where lowering works them out, as for `ld` and `call`.
     std::vector<Type> results;
     std::vector<Type> sources;
@@ -106,11 +105,11 @@ struct Form {
     bool reads_mask = false;        ///< The result depends on which lanes are active.
     bool takes_whole_warp = false;  ///< A Collective whose member mask is not written.
     bool is_composite = false;
+    bool multiplies_matrices = false;
     Service service = Service::None;
     Product product;  ///< Of a matrix instruction.
 
-    /// `mul`, for `mul.wide`.
-    std::string_view opcode() const { return syntax.substr(0, syntax.find_first_of(".({")); }
+    std::string_view opcode() const { return opcode_of(syntax); }
 };
 
 struct Match {

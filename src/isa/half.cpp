@@ -27,7 +27,6 @@ void add_binary_row(Table& t, std::string_view syntax, Type type, Op /*op*/) {
 }  // namespace
 
 void add_half_rows(Table& t) {
-    t.unit = Unit::Half;
     for (const Type type : {Type::F16, Type::F16x2, Type::BF16, Type::BF16x2}) {
         add_binary_row(t, "add{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) { return a + b; });
         add_binary_row(t, "sub{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) { return a - b; });

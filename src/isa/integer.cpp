@@ -191,7 +191,6 @@ void add_carry_rows(Table& t) {
 }  // namespace
 
 void add_integer_rows(Table& table) {
-    table.unit = Unit::Integer;
     add_basic_rows(table);
     add_clamping_rows(table);
     add_narrow_rows(table);

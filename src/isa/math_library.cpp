@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "cuda_compat/simt_compat/special_functions.h"
+#include "isa/float_rules.hpp"
 #include "isa/library.hpp"
 
 namespace simt::isa {
@@ -72,7 +73,7 @@ T with_gpu_nan(T result, Operands... operands) {
         return result;
     }
     if constexpr (std::is_same_v<T, f32>) {
-        return std::bit_cast<f32>(u32{0x7fffffff});
+        return std::bit_cast<f32>(kCanonicalNan);
     } else {
         return (std::isnan(operands) || ...) ? (f64{0} + ... + (std::isnan(operands) ? operands : 0)) : -kNan<f64>;
     }
@@ -178,7 +179,6 @@ private:
 const Form* library_function(std::string_view name) {
     static Table* const table = [] {
         auto* made = new Table;  // Never destroyed: static destructors may launch kernels.
-        made->unit = Unit::Special;
         Functions<f32>(*made, "f").add_all();
         Functions<f64>(*made, "").add_all();
         return made;

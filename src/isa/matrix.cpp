@@ -61,7 +61,6 @@ Form& add_collective(Table& t, std::string_view syntax, std::vector<Type> types,
 }
 
 void add_tile_rows(Table& t) {
-    t.unit = Unit::Integer;
     add_collective(t, "movmatrix.sync.aligned.m8n8.trans", {B16}, {B32}, {B32}, same_for_all_units(&transpose));
     const std::vector row(kLanesPerRow, B32);
     for (const std::size_t count : {1, 2, 4}) {
@@ -97,6 +96,7 @@ void add_product(Table& t, bool is_wmma, Product product) {
                d == S32 ? "{.satfinite}" : "", d == F64 ? "{.rn}" : "");
     Form& form = add_collective(t, syntax, is_wmma && a == F16 ? std::vector{d, c} : std::vector{d, a, b, c},
                                 registers(Fragment::C, shape, d), sources, product_handler());
+    form.multiplies_matrices = true;
     form.product = product;
 }
 
@@ -191,7 +191,6 @@ Cell cell_of(Fragment fragment, Shape shape, Type type, unsigned lane, unsigned 
 
 void add_matrix_rows(Table& t) {
     add_tile_rows(t);
-    t.unit = Unit::Matrix;
     add_wmma_rows(t);
     add_mma_rows(t);
 }

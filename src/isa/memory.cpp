@@ -5,7 +5,6 @@ namespace simt::isa {
 
 void add_memory_rows(Table& t) {
     using enum Type;
-    t.unit = Unit::Memory;
     const std::string space =
         ".global,.shared,.shared::cta,.shared::cluster,.local,.const,.param,.param::entry,.param::func";
     const std::string common =
@@ -33,7 +32,6 @@ void add_memory_rows(Table& t) {
         t.structural(syntax, {}, Operation::Hint);
     }
 
-    t.unit = Unit::Integer;
     // A cache policy changes no result, and the timing model ignores it.
     const std::string policy =
         "createpolicy.fractional(.L2::evict_last,.L2::evict_normal,.L2::evict_first,.L2::evict_unchanged)"

@@ -21,7 +21,6 @@ using Quarter = UnsignedOfSize<sizeof(T) / 4>;
 
 void add_move_rows(Table& t) {
     using enum Type;
-    t.unit = Unit::Integer;
     t.vectorised("mov", Signless<B16, B32, B64, U16, U32, U64, S16, S32, S64, F32, F64>{},
                  []<class T>(T a) { return a; });
 

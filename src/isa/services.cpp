@@ -7,12 +7,10 @@ namespace {
 using enum Type;
 
 void add_cluster_rows(Table& t) {
-    t.unit = Unit::Control;
     t.service("barrier.cluster.arrive{.release,.relaxed}{.aligned}", {}, Service::ArriveInCluster, {}, {});
     t.composite("barrier.cluster.wait{.acquire}{.aligned}", {});
     t.service("simt_cluster_has_arrived", {}, Service::AwaitCluster, {Pred}, {});
 
-    t.unit = Unit::Integer;
     t.scalar("simt_map", Types<U32, U64>{}, []<class T>(T address, u32 rank, u32 own) -> T {
         constexpr T kWindow = T{kMostClusterBlocks} * 2 * kClusterStride;
         return address / kWindow * kWindow + (rank == own ? 0 : rank % kMostClusterBlocks + 1) * kClusterStride +
@@ -29,7 +27,6 @@ void add_cluster_rows(Table& t) {
 }
 
 void add_texture_rows(Table& t) {
-    t.unit = Unit::Memory;
     const std::string shapes = "(.1d,.2d,.3d,.a1d,.a2d)";
     for (const Type result : {U32, S32, F32}) {
         for (const Type coordinate : {S32, F32})
@@ -41,7 +38,6 @@ void add_texture_rows(Table& t) {
         t.composite("sust.b" + shapes + "{.wb,.cg,.cs,.wt}{.v2,.v4}(.trap,.clamp,.zero)", {type});
     }
     // The sources are the object, a layer and three coordinates; then what each service's comment says.
-    t.unit = Unit::Integer;
     for (const Type c : {S32, F32}) {
         t.service("simt_find_texel", {c}, Service::FindTexel, {B64, Pred}, {B64, B32, c, c, c});
         t.service("simt_sample", {c}, Service::Sample, {B32, B32, B32, B32}, {B64, B32, c, c, c, B32});
@@ -53,7 +49,6 @@ void add_texture_rows(Table& t) {
 
 /// Named `simt_call_` and the function's name. A dim3 is three sources.
 void add_function_rows(Table& t) {
-    t.unit = Unit::Control;
     t.service("simt_call_malloc", {}, Service::Allocate, {B64}, {B64});
     t.service("simt_call_free", {}, Service::Free, {}, {B64});
     const auto add = [&](const std::string& name, Service service, Type result, std::initializer_list<Type> sources) {

@@ -24,8 +24,6 @@ bool lists(std::string_view list, std::string_view word) {
     return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-std::string_view opcode_of(std::string_view syntax) { return syntax.substr(0, syntax.find_first_of(".{(")); }
-
 /// Whether `words` are exactly what the syntax allows.
 bool follows(std::string_view syntax, std::vector<std::string_view> words) {
     syntax.remove_prefix(opcode_of(syntax).size());
@@ -58,7 +56,7 @@ struct Index {
                              add_warp_rows, add_control_rows, add_matrix_rows, add_async_rows, add_service_rows}) {
             family(table);
         }
-        for (const Form& form : table.forms()) by_opcode[opcode_of(form.syntax)].push_back(&form);
+        for (const Form& form : table.forms()) by_opcode[form.opcode()].push_back(&form);
     }
 };
 
@@ -82,7 +80,6 @@ Form& Table::add(std::string_view syntax, std::span<const Type> types, std::span
     if (syntaxes_.empty() || syntaxes_.back() != syntax) syntaxes_.emplace_back(syntax);
     return forms_.emplace_back(Form{.syntax = syntaxes_.back(),
                                     .types = {types.begin(), types.end()},
-                                    .unit = unit,
                                     .results = {results.begin(), results.end()},
                                     .sources = {sources.begin(), sources.end()},
                                     .handler = handler});

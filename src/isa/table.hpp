@@ -19,9 +19,6 @@ struct Signless {};
 
 class Table {
 public:
-    /// The unit of the rows that follow.
-    Unit unit = Unit::Integer;
-
     /// A row for a common instruction. `op` is `[]<class T>(T a, T b) {...}`, for one lane. It also runs on whatever
     /// idle lanes hold, so it must accept any value.
     template <class List, class Op>

@@ -119,13 +119,11 @@ void add_reduce_rows(Table& t, std::string_view syntax, Op /*op*/) {
 }  // namespace
 
 void add_warp_rows(Table& t) {
-    t.unit = Unit::Memory;
     add_shuffle_rows<Shuffle::Up>(t, "shfl.sync.up");
     add_shuffle_rows<Shuffle::Down>(t, "shfl.sync.down");
     add_shuffle_rows<Shuffle::Butterfly>(t, "shfl.sync.bfly");
     add_shuffle_rows<Shuffle::Index>(t, "shfl.sync.idx");
 
-    t.unit = Unit::Integer;
     add_vote_row(t, "vote.sync.all", Pred, [](Mask yes, Mask group) { return yes == group; });
     add_vote_row(t, "vote.sync.any", Pred, [](Mask yes, Mask) { return yes != 0; });
     add_vote_row(t, "vote.sync.uni", Pred, [](Mask yes, Mask group) { return yes == 0 || yes == group; });
@@ -144,7 +142,6 @@ void add_warp_rows(Table& t) {
     add_reduce_rows<B32>(t, "redux.sync.or", [](auto a, auto b) { return a | b; });
     add_reduce_rows<B32>(t, "redux.sync.xor", [](auto a, auto b) { return a ^ b; });
 
-    t.unit = Unit::Control;
     add(t, "bar.warp.sync", {}, {}, {}, same_for_all_units<Handler>([](const Arguments&, Registers, Mask) {}));
     const Handler active_mask = [](const Arguments& arguments, Registers registers, Mask active) {
         broadcast(arguments.slots[0], registers, active, active);

@@ -11,6 +11,11 @@
 namespace simt::memory {
 namespace {
 
+/// By the names that nvcc and clang give them.
+bool is_string_literal(const Allocation& allocation) {
+    return allocation.name.starts_with("$str") || allocation.name.starts_with("_$_str");
+}
+
 std::string name_of(const Allocation& allocation) {
     switch (allocation.kind) {
         case Kind::Device: return concat("allocation ", allocation.number);
@@ -19,7 +24,8 @@ std::string name_of(const Allocation& allocation) {
         case Kind::Registered: return "registered host memory";
         case Kind::Heap: return "memory from a kernel's malloc or new";
         case Kind::Constant: return "constant memory";
-        default: return concat("variable ", demangle(allocation.name));
+        default:
+            return is_string_literal(allocation) ? "a string literal" : concat("variable ", demangle(allocation.name));
     }
 }
 
@@ -63,8 +69,8 @@ std::string describe(const AddressSpace& memory, Address address) {
         return concat(position(address, nearest->address, nearest->size), " ", describe(*nearest));
     }
     const std::string place = host_has_mapped(address) ? "in the host's own memory" : "in no allocation";
-    return nearest ? concat(place, "; the nearest device memory is ", describe(*nearest))
-                   : place + "; nothing is allocated";
+    if (!nearest) return place + "; nothing is allocated";
+    return is_string_literal(*nearest) ? place : concat(place, "; the nearest device memory is ", describe(*nearest));
 }
 
 std::string unset_pointer_hint(const AddressSpace& memory) {

@@ -157,9 +157,8 @@ private:
     /// What follows a function's or a prototype's parameters.
     void parse_function_directives(Function& function) {
         while (true) {
-            if (lexer_.accept(".noreturn")) {
-                function.noreturn = true;
-            } else if (is_tuning_directive(lexer_.peek().text)) {
+            if (lexer_.accept(".noreturn")) continue;
+            if (is_tuning_directive(lexer_.peek().text)) {
                 std::vector<u32> values;
                 const std::string name(lexer_.take().text.substr(1));
                 while (values.empty() ? lexer_.at(Token::Kind::Number) : lexer_.accept(",")) {

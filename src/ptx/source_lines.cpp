@@ -60,7 +60,7 @@ u32 SourceLines::add(const Position& position, std::optional<u32> inlined_at) {
     const auto [latest, is_new] = latest_.try_emplace(position);
     if (is_new || locations_[latest->second].inlined_at != inlined_at) {
         latest->second = static_cast<u32>(locations_.size());
-        locations_.push_back({position[0], position[1], position[2], inlined_at});
+        locations_.push_back({position[0], position[1], inlined_at});
     }
     return latest->second;
 }

@@ -16,7 +16,6 @@ namespace simt::ptx {
 struct Location {
     u32 file = 0;  ///< Key of Module::files.
     u32 line = 0;  ///< 0: the compiler made this code up.
-    u32 column = 0;
     /// Index into Function::locations of the call that this code was inlined at. Always lower than our own index.
     std::optional<u32> inlined_at;
 };
@@ -101,7 +100,6 @@ struct Function {
     std::string name;
     bool is_kernel = false;
     bool defined = false;
-    bool noreturn = false;
     Linkage linkage = Linkage::Internal;
     std::vector<Variable> results;
     std::vector<Variable> parameters;

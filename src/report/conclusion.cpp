@@ -1,5 +1,7 @@
 #include "report/conclusion.hpp"
 
+#include <algorithm>
+
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/limits.hpp"
@@ -30,8 +32,13 @@ std::string render_trace(const RunReport& report, const Settings& settings, Styl
             settings.kernel.empty() ? "no kernel ran" : concat("no kernel that matches '", settings.kernel, "' ran"),
             style);
     }
-    if (settings.mode == Mode::Profile) return render_profiles(report, style);
-    return (settings.warp ? render_warp(report, *settings.warp, style) : "") + render_kernels(report, style);
+    std::string text =
+        settings.mode == Mode::Profile
+            ? render_profiles(report, style)
+            : (settings.warp ? render_warp(report, *settings.warp, style) : "") + render_kernels(report, style);
+    if (std::ranges::any_of(report.findings(), &Finding::ended_launch))
+        text += note("A launch that failed is counted only as far as it ran.", style);
+    return text;
 }
 
 }  // namespace

@@ -39,13 +39,11 @@ const std::string& Program::Binary::name_in_module(const std::string& name) cons
 }
 
 device::KernelLimits LoadedKernel::limits() const {
-    const backend::Kernel::Attributes& attributes = code->attributes();
-    return {attributes.static_shared_bytes,
-            settings.max_dynamic_shared_bytes,
-            attributes.max_threads,
-            attributes.required_block,
-            settings.cluster ? settings.cluster : attributes.required_cluster,
-            settings.allows_large_clusters};
+    device::KernelLimits limits = code->attributes().limits();
+    limits.max_dynamic_shared_bytes = settings.max_dynamic_shared_bytes;
+    if (settings.cluster) limits.required_cluster = settings.cluster;
+    limits.allows_large_clusters = settings.allows_large_clusters;
+    return limits;
 }
 
 Program::Binary& Program::add_binary(const void* wrapper) {

@@ -96,13 +96,13 @@ Op op_for(const ir::Instruction& instruction, const Timing& t) {
                                says(instruction, ".cg"),
                 .latency = static_cast<f32>(instruction.space == ir::Space::Shared ? t.shared_latency : t.l2_latency)};
         case Operation::Collective:
-            if (instruction.form->unit == isa::Unit::Matrix) {
+            if (instruction.form->multiplies_matrices) {
                 const f64 products = flops_of(instruction) * kWarpSize / (2 * 16 * 8 * 16);
                 return {.pipe = Pipe::Matrix,
                         .interval = static_cast<f32>(t.matrix_interval * products),
                         .latency = static_cast<f32>(t.matrix_latency)};
             }
-            if (instruction.form->unit != isa::Unit::Memory) return on(Pipe::Logic, t.logic_latency, t.logic_interval);
+            if (opcode_of(instruction) != "shfl") return on(Pipe::Logic, t.logic_latency, t.logic_interval);
             return {.kind = Op::Kind::Shuffle, .pipe = Pipe::Memory, .latency = static_cast<f32>(t.shuffle_latency)};
         case Operation::Fence:
             return {.kind = Op::Kind::Fence,
@@ -130,8 +130,7 @@ Op op_for(const ir::Instruction& instruction, const Timing& t) {
 
 f64 flops_of(const ir::Instruction& instruction) {
     const auto [m, n, k] = instruction.form->product.shape;
-    if (instruction.form->unit == isa::Unit::Matrix)
-        return instruction.form->is_composite ? 0 : 2.0 * m * n * k / kWarpSize;
+    if (instruction.form->multiplies_matrices) return 2.0 * m * n * k / kWarpSize;
     const std::string_view name = opcode_of(instruction);
     const Type type = instruction.modifiers.last_type;
     if (instruction.operation() != Operation::Compute || !isa::is_float(type)) return 0;

@@ -30,6 +30,16 @@ class Faults(CommandTest):
     def test_a_host_pointer_ends_the_launch_but_not_the_program(self) -> None:
         self.assertIn("host", self.explain("invalid_host_pointer", status=1).rpartition("// HERE")[2])
 
+    def test_a_failed_launch_blames_no_format_string_and_its_counts_are_called_partial(self) -> None:
+        source = self.write(
+            "a.cu",
+            '#include <stdio.h>\n__global__ void k(int* p) { printf("hello\\n"); *p = 1; }\n'
+            "int main() { int host; k<<<1, 1>>>(&host); cudaDeviceSynchronize(); }\n",
+        )
+        message = self.start(SIMT, "trace", source, status=1).stderr
+        self.assertIn("in the host's own memory\n", message)
+        self.assertIn("only as far as it ran", message)
+
     def test_unset_pointers_lead_to_the_repeated_allocation(self) -> None:
         self.assertIn("cudaMalloc", self.explain("invalid_unset_pointers", status=1))
 

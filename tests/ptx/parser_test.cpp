@@ -92,7 +92,7 @@ TEST(Parser, KeepsOneFunctionPerName) {
     EXPECT_FALSE(functions[0].defined);
     EXPECT_EQ(functions[1].body.size(), 2U);
     EXPECT_EQ(functions[1].results.at(0).space, StateSpace::Register);
-    EXPECT_TRUE(functions[2].noreturn);
+    EXPECT_FALSE(functions[2].is_kernel);
 }
 
 TEST(Parser, ReadsAKernel) {

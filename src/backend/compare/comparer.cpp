@@ -31,9 +31,8 @@ bool uses_function_pointers(const ir::Kernel& kernel) {
 void require_launchable(const CapturedLaunch& captured, const Kernel::Attributes& kernel,
                         const device::Description& device) {
     const u32 most_shared = device.shared_bytes_per_block_opt_in;
-    const device::KernelLimits limits{kernel.static_shared_bytes,
-                                      most_shared - std::min(most_shared, kernel.static_shared_bytes),
-                                      kernel.max_threads, kernel.required_block};
+    device::KernelLimits limits = kernel.limits();
+    limits.max_dynamic_shared_bytes = most_shared - std::min(most_shared, kernel.static_shared_bytes);
     auto refusal =
         device::launch_refusal(device, limits, {captured.grid, captured.block, captured.dynamic_shared_bytes});
     if (captured.parameters.size() != kernel.parameter_bytes) refusal = "its arguments do not fit its parameters";

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/native/assembler.hpp"
+#include "isa/float_rules.hpp"
 #include "support/text.hpp"
 
 namespace simt::engine::native {
@@ -168,7 +169,7 @@ Writer writer_of(const isa::Form& form, std::string name) {
 /// Every NaN becomes the GPU's own, which is all ones below the sign.
 void make_canonical(Assembler& a, const Ymm& value) {
     a.vcmpunordps(a.scratch[1], value, value);
-    a.vblendvps(value, value, a.everywhere(0x7fffffff), a.scratch[1]);
+    a.vblendvps(value, value, a.everywhere(isa::kCanonicalNan), a.scratch[1]);
 }
 
 void write_value(Assembler& a, const Step& step, Writer writer, bool may_make_nan) {
