@@ -39,6 +39,8 @@ if(NOT SIMT_TOOLKIT)
     set(CMAKE_CUDA_COMPILER "${SIMT_TOOLKIT}/bin/nvcc" CACHE FILEPATH "CUDA compiler" FORCE)
     set(CUDA_TOOLKIT_ROOT_DIR "${SIMT_TOOLKIT}" CACHE PATH "Toolkit location, for find_package(CUDA)" FORCE)
     set(CUDAToolkit_ROOT "${SIMT_TOOLKIT}" CACHE PATH "Toolkit location, for find_package(CUDAToolkit)" FORCE)
+    # CMake learns this folder from the linker's command as gcc prints it, which loses a path with a space.
+    link_directories("${SIMT_TOOLKIT}/lib64")
     list(APPEND CMAKE_BUILD_RPATH "${_simt_prefix}/lib")
     list(APPEND CMAKE_INSTALL_RPATH "${_simt_prefix}/lib")
 endif()

@@ -16,7 +16,8 @@ include("{ROOT}/cmake/SimtAddExecutable.cmake")
 add_executable(simt::command IMPORTED)
 set_target_properties(simt::command PROPERTIES IMPORTED_LOCATION "{SIMT}")
 add_library(simt::simt SHARED IMPORTED)
-set_target_properties(simt::simt PROPERTIES IMPORTED_LOCATION "{Path(SIMT).parents[1]}/lib/libsimt.so")
+set_target_properties(simt::simt PROPERTIES IMPORTED_LOCATION "{Path(SIMT).parents[1]}/lib/libsimt.so"
+                      INTERFACE_INCLUDE_DIRECTORIES "{ROOT}/include")
 
 add_library(helper helper.cpp)
 target_include_directories(helper PUBLIC "some headers")
