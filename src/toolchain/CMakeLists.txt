@@ -4,7 +4,7 @@ find_library(SIMT_XXHASH_LIBRARY xxhash REQUIRED)
 
 simt_layer(toolchain
     SOURCES assembler.cpp build_errors.cpp builder.cpp cache.cpp clang.cpp compilers.cpp digest.cpp executable.cpp flag_values.cpp
-            flags.cpp inputs.cpp installation.cpp amendments.cpp link.cpp llvm_initialisers.cpp nvcc.cpp
+            flags.cpp inputs.cpp installation.cpp amendments.cpp link.cpp llvm_copies.cpp llvm_initialisers.cpp nvcc.cpp
             nvidia_libraries.cpp process.cpp recipe.cpp relocatable.cpp toolkit.cpp workspace.cpp
     USES support
     LIBRARIES ${SIMT_XXHASH_LIBRARY})

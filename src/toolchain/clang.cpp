@@ -6,6 +6,7 @@
 #include "support/text.hpp"
 #include "toolchain/amendments.hpp"
 #include "toolchain/inputs.hpp"
+#include "toolchain/llvm_copies.hpp"
 #include "toolchain/llvm_initialisers.hpp"
 #include "toolchain/nvidia_libraries.hpp"
 #include "toolchain/recipe.hpp"
@@ -15,6 +16,10 @@ namespace simt::toolchain {
 namespace {
 
 constexpr int kFirstClangWithSm90 = 17;
+
+bool has_sm_90(const Job& job) { return job.compiler.major_version() >= kFirstClangWithSm90; }
+const char* architecture(const Job& job) { return has_sm_90(job) ? "sm_90" : "sm_80"; }
+const char* ptx_feature(const Job& job) { return has_sm_90(job) ? "+ptx80" : "+ptx70"; }
 
 /// One that needs `wrap_address_initialisers`.
 bool has_old_back_end(const Job& job) { return job.compiler.major_version() < 16; }
@@ -53,10 +58,9 @@ Arguments language_options(const Job& job, const Source& source) {
         append(options, {"-x", "c++"});
         return options;
     }
-    const bool has_sm_90 = job.compiler.major_version() >= kFirstClangWithSm90;
     append(options, {"-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent", "-Wno-unknown-cuda-version",
-                     has_sm_90 ? "--cuda-gpu-arch=sm_90" : "--cuda-gpu-arch=sm_80", "-Xclang",
-                     "-target-sdk-version=11.5", "-Xclang", "-fcuda-allow-variadic-functions"});
+                     concat("--cuda-gpu-arch=", architecture(job)), "-Xclang", "-target-sdk-version=11.5", "-Xclang",
+                     "-fcuda-allow-variadic-functions"});
     append(options, {"-include", "cuda_runtime.h"});
     // The driver would take it as an order to link machine code. The same name must come of both passes' statics.
     if (flags.relocatable_device_code) append(options, {"-Xclang", "-fgpu-rdc", "-fuse-cuid=none", "-D__CUDACC_RDC__"});
@@ -103,7 +107,9 @@ Arguments code_generation_options(const Job& job) {
     const Flags& flags = job.flags;
     Arguments options{"-S", flags.device_debug ? "-O0" : "-O3"};
     // Under -G, nvcc too leaves each multiply and add as written.
-    options.emplace_back(flags.fused_multiply_add && !flags.device_debug ? "-ffp-contract=fast" : "-ffp-contract=off");
+    const bool fuses = flags.fused_multiply_add && !flags.device_debug;
+    options.emplace_back(fuses ? "-ffp-contract=fast" : "-ffp-contract=off");
+    if (fuses) append(options, {"-mllvm", "-nvptx-fma-level=2"});  // That option holds for source alone.
     if (!flags.precise_division) {
         append(options, {"-mllvm", flags.fast_math ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"});
     }
@@ -116,28 +122,45 @@ Arguments code_generation_options(const Job& job) {
 
 Arguments device_options(const Job& job) {
     const Flags& flags = job.flags;
-    const bool has_sm_90 = job.compiler.major_version() >= kFirstClangWithSm90;
     // The host pass reads device code too, so its warnings would only repeat.
     Arguments options{"--cuda-device-only", "-w", "-gline-tables-only"};
     append(options, code_generation_options(job));
-    append(options, {"-Xclang", "-target-feature", "-Xclang", has_sm_90 ? "+ptx80" : "+ptx70"});
+    append(options, {"-Xclang", "-target-feature", "-Xclang", ptx_feature(job)});
     // Like nvcc, assume nothing from types: CUDA code reads floats through int pointers all the time.
     options.emplace_back("-fno-strict-aliasing");
     if (flags.flush_to_zero) options.emplace_back("-fgpu-flush-denormals-to-zero");
-    if (has_old_back_end(job)) options.emplace_back("-emit-llvm");
+    append(options, {"-emit-llvm", "-Xclang", "-disable-llvm-passes"});
     append(options, shared_host_options(flags.host_options));
     // Host code is parsed in this pass too, and may include <omp.h> only under that macro.
     if (std::ranges::count(flags.host_options, "-fopenmp") > 0) options.emplace_back("-D_OPENMP=201811");
     return options;
 }
 
-/// From LLVM's intermediate form, already optimised, to PTX.
-Step back_end_step(const Job& job, const std::string& input, const std::string& output) {
-    Arguments command{job.compiler.path, "-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", "sm_80"};
-    append(command, {"-target-feature", "+ptx70", "-disable-llvm-passes", "-fno-verbose-asm", "-w"});
+/// A step that starts from LLVM's intermediate form.
+Step llvm_step(const Job& job, const Arguments& options, const std::string& input, const std::string& output) {
+    Arguments command{job.compiler.path, "-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", architecture(job)};
+    append(command, {"-target-feature", ptx_feature(job), "-fno-verbose-asm", "-fno-dwarf-directory-asm", "-w"});
+    // What the driver would add for a GPU.
+    append(command, {"-mllvm", "-enable-memcpyopt-without-libcalls", "-vectorize-loops", "-vectorize-slp"});
     append(command, code_generation_options(job));
+    append(command, options);
     append(command, {"-x", "ir", input, "-o", output});
     return {{command}};
+}
+
+/// Takes the unoptimised module that the recipe's last step writes on to PTX, with our amendments on the way.
+void add_steps_to_ptx(const Job& job, const std::string& module, const std::string& ptx, Recipe& recipe) {
+    recipe.steps.back().finish = [module] { replace_file(module, keep_aligned_copies_whole(read_file(module))); };
+    if (!has_old_back_end(job)) {
+        recipe.steps.push_back(llvm_step(job, {}, module, ptx));
+        return;
+    }
+    const std::string optimised = job.folder + "/optimised.ll";
+    recipe.steps.push_back(llvm_step(job, {"-emit-llvm"}, module, optimised));
+    recipe.steps.back().finish = [optimised] {
+        replace_file(optimised, wrap_address_initialisers(read_file(optimised)));
+    };
+    recipe.steps.push_back(llvm_step(job, {"-disable-llvm-passes"}, optimised, ptx));
 }
 
 /// The options that make clang read an amended copy of a CUDA source under its own name, if it needs one.
@@ -189,14 +212,9 @@ Recipe clang_recipe(const Job& job, const Source& source, Goal goal) {
     append(host, host_code_options(job.flags));
     const std::string ptx = job.folder + "/unit.ptx";
     if (cuda) {
-        if (has_old_back_end(job)) {
-            const std::string llvm = job.folder + "/unit.ll";
-            add_pass(device_options(job), llvm);
-            recipe.steps.back().finish = [llvm] { replace_file(llvm, wrap_address_initialisers(read_file(llvm))); };
-            recipe.steps.push_back(back_end_step(job, llvm, ptx));
-        } else {
-            add_pass(device_options(job), ptx);
-        }
+        const std::string module = job.folder + "/unit.ll";
+        add_pass(device_options(job), module);
+        add_steps_to_ptx(job, module, ptx, recipe);
         if (goal == Goal::Ptx) {
             recipe.output = ptx;
             return recipe;

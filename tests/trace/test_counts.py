@@ -24,6 +24,25 @@ __global__ void k(int* out) {
 int main() { int* out; cudaMalloc(&out, 4096); k<<<1, 32>>>(out); cudaFree(out); }
 """
 
+VECTORS = """template <class T> __global__ void k(T* out, const T* in) {
+    __shared__ T tile[32];
+    tile[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+    T value = tile[31 - threadIdx.x];
+    value.x += 1;
+    out[threadIdx.x] = value;
+}
+template <class T> bool works() {
+    T* data;
+    cudaMallocManaged(&data, 64 * sizeof(T));
+    for (int i = 0; i < 32; ++i) data[i].x = i, data[i].y = 2 * i;
+    k<<<1, 32>>>(data + 32, data);
+    cudaDeviceSynchronize();
+    return data[33].x == 31 && data[33].y == 60;
+}
+int main() { return !(works<uchar4>() && works<float2>() && works<float4>() && works<int4>() && works<double2>()); }
+"""
+
 
 def counters(value: Any, name: str = "") -> Counter[str]:
     if isinstance(value, dict):
@@ -53,6 +72,12 @@ class Counts(CommandTest):
         (launch,) = self.launches(self.write("a.cu", GENERIC))
         self.assertEqual(launch["shared"]["load"], {"requests": 1, "wavefronts": 32, "conflicts": 31})
         self.assertEqual(launch["global"]["load"], {"requests": 1, "sectors": 32, "ideal_sectors": 4})
+
+    def test_a_short_vector_moves_in_one_request(self) -> None:
+        for size, launch in zip((4, 8, 16, 16, 16), self.launches(self.write("a.cu", VECTORS)), strict=True):
+            for kind in ("load", "store"):
+                self.assertEqual(launch["global"][kind], {"requests": 1, "sectors": size, "ideal_sectors": size})
+                self.assertEqual(launch["shared"][kind], {"requests": 1, "wavefronts": size // 4, "conflicts": 0})
 
     def test_examples_add_up_and_do_not_depend_on_host_threads(self) -> None:
         for example in sorted((ROOT / "kernels").glob("*.cu")):
