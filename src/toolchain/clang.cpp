@@ -142,6 +142,8 @@ Step llvm_step(const Job& job, const Arguments& options, const std::string& inpu
     append(command, {"-target-feature", ptx_feature(job), "-fno-verbose-asm", "-fno-dwarf-directory-asm", "-w"});
     // What the driver would add for a GPU.
     append(command, {"-mllvm", "-enable-memcpyopt-without-libcalls", "-vectorize-loops", "-vectorize-slp"});
+    // That pass would move the load of a vector to the lines where its members are used.
+    append(command, {"-mllvm", "-disable-vector-combine"});
     append(command, code_generation_options(job));
     append(command, options);
     append(command, {"-x", "ir", input, "-o", output});
