@@ -30,4 +30,5 @@ target_link_options(simt_runtime PRIVATE
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     LINKER:-Bsymbolic-functions
     LINKER:-z,nodelete
-    LINKER:--wrap=__cxa_atexit)
+    LINKER:--wrap=__cxa_atexit
+    LINKER:--wrap=_ZNSt8ios_base4InitC1Ev)

@@ -13,6 +13,9 @@
 // static destructors call it, and its threads run, while exit() goes on.
 extern "C" int __real___cxa_atexit(void (*function)(void*), void* argument, void* library);
 extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }
+// The last std::ios_base::Init to be destroyed flushes the program's std::cout, so the library must hold none. Xbyak
+// brings one in builds without NDEBUG.
+extern "C" void __wrap__ZNSt8ios_base4InitC1Ev(void* /*object*/) {}
 
 namespace simt::runtime {
 namespace {
