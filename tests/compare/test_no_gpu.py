@@ -32,7 +32,7 @@ class NoGpu(CommandTest):
         self.write("driver.c", f"static int ATTRIBUTES[256] = {{{values}}};\n{DRIVER}{stubs}")
         macros = [f"-DINIT={init}", f"-DVERSION={version}", f"-DLOAD={load}"]
         self.start("cc", "-shared", "-fPIC", "-w", *macros, "driver.c", "-o", "libcuda.so.1")
-        self.environment["LD_LIBRARY_PATH"] = str(self.folder)
+        self.environment["LD_LIBRARY_PATH"] = f"{self.folder}:{self.environment.get('LD_LIBRARY_PATH', '')}"
 
     def assert_refused(self, words: str) -> None:
         for verb in (["run", "--backend", "cuda"], ["compare"], ["record", "-o", "run.simt"]):
