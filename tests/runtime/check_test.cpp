@@ -144,8 +144,7 @@ TEST_F(Check, LeavesTheSignalToTheProgram) {
     EXPECT_EXIT((handle_crashes_on_a_small_stack(), read_on_the_host()), testing::ExitedWithCode(7),
                 host_access_at("// the read"));
     EXPECT_EXIT((device_ints(1), std::raise(SIGSEGV)), KilledBySignal(SIGSEGV), Eq(""));
-    auto* const unwritable =
-        static_cast<volatile int*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    auto* const unwritable = static_cast<int*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     EXPECT_EXIT((device_ints(1), *unwritable = 1), KilledBySignal(SIGSEGV), Eq(""));
 }
 
