@@ -26,12 +26,21 @@ std::string render_warp(const RunReport& report, WarpId warp, Style style) {
                 style);
 }
 
+/// A misspelt pattern would otherwise look like a clean run.
+std::string render_unmatched_pattern(const RunReport& report, const std::string& pattern, Style style) {
+    constexpr std::size_t kMostNames = 8;
+    const auto& selection = report.selection();
+    if (pattern.empty() || std::ranges::any_of(selection, [](const auto& kernel) { return kernel.second; })) return "";
+    std::string text = concat("no kernel that matches '", pattern, "' ran");
+    std::size_t named = 0;
+    for (auto kernel = selection.begin(); kernel != selection.end() && named < kMostNames; ++kernel)
+        text += concat(named++ == 0 ? "; these did: " : ", ", kernel->first);
+    if (named < selection.size()) text += concat(" and ", selection.size() - named, " more");
+    return note(text, style);
+}
+
 std::string render_trace(const RunReport& report, const Settings& settings, Style style) {
-    if (report.kernels().empty()) {
-        return note(
-            settings.kernel.empty() ? "no kernel ran" : concat("no kernel that matches '", settings.kernel, "' ran"),
-            style);
-    }
+    if (report.kernels().empty()) return settings.kernel.empty() ? note("no kernel ran", style) : "";
     std::string text =
         settings.mode == Mode::Profile
             ? render_profiles(report, style)
@@ -44,7 +53,8 @@ std::string render_trace(const RunReport& report, const Settings& settings, Styl
 }  // namespace
 
 std::string render_conclusion(const RunReport& report, const Settings& settings, Style style) {
-    std::string text = traces(settings.mode) ? render_trace(report, settings, style) : "";
+    std::string text = render_unmatched_pattern(report, settings.kernel, style);
+    if (traces(settings.mode)) text += render_trace(report, settings, style);
     if (settings.mode == Mode::Compare) text += render_comparisons(report, style);
     for (const Breach& breach : breaches(report, settings)) {
         text += heading(breach.location, "error", kRed, printable(breach.message), style);

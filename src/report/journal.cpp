@@ -112,6 +112,10 @@ std::string entry(const char* type, json value) {
     return bytes;
 }
 
+std::string selection_entry(std::string_view kernel, bool is_selected) {
+    return entry(is_selected ? "selected" : "left out", kernel);
+}
+
 void read_journal(const std::filesystem::path& path, RunReport& report) {
     std::ifstream file(path, std::ios::binary);
     std::vector<Finding> pending;
@@ -123,6 +127,8 @@ void read_journal(const std::filesystem::path& path, RunReport& report) {
         if (object.contains("finding")) report.add(object["finding"].get<Finding>());
         if (object.contains("suppressed")) report.add_suppressed(object["suppressed"].get<Finding>());
         if (object.contains("failure")) report.add_failure(object["failure"].get<std::string>());
+        if (object.contains("selected")) report.add_selection(object["selected"].get<std::string>(), true);
+        if (object.contains("left out")) report.add_selection(object["left out"].get<std::string>(), false);
         if (object.contains("pending")) object["pending"].get_to(pending);
     }
     for (const Finding& finding : pending) report.add(finding);
@@ -152,6 +158,8 @@ void Journal::add_suppressed(const Finding& finding) { append(entry("suppressed"
 
 void Journal::add_failure(std::string_view message) { append(entry("failure", message)); }
 
+void Journal::add_selection(std::string_view kernel, bool is_selected) { append(selection_entry(kernel, is_selected)); }
+
 void Journal::set_pending(const std::vector<Finding>& findings) {
     pending_ = entry("pending", findings);
     append(pending_);
@@ -164,6 +172,7 @@ void Journal::compact(const RunReport& sum) {
     for (const Finding& finding : sum.findings()) entries += entry("finding", finding);
     for (const auto& [identity, finding] : sum.suppressed_findings()) entries += entry("suppressed", finding);
     for (const std::string& failure : sum.failures()) entries += entry("failure", failure);
+    for (const auto& [kernel, is_selected] : sum.selection()) entries += selection_entry(kernel, is_selected);
     bytes_ = compacted_bytes_ = entries.size();
     replace_file(path(kSums), entries);
 }

@@ -19,6 +19,7 @@ public:
     void add(const Finding& finding);
     void add_suppressed(const Finding& finding);
     void add_failure(std::string_view message);
+    void add_selection(std::string_view kernel, bool is_selected);
     /// Findings that count unless a later call replaces them.
     void set_pending(const std::vector<Finding>& findings);
 

@@ -75,7 +75,12 @@ bool Recorder::lists_launches() const {
 
 bool Recorder::selects(std::string_view kernel) noexcept {
     bool selected = true;
-    guarded([&] { selected = filter_.selects(kernel); });
+    if (settings_.kernel.empty()) return selected;
+    guarded([&] {
+        selected = filter_.selects(kernel);
+        if (report_.add_selection(kernel, selected))
+            journaled([&](Journal& journal) { journal.add_selection(kernel, selected); });
+    });
     return selected;
 }
 

@@ -36,7 +36,7 @@ public:
     std::optional<TraceRequest> trace_request(const std::string& kernel, Dim3 grid, Dim3 block) noexcept;
     /// A launch that ran, whether or not to its end. Free unless the settings ask for launches.
     void launch(LaunchRecord record, const LaunchTrace* trace = nullptr) noexcept;
-    /// Whether `--kernel` lets it through.
+    /// Whether `--kernel` lets it through. Call for each launch, so that a pattern that matches none can be told of.
     bool selects(std::string_view kernel) noexcept;
     /// False if the user has suppressed it.
     bool finding(const Finding& finding) noexcept;

@@ -93,6 +93,10 @@ bool RunReport::add_failure(std::string_view message) {
     return true;
 }
 
+bool RunReport::add_selection(std::string_view kernel, bool is_selected) {
+    return !selection_.contains(kernel) && selection_.emplace(kernel, is_selected).second;
+}
+
 std::string_view kind_name(FindingKind kind) {
     switch (kind) {
         case FindingKind::OutOfBounds: return "out-of-bounds";

@@ -51,6 +51,8 @@ public:
     bool add_suppressed(const Finding& finding);
     /// True if this is the first time.
     bool add_failure(std::string_view message);
+    /// What `--kernel` made of a kernel that was launched. True if this is the first time.
+    bool add_selection(std::string_view kernel, bool is_selected);
 
     Mode mode() const { return mode_; }
 
@@ -69,6 +71,9 @@ public:
     /// The first case of each, by what tells it from the others.
     const std::map<std::string, Finding>& suppressed_findings() const { return suppressed_; }
 
+    /// By kernel. Empty without `--kernel`.
+    const std::map<std::string, bool, std::less<>>& selection() const { return selection_; }
+
 private:
     Mode mode_;
     std::vector<LaunchRecord> launches_;
@@ -77,6 +82,7 @@ private:
     std::map<std::string, std::size_t> finding_index_;
     std::map<std::string, Finding> suppressed_;
     std::vector<std::string> failures_;
+    std::map<std::string, bool, std::less<>> selection_;
 };
 
 /// `out-of-bounds`

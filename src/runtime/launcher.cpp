@@ -41,7 +41,7 @@ void observe(Context& context, const std::shared_ptr<const LaunchRequest>& reque
     report::Recorder& recorder = context.recorder();
     launch.trace = recorder.trace_request(launch.name, launch.grid, launch.block);
     if (request->trace && !launch.trace) launch.trace.emplace();
-    if (report::needs_gpu(recorder.mode()) && recorder.selects(launch.name)) {
+    if (recorder.selects(launch.name) && report::needs_gpu(recorder.mode())) {
         launch.record = recorder.mode() == report::Mode::Record;
         if (!launch.record) launch.compare = recorder.settings().compare;
     }

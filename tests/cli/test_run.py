@@ -30,6 +30,13 @@ class Run(CommandTest):
         self.endings("", "--kernel", "<2>", "--device", "a100", "--jobs", "1", "--seed", "5")
         self.assertEqual(self.report(), expected | {"device": "a100", "launches": LAUNCHES[1:]})
 
+    def test_a_pattern_that_matches_no_kernel_is_told_of(self) -> None:
+        self.assertEqual(self.endings("", "--kernel", "<2>", "-o", str(self.folder / "program")).stderr, "")
+        note = "simt: note: no kernel that matches 'full' ran; these did: fill<1>, fill<2>\n"
+        for verb in ("run", "check", "trace", "profile"):
+            self.assertIn(note, self.start(SIMT, verb, "--kernel", "full", "program").stderr)
+        self.assertEqual(self.start("./program", SIMT_KERNEL="full").stderr, note)
+
     def test_an_ended_launch_turns_only_0_into_1(self) -> None:
         self.assertIn("error:", self.endings("null", status=1).stderr)
         self.endings("null exit 5", status=5)
