@@ -1,6 +1,7 @@
 #include "toolchain/amendments.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <string_view>
 
 namespace simt::toolchain {
@@ -42,6 +43,35 @@ std::size_t find_closing(std::string_view text, std::size_t at) {
     return kNone;
 }
 
+bool is_in_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+/// Where the parenthesis of an `asm` statement that starts at `at` is.
+std::size_t find_asm_opening(std::string_view text, std::size_t at) {
+    const auto skip_any = [&](std::initializer_list<std::string_view> words) {
+        const auto* const word =
+            std::ranges::find_if(words, [&](auto each) { return text.substr(at).starts_with(each); });
+        if (word != words.end()) at = std::min(text.find_first_not_of(" \t\r\n\\", at + word->size()), text.size());
+        return word != words.end();
+    };
+    if ((at > 0 && is_in_name(text[at - 1])) || !skip_any({"asm", "__asm__", "__asm"})) return kNone;
+    skip_any({"volatile", "__volatile__", "__volatile"});
+    return text.substr(at).starts_with('(') ? at : kNone;
+}
+
+std::string escape_in_string(std::string_view literal) {
+    std::string escaped;
+    for (std::size_t at = 0; at < literal.size(); ++at) {
+        escaped += literal[at];
+        if (literal[at] != '%' || at + 1 == literal.size()) continue;
+        const auto next = static_cast<unsigned char>(literal[at + 1]);
+        if (next == '%') ++at;
+        // `%n1` is operand 1, negated.
+        const bool is_operand = next == 'n' && literal.find_first_of("0123456789", at) == at + 2;
+        if (next == '%' || next == '_' || (std::isalpha(next) != 0 && !is_operand)) escaped += '%';
+    }
+    return escaped;
+}
+
 }  // namespace
 
 std::string close_up_launch_brackets(std::string source) {
@@ -78,6 +108,23 @@ std::string put_alignment_first(std::string source) {
         source.replace(begin, end - begin,
                        source.substr(next, end - next) + ' ' + source.substr(begin, next - 1 - begin));
         at = end - 1;
+    }
+    return source;
+}
+
+std::string escape_register_names(std::string source) {
+    for (std::size_t at = 0; at < source.size(); at = next_piece(source, at)) {
+        const std::size_t opening = find_asm_opening(source, at);
+        if (opening == kNone) continue;
+        std::string escaped;
+        std::size_t end = opening + 1;
+        for (int depth = 1; end < source.size() && depth > 0 && source[end] != ':'; end = next_piece(source, end)) {
+            depth += static_cast<int>(source[end] == '(') - static_cast<int>(source[end] == ')');
+            const std::string_view piece = std::string_view(source).substr(end, next_piece(source, end) - end);
+            escaped += piece.starts_with('"') ? escape_in_string(piece) : std::string(piece);
+        }
+        // Without a colon, both compilers take the text as it is.
+        if (end < source.size() && source[end] == ':') source.replace(opening + 1, end - opening - 1, escaped);
     }
     return source;
 }

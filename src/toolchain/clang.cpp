@@ -170,7 +170,7 @@ Arguments amend_source(const Job& job, const Source& source, Recipe& recipe) {
     if (source.language != Language::Cuda) return {};
     const std::string path = absolute_path(source.path);
     const std::string text = read_file(path);
-    std::string amended = put_alignment_first(close_up_launch_brackets(text));
+    std::string amended = escape_register_names(put_alignment_first(close_up_launch_brackets(text)));
     if (amended == text || path.find(';') != std::string::npos) return {};
     const std::string copy = job.folder + "/amended.cu";
     recipe.files[copy] = std::move(amended);

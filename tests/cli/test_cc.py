@@ -63,6 +63,14 @@ class OwnBuilds(CommandTest):
             self.skipTest("clang's OpenMP is a package of its own")
         self.start(SIMT, "cc", "-Xcompiler", "-fopenmp", "main.c", "-L.", "-lcount", "-run", status=3)
 
+    def test_a_library_can_be_loaded_and_unloaded_again_and_again(self) -> None:
+        self.start(SIMT, "cc", "-shared", "-Xcompiler", "-fPIC", PROGRAMS / "plugin.cu", "-o", "plugin.so")
+        self.write("main.cpp", PLUGIN_MAIN)
+        self.start("c++", "main.cpp", "-ldl", "-o", "host")
+        result = self.start("./host", SIMT_MODE="trace")
+        self.assertEqual(result.stdout, "496\n" * 3)
+        self.assertIn("kernel add_lanes (3 launches", result.stderr)
+
     def test_mistakes_lose_nothing(self) -> None:
         source = self.write("a.c", "int main() { return oops; }")
         self.assertIn("oops", self.start(SIMT, "cc", "-c", "a.c", status=1).stderr)
@@ -71,6 +79,17 @@ class OwnBuilds(CommandTest):
         self.assertIn("no such file", self.start(SIMT, "cc", "b.cu", status=2).stderr)
         self.assertEqual(list(self.folder.iterdir()), [source])
 
+
+PLUGIN_MAIN = """#include <dlfcn.h>
+#include <cstdio>
+int main() {
+    for (int i = 0; i < 3; ++i) {
+        void* plugin = dlopen("./plugin.so", RTLD_NOW);
+        std::printf("%u\\n", reinterpret_cast<unsigned (*)()>(dlsym(plugin, "sum_of_lanes"))());
+        dlclose(plugin);
+    }
+}
+"""
 
 OPENMP_MAIN = """int main() {
     int threads = 0;

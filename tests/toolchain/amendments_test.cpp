@@ -26,5 +26,20 @@ TEST(Alignment, GoesBeforeShared) {
     EXPECT_EQ(put_alignment_first("// __shared__ alignas(8)\n__shared__"), "// __shared__ alignas(8)\n__shared__");
 }
 
+TEST(RegisterNames, AreEscapedWhereThereAreOperands) {
+    EXPECT_EQ(escape_register_names(R"(asm("mov.u32 %0, %laneid;" : "=r"(a) : "r"(f("%d") %b));)"),
+              R"(asm("mov.u32 %0, %%laneid;" : "=r"(a) : "r"(f("%d") %b));)");
+    EXPECT_EQ(escape_register_names("__asm__ __volatile__ (\"l: %ntid.x\" /* a: %b */ \\\n S(t) \"%%p %n1 %_q\" ::);"),
+              "__asm__ __volatile__ (\"l: %%ntid.x\" /* a: %b */ \\\n S(t) \"%%p %n1 %%_q\" ::);");
+}
+
+TEST(RegisterNames, OtherTextIsLeftAlone) {
+    for (const std::string source :
+         {R"(asm("mov.u32 t, %laneid;"); a ? b : c;)", R"(chasm("%d" ? a : b);)", R"(// asm("%laneid" : "=r"(a));)",
+          R"(asm("%0 %%laneid" : "=r"(a));)", "asm", "asm volatile", "asm(\"%", "asm(/*"}) {
+        EXPECT_EQ(escape_register_names(source), source);
+    }
+}
+
 }  // namespace
 }  // namespace simt::toolchain
