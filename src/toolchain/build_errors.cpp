@@ -127,6 +127,8 @@ std::string explain_build_errors(std::string_view messages) {
             text += concat("\n  ", name, ": if this is part of the CUDA runtime, simt does not support it yet");
         }
     }
+    if (says("in namespace 'cooperative_groups'") && says("generated when compiling for"))
+        text += "\n  without the CUDA toolkit, simt has only part of cooperative groups; the rest needs nvcc";
     if (says("texture is not a template") || says("no template named 'texture'"))
         text += "\n  texture references were removed in CUDA 12; use a texture object";
     return text;

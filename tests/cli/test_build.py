@@ -93,6 +93,9 @@ class Errors(CommandTest):
         self.assertRegex(message, "cuInit: .*driver API")
         self.assertRegex(message, "cublasCreate_v2: .*cuBLAS")
 
+    def test_a_graph_is_updated_with_the_arguments_of_cuda_11(self) -> None:
+        self.assertEqual(self.start(SIMT, "run", PROGRAMS / "graph_update.cu").stdout, "0 0\n910 2\n")
+
     def test_clang_sees_nothing_of_a_toolkit(self) -> None:
         if COMPILER != "clang":
             self.skipTest("nvcc has its toolkit")

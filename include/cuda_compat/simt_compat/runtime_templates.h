@@ -153,6 +153,15 @@ inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t
     return cudaGraphInstantiate(executable, graph, 0);
 }
 
+inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphNode_t* bad_node,
+                                       cudaGraphExecUpdateResult* result) {
+    cudaGraphExecUpdateResultInfo outcome = {cudaGraphExecUpdateError};
+    const cudaError_t error = cudaGraphExecUpdate(executable, graph, &outcome);
+    if (bad_node) *bad_node = outcome.errorNode;
+    if (result) *result = outcome.result;
+    return error;
+}
+
 template <class T>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
     return cudaFuncGetAttributes(attributes, __simt::kernel(kernel));
