@@ -27,6 +27,11 @@ u64 distance(const Allocation& allocation, Address address) {
     return address < allocation.address ? allocation.address - address : address - allocation.address - allocation.size;
 }
 
+/// Addresses choose cache sets in `profile`, so they must be the same in every run, whatever the host randomises.
+void advance(Address& hint, u64 size, Address first, Address last) {
+    hint = hint < last ? hint + size + 2 * kPageBytes : first;
+}
+
 }  // namespace
 
 /// Pages at a device address, and the host memory behind them.
@@ -53,14 +58,16 @@ private:
 
 std::shared_ptr<Region> AddressSpace::map_region(u64 bytes, bool host_visible) {
     const u64 size = align_up(bytes, kPageBytes);
-    std::optional<Mapping> backing = Mapping::allocate(size, bytes > kPageBytes);
+    std::optional<Mapping> backing = Mapping::allocate(size, bytes > kPageBytes, host_visible ? next_host_hint_ : 0);
     if (!backing) return nullptr;
-    if (host_visible) return std::make_shared<Region>(size, std::move(*backing), std::nullopt);
+    if (host_visible) {
+        advance(next_host_hint_, size, kFirstHostAllocation, kLastHostAllocation);
+        return std::make_shared<Region>(size, std::move(*backing), std::nullopt);
+    }
 
     std::optional<Mapping> reservation = Mapping::reserve(size, next_hint_);
     if (!reservation) return nullptr;
-    constexpr Address kLastHint = 2 * kFirstAllocation;
-    next_hint_ = next_hint_ < kLastHint ? next_hint_ + size + 2 * kPageBytes : kFirstAllocation;
+    advance(next_hint_, size, kFirstAllocation, kLastAllocation);
     return std::make_shared<Region>(size, std::move(*backing), std::move(reservation));
 }
 

@@ -103,6 +103,7 @@ private:
     std::map<u32, u64> used_;  ///< By device.
     u64 allocations_made_ = 0;
     Address next_hint_ = kFirstAllocation;
+    Address next_host_hint_ = kFirstHostAllocation;
     OpenPage open_device_page_;
     OpenPage open_host_page_;
     std::map<Address, std::shared_ptr<const Allocation>> live_;

@@ -49,8 +49,8 @@ std::optional<Mapping> Mapping::reserve(u64 bytes, Address hint) {
     return Mapping(mapped, total);
 }
 
-std::optional<Mapping> Mapping::allocate(u64 bytes, bool huge_pages) {
-    std::optional<Mapping> mapping = reserve(bytes, 0);
+std::optional<Mapping> Mapping::allocate(u64 bytes, bool huge_pages, Address hint) {
+    std::optional<Mapping> mapping = reserve(bytes, hint);
     if (!mapping || mprotect(mapping->data_, bytes, PROT_READ | PROT_WRITE) != 0) return std::nullopt;
     if (huge_pages) madvise(mapping->data_, bytes, MADV_HUGEPAGE);
     return mapping;

@@ -18,7 +18,7 @@ public:
     /// Addresses that the host cannot touch, at `hint` if that is free.
     static std::optional<Mapping> reserve(u64 bytes, Address hint);
     /// Zeroed memory, committed as it is touched.
-    static std::optional<Mapping> allocate(u64 bytes, bool huge_pages);
+    static std::optional<Mapping> allocate(u64 bytes, bool huge_pages, Address hint = 0);
 
     Mapping(Mapping&& other) noexcept;
     Mapping& operator=(Mapping&&) = delete;

@@ -81,6 +81,11 @@ int main(int /*argc*/, char** argv) {
         for (const int threads : {32, 1024}) chase<<<1, threads>>>(reinterpret_cast<int*>(device));
     } else if (lesson == "sampled") {
         for (const int blocks : {64, 3200}) spin<<<blocks, 256>>>(device, 4096);
+    } else if (lesson == "managed") {
+        float4 *managed = nullptr, *pinned = nullptr;
+        cudaMallocManaged(&managed, 1 << 20);
+        cudaMallocHost(&pinned, 1 << 20);
+        copy<<<256, 256>>>(pinned, managed);
     } else {
         clocks(device);
     }

@@ -57,6 +57,9 @@ class Model(CommandTest):
             reports.append(self.report())
         self.assertEqual(*reports)
 
+    def test_cycles_do_not_depend_on_where_the_host_maps_memory(self) -> None:
+        self.assertEqual(self.launches("managed"), self.launches("managed"))
+
     def test_the_perfetto_trace_has_each_block(self) -> None:
         self.launches("waves", "--device", "mini", "--perfetto", "trace.json")
         events = self.report("trace.json")["traceEvents"]
