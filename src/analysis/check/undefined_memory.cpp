@@ -54,13 +54,16 @@ void mark_written(const Target& target) {
 void UndefinedCheck::on_access(const Target& target) {
     const Moment& moment = target.moment;
     const ir::Instruction& access = moment.instruction();
+    Mask unwritten = target.lanes;
     if (access.operation() != isa::Operation::Store && target.marks != nullptr) {
+        unwritten = lanes_with_unwritten_bytes(target);
         const bool uses_at_once =
             access.operation() == isa::Operation::Atomic && !access.form->syntax.ends_with(".exch");
-        for (const unsigned lane : isa::Lanes(lanes_with_unwritten_bytes(target))) load(target, lane, uses_at_once);
+        for (const unsigned lane : isa::Lanes(unwritten)) load(target, lane, uses_at_once);
     }
     if (access.operation() == isa::Operation::Load) return;
-    if (target.marks != nullptr) mark_written(target);
+    // Launches on other host threads may share an atomic's word, and read its marks.
+    if (target.marks != nullptr && unwritten != 0) mark_written(target);
     if (access.operation() != isa::Operation::Store || !is_active(moment)) return;
     Mask tainted = 0;
     for (const ir::Operand& value : std::span(access.sources).subspan(1))
