@@ -27,6 +27,12 @@ template <class T>
     return value;
 }
 
+/// What the host moves in one instruction. x86 processors with AVX do not split an aligned one of 16 bytes.
+using Quad [[gnu::vector_size(16)]] = u64;
+template <u32 Bytes>
+using Indivisible =
+    std::conditional_t<Bytes == 2, u16, std::conditional_t<Bytes == 4, u32, std::conditional_t<Bytes == 8, u64, Quad>>>;
+
 /// Finds the host bytes of lane after lane, through the step's window or else the slow way.
 template <class A>
 class Locator {
@@ -176,10 +182,17 @@ struct Access {
         load_each(step, warp, registers, active);
     }
 
+    /// With `Whole`, no other host thread sees a part of a lane's vector.
+    template <bool Whole = false>
     [[gnu::noinline]] static void load_each(const Step& step, Warp& warp, Registers registers, Mask active) {
         const Values results = values_at(step.arguments.slots, registers);
         Locator<A>(step, warp, step.arguments.slots[N].in<A>(registers), kBytes, Intent::Read)
             .for_each(active, [&](unsigned lane, const std::byte* host) {
+                [[maybe_unused]] Indivisible<kBytes> copy;
+                if constexpr (Whole) {
+                    copy = *reinterpret_cast<const volatile Indivisible<kBytes>*>(host);
+                    host = reinterpret_cast<const std::byte*>(&copy);
+                }
                 for (unsigned element = 0; element < N; ++element)
                     results[element][lane] = isa::to_stored(read<T>(host, element));
             });
@@ -207,11 +220,15 @@ struct Access {
         if (active != whole_halves) store_each(step, warp, registers, active & ~whole_halves);
     }
 
+    template <bool Whole = false>
     [[gnu::noinline]] static void store_each(const Step& step, Warp& warp, Registers registers, Mask active) {
         const Values values = values_at(step.arguments.slots + 1, registers);
         const auto write = [&](unsigned lane, std::byte* host) {
-            for (unsigned element = 0; element < N; ++element)
-                reinterpret_cast<T*>(host)[element] = static_cast<T>(values[element][lane]);
+            std::array<T, N> copy;
+            T* const out = Whole ? copy.data() : reinterpret_cast<T*>(host);
+            for (unsigned element = 0; element < N; ++element) out[element] = static_cast<T>(values[element][lane]);
+            if constexpr (Whole)
+                *reinterpret_cast<volatile Indivisible<kBytes>*>(host) = std::bit_cast<Indivisible<kBytes>>(copy);
         };
         Locator<A> locator(step, warp, step.arguments.slots[0].in<A>(registers), kBytes, Intent::Write);
         BlockMemory& memory = warp.block().memory();
@@ -245,41 +262,47 @@ void update(const Step& step, Warp& warp, Registers registers, Mask active) {
 }
 
 template <class T, unsigned N, class A>
-Action pick(bool is_load, isa::VectorUnit unit) {
+Action pick(bool is_load, bool whole, isa::VectorUnit unit) {
     using Load = Access<T, N, A>;
     using Store = Access<isa::BitsOf<T>, N, A>;
+    if constexpr (N > 1 && Load::kBytes <= sizeof(Quad)) {
+        if (whole) return is_load ? Load::template load_each<true> : Store::template store_each<true>;
+    }
     if constexpr (N > 1 && sizeof(T) < 4) {
-        return is_load ? Load::load_each : Store::store_each;  // Too rare to be worth their patterns.
+        return is_load ? Load::template load_each<>
+                       : Store::template store_each<>;  // Too rare to be worth their patterns.
     } else {
         return is_load ? isa::for_each_unit<&Load::load>()[unit] : isa::for_each_unit<&Store::store>()[unit];
     }
 }
 
 template <class T, class A>
-Action pick(std::size_t elements, bool is_load, isa::VectorUnit unit) {
-    return (elements == 1 ? pick<T, 1, A> : elements == 2 ? pick<T, 2, A> : pick<T, 4, A>)(is_load, unit);
+Action pick(std::size_t elements, bool is_load, bool whole, isa::VectorUnit unit) {
+    return (elements == 1 ? pick<T, 1, A> : elements == 2 ? pick<T, 2, A> : pick<T, 4, A>)(is_load, whole, unit);
 }
 
 template <class A>
-Action pick(const ir::Instruction& access, isa::VectorUnit unit) {
+Action pick(const ir::Instruction& access, bool whole, isa::VectorUnit unit) {
     if (access.operation() == isa::Operation::Atomic) return update<A>;
     const bool is_load = access.operation() == isa::Operation::Load;
     const isa::Type type = is_load ? access.results[0].type : access.sources[1].type;
     const std::size_t elements = access.results.size() + access.sources.size() - 1;
     switch (isa::bytes_of(type)) {
         case 1:
-            return isa::is_signed(type) ? pick<s8, A>(elements, is_load, unit) : pick<u8, A>(elements, is_load, unit);
+            return isa::is_signed(type) ? pick<s8, A>(elements, is_load, whole, unit)
+                                        : pick<u8, A>(elements, is_load, whole, unit);
         case 2:
-            return isa::is_signed(type) ? pick<s16, A>(elements, is_load, unit) : pick<u16, A>(elements, is_load, unit);
-        case 4: return pick<u32, A>(elements, is_load, unit);
-        default: return pick<u64, A>(elements, is_load, unit);
+            return isa::is_signed(type) ? pick<s16, A>(elements, is_load, whole, unit)
+                                        : pick<u16, A>(elements, is_load, whole, unit);
+        case 4: return pick<u32, A>(elements, is_load, whole, unit);
+        default: return pick<u64, A>(elements, is_load, whole, unit);
     }
 }
 
 }  // namespace
 
-Action access_action(const ir::Instruction& access, isa::VectorUnit unit) {
-    return isa::bits_of(access.sources[0].type) == 64 ? pick<u64>(access, unit) : pick<u32>(access, unit);
+Action access_action(const ir::Instruction& access, bool whole, isa::VectorUnit unit) {
+    return isa::bits_of(access.sources[0].type) == 64 ? pick<u64>(access, whole, unit) : pick<u32>(access, whole, unit);
 }
 
 }  // namespace simt::engine

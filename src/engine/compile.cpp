@@ -253,7 +253,9 @@ private:
             step.immediate += static_cast<s64>(plain_.locals[address.index].address);
             address = {.kind = ir::Operand::Kind::Constant, .type = isa::Type::U64};
         }
-        step.action = access_action(instruction, unit_);
+        const bool is_strong = may_poll(instruction.modifiers) || instruction.modifiers.has("release");
+        const bool may_be_global = instruction.space == ir::Space::Global || instruction.space == ir::Space::Generic;
+        step.action = access_action(instruction, is_strong && may_be_global, unit_);
         std::vector<Slot> all = slots_of(instruction);
         if (element) all[instruction.results.size()] = *element;
         step.arguments = {.slots = operands_.keep(all), .modifiers = instruction.modifiers, .form = instruction.form};
@@ -262,9 +264,8 @@ private:
         const bool is_shared_sum = instruction.space == ir::Space::Shared &&
                                    instruction.form->syntax.ends_with(".add") &&
                                    isa::bits_of(instruction.modifiers.last_type) == 32;
-        step.is_plain_access = (!is_atomic || is_shared_sum) && !step.in_frame &&
-                               instruction.space != ir::Space::Local && !may_poll(instruction.modifiers) &&
-                               !instruction.modifiers.has("release");
+        step.is_plain_access =
+            (!is_atomic || is_shared_sum) && !step.in_frame && instruction.space != ir::Space::Local && !is_strong;
         if (instruction.modifiers.has("release"))
             operands_.before.push_back(operands_.action_step(ordering_fence, 0, {}));
         if (instruction.modifiers.has("acquire"))

@@ -37,6 +37,9 @@ class Run(CommandTest):
             self.assertIn(note, self.start(SIMT, verb, "--kernel", "full", "program").stderr)
         self.assertEqual(self.start("./program", SIMT_KERNEL="full").stderr, note)
 
+    def test_no_host_thread_sees_half_of_a_strong_vector(self) -> None:
+        self.assertEqual(self.start(SIMT, "run", "--jobs", "2", PROGRAMS / "torn_vectors.cu").stdout, "0\n0\n0\n")
+
     def test_an_ended_launch_turns_only_0_into_1(self) -> None:
         self.assertIn("error:", self.endings("null", status=1).stderr)
         self.endings("null exit 5", status=5)
