@@ -38,6 +38,8 @@ std::string key_of(const Recipe& recipe) {
     for (const auto& [path, content] : recipe.files) digest.add(path).add(content);
     for (const Step& step : recipe.steps) {
         digest.add_program(step.command.arguments.front()).add(joined(step.command.arguments, '\0'));
+        // Another release may rewrite the tool's output in another way.
+        if (step.finish) digest.add_program("/proc/self/exe");
     }
     for (const std::string& program : recipe.programs) digest.add_program(program);
     return digest.text();

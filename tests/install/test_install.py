@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from harness import ROOT, SIMT, CommandTest, main_with_compiler
+from harness import COMPILER, ROOT, SIMT, CommandTest, main_with_compiler
 
 CMAKE = os.environ["CMAKE"]
 
@@ -22,6 +22,17 @@ class Installed(CommandTest):
         self.start(CMAKE, ROOT / "tests/install/project", "-B", "out", f"-DCMAKE_PREFIX_PATH={self.prefix}")
         self.start(CMAKE, "--build", "out")
         self.assertIn("1/1 Test", self.start(CMAKE, "--build", "out", "--target", "test").stdout)
+
+    def test_an_upgrade_builds_again_what_simt_had_rewritten(self):
+        self.write("a.cu", "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }\n")
+
+        def compiles():
+            return ": running /" in self.start(self.simt, "cc", "-c", "a.cu", SIMT_LOG="debug").stderr
+
+        self.assertTrue(compiles())
+        self.assertFalse(compiles())
+        os.utime(self.simt, (1, 1))
+        self.assertEqual(compiles(), COMPILER == "clang")
 
     def test_completion(self):
         script = 'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _simt "$1"; echo "${COMPREPLY[*]}"'
