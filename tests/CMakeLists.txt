@@ -21,7 +21,8 @@ function(command_test name module)
     add_test(NAME ${group}.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${module}.py)
     set(environment SIMT=$<TARGET_FILE:simt_command> SIMT_COMPILER=${ARGN} CMAKE=${CMAKE_COMMAND}
                     SIMT_CACHE_DIR=${PROJECT_BINARY_DIR}/simt-cache PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli)
-    set_tests_properties(${group}.${name} PROPERTIES LABELS "${group};${ARGN}" ENVIRONMENT "${environment}"
+    string(REGEX REPLACE "[+-]" "" label "${ARGN}")
+    set_tests_properties(${group}.${name} PROPERTIES LABELS "${group};${label}" ENVIRONMENT "${environment}"
                                                      SKIP_RETURN_CODE 77 TIMEOUT 900)
 endfunction()
 

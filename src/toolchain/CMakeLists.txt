@@ -4,8 +4,9 @@ find_library(SIMT_XXHASH_LIBRARY xxhash REQUIRED)
 
 simt_layer(toolchain
     SOURCES assembler.cpp build_errors.cpp builder.cpp cache.cpp clang.cpp compilers.cpp digest.cpp executable.cpp flag_values.cpp
-            flags.cpp inputs.cpp installation.cpp amendments.cpp link.cpp llvm_copies.cpp llvm_initialisers.cpp nvcc.cpp
-            nvidia_libraries.cpp process.cpp recipe.cpp relocatable.cpp toolkit.cpp workspace.cpp
+            flags.cpp inputs.cpp installation.cpp amendments.cpp link.cpp llvm_atomics.cpp llvm_barriers.cpp
+            llvm_copies.cpp llvm_initialisers.cpp nvcc.cpp nvidia_libraries.cpp process.cpp recipe.cpp relocatable.cpp
+            toolkit.cpp workspace.cpp
     USES support
     LIBRARIES ${SIMT_XXHASH_LIBRARY})
 target_include_directories(simt_toolchain SYSTEM PRIVATE ${SIMT_XXHASH_INCLUDE_DIR})

@@ -6,6 +6,8 @@
 #include "support/text.hpp"
 #include "toolchain/amendments.hpp"
 #include "toolchain/inputs.hpp"
+#include "toolchain/llvm_atomics.hpp"
+#include "toolchain/llvm_barriers.hpp"
 #include "toolchain/llvm_copies.hpp"
 #include "toolchain/llvm_initialisers.hpp"
 #include "toolchain/nvidia_libraries.hpp"
@@ -21,8 +23,9 @@ bool has_sm_90(const Job& job) { return job.compiler.major_version() >= kFirstCl
 const char* architecture(const Job& job) { return has_sm_90(job) ? "sm_90" : "sm_80"; }
 const char* ptx_feature(const Job& job) { return has_sm_90(job) ? "+ptx80" : "+ptx70"; }
 
-/// One that needs `wrap_address_initialisers`.
-bool has_old_back_end(const Job& job) { return job.compiler.major_version() < 16; }
+/// One that needs `pin_accesses_at_barriers` and `wrap_address_initialisers`.
+bool has_old_llvm(const Job& job) { return job.compiler.major_version() < 16; }
+bool weakens_atomics(const Job& job) { return job.compiler.major_version() < 19; }
 
 std::map<std::string, std::string> environment_without_toolkit() {
     std::map<std::string, std::string> environment;
@@ -152,15 +155,22 @@ Step llvm_step(const Job& job, const Arguments& options, const std::string& inpu
 
 /// Takes the unoptimised module that the recipe's last step writes on to PTX, with our amendments on the way.
 void add_steps_to_ptx(const Job& job, const std::string& module, const std::string& ptx, Recipe& recipe) {
-    recipe.steps.back().finish = [module] { replace_file(module, keep_aligned_copies_whole(read_file(module))); };
-    if (!has_old_back_end(job)) {
+    const bool is_old = has_old_llvm(job);
+    const bool protects = weakens_atomics(job);
+    recipe.steps.back().finish = [module, is_old, protects] {
+        std::string text = keep_aligned_copies_whole(read_file(module));
+        if (is_old) text = pin_accesses_at_barriers(text);
+        replace_file(module, protects ? protect_atomics(text) : text);
+    };
+    if (!is_old && !protects) {
         recipe.steps.push_back(llvm_step(job, {}, module, ptx));
         return;
     }
     const std::string optimised = job.folder + "/optimised.ll";
     recipe.steps.push_back(llvm_step(job, {"-emit-llvm"}, module, optimised));
-    recipe.steps.back().finish = [optimised] {
-        replace_file(optimised, wrap_address_initialisers(read_file(optimised)));
+    recipe.steps.back().finish = [optimised, is_old] {
+        const std::string text = unprotect_atomics(read_file(optimised));
+        replace_file(optimised, is_old ? wrap_address_initialisers(text) : text);
     };
     recipe.steps.push_back(llvm_step(job, {"-disable-llvm-passes"}, optimised, ptx));
 }

@@ -27,7 +27,7 @@ class Rules(CommandTest):
                 if role in ("", "the other access", "also waits here"):
                     key = (finding["kind"], place["line"])
                     found[key] = found.get(key, "") + finding["message"]
-        if COMPILER == "clang" and "-G" in options:
+        if COMPILER.startswith("clang") and "-G" in options:
             # Such a loop stores its variables, so it is not seen to do nothing but wait.
             lines = source.read_text().splitlines()
             found = {

@@ -15,7 +15,7 @@ foreach(compiler IN LISTS compilers)
 
     program_test(cuda_compat.intrinsics.${label}.debug ${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.cu LABELS cuda_compat ${label}
                  OPTIONS --compiler ${compiler} --device-debug --expected ${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.txt)
-    foreach(program IN ITEMS back_end fast_math refused)
+    foreach(program IN ITEMS back_end barriers fast_math refused)
         program_test(cuda_compat.${program}.${label} ${CMAKE_CURRENT_SOURCE_DIR}/${program}.cu LABELS cuda_compat ${label}
                      OPTIONS --compiler ${compiler})
     endforeach()

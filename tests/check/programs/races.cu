@@ -69,6 +69,14 @@ KERNEL atomic_and_plain(int* g) {
     if (blockIdx.x == 0 && threadIdx.x == 0) g[1] = *g;  // finds race
 }
 
+// An optimiser may see a load or a store in these.
+KERNEL atomics_that_only_read_or_write(int* g) {
+    g[8 + blockIdx.x] = atomicAdd(g, 0) + atomicOr(g, 0);
+    atomicExch(g, blockIdx.x);
+    atomicAnd(g, 0);
+    atomicOr(g, -1);
+}
+
 KERNEL block_atomic_in_one_block(int* g) { atomicAdd_block(g + blockIdx.x, 1); }
 
 KERNEL block_atomic_across_blocks(int* g) { atomicAdd_block(g, 1); }  // finds race: block scope
@@ -217,6 +225,7 @@ int main() {
     run(same_value_then_read, 1, 96);
     run(read_of_a_flag_that_others_set, 1, 64);
     run(atomic_and_plain, 4, 64);
+    run(atomics_that_only_read_or_write, 4, 1);
     run(block_atomic_in_one_block, 4, 64);
     run(block_atomic_across_blocks, 2, 1);
     run(flag_without_writer_fence, 2, 1);
