@@ -8,18 +8,23 @@ from pathlib import Path
 # Each folder of src/, and those it builds on. What those may use, it may use too.
 LAYERS: dict[str, list[str]] = {
     "support": [],
+    "results": ["support"],
+    "options": ["results"],
     "device": ["support"],
     "ptx": ["support"],
     "isa": ["support"],
     "ir": ["ptx", "isa"],
     "memory": ["device"],
-    "engine": ["ir", "memory"],
+    "engine": ["ir", "memory", "results"],
     "analysis": ["engine"],
-    "report": ["device"],
+    "report": ["device", "options"],
     "toolchain": ["support"],
-    "timing": ["analysis"],
-    "backend": ["timing", "report", "toolchain"],
+    "assembler": ["analysis", "toolchain"],
+    "timing": ["analysis", "assembler"],
+    "backend": ["timing", "report"],
     "runtime": ["backend"],
+    "api": ["runtime"],
+    "cli": ["backend"],
 }
 PUBLIC_FOLDERS = {"simt", "cuda_compat"}
 # Public headers that depend on nothing else of ours, which any layer may use.
@@ -48,7 +53,7 @@ def is_allowed(layer: str | None, header: str) -> bool:
     if header == "cuda.h":
         return layer in (None, "backend")  # For the backend it is the toolkit's, which declares the driver.
     if folder in PUBLIC_FOLDERS or header.startswith("cuda"):
-        return layer in (None, "runtime") or header in SHARED_HEADERS
+        return layer in (None, "runtime", "api") or header in SHARED_HEADERS
     return True
 
 

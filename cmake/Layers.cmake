@@ -15,26 +15,54 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 find_program(SIMT_CCACHE ccache)
 if(SIMT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${SIMT_CCACHE})
+    # ccache needs the sloppiness setting and these flags to cache files that use a precompiled header.
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+                                    CCACHE_SLOPPINESS=pch_defines,time_macros ${SIMT_CCACHE})
+    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess> "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
 
-add_library(simt_options INTERFACE)
-target_include_directories(simt_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
-target_compile_options(simt_options INTERFACE
+add_library(simt_build_options INTERFACE)
+target_include_directories(simt_build_options INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+target_compile_options(simt_build_options INTERFACE
     -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${SIMT_WARNINGS_AS_ERRORS}>:-Werror>)
 # A project that fetches simt and names no build type still wants a fast simulator.
-target_compile_options(simt_options INTERFACE "$<$<CONFIG:>:-O2;-DNDEBUG>")
+target_compile_options(simt_build_options INTERFACE "$<$<CONFIG:>:-O2;-DNDEBUG>")
 
 # For loops over lanes: integers wrap as a GPU's do, a multiply and an add stay two roundings, and loops become vectors.
+# Without -fno-trapping-math, gcc does not vectorise trunc().
 set(SIMT_LANE_LOOP_OPTIONS
     -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math
     $<$<NOT:$<CONFIG:Debug,None>>:-O3> $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
 
-# simt_layer(NAME SOURCES files... [USES layers...] [LIBRARIES private dependencies...])
-# One folder of src/ as the static library simt_NAME.
+# Parsing these takes a third of a typical file's compile time, so they are precompiled once for all layers.
+set(SIMT_STANDARD_HEADERS <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <deque> <filesystem>
+    <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map> <variant> <vector> <fmt/core.h>)
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(simt_standard_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+target_link_libraries(simt_standard_headers PRIVATE simt_build_options fmt::fmt)
+target_precompile_headers(simt_standard_headers PRIVATE ${SIMT_STANDARD_HEADERS})
+
+# simt_source_options(OPTIONS files...)
+# Gives files compiler options of their own, with which the precompiled header no longer fits them.
+function(simt_source_options options)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${options}" SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
+# simt_layer(NAME [EXCLUDE regex] [OPTIONS compiler options...] [USES layers...] [LIBRARIES private dependencies...])
+# Builds every source in and below the current folder, except those that match EXCLUDE, as the static library simt_NAME.
 function(simt_layer name)
-    cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 layer "" "EXCLUDE" "OPTIONS;USES;LIBRARIES")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+    if(layer_EXCLUDE)
+        list(FILTER sources EXCLUDE REGEX "${layer_EXCLUDE}")
+    endif()
     list(TRANSFORM layer_USES PREPEND simt_)
-    add_library(simt_${name} STATIC ${layer_SOURCES})
-    target_link_libraries(simt_${name} PUBLIC simt_options ${layer_USES} PRIVATE ${layer_LIBRARIES})
+    add_library(simt_${name} STATIC ${sources})
+    target_link_libraries(simt_${name} PUBLIC simt_build_options ${layer_USES} PRIVATE ${layer_LIBRARIES})
+    if(layer_OPTIONS)
+        target_compile_options(simt_${name} PRIVATE ${layer_OPTIONS})
+        target_precompile_headers(simt_${name} PRIVATE ${SIMT_STANDARD_HEADERS})
+    else()
+        target_precompile_headers(simt_${name} REUSE_FROM simt_standard_headers)
+    endif()
 endfunction()

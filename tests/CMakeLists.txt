@@ -2,17 +2,28 @@ find_package(GTest REQUIRED)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
-# simt_unit_tests(NAME SOURCES files... LIBRARIES targets...): one GoogleTest program, NAME_tests.
+# What every GoogleTest program shares. Test bodies compile several times faster unoptimised, and findings about host
+# code need line tables.
+add_library(test_options INTERFACE)
+target_include_directories(test_options INTERFACE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_definitions(test_options INTERFACE SIMT_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
+target_compile_options(test_options INTERFACE -O0 -g1)
+target_link_libraries(test_options INTERFACE simt_build_options fmt::fmt GTest::gmock)
+
+# A precompiled header fits only code that is position-independent in the same way, so neither side asks for that.
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+add_library(test_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+target_link_libraries(test_headers PRIVATE test_options)
+target_precompile_headers(test_headers PRIVATE ${SIMT_STANDARD_HEADERS} <gmock/gmock.h> <gtest/gtest.h>)
+
+# simt_unit_tests(NAME SOURCES files... LIBRARIES targets...): one GoogleTest program, NAME_tests, labelled `unit`.
 function(simt_unit_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "SOURCES;LIBRARIES")
     add_executable(${name}_tests ${tests_SOURCES})
+    target_precompile_headers(${name}_tests REUSE_FROM test_headers)
     set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-    target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-    target_compile_definitions(${name}_tests PRIVATE SIMT_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
-    # Test bodies compile several times faster unoptimised.
-    target_compile_options(${name}_tests PRIVATE -O0)
-    target_link_libraries(${name}_tests PRIVATE simt_options ${tests_LIBRARIES} GTest::gmock GTest::gtest_main)
-    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+    target_link_libraries(${name}_tests PRIVATE test_options ${tests_LIBRARIES} GTest::gtest_main)
+    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS unit)
 endfunction()
 
 # command_test(NAME MODULE [COMPILER]): a Python test module that uses cli/harness.py, named and labelled by its folder.

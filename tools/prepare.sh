@@ -28,7 +28,7 @@ missing_packages() {
     for need in c++:g++ make:make cmake:cmake python3:python3; do
         has "${need%%:*}" || echo "${need#*:}"
     done
-    for need in spdlog/spdlog.h:libspdlog-dev CLI/CLI.hpp:libcli11-dev nlohmann/json.hpp:nlohmann-json3-dev \
+    for need in fmt/core.h:libfmt-dev spdlog/spdlog.h:libspdlog-dev CLI/CLI.hpp:libcli11-dev nlohmann/json.hpp:nlohmann-json3-dev \
         zstd.h:libzstd-dev lz4.h:liblz4-dev xxhash.h:libxxhash-dev elfutils/libdwfl.h:libdw-dev \
         gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev; do
         has_header "${need%%:*}" || echo "${need#*:}"

@@ -16,8 +16,8 @@ public:
     /// Library code has no lines of its own, and counts on the line that called it.
     bool has_own_lines(u32 function) const { return !by_function_[function].empty(); }
     u32 own_line(engine::CodePoint at) const { return by_function_[at.function][at.instruction]; }
-    u32 line(const engine::Moment& moment) const {
-        return has_own_lines(moment.frame->routine->index) ? own_line(moment.at()) : calling_line(*moment.frame);
+    u32 line(const engine::WarpEvent& event) const {
+        return has_own_lines(event.frame->routine->index) ? own_line(event.at()) : calling_line(*event.frame);
     }
 
 private:

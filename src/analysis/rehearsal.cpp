@@ -33,10 +33,10 @@ u64 Rehearsal::result(std::size_t index, unsigned lane) const {
                             : slot.in<u32>({})[lane] & isa::low_bits(isa::bits_of(operand.type));
 }
 
-std::array<u8, kWarpSize> shuffle_sources(std::span<const engine::Moment> parts) {
+std::array<u8, kWarpSize> shuffle_sources(std::span<const engine::WarpEvent> parts) {
     Rehearsal rehearsal(parts[0].instruction());
     isa::Mask group = 0;
-    for (const engine::Moment& part : parts) {
+    for (const engine::WarpEvent& part : parts) {
         group |= part.active;
         for (const unsigned lane : isa::Lanes(part.active)) {
             rehearsal.set_source(0, lane, lane + 1);  // A lane that takes no part gives 0.

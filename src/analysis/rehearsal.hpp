@@ -20,6 +20,6 @@ private:
 };
 
 /// For each lane of a shuffle, the lane that it reads, or kWarpSize if that one takes no part.
-std::array<u8, kWarpSize> shuffle_sources(std::span<const engine::Moment> parts);
+std::array<u8, kWarpSize> shuffle_sources(std::span<const engine::WarpEvent> parts);
 
 }  // namespace simt::analysis

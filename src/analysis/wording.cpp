@@ -1,25 +1,25 @@
 #include "analysis/wording.hpp"
 
-#include "support/text.hpp"
+#include <fmt/core.h>
 
 namespace simt::analysis {
 
 std::string coordinates(Dim3 size, u64 index) {
     const Dim3 at = engine::position_in(size, index);
-    if (size.z > 1) return concat("(", at.x, ",", at.y, ",", at.z, ")");
-    return size.y > 1 ? concat("(", at.x, ",", at.y, ")") : concat(at.x);
+    if (size.z > 1) return fmt::format("({},{},{})", at.x, at.y, at.z);
+    return size.y > 1 ? fmt::format("({},{})", at.x, at.y) : fmt::format("{}", at.x);
 }
 
 std::string thread_name(const engine::Launch& launch, u64 block, u32 thread) {
-    return concat("thread ", coordinates(launch.block, thread), " of block ", coordinates(launch.grid, block));
+    return fmt::format("thread {} of block {}", coordinates(launch.block, thread), coordinates(launch.grid, block));
 }
 
 std::string numbered(std::string_view noun, u32 bits) {
-    std::string text = concat(noun, std::has_single_bit(bits) ? " " : "s ");
+    std::string text = fmt::format("{}{}", noun, std::has_single_bit(bits) ? " " : "s ");
     for (const char* separator = ""; bits != 0; separator = ", ") {
         const int first = std::countr_zero(bits);
         const int count = std::countr_one(bits >> first);
-        text += concat(separator, first, count > 1 ? concat("-", first + count - 1) : "");
+        text += fmt::format("{}{}{}", separator, first, count > 1 ? fmt::format("-{}", first + count - 1) : "");
         bits &= ~static_cast<u32>(isa::low_bits(static_cast<unsigned>(first + count)));
     }
     return text;

@@ -1,7 +1,4 @@
-simt_layer(backend
-    SOURCES device_time.cpp explain.cpp simulated_kernel.cpp simulated_launch.cpp simulated_module.cpp simulator.cpp work_queue.cpp
-    USES timing toolchain)
-
+add_subdirectory(sim)
 add_subdirectory(compare)
 add_subdirectory(recording)
-add_subdirectory(cuda)
+add_subdirectory(gpu)

@@ -12,10 +12,10 @@
 #include "device/description.hpp"
 #include "device/launch_limits.hpp"
 #include "device/texture.hpp"
+#include "results/compare_request.hpp"
+#include "results/trace.hpp"
 #include "simt/values.hpp"
-#include "support/compare_request.hpp"
 #include "support/host_line.hpp"
-#include "support/trace.hpp"
 #include "support/types.hpp"
 
 namespace simt::backend {

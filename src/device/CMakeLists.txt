@@ -9,9 +9,6 @@ foreach(id IN ITEMS h100 a100 mini)
 endforeach()
 file(CONFIGURE OUTPUT built_in_devices.inc CONTENT "@built_in_devices@" @ONLY)
 
-simt_layer(device
-    SOURCES access_cost.cpp description.cpp launch_limits.cpp occupancy.cpp texture.cpp
-    USES support
-    LIBRARIES nlohmann_json::nlohmann_json)
-set_source_files_properties(access_cost.cpp PROPERTIES COMPILE_OPTIONS "${SIMT_LANE_LOOP_OPTIONS}")
+simt_layer(device USES support LIBRARIES nlohmann_json::nlohmann_json)
+simt_source_options("${SIMT_LANE_LOOP_OPTIONS}" access_cost.cpp)
 target_include_directories(simt_device PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

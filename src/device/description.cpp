@@ -1,5 +1,6 @@
 #include "device/description.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -11,7 +12,6 @@
 
 #include "device/access_cost.hpp"
 #include "support/failure.hpp"
-#include "support/text.hpp"
 
 namespace simt::device {
 namespace {
@@ -40,7 +40,7 @@ const BuiltIn* find_built_in(std::string_view id) {
 
 std::string list_built_ins() {
     std::string list;
-    for (const BuiltIn& device : kBuiltIns) list += concat(list.empty() ? "" : ", ", device.id);
+    for (const BuiltIn& device : kBuiltIns) list += fmt::format("{}{}", list.empty() ? "" : ", ", device.id);
     return list;
 }
 
@@ -53,12 +53,13 @@ public:
             root = Json::parse(text);
         } catch (const Json::exception& error) {
             const std::string_view what = error.what();
-            fail(concat("not valid JSON: ", what.substr(what.find("] ") + 2)));
+            fail(fmt::format("not valid JSON: {}", what.substr(what.find("] ") + 2)));
         }
         if (!root.is_object()) fail("a device file holds one JSON object");
         for (auto& [key, value] : root.items()) {
             if (value.is_object() && is_group(key)) {
-                for (auto& [inner, figure] : value.items()) values_[concat(key, '.', inner)] = std::move(figure);
+                for (auto& [inner, figure] : value.items())
+                    values_[fmt::format("{}.{}", key, inner)] = std::move(figure);
             } else {
                 values_[key] = std::move(value);
             }
@@ -66,13 +67,13 @@ public:
     }
 
     [[noreturn]] void fail(const std::string& problem) const {
-        throw Failure(Failure::Kind::Usage, concat(label_, ": ", problem));
+        throw Failure(Failure::Kind::Usage, fmt::format("{}: {}", label_, problem));
     }
 
     void read(const std::string& key, std::string& text) {
         const auto entry = values_.extract(key);
         if (!entry) return;
-        if (!entry.mapped().is_string()) fail(concat('"', key, "\" must be a string"));
+        if (!entry.mapped().is_string()) fail(fmt::format("\"{}\" must be a string", key));
         text = entry.mapped().get<std::string>();
     }
 
@@ -84,8 +85,8 @@ public:
         const Json& value = entry.mapped();
         const bool whole = value.is_number_integer() && !(value.is_number_unsigned() && value.get<u64>() > kLongMax);
         if (!whole || value.get<s64>() < least || value.get<s64>() > most) {
-            fail(concat('"', key, "\" must be a whole number from ", least, " to ", most, ", not ",
-                        value.is_structured() ? concat("an ", value.type_name()) : value.dump()));
+            fail(fmt::format("\"{}\" must be a whole number from {} to {}, not {}", key, least, most,
+                             value.is_structured() ? fmt::format("an {}", value.type_name()) : value.dump()));
         }
         number = value.get<Number>();
         return true;
@@ -96,7 +97,8 @@ public:
         if (!entry) return;
         const f64 most = key.ends_with("_bytes") ? 1e12 : 1e6;
         number = entry.mapped().is_number() ? entry.mapped().get<f64>() : 0;
-        if (!(number >= 1e-3 && number <= most)) fail(concat('"', key, "\" must be a number from 0.001 to ", most));
+        if (!(number >= 1e-3 && number <= most))
+            fail(fmt::format("\"{}\" must be a number from 0.001 to {:g}", key, most));
     }
 
     /// Adds the keys that the file has in `group` to `figures`.
@@ -110,7 +112,7 @@ public:
     void refuse_unread_keys() const {
         if (values_.empty()) return;
         const std::string& key = values_.begin()->first;
-        fail(is_group(key) ? concat('"', key, "\" must be an object") : concat("unknown key \"", key, '"'));
+        fail(is_group(key) ? fmt::format("\"{}\" must be an object", key) : fmt::format("unknown key \"{}\"", key));
     }
 
 private:
@@ -168,7 +170,7 @@ std::string read_figures(DeviceFile& file, Description& device) {
 /// The largest block that the device accepts must fit an SM, or it would never be placed.
 void check_consistency(const DeviceFile& file, const Description& device) {
     const auto at_most = [&](std::string_view part, u64 amount, std::string_view whole, u64 capacity) {
-        if (amount > capacity) file.fail(concat(part, " (", amount, ") exceeds ", whole, " (", capacity, ')'));
+        if (amount > capacity) file.fail(fmt::format("{} ({}) exceeds {} ({})", part, amount, whole, capacity));
     };
     at_most("\"block.max_threads\"", device.max_threads_per_block, "the threads of \"sm.warps\"",
             u64{device.sm.warps} * kWarpSize);
@@ -194,15 +196,15 @@ Description blank() {
 Description parse(const std::string& id, const std::string& label, std::string_view text) {
     DeviceFile file(label, text);
     int version = 0;
-    if (!file.read("version", version, 1, kIntMax)) file.fail(concat("add \"version\": ", kFormatVersion));
+    if (!file.read("version", version, 1, kIntMax)) file.fail(fmt::format("add \"version\": {}", kFormatVersion));
     if (version != kFormatVersion) {
-        file.fail(concat("\"version\" is ", version, ", but this simt reads version ", kFormatVersion));
+        file.fail(fmt::format("\"version\" is {}, but this simt reads version {}", version, kFormatVersion));
     }
 
     std::string base;
     file.read("base", base);
     if (!base.empty() && !find_built_in(base)) {
-        file.fail(concat("\"base\" is \"", base, "\", but must be one of ", list_built_ins()));
+        file.fail(fmt::format("\"base\" is \"{}\", but must be one of {}", base, list_built_ins()));
     }
     Description device = base.empty() ? blank() : load(base);
     device.id = id;
@@ -214,7 +216,7 @@ Description parse(const std::string& id, const std::string& label, std::string_v
     const std::string missing = read_figures(file, device);
     file.refuse_unread_keys();
     if (base.empty() && !missing.empty()) {
-        file.fail(concat('"', missing, "\" is missing; give it, or name a built-in device as \"base\""));
+        file.fail(fmt::format("\"{}\" is missing; give it, or name a built-in device as \"base\"", missing));
     }
     check_consistency(file, device);
     return device;
@@ -226,7 +228,7 @@ std::string read_file(const std::string& path) {
     file.read(text.data(), static_cast<std::streamsize>(text.size()));
     if (!file.eof()) {
         const std::string reason = file ? "it is over 1 MiB" : std::generic_category().message(errno);
-        throw Failure(Failure::Kind::Usage, concat(path, ": cannot read the device file: ", reason));
+        throw Failure(Failure::Kind::Usage, fmt::format("{}: cannot read the device file: {}", path, reason));
     }
     text.resize(static_cast<std::size_t>(file.gcount()));
     return text;
@@ -243,7 +245,7 @@ Description load(const std::string& id_or_path) {
     if (const BuiltIn* device = find_built_in(id_or_path)) return parse(id_or_path, id_or_path, device->text);
     if (id_or_path.find_first_of("./") == std::string::npos) {
         throw Failure(Failure::Kind::Usage,
-                      concat("unknown device \"", id_or_path, "\": choose ", list_built_ins(), " or a FILE.json"));
+                      fmt::format("unknown device \"{}\": choose {} or a FILE.json", id_or_path, list_built_ins()));
     }
     return parse(std::filesystem::path(id_or_path).stem().string(), id_or_path, read_file(id_or_path));
 }

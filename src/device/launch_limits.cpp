@@ -1,9 +1,9 @@
 #include "device/launch_limits.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
-
-#include "support/text.hpp"
 
 namespace simt::device {
 namespace {
@@ -13,15 +13,15 @@ using Refusal = std::optional<std::string>;
 std::array<u32, 3> axes(Dim3 size) { return {size.x, size.y, size.z}; }
 
 std::string shape(Dim3 size) {
-    return size.z == 1 ? concat(size.x, " x ", size.y) : concat(size.x, " x ", size.y, " x ", size.z);
+    return size.z == 1 ? fmt::format("{} x {}", size.x, size.y) : fmt::format("{} x {} x {}", size.x, size.y, size.z);
 }
 
 Refusal check_axes(std::string_view variable, Dim3 size, Dim3 limit) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const u32 length = axes(size)[axis];
-        if (length == 0) return concat(variable, '.', "xyz"[axis], " is 0; it must be at least 1");
+        if (length == 0) return fmt::format("{}.{} is 0; it must be at least 1", variable, "xyz"[axis]);
         if (length > axes(limit)[axis]) {
-            return concat(variable, '.', "xyz"[axis], " is ", length, "; the limit is ", axes(limit)[axis]);
+            return fmt::format("{}.{} is {}; the limit is {}", variable, "xyz"[axis], length, axes(limit)[axis]);
         }
     }
     return std::nullopt;
@@ -29,8 +29,8 @@ Refusal check_axes(std::string_view variable, Dim3 size, Dim3 limit) {
 
 Refusal check_block(const Description& device, const KernelLimits& kernel, Dim3 block) {
     const auto too_many = [&](std::string_view limit_name, u32 limit) {
-        return concat(block.volume(), " threads per block", block.volume() == block.x ? "" : " (" + shape(block) + ')',
-                      "; ", limit_name, ' ', limit);
+        return fmt::format("{} threads per block{}; {} {}", block.volume(),
+                           block.volume() == block.x ? "" : " (" + shape(block) + ')', limit_name, limit);
     };
     if (block.x > device.max_threads_per_block && block.y == 1 && block.z == 1) {
         return too_many("the limit is", device.max_threads_per_block);
@@ -41,7 +41,8 @@ Refusal check_block(const Description& device, const KernelLimits& kernel, Dim3 
         return too_many("the kernel's __launch_bounds__ allow", *kernel.max_threads);
     }
     if (kernel.required_block && axes(block) != axes(*kernel.required_block)) {
-        return concat("a block of ", shape(block), " threads; the kernel requires ", shape(*kernel.required_block));
+        return fmt::format("a block of {} threads; the kernel requires {}", shape(block),
+                           shape(*kernel.required_block));
     }
     return std::nullopt;
 }
@@ -49,14 +50,15 @@ Refusal check_block(const Description& device, const KernelLimits& kernel, Dim3 
 Refusal check_shared(const Description& device, const KernelLimits& kernel, u64 dynamic_bytes) {
     const u32 fixed = kernel.static_shared_bytes;
     if (fixed > device.shared_bytes_per_block_opt_in) {
-        return concat(fixed, " bytes of static shared memory; the limit is ", device.shared_bytes_per_block_opt_in);
+        return fmt::format("{} bytes of static shared memory; the limit is {}", fixed,
+                           device.shared_bytes_per_block_opt_in);
     }
     const u32 limit = max_dynamic_shared_bytes(device, kernel);
     if (dynamic_bytes <= limit) return std::nullopt;
-    std::string reason = concat(dynamic_bytes, " bytes of dynamic shared memory; the limit is ", limit);
-    if (fixed > 0) reason += concat(" beside the kernel's ", fixed, " static bytes");
+    std::string reason = fmt::format("{} bytes of dynamic shared memory; the limit is {}", dynamic_bytes, limit);
+    if (fixed > 0) reason += fmt::format(" beside the kernel's {} static bytes", fixed);
     if (const u32 most = device.shared_bytes_per_block_opt_in - fixed; limit < most) {
-        reason += concat(" (cudaFuncAttributeMaxDynamicSharedMemorySize raises it, up to ", most, ')');
+        reason += fmt::format(" (cudaFuncAttributeMaxDynamicSharedMemorySize raises it, up to {})", most);
     }
     return reason;
 }
@@ -77,13 +79,14 @@ Refusal launch_refusal(const Description& device, const KernelLimits& kernel, co
 Refusal cluster_refusal(const Description& device, const KernelLimits& kernel, const LaunchShape& launch) {
     const Dim3 cluster = launch.cluster.value_or(kernel.required_cluster.value_or(Dim3{1, 1, 1}));
     if (kernel.required_cluster && axes(cluster) != axes(*kernel.required_cluster))
-        return concat("a cluster of ", shape(cluster), " blocks; the kernel requires ",
-                      shape(*kernel.required_cluster));
+        return fmt::format("a cluster of {} blocks; the kernel requires {}", shape(cluster),
+                           shape(*kernel.required_cluster));
     constexpr u32 kFirstWithClusters = 9;
     const u64 most = device.compute_major < kFirstWithClusters ? 1 : kernel.allows_large_clusters ? 16 : 8;
-    if (cluster.volume() - 1 >= most) return concat(cluster.volume(), " blocks per cluster; the limit is ", most);
+    if (cluster.volume() - 1 >= most)
+        return fmt::format("{} blocks per cluster; the limit is {}", cluster.volume(), most);
     if (launch.grid.x % cluster.x + launch.grid.y % cluster.y + launch.grid.z % cluster.z == 0) return std::nullopt;
-    return concat("a grid of ", shape(launch.grid), " blocks cannot be cut into clusters of ", shape(cluster));
+    return fmt::format("a grid of {} blocks cannot be cut into clusters of {}", shape(launch.grid), shape(cluster));
 }
 
 }  // namespace simt::device

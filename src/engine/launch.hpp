@@ -5,8 +5,8 @@
 #include <chrono>
 #include <string>
 
+#include "engine/compile/program.hpp"
 #include "engine/device.hpp"
-#include "engine/program.hpp"
 
 namespace simt::engine {
 

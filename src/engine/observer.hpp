@@ -4,8 +4,8 @@
 #include <span>
 
 #include "device/access_cost.hpp"
-#include "engine/call_stack.hpp"
-#include "support/trace.hpp"
+#include "engine/exec/call_stack.hpp"
+#include "results/trace.hpp"
 
 namespace simt::engine {
 
@@ -24,7 +24,7 @@ inline CodePoint point_of(const Frame& frame, const Step& step) {
 }
 
 /// Lanes of a warp that are about to run an instruction.
-struct Moment {
+struct WarpEvent {
     const Step* step = nullptr;
     const Frame* frame = nullptr;
     WarpId warp;
@@ -63,29 +63,29 @@ public:
     // For either kind of Events:
 
     /// A branch, call, return or exit that lanes may take differently. `apart` is none or all of them if they do not.
-    virtual void on_branch(const Moment& /*moment*/, Mask /*apart*/) {}
+    virtual void on_branch(const WarpEvent& /*moment*/, Mask /*apart*/) {}
     /// Once for each space that the lanes go to, with addresses in that space; they may be bad ones. Local and
     /// Constant only if Events::has_all_accesses(), and Parameter never.
-    virtual void on_access(const Moment& /*moment*/, ir::Space /*space*/, const device::WarpAccess& /*access*/) {}
+    virtual void on_access(const WarpEvent& /*moment*/, ir::Space /*space*/, const device::WarpAccess& /*access*/) {}
 
     // For Events::counts:
 
     /// The same lanes reach `count` instructions in a row, not counting parts. Any other event of those follows this
     /// one.
-    virtual void on_instructions(const Moment& /*first*/, u32 /*count*/) {}
-    virtual void on_select(const Moment& /*moment*/, Mask /*first_choice*/) {}
+    virtual void on_instructions(const WarpEvent& /*first*/, u32 /*count*/) {}
+    virtual void on_select(const WarpEvent& /*moment*/, Mask /*first_choice*/) {}
 
     // For Events::values:
 
     /// Lanes are about to test an instruction's guard.
-    virtual void on_guard(const Moment& /*moment*/) {}
+    virtual void on_guard(const WarpEvent& /*moment*/) {}
     /// Any instruction but a plain branch or a hint, with the lanes whose guard holds. Its on_access or on_collective
     /// follows.
-    virtual void on_instruction(const Moment& /*moment*/) {}
+    virtual void on_instruction(const WarpEvent& /*moment*/) {}
     /// A device function has been called, and is about to run its first instruction.
-    virtual void on_entry(const Moment& /*moment*/) {}
+    virtual void on_entry(const WarpEvent& /*moment*/) {}
     /// The lanes of a collective have gathered, maybe from several PCs, and are about to carry it out.
-    virtual void on_collective(std::span<const Moment> /*parts*/) {}
+    virtual void on_collective(std::span<const WarpEvent> /*parts*/) {}
 };
 
 /// Listens to one launch.

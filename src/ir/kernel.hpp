@@ -77,9 +77,10 @@ struct Instruction {
     std::vector<Operand> sources;  ///< An access's first is its address.
 
     Space space = Space::Generic;
-    s64 offset = 0;             ///< Added to an access's address.
-    std::vector<u32> targets;   ///< Of a branch.
-    std::optional<u32> rejoin;  ///< Where the lanes that a branch parts meet again, if before the function's end.
+    s64 offset = 0;            ///< Added to an access's address.
+    std::vector<u32> targets;  ///< Of a branch.
+    std::optional<u32>
+        reconvergence;  ///< Where the lanes that a branch parts meet again, if before the function's end.
     Callee callee;
 
     bool is_part = false;       ///< Of the composite instruction before it, which is the one that counts.
@@ -90,7 +91,7 @@ struct Instruction {
 
     isa::Operation operation() const { return form->operation; }
 
-    isa::Service service() const { return (callee.library != nullptr ? callee.library : form)->service; }
+    isa::Builtin builtin() const { return (callee.library != nullptr ? callee.library : form)->builtin; }
 
     /// The guard and the sources.
     template <class Visit>

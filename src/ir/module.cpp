@@ -1,11 +1,13 @@
 #include "ir/module.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <set>
 
-#include "ir/declarations.hpp"
+#include "ir/lower/declarations.hpp"
 #include "support/failure.hpp"
 #include "support/text.hpp"
 
@@ -15,8 +17,8 @@ namespace {
 constexpr u64 kConstantBankLimit = 64 << 10;
 
 [[noreturn]] void reject(const ptx::Variable& variable, const std::string& reason) {
-    throw Failure(Failure::Kind::InvalidPtx, concat("invalid PTX: '", demangle(variable.name), "' ", reason,
-                                                    " (PTX line ", variable.ptx_line, ")"));
+    throw Failure(Failure::Kind::InvalidPtx, fmt::format("invalid PTX: '{}' {} (PTX line {})", demangle(variable.name),
+                                                         reason, variable.ptx_line));
 }
 
 /// Functions may declare global and constant variables too.
@@ -94,7 +96,8 @@ u64 Module::address_in(const ptx::Variable& holder, const ptx::InitialValue& val
     } else if (const ptx::Function* const callee = function(value.symbol)) {
         address = address_of(*callee);
     } else {
-        reject(holder, concat("holds the address of '", demangle(value.symbol), "', which the module does not define"));
+        reject(holder,
+               fmt::format("holds the address of '{}', which the module does not define", demangle(value.symbol)));
     }
     address += value.constant.bits;
     return value.mask == 0 ? address : (address & value.mask) >> std::countr_zero(value.mask);

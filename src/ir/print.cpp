@@ -1,5 +1,7 @@
-#include "ir/lower.hpp"
-#include "ir/special_registers.hpp"
+#include <fmt/core.h>
+
+#include "ir/lower/lower.hpp"
+#include "ir/lower/special_registers.hpp"
 #include "support/text.hpp"
 
 namespace simt::ir {
@@ -7,7 +9,7 @@ namespace {
 
 std::string to_string(const Kernel& kernel, const Function& function, const Operand& operand) {
     const auto address = [&](const Variable& variable) {
-        return concat(variable.name, "@", hex(variable.address + operand.value));
+        return fmt::format("{}@{}", variable.name, hex(variable.address + operand.value));
     };
     switch (operand.kind) {
         case Operand::Kind::Register: return (operand.negated ? "!" : "") + function.registers[operand.index].name;
@@ -26,13 +28,13 @@ std::string to_string(const Kernel& kernel, const Function& function, const Inst
     };
     if (instruction.guard) line += " @" + to_string(kernel, function, *instruction.guard);
     append(instruction.results);
-    line += concat(instruction.results.empty() ? " " : " = ", instruction.text != nullptr && !instruction.is_part
-                                                                  ? instruction.text->opcode
-                                                                  : instruction.form->opcode());
+    line += fmt::format(
+        "{}{}", instruction.results.empty() ? " " : " = ",
+        instruction.text != nullptr && !instruction.is_part ? instruction.text->opcode : instruction.form->opcode());
     append(instruction.sources);
-    if (instruction.offset != 0) line += concat(' ', std::showpos, instruction.offset);
-    for (const u32 target : instruction.targets) line += concat(" to ", target);
-    if (instruction.rejoin) line += concat(" rejoin ", *instruction.rejoin);
+    if (instruction.offset != 0) line += fmt::format(" {:+}", instruction.offset);
+    for (const u32 target : instruction.targets) line += fmt::format(" to {}", target);
+    if (instruction.reconvergence) line += fmt::format(" reconverges at {}", *instruction.reconvergence);
     return line;
 }
 
@@ -43,7 +45,7 @@ std::string to_string(const Kernel& kernel) {
     for (const Function& function : kernel.functions) {
         listing += function.text->name + ":\n";
         for (std::size_t i = 0; i < function.instructions.size(); ++i) {
-            listing += concat("  ", i, ":", to_string(kernel, function, function.instructions[i]), "\n");
+            listing += fmt::format("  {}:{}\n", i, to_string(kernel, function, function.instructions[i]));
         }
     }
     return listing;

@@ -1,5 +1,7 @@
 #include "ir/source.hpp"
 
+#include <fmt/core.h>
+
 #include "ptx/parser.hpp"
 #include "support/library_path.hpp"
 #include "support/text.hpp"
@@ -56,11 +58,11 @@ std::optional<SourceLocation> Culprit::location() const {
 void Culprit::fail(Failure::Kind kind, const std::string& reason) const {
     const std::optional<SourceLocation> line = location();
     std::string message =
-        concat(line ? concat(line->file, ":", line->line, ": ") : "",
-               kind == Failure::Kind::InvalidPtx ? "invalid PTX: " : "unsupported PTX: ", reason, "\n  ");
-    if (instruction != nullptr) message += concat("in `", ptx::to_string(*instruction), "` ");
-    message += concat("at PTX line ", instruction != nullptr ? instruction->ptx_line : function->ptx_line, ", in ",
-                      kernel_display_name(function->name));
+        fmt::format("{}{}{}\n  ", line ? fmt::format("{}:{}: ", line->file, line->line) : "",
+                    kind == Failure::Kind::InvalidPtx ? "invalid PTX: " : "unsupported PTX: ", reason);
+    if (instruction != nullptr) message += fmt::format("in `{}` ", ptx::to_string(*instruction));
+    message += fmt::format("at PTX line {}, in {}", instruction != nullptr ? instruction->ptx_line : function->ptx_line,
+                           kernel_display_name(function->name));
     throw Failure(kind, message);
 }
 

@@ -1,8 +1,9 @@
+#include <fmt/core.h>
+
 #include <stdexcept>
 
-#include "ir/control_flow.hpp"
-#include "ir/passes.hpp"
-#include "support/text.hpp"
+#include "ir/analysis/control_flow.hpp"
+#include "ir/lower/passes.hpp"
 
 namespace simt::ir {
 namespace {
@@ -46,7 +47,7 @@ const char* problem_with(const Kernel& kernel, const Function& function, const I
     for (const u32 target : instruction.targets) {
         if (target >= function.instructions.size()) return "a branch leaves the function";
     }
-    if (instruction.rejoin >= function.instructions.size()) return "the rejoin point is outside the function";
+    if (instruction.reconvergence >= function.instructions.size()) return "the rejoin point is outside the function";
     if (instruction.callee.function >= kernel.functions.size()) return "the callee was not linked";
     if (&instruction == &function.instructions.back() && (instruction.guard || !leaves_function(instruction))) {
         return "lanes can run off the end";
@@ -60,9 +61,9 @@ void verify(const Kernel& kernel) {
     for (const Function& function : kernel.functions) {
         for (const Instruction& instruction : function.instructions) {
             if (const char* const problem = problem_with(kernel, function, instruction)) {
-                throw std::logic_error(concat("lowering broke instruction ",
-                                              &instruction - function.instructions.data(), " of ", function.text->name,
-                                              ": ", problem));
+                throw std::logic_error(fmt::format("lowering broke instruction {} of {}: {}",
+                                                   &instruction - function.instructions.data(), function.text->name,
+                                                   problem));
             }
         }
     }

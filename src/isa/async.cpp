@@ -79,10 +79,10 @@ void add_async_rows(Table& t) {
         {});
     t.composite("cp.async.bulk.global.shared::cta.bulk_group{.L2::cache_hint}", {});
     // A copy is made at once. These tell the analyses when the program may count on it.
-    t.service("cp.async.commit_group", {}, Service::CommitCopies, {}, {});
-    t.service("cp.async.wait_group", {}, Service::AwaitCopies, {}, {U32});
-    t.service("cp.async.wait_all", {}, Service::AwaitCopies, {}, {});
-    t.service("simt_hand_over_copies", {}, Service::HandOverCopies, {}, {});
+    t.builtin("cp.async.commit_group", {}, Builtin::CommitCopies, {}, {});
+    t.builtin("cp.async.wait_group", {}, Builtin::AwaitCopies, {}, {U32});
+    t.builtin("cp.async.wait_all", {}, Builtin::AwaitCopies, {}, {});
+    t.builtin("simt_hand_over_copies", {}, Builtin::HandOverCopies, {}, {});
     for (const char* syntax : {"cp.async.bulk.commit_group", "cp.async.bulk.wait_group{.read}",
                                "cp.async.bulk.prefetch.L2.global{.L2::cache_hint}"}) {
         t.structural(syntax, {}, Operation::Hint);

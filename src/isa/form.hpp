@@ -32,7 +32,7 @@ enum class Operation : u8 {
 };
 
 /// A Compute row that needs more than its operands, so that the engine carries it out.
-enum class Service : u8 {
+enum class Builtin : u8 {
     None,
     CommitCopies,
     AwaitCopies,     ///< All but as many of the latest groups as the source says, if there is one.
@@ -106,7 +106,7 @@ struct Form {
     bool takes_whole_warp = false;  ///< A Collective whose member mask is not written.
     bool is_composite = false;
     bool multiplies_matrices = false;
-    Service service = Service::None;
+    Builtin builtin = Builtin::None;
     Product product;  ///< Of a matrix instruction.
 
     std::string_view opcode() const { return opcode_of(syntax); }

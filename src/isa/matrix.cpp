@@ -1,11 +1,12 @@
 // PTX ISA, "Warp Level Matrix Multiply-Accumulate Instructions".
 #include "isa/matrix.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "isa/table.hpp"
 #include "isa/tensor_core.hpp"
-#include "support/text.hpp"
 
 namespace simt::isa {
 namespace {
@@ -72,7 +73,7 @@ void add_tile_rows(Table& t) {
         t.composite(name + ".sync.aligned.m8n8(.x1,.x2,.x4){.trans}{.shared,.shared::cta}", {B16});
 }
 
-std::string word_of(Shape shape) { return concat(".m", shape.m, 'n', shape.n, 'k', shape.k); }
+std::string word_of(Shape shape) { return fmt::format(".m{}n{}k{}", shape.m, shape.n, shape.k); }
 
 std::vector<Type> registers_of(Fragment fragment, Shape shape, Type type) {
     const Type held = type == F32 || type == F64 ? type : B32;
@@ -92,8 +93,8 @@ void add_product(Table& t, bool is_wmma, Product product) {
     for (const auto& [fragment, type] : {std::pair(Fragment::A, a), {Fragment::B, b}, {Fragment::C, c}})
         std::ranges::copy(registers(fragment, shape, type), std::back_inserter(sources));
     const std::string syntax =
-        concat(is_wmma ? "wmma.mma.sync.aligned(.row,.col)(.row,.col)" : "mma.sync.aligned.row.col", word_of(shape),
-               d == S32 ? "{.satfinite}" : "", d == F64 ? "{.rn}" : "");
+        fmt::format("{}{}{}{}", is_wmma ? "wmma.mma.sync.aligned(.row,.col)(.row,.col)" : "mma.sync.aligned.row.col",
+                    word_of(shape), d == S32 ? "{.satfinite}" : "", d == F64 ? "{.rn}" : "");
     Form& form = add_collective(t, syntax, is_wmma && a == F16 ? std::vector{d, c} : std::vector{d, a, b, c},
                                 registers(Fragment::C, shape, d), sources, product_handler());
     form.multiplies_matrices = true;
@@ -103,7 +104,7 @@ void add_product(Table& t, bool is_wmma, Product product) {
 void add_wmma_accesses(Table& t, Shape shape, std::initializer_list<Type> operands, std::initializer_list<Type> sums) {
     const auto add = [&](std::string_view name, Fragment fragment, Type type) {
         Form& form = t.composite(
-            concat("wmma.", name, ".sync.aligned(.row,.col)", word_of(shape), "{.global,.shared,.shared::cta}"),
+            fmt::format("wmma.{}.sync.aligned(.row,.col){}{{.global,.shared,.shared::cta}}", name, word_of(shape)),
             {type});
         form.results = wmma_registers_of(fragment, shape, type);
         form.product.shape = shape;

@@ -53,7 +53,7 @@ struct Index {
     Index() {
         for (auto* family : {add_integer_rows, add_bit_rows, add_move_rows, add_compare_rows, add_float_rows,
                              add_approximate_rows, add_half_rows, add_convert_rows, add_memory_rows, add_atomic_rows,
-                             add_warp_rows, add_control_rows, add_matrix_rows, add_async_rows, add_service_rows}) {
+                             add_warp_rows, add_control_rows, add_matrix_rows, add_async_rows, add_builtin_rows}) {
             family(table);
         }
         for (const Form& form : table.forms()) by_opcode[form.opcode()].push_back(&form);
@@ -102,9 +102,9 @@ Form& Table::composite(std::string_view syntax, std::initializer_list<Type> type
     return form;
 }
 
-void Table::service(std::string_view syntax, std::initializer_list<Type> types, Service service,
+void Table::builtin(std::string_view syntax, std::initializer_list<Type> types, Builtin builtin,
                     std::initializer_list<Type> results, std::initializer_list<Type> sources) {
-    add(syntax, types, results, sources, {}).service = service;
+    add(syntax, types, results, sources, {}).builtin = builtin;
 }
 
 Match match(std::string_view opcode) {

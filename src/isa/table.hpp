@@ -52,7 +52,7 @@ public:
     /// A row that lowering spells out in others.
     Form& composite(std::string_view syntax, std::initializer_list<Type> types);
 
-    void service(std::string_view syntax, std::initializer_list<Type> types, Service service,
+    void builtin(std::string_view syntax, std::initializer_list<Type> types, Builtin builtin,
                  std::initializer_list<Type> results, std::initializer_list<Type> sources);
 
     /// A row whose operands are those of a Lanewise.
@@ -97,6 +97,6 @@ void add_warp_rows(Table& table);
 void add_control_rows(Table& table);
 void add_matrix_rows(Table& table);
 void add_async_rows(Table& table);
-void add_service_rows(Table& table);
+void add_builtin_rows(Table& table);
 
 }  // namespace simt::isa

@@ -1,9 +1,10 @@
 #include "isa/vector_unit.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "support/failure.hpp"
-#include "support/text.hpp"
 
 namespace simt::isa {
 namespace {
@@ -30,12 +31,12 @@ VectorUnit choose_vector_unit(std::string_view name) {
     const auto* const found = std::find(kNames.begin(), kNames.end(), name);
     if (found == kNames.end()) {
         throw Failure(Failure::Kind::Usage,
-                      concat("no vector unit is called '", name, "': use baseline, avx2 or avx512"));
+                      fmt::format("no vector unit is called '{}': use baseline, avx2 or avx512", name));
     }
     const auto unit = static_cast<VectorUnit>(found - kNames.begin());
     if (unit > widest()) {
-        throw Failure(Failure::Kind::Usage, concat("this CPU has no ", name, "; its widest vector unit is ",
-                                                   kNames[static_cast<std::size_t>(widest())]));
+        throw Failure(Failure::Kind::Usage, fmt::format("this CPU has no {}; its widest vector unit is {}", name,
+                                                        kNames[static_cast<std::size_t>(widest())]));
     }
     return unit;
 }

@@ -1,1 +1,1 @@
-simt_layer(memory SOURCES address_space.cpp describe.cpp mapping.cpp USES support)
+simt_layer(memory USES support)

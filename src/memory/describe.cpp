@@ -1,5 +1,6 @@
 #include "memory/describe.hpp"
 
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -18,20 +19,21 @@ bool is_string_literal(const Allocation& allocation) {
 
 std::string name_of(const Allocation& allocation) {
     switch (allocation.kind) {
-        case Kind::Device: return concat("allocation ", allocation.number);
-        case Kind::Managed: return concat("managed allocation ", allocation.number);
-        case Kind::Pinned: return concat("pinned allocation ", allocation.number);
+        case Kind::Device: return fmt::format("allocation {}", allocation.number);
+        case Kind::Managed: return fmt::format("managed allocation {}", allocation.number);
+        case Kind::Pinned: return fmt::format("pinned allocation {}", allocation.number);
         case Kind::Registered: return "registered host memory";
         case Kind::Heap: return "memory from a kernel's malloc or new";
         case Kind::Constant: return "constant memory";
         default:
-            return is_string_literal(allocation) ? "a string literal" : concat("variable ", demangle(allocation.name));
+            return is_string_literal(allocation) ? "a string literal"
+                                                 : fmt::format("variable {}", demangle(allocation.name));
     }
 }
 
 std::string on_line(std::string_view label, const HostLine& host_line) {
     const std::optional<SourceLocation> line = resolve(host_line);
-    return line ? concat(label, line->file.substr(line->file.rfind('/') + 1), ':', line->line) : "";
+    return line ? fmt::format("{}{}:{}", label, line->file.substr(line->file.rfind('/') + 1), line->line) : "";
 }
 
 bool host_has_mapped(Address address) {
@@ -43,9 +45,9 @@ bool host_has_mapped(Address address) {
 }  // namespace
 
 std::string describe(const Allocation& allocation) {
-    return concat(allocation.host == nullptr ? "freed " : "", name_of(allocation), " (",
-                  counted(allocation.size, "byte"), " at ", hex(allocation.address),
-                  on_line(", made at ", allocation.made_at), on_line(", freed at ", allocation.freed_at), ")");
+    return fmt::format("{}{} ({} at {}{}{})", allocation.host == nullptr ? "freed " : "", name_of(allocation),
+                       counted(allocation.size, "byte"), hex(allocation.address),
+                       on_line(", made at ", allocation.made_at), on_line(", freed at ", allocation.freed_at));
 }
 
 std::string position(Address address, Address begin, u64 size) {
@@ -66,11 +68,12 @@ bool is_near(const Allocation& allocation, Address address) {
 std::string describe(const AddressSpace& memory, Address address) {
     const std::optional<Allocation> nearest = memory.surroundings(address).nearest;
     if (nearest && is_near(*nearest, address)) {
-        return concat(position(address, nearest->address, nearest->size), " ", describe(*nearest));
+        return fmt::format("{} {}", position(address, nearest->address, nearest->size), describe(*nearest));
     }
     const std::string place = host_has_mapped(address) ? "in the host's own memory" : "in no allocation";
     if (!nearest) return place + "; nothing is allocated";
-    return is_string_literal(*nearest) ? place : concat(place, "; the nearest device memory is ", describe(*nearest));
+    return is_string_literal(*nearest) ? place
+                                       : fmt::format("{}; the nearest device memory is {}", place, describe(*nearest));
 }
 
 std::string unset_pointer_hint(const AddressSpace& memory) {
@@ -81,9 +84,10 @@ std::string unset_pointer_hint(const AddressSpace& memory) {
     const auto most = std::max_element(by_variable.begin(), by_variable.end(),
                                        [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
     if (most == by_variable.end() || most->second.size() < 2) return {};
-    return concat(
-        "cudaMalloc stored ", most->second.size(),
-        " allocations in the same pointer variable, each over the one before. Was one of them meant for this pointer?");
+    return fmt::format(
+        "cudaMalloc stored {} allocations in the same pointer variable, each over the one before. Was one of them "
+        "meant for this pointer?",
+        most->second.size());
 }
 
 }  // namespace simt::memory

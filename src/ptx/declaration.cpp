@@ -1,5 +1,7 @@
 #include "ptx/declaration.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -37,7 +39,7 @@ bool is_type(std::string_view name) {
 u32 parse_alignment(Lexer& lexer) {
     const Token at = lexer.peek();
     const u32 alignment = parse_count(lexer, "an alignment");
-    if (!std::has_single_bit(alignment)) fail_invalid(at, concat("alignment ", alignment, " is not a power of two"));
+    if (!std::has_single_bit(alignment)) fail_invalid(at, fmt::format("alignment {} is not a power of two", alignment));
     return alignment;
 }
 
@@ -124,7 +126,8 @@ u64 parse_initialiser(Lexer& lexer, std::span<const Dimension> dimensions, u64 i
     u64 count = 0;
     do {
         if (count == limit) {
-            fail_invalid(lexer.peek(), concat("more than ", counted(limit, "initialiser"), " for ", variable.name));
+            fail_invalid(lexer.peek(),
+                         fmt::format("more than {} for {}", counted(limit, "initialiser"), variable.name));
         }
         parse_initialiser(lexer, dimensions.subspan(1), index + count++ * stride, variable);
     } while (lexer.accept(","));
@@ -169,7 +172,8 @@ Variable parse_declarator(Lexer& lexer, Variable variable) {
         if (variable.space != StateSpace::Global && variable.space != StateSpace::Constant) {
             fail_invalid(equals, "only .global and .const variables can have an initialiser");
         }
-        if (is_opaque_type(variable.type)) fail_unsupported(equals, concat("an initialiser for a .", variable.type));
+        if (is_opaque_type(variable.type))
+            fail_unsupported(equals, fmt::format("an initialiser for a .{}", variable.type));
         initialised = parse_initialiser(lexer, dimensions, 0, variable);
     }
     if (is_array) {

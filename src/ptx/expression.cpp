@@ -1,13 +1,13 @@
 #include "ptx/expression.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <charconv>
 #include <limits>
 #include <optional>
-
-#include "support/text.hpp"
 
 namespace simt::ptx {
 namespace {
@@ -65,19 +65,19 @@ std::optional<Value> literal(std::string_view text) {
 Value parse_literal(Lexer& lexer, std::string_view description) {
     const Token token = lexer.expect(Token::Kind::Number, description);
     const auto value = literal(token.text);
-    if (!value) fail_invalid(token, concat('\'', excerpt(token.text), "' is not a number that fits 64 bits"));
+    if (!value) fail_invalid(token, fmt::format("'{}' is not a number that fits 64 bits", excerpt(token.text)));
     return *value;
 }
 
 void require_integer(const Token& operation, Value operand) {
-    if (!operand.is_integer()) fail_invalid(operation, concat('\'', operation.text, "' needs an integer"));
+    if (!operand.is_integer()) fail_invalid(operation, fmt::format("'{}' needs an integer", operation.text));
 }
 
 /// C's "usual arithmetic conversions", for two integers or two doubles: PTX never mixes them.
 Type common_type(const Token& operation, Value a, Value b) {
     if (a.is_integer() && b.is_integer()) return a.type == b.type ? a.type : Type::Unsigned;
     if (a.type == Type::Float64 && b.type == Type::Float64) return Type::Float64;
-    fail_invalid(operation, concat('\'', operation.text, "' needs two integers or two double-precision numbers"));
+    fail_invalid(operation, fmt::format("'{}' needs two integers or two double-precision numbers", operation.text));
 }
 
 template <class T>
@@ -98,7 +98,7 @@ Value apply_to_reals(const Token& operation, f64 a, f64 b) {
     if (op == "-") return real(a - b);
     if (op == "*") return real(a * b);
     if (op == "/") return real(a / b);
-    fail_invalid(operation, concat('\'', op, "' needs integers"));
+    fail_invalid(operation, fmt::format("'{}' needs integers", op));
 }
 
 Value shift(std::string_view op, Value a, u64 count) {

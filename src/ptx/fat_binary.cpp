@@ -1,5 +1,6 @@
 #include "ptx/fat_binary.hpp"
 
+#include <fmt/core.h>
 #include <lz4.h>
 #include <zstd.h>
 
@@ -65,7 +66,7 @@ constexpr u64 kMaxPtxBytes = u64{1} << 30;
 constexpr u64 kMaxLz4Ratio = 255;
 
 [[noreturn]] void fail_damaged(std::string_view reason) {
-    throw Failure(Failure::Kind::InvalidPtx, concat("the program's device code is damaged: ", reason));
+    throw Failure(Failure::Kind::InvalidPtx, fmt::format("the program's device code is damaged: {}", reason));
 }
 
 [[noreturn]] void fail_without_ptx() {
@@ -136,8 +137,8 @@ std::string unpack(const Entry& entry) {
     const EntryHeader& header = entry.header;
     if (header.compressed_size == 0) return std::string(as_text(entry.payload));
     if (std::max<u64>(header.uncompressed_size, header.compressed_size) > kMaxPtxBytes) {
-        throw Failure(Failure::Kind::Unsupported,
-                      concat("the program's PTX is larger than simt's limit of ", counted(kMaxPtxBytes, "byte")));
+        throw Failure(Failure::Kind::Unsupported, fmt::format("the program's PTX is larger than simt's limit of {}",
+                                                              counted(kMaxPtxBytes, "byte")));
     }
     const Bytes packed = slice(entry.payload, 0, header.compressed_size);
     if ((header.flags & EntryHeader::kZstd) != 0) return decompress_zstd(packed, header.uncompressed_size);

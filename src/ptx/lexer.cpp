@@ -1,10 +1,10 @@
 #include "ptx/lexer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
-
-#include "support/text.hpp"
 
 namespace simt::ptx {
 namespace {
@@ -61,7 +61,7 @@ std::string excerpt(std::string_view text) {
 
 Lexer::Nesting::Nesting(Lexer& lexer) : lexer_(lexer) {
     if (lexer.depth_ == kMaxNesting) {
-        fail_unsupported(lexer.peek(), concat("nested more than ", kMaxNesting, " levels deep"));
+        fail_unsupported(lexer.peek(), fmt::format("nested more than {} levels deep", kMaxNesting));
     }
     ++lexer.depth_;
 }
@@ -74,7 +74,7 @@ Token Lexer::take() {
 }
 
 void Lexer::expect(std::string_view text) {
-    if (!accept(text)) fail_expecting(concat('\'', text, '\''));
+    if (!accept(text)) fail_expecting(fmt::format("'{}'", text));
 }
 
 Token Lexer::expect(Token::Kind kind, std::string_view description) {
@@ -83,11 +83,11 @@ Token Lexer::expect(Token::Kind kind, std::string_view description) {
 }
 
 void Lexer::fail_expecting(std::string_view description) const {
-    std::string found = concat('\'', excerpt(next_.text), '\'');
+    std::string found = fmt::format("'{}'", excerpt(next_.text));
     if (at(Token::Kind::End)) found = "the end of the text";
     if (at("/*")) found = "a comment that never ends";
     if (at("\"")) found = "a string that never ends";
-    fail_invalid(next_, concat("expected ", description, ", found ", found));
+    fail_invalid(next_, fmt::format("expected {}, found {}", description, found));
 }
 
 std::string Lexer::take_string() {

@@ -1,6 +1,8 @@
 // Works on tokens, not on syntax trees, so that every backend gets text and nothing unknown to the parser is lost.
 #include "ptx/link.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
@@ -45,7 +47,7 @@ Token take_through(Lexer& lexer, std::string_view end) {
         depth += static_cast<int>(token.text == "{") - static_cast<int>(token.text == "}");
         if (depth == 0 && token.text == end) return token;
     }
-    lexer.fail_expecting(concat('\'', end, '\''));
+    lexer.fail_expecting(fmt::format("'{}'", end));
 }
 
 Item read_item(Lexer& lexer) {
@@ -153,8 +155,8 @@ public:
         const auto newest = [&](std::string_view Unit::*field) {
             return std::ranges::max(units_, is_older, field).*field;
         };
-        return {concat(".version ", newest(&Unit::version), "\n.target ", newest(&Unit::target), "\n.address_size 64\n",
-                       prototypes, variables, bodies),
+        return {fmt::format(".version {}\n.target {}\n.address_size 64\n{}{}{}", newest(&Unit::version),
+                            newest(&Unit::target), prototypes, variables, bodies),
                 std::move(renamed_)};
     }
 
@@ -170,7 +172,7 @@ private:
             for (const Item& item : unit.items) {
                 if (item.linkage != Linkage::Internal || !item.is_definition) continue;
                 std::string name = item.name;
-                while (!taken.insert(name).second) name += concat('$', item.unit);
+                while (!taken.insert(name).second) name += fmt::format("${}", item.unit);
                 if (name != item.name) renamed_[item.unit][item.name] = name;
             }
         }
@@ -190,8 +192,9 @@ private:
         const auto rank = [&](const Item& one) { return std::tuple(one.is_definition, is_strong(one), one.alignment); };
         const Item*& best = chosen_[linked_name(item)];
         if (best != nullptr && is_strong(*best) && is_strong(item)) {
-            throw Failure(Failure::Kind::InvalidPtx, concat("device code cannot be linked: '", demangle(item.name),
-                                                            "' is defined in more than one file"));
+            throw Failure(Failure::Kind::InvalidPtx,
+                          fmt::format("device code cannot be linked: '{}' is defined in more than one file",
+                                      demangle(item.name)));
         }
         if (best == nullptr || rank(*best) < rank(item)) best = &item;
     }
@@ -211,7 +214,7 @@ private:
                 if (number.kind != Token::Kind::Number) continue;
                 replace(number, std::to_string(first_files_[unit] + parse_count(lexer, "a file number")));
             } else if (token.text.starts_with("$L__info_string")) {
-                replace(token, concat(token.text, '$', unit));
+                replace(token, fmt::format("{}${}", token.text, unit));
             } else if (token.kind == Token::Kind::Word && !renamed_[unit].empty()) {
                 const auto found = renamed_[unit].find(std::string(token.text));
                 if (found != renamed_[unit].end()) replace(token, found->second);
@@ -231,7 +234,8 @@ private:
 LinkedText link(std::span<const std::string> units) try {
     return Linker(units).write();
 } catch (const SyntaxError& error) {
-    throw Failure(error.kind, concat("device code cannot be linked: PTX line ", error.token.line, ": ", error.problem));
+    throw Failure(error.kind,
+                  fmt::format("device code cannot be linked: PTX line {}: {}", error.token.line, error.problem));
 }
 
 }  // namespace simt::ptx

@@ -1,6 +1,8 @@
 // The structure of a module: its header, its functions and their statements.
 #include "ptx/parser.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
 #include <unordered_map>
@@ -10,7 +12,6 @@
 #include "ptx/instruction.hpp"
 #include "ptx/lexer.hpp"
 #include "ptx/source_lines.hpp"
-#include "support/text.hpp"
 
 namespace simt::ptx {
 namespace {
@@ -55,13 +56,13 @@ public:
     Failure explain(const SyntaxError& error) const {
         const std::size_t at = offset_of(error.token);
         const std::size_t line_start = text_.substr(0, at).rfind('\n') + 1;  // npos + 1 is 0.
-        std::string message =
-            concat(error.kind == Failure::Kind::Unsupported ? "unsupported" : "invalid", " PTX at line ",
-                   error.token.line, ", column ", at - line_start + 1, ": ", error.problem);
+        std::string message = fmt::format("{} PTX at line {}, column {}: {}",
+                                          error.kind == Failure::Kind::Unsupported ? "unsupported" : "invalid",
+                                          error.token.line, at - line_start + 1, error.problem);
         const std::size_t start = offset_of(statement_);
         const std::string statement = excerpt(text_.substr(start, text_.find_first_of(";\n", at) - start));
-        if (!statement.empty()) message += concat("\n  in: ", statement);
-        if (const auto source = lines_.describe_current(text_)) message += concat("\n  from: ", *source);
+        if (!statement.empty()) message += fmt::format("\n  in: {}", statement);
+        if (const auto source = lines_.describe_current(text_)) message += fmt::format("\n  from: {}", *source);
         return {error.kind, message};
     }
 
@@ -78,7 +79,7 @@ private:
         lexer_.expect(".version");
         const std::string_view text = lexer_.peek().text;
         const auto major = number_after("", text);
-        const auto minor = major ? number_after(concat(*major, '.'), text) : std::nullopt;
+        const auto minor = major ? number_after(fmt::format("{}.", *major), text) : std::nullopt;
         if (!minor) lexer_.fail_expecting("a version such as 8.0");
         module_.version = *major * 10 + *minor;
         lexer_.take();
@@ -195,8 +196,8 @@ private:
         if (!lexer_.accept(";")) {
             if (!lexer_.accept("{")) lexer_.fail_expecting("'{' or ';'");
             if (module_.functions[index].defined) {
-                fail_invalid(name, concat(excerpt(name.text), " was already defined at line ",
-                                          module_.functions[index].ptx_line));
+                fail_invalid(name, fmt::format("{} was already defined at line {}", excerpt(name.text),
+                                               module_.functions[index].ptx_line));
             }
             parse_body(function);
         }
@@ -265,7 +266,7 @@ private:
         const Token at = lexer_.peek();
         const u32 count = parse_count(lexer_, "a number of labels");
         if (count > kMaxTargetFamily)
-            fail_unsupported(at, concat("a family of more than ", kMaxTargetFamily, " labels"));
+            fail_unsupported(at, fmt::format("a family of more than {} labels", kMaxTargetFamily));
         for (u32 i = 0; i < count; ++i) targets.push_back(name + std::to_string(i));
         lexer_.expect(">");
     }

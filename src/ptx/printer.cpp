@@ -1,7 +1,6 @@
-#include <iomanip>
+#include <fmt/core.h>
 
 #include "ptx/parser.hpp"
-#include "support/text.hpp"
 
 namespace simt::ptx {
 namespace {
@@ -20,8 +19,7 @@ std::string print(const std::vector<Operand>& operands, std::string_view separat
 std::string print(const Constant& constant) {
     if (constant.kind == Constant::Kind::Integer) return std::to_string(static_cast<s64>(constant.bits));
     const bool single = constant.kind == Constant::Kind::Float32;
-    return concat(single ? "0f" : "0d", std::hex, std::uppercase, std::setfill('0'), std::setw(single ? 8 : 16),
-                  constant.bits);
+    return single ? fmt::format("0f{:08X}", constant.bits) : fmt::format("0d{:016X}", constant.bits);
 }
 
 std::string print_name_and_offset(const Operand& operand) {

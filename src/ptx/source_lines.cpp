@@ -1,7 +1,8 @@
 #include "ptx/source_lines.hpp"
 
+#include <fmt/core.h>
+
 #include "ptx/expression.hpp"
-#include "support/text.hpp"
 
 namespace simt::ptx {
 namespace {
@@ -16,7 +17,7 @@ std::optional<std::string> describe(const Location& location, std::string_view m
         for (Lexer lexer(module_text); !lexer.at(Token::Kind::End);) {
             if (lexer.take().text != ".file") continue;
             const auto [number, path] = parse_file(lexer);
-            if (number == location.file) return concat(path, ':', location.line);
+            if (number == location.file) return fmt::format("{}:{}", path, location.line);
         }
     } catch (const SyntaxError&) {
         // A second error, in a `.file`, only leaves the first without a source line.
@@ -31,7 +32,9 @@ std::pair<u32, std::string> parse_file(Lexer& lexer) {
     std::string path = lexer.take_string();
     if (lexer.at(Token::Kind::String)) {  // clang gives the directory first.
         const std::string name = lexer.take_string();
-        path = name.starts_with('/') || path.empty() ? name : concat(path, path.ends_with('/') ? "" : "/", name);
+        path = name.starts_with('/') || path.empty()
+                   ? name
+                   : fmt::format("{}{}{}", path, path.ends_with('/') ? "" : "/", name);
     }
     while (lexer.accept(",")) parse_integer(lexer);  // Its time stamp and size.
     return {number, path};
@@ -74,7 +77,7 @@ std::optional<std::string> SourceLines::describe_current(std::string_view module
     const Location* outermost = &innermost;
     while (outermost->inlined_at) outermost = &locations_[*outermost->inlined_at];
     const auto call = describe(*outermost, module_text);
-    if (place && call) return concat(*place, ", inlined at ", *call);
+    if (place && call) return fmt::format("{}, inlined at {}", *place, *call);
     return place ? place : call;
 }
 

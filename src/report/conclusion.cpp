@@ -1,17 +1,18 @@
 #include "report/conclusion.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "report/html.hpp"
-#include "report/json.hpp"
+#include "report/html/html.hpp"
+#include "report/json/json.hpp"
+#include "report/json/perfetto.hpp"
 #include "report/limits.hpp"
-#include "report/perfetto.hpp"
-#include "report/terminal.hpp"
-#include "report/terminal_comparison.hpp"
-#include "report/terminal_profile.hpp"
-#include "report/terminal_trace.hpp"
+#include "report/terminal/comparison.hpp"
+#include "report/terminal/profile.hpp"
+#include "report/terminal/terminal.hpp"
+#include "report/terminal/trace.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
 
 namespace simt::report {
 namespace {
@@ -22,7 +23,7 @@ std::string render_warp(const RunReport& report, WarpId warp, Style style) {
         if (kernel->timeline) text += render_timeline(kernel->name, *kernel->timeline, style);
     }
     if (!text.empty()) return text;
-    return note(concat("--warp: no launch ran a warp ", warp.warp, " in block ", warp.block, "; both count from 0"),
+    return note(fmt::format("--warp: no launch ran a warp {} in block {}; both count from 0", warp.warp, warp.block),
                 style);
 }
 
@@ -31,18 +32,18 @@ std::string render_unmatched_pattern(const RunReport& report, const std::string&
     constexpr std::size_t kMostNames = 8;
     const auto& selection = report.selection();
     if (pattern.empty() || std::ranges::any_of(selection, [](const auto& kernel) { return kernel.second; })) return "";
-    std::string text = concat("no kernel that matches '", pattern, "' ran");
+    std::string text = fmt::format("no kernel that matches '{}' ran", pattern);
     std::size_t named = 0;
     for (auto kernel = selection.begin(); kernel != selection.end() && named < kMostNames; ++kernel)
-        text += concat(named++ == 0 ? "; these did: " : ", ", kernel->first);
-    if (named < selection.size()) text += concat(" and ", selection.size() - named, " more");
+        text += fmt::format("{}{}", named++ == 0 ? "; these did: " : ", ", kernel->first);
+    if (named < selection.size()) text += fmt::format(" and {} more", selection.size() - named);
     return note(text, style);
 }
 
-std::string render_trace(const RunReport& report, const Settings& settings, Style style) {
+std::string render_trace(const RunReport& report, const options::Settings& settings, Style style) {
     if (report.kernels().empty()) return settings.kernel.empty() ? note("no kernel ran", style) : "";
     std::string text =
-        settings.mode == Mode::Profile
+        settings.mode == options::Mode::Profile
             ? render_profiles(report, style)
             : (settings.warp ? render_warp(report, *settings.warp, style) : "") + render_kernels(report, style);
     if (std::ranges::any_of(report.findings(), &Finding::ended_launch))
@@ -52,20 +53,23 @@ std::string render_trace(const RunReport& report, const Settings& settings, Styl
 
 }  // namespace
 
-std::string render_conclusion(const RunReport& report, const Settings& settings, Style style) {
+std::string render_conclusion(const RunReport& report, const options::Settings& settings, Style style) {
     std::string text = render_unmatched_pattern(report, settings.kernel, style);
     if (traces(settings.mode)) text += render_trace(report, settings, style);
-    if (settings.mode == Mode::Compare) text += render_comparisons(report, style);
+    if (settings.mode == options::Mode::Compare) text += render_comparisons(report, style);
     for (const Breach& breach : breaches(report, settings)) {
         text += heading(breach.location, "error", kRed, printable(breach.message), style);
     }
     return text + render_tally(report, style);
 }
 
-void write_files(const RunReport& report, const Settings& settings, const std::string& device_id, long process_id) {
-    if (!settings.json.empty()) write_json(with_process_id(settings.json, process_id), device_id, report);
-    if (!settings.perfetto.empty()) replace_file(with_process_id(settings.perfetto, process_id), to_perfetto(report));
-    if (!settings.html.empty()) replace_file(with_process_id(settings.html, process_id), to_html(report, device_id));
+void write_files(const RunReport& report, const options::Settings& settings, const std::string& device_id,
+                 long process_id) {
+    if (!settings.json.empty()) write_json(options::with_process_id(settings.json, process_id), device_id, report);
+    if (!settings.perfetto.empty())
+        replace_file(options::with_process_id(settings.perfetto, process_id), to_perfetto(report));
+    if (!settings.html.empty())
+        replace_file(options::with_process_id(settings.html, process_id), to_html(report, device_id));
 }
 
 }  // namespace simt::report

@@ -3,16 +3,17 @@
 
 #include <string>
 
-#include "report/run_report.hpp"
-#include "report/settings.hpp"
-#include "report/terminal_text.hpp"
+#include "options/settings.hpp"
+#include "report/collect/run_report.hpp"
+#include "report/terminal/text.hpp"
 
 namespace simt::report {
 
 /// All that follows the findings and failures on stderr.
-std::string render_conclusion(const RunReport& report, const Settings& settings, Style style);
+std::string render_conclusion(const RunReport& report, const options::Settings& settings, Style style);
 
 /// The JSON and the page, if they were asked for. Throws a Failure if one cannot be written.
-void write_files(const RunReport& report, const Settings& settings, const std::string& device_id, long process_id);
+void write_files(const RunReport& report, const options::Settings& settings, const std::string& device_id,
+                 long process_id);
 
 }  // namespace simt::report

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "report/run_report.hpp"
-#include "report/settings.hpp"
+#include "options/settings.hpp"
+#include "report/collect/run_report.hpp"
 
 namespace simt::report {
 
@@ -15,6 +15,6 @@ struct Breach {
 };
 
 /// Each limit that a kernel's sums exceed. A limit with no traced kernel to hold it against is breached too.
-std::vector<Breach> breaches(const RunReport& report, const Settings& settings);
+std::vector<Breach> breaches(const RunReport& report, const options::Settings& settings);
 
 }  // namespace simt::report

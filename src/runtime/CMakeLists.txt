@@ -1,12 +1,10 @@
 find_path(SIMT_LIBDW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
 find_library(SIMT_LIBDW dw REQUIRED)
 
-add_library(simt_runtime SHARED
-    allocations.cpp call_site.cpp capture.cpp context.cpp cpp_api.cpp cuda_error.cpp entry.cpp graph.cpp host_access.cpp
-    interrupts.cpp launcher.cpp process.cpp program.cpp thread_state.cpp transfer.cpp unread_errors.cpp
-    cuda/allocation.cpp cuda/arrays.cpp cuda/captures.cpp cuda/copies.cpp cuda/devices.cpp cuda/errors.cpp
-    cuda/functions.cpp cuda/graphs.cpp cuda/launches.cpp cuda/managed_hints.cpp cuda/per_thread.cpp cuda/pools.cpp
-    cuda/properties.cpp cuda/registration.cpp cuda/removed.cpp cuda/streams.cpp cuda/textures.cpp cuda/unsupported.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../api/*.cpp)
+list(FILTER sources EXCLUDE REGEX no_driver.cpp$)
+add_library(simt_runtime SHARED ${sources})
+target_precompile_headers(simt_runtime REUSE_FROM simt_standard_headers)
 add_library(simt::simt ALIAS simt_runtime)
 set_target_properties(simt_runtime PROPERTIES OUTPUT_NAME simt LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
@@ -16,10 +14,10 @@ target_include_directories(simt_runtime
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR}/include/cuda_compat ${SIMT_LIBDW_INCLUDE_DIR})
 target_link_libraries(simt_runtime
-    PRIVATE simt_backend simt_cuda simt_device simt_ptx simt_report ${SIMT_LIBDW} ${CMAKE_DL_LIBS} Threads::Threads)
+    PRIVATE simt_backend simt_gpu simt_device simt_ptx simt_report ${SIMT_LIBDW} ${CMAKE_DL_LIBS} Threads::Threads)
 
 add_library(simt_no_driver MODULE no_driver.cpp)
-target_link_libraries(simt_no_driver PRIVATE simt_options)
+target_link_libraries(simt_no_driver PRIVATE simt_build_options)
 add_dependencies(simt_runtime simt_no_driver)
 
 install(TARGETS simt_runtime EXPORT simt DESTINATION lib INCLUDES DESTINATION include)

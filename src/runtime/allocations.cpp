@@ -1,5 +1,7 @@
 #include "runtime/allocations.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "runtime/addresses.hpp"
@@ -25,9 +27,9 @@ Finding finding_of(const Leak& leak) {
                                                             : "device";
     return {
         .kind = FindingKind::Leak,
-        .message = concat(counted(leak.bytes, "byte"), " of ", memory, " memory in ", counted(leak.count, "allocation"),
-                          leak.bytes == 1 ? " was" : " were", " never freed\nCall ", releaser_of(leak.kind),
-                          " once for each allocation."),
+        .message = fmt::format("{} of {} memory in {}{} never freed\nCall {} once for each allocation.",
+                               counted(leak.bytes, "byte"), memory, counted(leak.count, "allocation"),
+                               leak.bytes == 1 ? " was" : " were", releaser_of(leak.kind)),
         .count = leak.count,
         .locations = leak.locations,
     };

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
-#include "report/recorder.hpp"
+#include "report/collect/recorder.hpp"
 #include "runtime/objects.hpp"
 
 namespace simt::runtime {

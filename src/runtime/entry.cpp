@@ -1,7 +1,8 @@
 #include "runtime/entry.hpp"
 
+#include <fmt/core.h>
+
 #include "runtime/thread_state.hpp"
-#include "support/text.hpp"
 
 namespace simt::runtime {
 namespace {
@@ -15,8 +16,8 @@ cudaError_t report_current_exception(const char* function, const void* launch_re
         if (!site.user_line()) site = CallSite::capture();
         Process& process = Process::get();
         if (process.checks() && dynamic_cast<const MemoryMisuse*>(&misuse) != nullptr) {
-            process.recorder().finding({.message = concat(function, " did nothing: ", misuse.what(),
-                                                          "\nThe call returned ", error_name(misuse.code()), '.'),
+            process.recorder().finding({.message = fmt::format("{} did nothing: {}\nThe call returned {}.", function,
+                                                               misuse.what(), error_name(misuse.code())),
                                         .locations = site.locations()});
         } else {
             process.unread_errors().add(returned ? function : "the launch", misuse, site, returned);
@@ -30,7 +31,7 @@ cudaError_t report_current_exception(const char* function, const void* launch_re
     } catch (const std::bad_alloc&) {
         return cudaErrorMemoryAllocation;
     } catch (const std::exception& error) {
-        Process::get().recorder().failure(concat("internal error in ", function, ": ", error.what()));
+        Process::get().recorder().failure(fmt::format("internal error in {}: {}", function, error.what()));
         return cudaErrorUnknown;
     }
 }

@@ -1,5 +1,6 @@
 #include "runtime/host_access.hpp"
 
+#include <fmt/core.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -83,7 +84,7 @@ bool is_off_limits_to_host(Context& context, Address address) {
 
 Finding explain_host_access(Context& context, Address address, const CallSite& site) {
     const backend::Backend& backend = context.backend();
-    const std::string where = concat("\nAddress ", hex(address), " is ", backend.describe(address), '.');
+    const std::string where = fmt::format("\nAddress {} is {}.", hex(address), backend.describe(address));
     if (!backend.is_device_address(address)) {
         return {.kind = FindingKind::UseAfterFree,
                 .message = "host code used managed or pinned memory that has been freed" + where,
@@ -91,13 +92,13 @@ Finding explain_host_access(Context& context, Address address, const CallSite& s
     }
     // The C library's allocator keeps its records just before a block.
     const bool looks_like_free = !backend.find(address) && backend.find(address + 2 * sizeof(void*));
-    return {
-        .kind = FindingKind::HostAccess,
-        .message = concat("host code touched device memory", where, '\n',
-                          looks_like_free ? "Memory from cudaMalloc is given back with cudaFree, not free or delete."
-                                          : "Only kernels may use it. Copy it with cudaMemcpy, or allocate it with "
-                                            "cudaMallocManaged."),
-        .locations = site.locations()};
+    return {.kind = FindingKind::HostAccess,
+            .message =
+                fmt::format("host code touched device memory{}\n{}", where,
+                            looks_like_free ? "Memory from cudaMalloc is given back with cudaFree, not free or delete."
+                                            : "Only kernels may use it. Copy it with cudaMemcpy, or allocate it with "
+                                              "cudaMallocManaged."),
+            .locations = site.locations()};
 }
 
 }  // namespace simt::runtime

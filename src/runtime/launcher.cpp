@@ -1,5 +1,7 @@
 #include "runtime/launcher.hpp"
 
+#include <fmt/core.h>
+
 #include <cstring>
 #include <utility>
 
@@ -7,7 +9,6 @@
 #include "runtime/capture.hpp"
 #include "runtime/cuda_error.hpp"
 #include "runtime/interrupts.hpp"
-#include "support/text.hpp"
 
 namespace simt::runtime {
 namespace {
@@ -17,7 +18,7 @@ std::vector<std::byte> pack_arguments(const LoadedKernel& kernel, void** argumen
     std::vector<std::byte> bytes(attributes.parameter_bytes);
     for (std::size_t i = 0; i < attributes.parameters.size(); ++i) {
         if (arguments == nullptr || arguments[i] == nullptr) {
-            throw Misuse(cudaErrorInvalidValue, concat("the address of argument ", i + 1, " is null"), kernel.name);
+            throw Misuse(cudaErrorInvalidValue, fmt::format("the address of argument {} is null", i + 1), kernel.name);
         }
         std::memcpy(bytes.data() + attributes.parameters[i].offset, arguments[i], attributes.parameters[i].size);
     }
@@ -41,8 +42,8 @@ void observe(Context& context, const std::shared_ptr<const LaunchRequest>& reque
     report::Recorder& recorder = context.recorder();
     launch.trace = recorder.trace_request(launch.name, launch.grid, launch.block);
     if (request->trace && !launch.trace) launch.trace.emplace();
-    if (recorder.selects(launch.name) && report::needs_gpu(recorder.mode())) {
-        launch.record = recorder.mode() == report::Mode::Record;
+    if (recorder.selects(launch.name) && options::needs_gpu(recorder.mode())) {
+        launch.record = recorder.mode() == options::Mode::Record;
         if (!launch.record) launch.compare = recorder.settings().compare;
     }
     if (const auto seconds = recorder.settings().time_limit) launch.time_limit.emplace(*seconds);
@@ -72,7 +73,7 @@ void require_room_for_all(const device::Description& device, const LaunchRequest
     if (request.shape.grid.volume() <= most) return;
     throw Misuse(
         cudaErrorCooperativeLaunchTooLarge,
-        concat("a cooperative launch of ", request.shape.grid.volume(), " blocks; ", most, " fit on the GPU at once"),
+        fmt::format("a cooperative launch of {} blocks; {} fit on the GPU at once", request.shape.grid.volume(), most),
         request.kernel.name);
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "backend/cuda/gpu_backend.hpp"
+#include "backend/gpu/gpu_backend.hpp"
 #include "runtime/host_access.hpp"
 #include "runtime/interrupts.hpp"
 #include "runtime/thread_state.hpp"
@@ -37,14 +37,14 @@ void drain_at_exit(void* /*argument*/) {
 }  // namespace
 
 Process::Process() {
-    report::Settings settings;
+    options::Settings settings;
     std::vector<std::unique_ptr<backend::Backend>> backends;
     try {
-        settings = report::settings_from_environment();
-        checks_ = settings.mode == report::Mode::Check;
+        settings = options::settings_from_environment();
+        checks_ = settings.mode == options::Mode::Check;
         if (const std::optional<Backend> chosen = chosen_backend) settings.backend = chosen;
         const backend::SimulatorOptions options{settings.jobs, settings.seed, settings.vector_unit, checks_,
-                                                settings.mode == report::Mode::Profile};
+                                                settings.mode == options::Mode::Profile};
         if (settings.uses_gpu()) {
             backends.push_back(backend::make_gpu_backend({options, settings.recording_parts}));
         } else {

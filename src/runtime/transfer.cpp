@@ -1,5 +1,6 @@
 #include "runtime/transfer.hpp"
 
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -46,21 +47,21 @@ cudaMemoryType check_side(Context& context, const Pitched& place, const Extent& 
     const u64 bytes = bytes_spanned(place, extent);
     const auto range = context.backend().find(place.address);
     const auto refuse_pointer = [&](std::string_view complaint) {
-        refuse(concat("the ", side, ' ', bad_pointer_reason(context, place.address, complaint)));
+        refuse(fmt::format("the {} {}", side, bad_pointer_reason(context, place.address, complaint)));
     };
     if (range) {
         const u64 left = bytes_left(*range, place.address);
         if (bytes > left) {
-            refuse(concat(counted(bytes, "byte"), " were asked for, but the ", side, " has only ", left, "\nThe ", side,
-                          " is ", context.backend().describe(place.address), '.'));
+            refuse(fmt::format("{} were asked for, but the {} has only {}\nThe {} is {}.", counted(bytes, "byte"), side,
+                               left, side, context.backend().describe(place.address)));
         }
     } else if (context.backend().is_device_address(place.address)) {
         refuse_pointer("is in no live allocation");
     } else if (must_be_device) {
         refuse_pointer("is not device memory");
     } else if (!host_can_access(place.address, bytes, access)) {
-        refuse(concat("the ", side, ' ', hex(place.address), " is not ", counted(bytes, "byte"), " of ",
-                      access == Access::Write ? "writable" : "readable", " host memory"));
+        refuse(fmt::format("the {} {} is not {} of {} host memory", side, hex(place.address), counted(bytes, "byte"),
+                           access == Access::Write ? "writable" : "readable"));
     }
     return memory_type(range);
 }
@@ -78,16 +79,17 @@ const char* direction_name(cudaMemcpyKind kind) {
 void check_direction(Context& context, const Copy& request) {
     const cudaMemcpyKind kind = request.kind;
     if (kind < cudaMemcpyHostToHost || kind > cudaMemcpyDefault) {
-        throw MemoryMisuse(concat(kind, " is not a cudaMemcpyKind"), cudaErrorInvalidMemcpyDirection);
+        throw MemoryMisuse(fmt::format("{} is not a cudaMemcpyKind", kind), cudaErrorInvalidMemcpyDirection);
     }
     if (kind != cudaMemcpyHostToDevice && kind != cudaMemcpyDeviceToHost) return;
     const bool to_device = kind == cudaMemcpyHostToDevice;
     const auto type_of = [&](const Pitched& side) { return memory_type(context.backend().find(side.address)); };
     if (type_of(to_device ? request.to : request.from) == cudaMemoryTypeUnregistered &&
         type_of(to_device ? request.from : request.to) == cudaMemoryTypeDevice) {
-        refuse(concat("the direction is ", direction_name(kind), ", but the ", to_device ? "source" : "destination",
-                      " is device memory and the ", to_device ? "destination" : "source",
-                      " is not\nThe destination comes first, then the source."));
+        refuse(fmt::format(
+            "the direction is {}, but the {} is device memory and the {} is not\nThe destination comes first, then the "
+            "source.",
+            direction_name(kind), to_device ? "source" : "destination", to_device ? "destination" : "source"));
     }
 }
 
@@ -116,10 +118,10 @@ void report_device_memory_called_host(Context& context, const Copy& request, cud
     const bool wrong_source = from == cudaMemoryTypeDevice && (on_host || kind == cudaMemcpyHostToDevice);
     if (!wrong_source && !(to == cudaMemoryTypeDevice && (on_host || kind == cudaMemcpyDeviceToHost))) return;
     context.recorder().finding({
-        .message = concat("the direction of a copy is ", direction_name(kind), ", but its ",
-                          wrong_source ? "source" : "destination", " is device memory\nIt is ",
-                          context.backend().describe((wrong_source ? request.from : request.to).address),
-                          ".\nThe copy was made, as on a GPU, but CUDA does not promise that."),
+        .message = fmt::format("the direction of a copy is {}, but its {} is device memory\nIt is {}.\nThe copy was "
+                               "made, as on a GPU, but CUDA does not promise that.",
+                               direction_name(kind), wrong_source ? "source" : "destination",
+                               context.backend().describe((wrong_source ? request.from : request.to).address)),
         .locations = CallSite::capture().locations(),
     });
 }
@@ -217,7 +219,7 @@ bool host_can_access(Address address, u64 bytes, Access access) {
 
 std::string bad_pointer_reason(Context& context, Address address, std::string_view complaint) {
     const backend::Backend& backend = context.backend();
-    std::string reason = concat(hex(address), ' ', complaint, "\nIt is ", backend.describe(address), '.');
+    std::string reason = fmt::format("{} {}\nIt is {}.", hex(address), complaint, backend.describe(address));
     if (!backend.find(address) && !backend.is_device_address(address)) {
         if (const std::string hint = backend.unset_pointer_hint(); !hint.empty()) reason += '\n' + hint;
     }

@@ -1,9 +1,10 @@
 #include "runtime/unread_errors.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "runtime/thread_state.hpp"
-#include "support/text.hpp"
 
 namespace simt::runtime {
 namespace {
@@ -12,10 +13,11 @@ constexpr std::size_t kMaxEntries = 100;
 
 std::string message(std::string_view function, const Misuse& misuse, bool returned) {
     const char* code = error_name(misuse.code());
-    return concat(
-        misuse.is_launch() ? "" : concat(function, " did nothing: "), misuse.what(), '\n',
-        returned ? concat("The call returned ", code, ", and no cudaGetLastError() followed.")
-                 : concat("The program never read the error, ", code, ". Check cudaGetLastError() after each launch."));
+    return fmt::format(
+        "{}{}\n{}", misuse.is_launch() ? "" : fmt::format("{} did nothing: ", function), misuse.what(),
+        returned
+            ? fmt::format("The call returned {}, and no cudaGetLastError() followed.", code)
+            : fmt::format("The program never read the error, {}. Check cudaGetLastError() after each launch.", code));
 }
 
 /// Calls with no line are told apart by what went wrong.

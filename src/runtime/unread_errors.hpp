@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "report/recorder.hpp"
+#include "report/collect/recorder.hpp"
 #include "runtime/call_site.hpp"
 #include "runtime/cuda_error.hpp"
 

@@ -1,1 +1,2 @@
-simt_layer(support SOURCES files.cpp library_path.cpp log.cpp text.cpp thread.cpp trace.cpp LIBRARIES spdlog::spdlog Threads::Threads)
+simt_layer(support LIBRARIES spdlog::spdlog Threads::Threads)
+target_link_libraries(simt_support PUBLIC fmt::fmt)

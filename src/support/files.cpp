@@ -1,6 +1,7 @@
 #include "support/files.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <array>
@@ -9,14 +10,13 @@
 #include <filesystem>
 
 #include "support/failure.hpp"
-#include "support/text.hpp"
 
 namespace simt {
 namespace {
 
 [[noreturn]] void fail(const char* verb, const std::string& path, int error) {
     throw Failure(Failure::Kind::System,
-                  concat("cannot ", verb, " '", path, "': ", std::generic_category().message(error)));
+                  fmt::format("cannot {} '{}': {}", verb, path, std::generic_category().message(error)));
 }
 
 /// Returns 0, or the error number.
@@ -60,7 +60,7 @@ void replace_file(const std::string& path, std::string_view content) {
     const fs::path resolved = fs::canonical(path, ignored);
     const fs::path target = resolved.empty() ? fs::path(path) : resolved;
     static std::atomic<unsigned> serial = 0;
-    const std::string temporary = target.parent_path() / concat(".simt-", getpid(), '-', serial++, ".tmp");
+    const std::string temporary = target.parent_path() / fmt::format(".simt-{}-{}.tmp", getpid(), serial++);
     int error = write_file(temporary, O_TRUNC | O_NOFOLLOW, content);
     if (error == 0 && rename(temporary.c_str(), target.c_str()) != 0) error = errno;
     if (error != 0) {

@@ -1,6 +1,7 @@
 #include "support/text.hpp"
 
 #include <cxxabi.h>
+#include <fmt/core.h>
 
 #include <cstdlib>
 #include <memory>
@@ -22,9 +23,11 @@ std::size_t rfind_outside_brackets(std::string_view text, char wanted, std::size
 
 }  // namespace
 
-std::string hex(u64 value) { return concat("0x", std::hex, value); }
+std::string hex(u64 value) { return fmt::format("{:#x}", value); }
 
-std::string counted(u64 count, std::string_view noun) { return concat(count, ' ', noun, count == 1 ? "" : "s"); }
+std::string counted(u64 count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> pieces;

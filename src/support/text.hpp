@@ -1,6 +1,5 @@
 #pragma once
 
-#include <sstream>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,15 +10,6 @@ namespace simt {
 
 /// What editors on Windows put at the start of a UTF-8 file.
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-/// The parts as an output stream would print them, one after another.
-template <class... Parts>
-std::string concat(const Parts&... parts) {
-    std::ostringstream text;
-    text.imbue(std::locale::classic());
-    (text << ... << parts);
-    return text.str();
-}
 
 /// "0x1f".
 std::string hex(u64 value);

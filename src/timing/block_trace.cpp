@@ -27,13 +27,13 @@ u32 distinct_addresses(const device::WarpAccess& access) {
 
 }  // namespace
 
-void BlockTrace::add_access(const engine::Moment& moment, const MachineCode::Place& place, Space space,
+void BlockTrace::add_access(const engine::WarpEvent& event, const MachineCode::Place& place, Space space,
                             const device::WarpAccess& given) {
     if (place.width == 0) return;
-    const u32 warp = moment.warp.warp;
+    const u32 warp = event.warp.warp;
     device::WarpAccess access = space == Space::Local ? interleaved(given) : given;
     access.width = place.width;
-    const bool is_atomic = moment.instruction().operation() == isa::Operation::Atomic;
+    const bool is_atomic = event.instruction().operation() == isa::Operation::Atomic;
     // L1 has the banks of shared memory, and passes atomics by.
     const u32 wavefronts = space == Space::Constant              ? distinct_addresses(access)
                            : is_atomic && space != Space::Shared ? 1
@@ -42,7 +42,7 @@ void BlockTrace::add_access(const engine::Moment& moment, const MachineCode::Pla
     if (space == Space::Shared || space == Space::Constant) return;
 
     // The assembler adds up a warp's integers first, if all go to one word.
-    if (is_atomic && !isa::is_float(moment.instruction().modifiers.last_type) && access.style != AccessStyle::Swap &&
+    if (is_atomic && !isa::is_float(event.instruction().modifiers.last_type) && access.style != AccessStyle::Swap &&
         distinct_addresses(access) == 1)
         access.mask &= -access.mask;
     for (isa::Mask rest = access.mask; rest != 0;) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "timing/machine_code.hpp"
+#include "assembler/machine_code.hpp"
 
 namespace simt::timing {
 
@@ -33,7 +33,7 @@ struct BlockTrace {
         warps[warp].push_back(entry);
         ++entries;
     }
-    void add_access(const engine::Moment& moment, const MachineCode::Place& place, ir::Space space,
+    void add_access(const engine::WarpEvent& event, const MachineCode::Place& place, ir::Space space,
                     const device::WarpAccess& access);
 };
 

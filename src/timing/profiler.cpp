@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "device/occupancy.hpp"
-#include "engine/block.hpp"
+#include "engine/exec/block.hpp"
 
 namespace simt::timing {
 namespace {
@@ -30,7 +30,7 @@ public:
         clocks_.assign(trace_.warps.size(), {.now = profiler_.last_start_});
     }
 
-    void on_instructions(const engine::Moment& first, u32 count) override {
+    void on_instructions(const engine::WarpEvent& first, u32 count) override {
         const u32 index = profiler_.code_.place(first.at()).run;
         const Run& run = profiler_.code_.run(index);
         instructions_ += count;
@@ -50,8 +50,8 @@ public:
         trace_.add(first.warp.warp, {Entry::kRun, index, std::min(profiler_.lines_.line(first), kLastLine)});
     }
 
-    void on_access(const engine::Moment& moment, ir::Space space, const device::WarpAccess& access) override {
-        if (is_recording_) trace_.add_access(moment, profiler_.code_.place(moment.at()), space, access);
+    void on_access(const engine::WarpEvent& event, ir::Space space, const device::WarpAccess& access) override {
+        if (is_recording_) trace_.add_access(event, profiler_.code_.place(event.at()), space, access);
     }
 
     void on_barrier_complete(u32 /*barrier*/, u32 waiting_warps) override {

@@ -2,13 +2,7 @@
 find_path(SIMT_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(SIMT_XXHASH_LIBRARY xxhash REQUIRED)
 
-simt_layer(toolchain
-    SOURCES assembler.cpp build_errors.cpp builder.cpp cache.cpp clang.cpp compilers.cpp digest.cpp executable.cpp flag_values.cpp
-            flags.cpp inputs.cpp installation.cpp amendments.cpp link.cpp llvm_atomics.cpp llvm_barriers.cpp
-            llvm_copies.cpp llvm_initialisers.cpp nvcc.cpp nvidia_libraries.cpp process.cpp recipe.cpp relocatable.cpp
-            toolkit.cpp workspace.cpp
-    USES support
-    LIBRARIES ${SIMT_XXHASH_LIBRARY})
+simt_layer(toolchain USES support LIBRARIES ${SIMT_XXHASH_LIBRARY})
 target_include_directories(simt_toolchain SYSTEM PRIVATE ${SIMT_XXHASH_INCLUDE_DIR})
 
 # For users' own CMake projects. It finds the command relative to itself, in the build tree as in an installed one.

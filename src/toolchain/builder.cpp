@@ -2,6 +2,7 @@
 // fingerprint lead to the product and to the messages that came with it.
 #include "toolchain/builder.hpp"
 
+#include <fmt/core.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -11,9 +12,9 @@
 #include "support/files.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
-#include "toolchain/build_errors.hpp"
-#include "toolchain/digest.hpp"
-#include "toolchain/inputs.hpp"
+#include "toolchain/cache/digest.hpp"
+#include "toolchain/cache/inputs.hpp"
+#include "toolchain/compilers/build_errors.hpp"
 #include "toolchain/workspace.hpp"
 
 namespace simt::toolchain {
@@ -70,7 +71,7 @@ void check_source(const std::string& path) {
     const std::string text = read_file(path);
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
         throw Failure(Failure::Kind::Usage,
-                      concat("'", path, "' is UTF-16, which no compiler reads: save it as UTF-8"));
+                      fmt::format("'{}' is UTF-16, which no compiler reads: save it as UTF-8", path));
     }
 }
 
@@ -141,7 +142,7 @@ Product Builder::translate(const Source& source, Goal goal) const {
     check_source(source.path);
     const auto write_recipe = compiler_.kind == Compiler::Kind::Nvcc ? nvcc_recipe : clang_recipe;
     return make([&](const Job& job) { return write_recipe(job, source, goal); },
-                concat(compiler_.name(), " could not compile '", source.path, "'"));
+                fmt::format("{} could not compile '{}'", compiler_.name(), source.path));
 }
 
 Product Builder::compile(const Source& source) const { return translate(source, Goal::Object); }
@@ -174,7 +175,7 @@ std::string Builder::small_object(const std::string& code) const {
 std::string Builder::link_device_code() const { return small_object(""); }
 
 std::string Builder::object_with_linker_warning(const std::string& text) const {
-    return small_object(concat(R"(__asm__(".pushsection .gnu.warning; .string \")", text, R"(\"; .popsection");)"));
+    return small_object(fmt::format("__asm__(\".pushsection .gnu.warning; .string \\\"{}\\\"; .popsection\");", text));
 }
 
 Arguments Builder::runtime_headers() const {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "support/failure.hpp"
-#include "toolchain/cache.hpp"
-#include "toolchain/recipe.hpp"
+#include "toolchain/cache/cache.hpp"
+#include "toolchain/compilers/recipe.hpp"
 
 namespace simt::toolchain {
 

@@ -1,13 +1,14 @@
 #include "toolchain/workspace.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
 
 #include "support/failure.hpp"
-#include "support/text.hpp"
-#include "toolchain/process.hpp"
+#include "toolchain/launch/process.hpp"
 
 namespace simt::toolchain {
 
@@ -23,7 +24,8 @@ Workspace::Workspace() {
         path_ = std::filesystem::path(parent + "/simt-XXXXXX").lexically_normal();
         if (mkdtemp(path_.data()) != nullptr) return;
     }
-    throw Failure(Failure::Kind::System, concat("cannot make a temporary folder in /tmp: ", std::strerror(errno)));
+    throw Failure(Failure::Kind::System,
+                  fmt::format("cannot make a temporary folder in /tmp: {}", std::strerror(errno)));
 }
 
 Workspace::~Workspace() {

@@ -26,7 +26,7 @@ class NoGpu(CommandTest):
             self.skipTest("this build has no CUDA backend")
         rows = re.findall(r"cudaDeviceAttr\((\d+)\)\t(\d+)", (ROOT / "tests/data/hardware/attributes.tsv").read_text())
         values = ", ".join(f"[{number}] = {value}" for number, value in rows)
-        names = set(re.findall(r"\bcu[A-Z]\w+", (ROOT / "src/backend/cuda/driver.hpp").read_text()))
+        names = set(re.findall(r"\bcu[A-Z]\w+", (ROOT / "src/backend/gpu/driver.hpp").read_text()))
         others = [name + suffix for name in names for suffix in ("", "_v2") if f"{name}{suffix}(" not in DRIVER]
         stubs = "".join(f"int {name}() {{ return 0; }}\n" for name in others)
         self.write("driver.c", f"static int ATTRIBUTES[256] = {{{values}}};\n{DRIVER}{stubs}")

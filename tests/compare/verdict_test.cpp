@@ -131,8 +131,8 @@ TEST(Verdicts, OrderReachesValuesAddressesAndBranches) {
     const std::string chosen =
         ticket + own_word + "mov.u32 %s, 7; @!%q bra L; mov.u32 %s, 8; L: st.global.u32 [%w+4], %s;";
     EXPECT_EQ(verdict_of(chosen, {2, 7, 8}), Verdict::OrderDependent);
-    const std::string rejoined = ticket + own_word + "@!%q bra L; mov.u32 %s, 8; L: st.global.u32 [%w+4], 5;";
-    EXPECT_EQ(verdict_of(rejoined, {2, 5, 6}), Verdict::Different);
+    const std::string reconverged = ticket + own_word + "@!%q bra L; mov.u32 %s, 8; L: st.global.u32 [%w+4], 5;";
+    EXPECT_EQ(verdict_of(reconverged, {2, 5, 6}), Verdict::Different);
 }
 
 TEST(Verdicts, ARaceIsNamedAsTheReason) {

@@ -1,8 +1,8 @@
 // From PTX text to steps that are ready to run. Any input may be refused with a Failure, and nothing else.
 #include <deque>
 
-#include "engine/program.hpp"
-#include "ir/lower.hpp"
+#include "engine/compile/program.hpp"
+#include "ir/lower/lower.hpp"
 #include "ptx/parser.hpp"
 #include "support/failure.hpp"
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "report/html.hpp"
+#include "report/html/html.hpp"
 
 namespace {
 

@@ -1,5 +1,6 @@
 #include "ptx/parser.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>
@@ -26,9 +27,9 @@ Constant constant(const std::string& text) { return instruction("mov %r, " + tex
 std::vector<std::string> initial_values(const Variable& declared) {
     std::vector<std::string> values;
     for (const InitialValue& value : declared.initialiser) {
-        values.push_back(concat(value.index, '=', value.generic ? "generic " : "", value.symbol,
-                                value.symbol.empty() ? "" : "+", static_cast<s64>(value.constant.bits),
-                                value.mask != 0 ? '&' + hex(value.mask) : ""));
+        values.push_back(fmt::format("{}={}{}{}{}{}", value.index, value.generic ? "generic " : "", value.symbol,
+                                     value.symbol.empty() ? "" : "+", static_cast<s64>(value.constant.bits),
+                                     value.mask != 0 ? '&' + hex(value.mask) : ""));
     }
     return values;
 }

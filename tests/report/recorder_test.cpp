@@ -1,4 +1,4 @@
-#include "report/recorder.hpp"
+#include "report/collect/recorder.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "report/journal.hpp"
+#include "report/collect/journal.hpp"
 #include "support/files.hpp"
 #include "toolchain/workspace.hpp"
 
@@ -26,8 +26,8 @@ Finding overrun(int line, u64 count = 1, const std::string& kernel = "fill") {
 class RecorderTest : public testing::Test {
 protected:
     json written() const { return json::parse(read_file(json_path_)); }
-    Settings direct() const { return {.json = json_path_}; }
-    Settings under_simt() const { return {.json = json_path_, .journal = folder_.path()}; }
+    options::Settings direct() const { return {.json = json_path_}; }
+    options::Settings under_simt() const { return {.json = json_path_, .journal = folder_.path()}; }
 
     toolchain::Workspace folder_;
     std::string json_path_ = folder_.path() + "/report.json";
@@ -60,7 +60,7 @@ TEST_F(RecorderTest, ShowsAFindingAtOnceAndItsTotalAtExit) {
 }
 
 TEST_F(RecorderTest, TheFilterNeverHidesWhatEndedALaunch) {
-    Settings settings = direct();
+    options::Settings settings = direct();
     settings.kernel = R"(^add\d)";
     Recorder recorder(settings, "h100");
     for (const char* kernel : {"add1", "madd1", "add1"}) recorder.launch({0, kernel, {}, {}});
@@ -99,7 +99,7 @@ TEST_F(RecorderTest, JournalsMergeFindingsFromAllThreads) {
     recorder.finding(overrun(8));
     recorder.finding(overrun(7, 1, "other"));
 
-    const RunReport report = read_journals(folder_.path(), Mode::Run);
+    const RunReport report = read_journals(folder_.path(), options::Mode::Run);
     EXPECT_EQ(report.launches().size(), 200);
     EXPECT_THAT(report.failures(), ElementsAre("unsupported"));
     ASSERT_EQ(report.findings().size(), 2);
@@ -116,7 +116,8 @@ TEST_F(RecorderTest, AJournalCutOffAnywhereKeepsItsWholeEntries) {
     journal.add(overrun(8));
     for (std::size_t size = std::filesystem::file_size(path); size-- > 0;) {
         std::filesystem::resize_file(path, size);
-        ASSERT_EQ(read_journals(folder_.path(), Mode::Run).findings().size(), size >= first_size ? 1 : 0) << size;
+        ASSERT_EQ(read_journals(folder_.path(), options::Mode::Run).findings().size(), size >= first_size ? 1 : 0)
+            << size;
     }
 }
 

@@ -1,4 +1,4 @@
-#include "report/settings.hpp"
+#include "options/settings.hpp"
 
 #include <gmock/gmock.h>
 
@@ -16,14 +16,14 @@ class SettingsTest : public testing::Test {
 protected:
     void SetUp() override { TearDown(); }
     void TearDown() override {
-        for (const Setting& setting : setting_table()) unsetenv(setting.variable);
+        for (const options::Setting& setting : options::setting_table()) unsetenv(setting.variable);
     }
 };
 
 TEST_F(SettingsTest, AnEmptyVariableIsUnset) {
     setenv("SIMT_DEVICE", "", 1);
     setenv("SIMT_SEED", "", 1);
-    const Settings settings = settings_from_environment();
+    const options::Settings settings = options::settings_from_environment();
     EXPECT_EQ(settings.device, "h100");
     EXPECT_EQ(settings.jobs, 0);
     EXPECT_EQ(settings.seed, std::nullopt);
@@ -36,7 +36,7 @@ TEST_F(SettingsTest, ReadsVariablesAndFixesPathsToTheCurrentFolder) {
     setenv("SIMT_SEED", "18446744073709551615", 1);
     setenv("SIMT_VECTOR_UNIT", "avx2", 1);
     setenv("SIMT_JSON", "out.%p.json", 1);
-    const Settings settings = settings_from_environment();
+    const options::Settings settings = options::settings_from_environment();
     EXPECT_EQ(settings.device, std::filesystem::current_path() / "mine.json");
     EXPECT_EQ(settings.jobs, 3);
     EXPECT_EQ(settings.seed, ~u64{0});
@@ -51,12 +51,12 @@ TEST_F(SettingsTest, ABadValueIsRefusedByItsVariablesName) {
         {"SIMT_MODE", "record"}, {"SIMT_BACKEND", "metal"},   {"SIMT_MODE", "debug"}};
     for (const auto& [variable, value] : cases) {
         setenv(variable, value, 1);
-        EXPECT_THAT(settings_from_environment, ThrowsMessage<Failure>(HasSubstr(variable))) << value;
+        EXPECT_THAT(options::settings_from_environment, ThrowsMessage<Failure>(HasSubstr(variable))) << value;
         unsetenv(variable);
     }
 }
 
-TEST(WithProcessId, ReplacesEveryMark) { EXPECT_EQ(with_process_id("%p/a%%p.%q", 42), "42/a%42.%q"); }
+TEST(WithProcessId, ReplacesEveryMark) { EXPECT_EQ(options::with_process_id("%p/a%%p.%q", 42), "42/a%42.%q"); }
 
 }  // namespace
 }  // namespace simt::report

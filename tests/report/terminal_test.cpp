@@ -1,4 +1,4 @@
-#include "report/terminal.hpp"
+#include "report/terminal/terminal.hpp"
 
 #include <gmock/gmock.h>
 

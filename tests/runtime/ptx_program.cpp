@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "runtime/cuda/compiler_hooks.hpp"
+#include "api/cudart/compiler_hooks.hpp"
 
 const void* register_kernel(const char* name, const std::string& code) {
     struct Unit {

@@ -1,4 +1,4 @@
-#include "toolchain/amendments.hpp"
+#include "toolchain/compilers/amendments.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "toolchain/cache.hpp"
+#include "toolchain/cache/cache.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,8 +6,8 @@
 #include <random>
 
 #include "support/files.hpp"
-#include "toolchain/digest.hpp"
-#include "toolchain/inputs.hpp"
+#include "toolchain/cache/digest.hpp"
+#include "toolchain/cache/inputs.hpp"
 #include "toolchain/workspace.hpp"
 
 namespace simt::toolchain {

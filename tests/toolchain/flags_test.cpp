@@ -1,10 +1,10 @@
-#include "toolchain/flags.hpp"
+#include "toolchain/flags/flags.hpp"
 
 #include <gmock/gmock.h>
 
 #include "support/failure.hpp"
-#include "toolchain/build_errors.hpp"
-#include "toolchain/nvidia_libraries.hpp"
+#include "toolchain/compilers/build_errors.hpp"
+#include "toolchain/compilers/nvidia_libraries.hpp"
 
 namespace simt::toolchain {
 namespace {

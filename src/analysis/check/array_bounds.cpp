@@ -1,8 +1,9 @@
 #include "analysis/check/array_bounds.hpp"
 
+#include <fmt/core.h>
+
 #include "analysis/wording.hpp"
 #include "memory/describe.hpp"
-#include "support/text.hpp"
 
 namespace simt::analysis {
 namespace {
@@ -16,9 +17,9 @@ Mask lanes_outside(const device::WarpAccess& access, Mask lanes, Address begin, 
 
 }  // namespace
 
-Mask check_array_bounds(CaseFile& file, const engine::Moment& moment, Space space, const device::WarpAccess& access,
+Mask check_array_bounds(FindingLog& file, const engine::WarpEvent& event, Space space, const device::WarpAccess& access,
                         Mask lanes) {
-    const engine::CodePoint at = moment.at();
+    const engine::CodePoint at = event.at();
     const ir::Array* array = file.facts.arrays.behind(at.function, at.instruction);
     // Through a generic pointer, constant memory is a part of global memory.
     const bool is_generic_constant = array != nullptr && array->space == Space::Constant && space == Space::Global;
@@ -34,7 +35,7 @@ Mask check_array_bounds(CaseFile& file, const engine::Moment& moment, Space spac
                 outside = lanes_outside(access, outside, any.address, file.size_of(any));
         }
     } else if (space == Space::Local) {
-        for (const engine::Frame* frame = moment.frame; frame != nullptr && outside != 0; frame = frame->caller) {
+        for (const engine::Frame* frame = event.frame; frame != nullptr && outside != 0; frame = frame->caller) {
             if (frame->routine->index != array->function) continue;
             const Address in_frame = engine::kFirstLocalAddress + frame->local_begin + array->address;
             if (begin == 0) begin = in_frame;
@@ -47,20 +48,20 @@ Mask check_array_bounds(CaseFile& file, const engine::Moment& moment, Space spac
     }
     if (outside == 0) return lanes;
 
-    const u32 line = file.line(moment);
+    const u32 line = file.line(event);
     if (Finding* const finding = file.count(FindingKind::OutOfBounds, {line, line}, isa::count_lanes(outside))) {
         const unsigned lane = isa::first_lane(outside);
         const Address address = access.addresses[lane];
         std::string place = space == Space::Shared ? file.place(space, address) : "";
         if (array != nullptr) {
             const bool has_neighbour = space == Space::Shared && file.shared_array_at(address) != array;
-            place = concat(memory::position(address, begin, file.size_of(*array)), " ", file.name_of(*array),
-                           has_neighbour ? "\nthat is " + place : "");
+            place = fmt::format("{} {}{}", memory::position(address, begin, file.size_of(*array)), file.name_of(*array),
+                                has_neighbour ? "\nthat is " + place : "");
         }
         finding->locations = {file.location(line)};
-        finding->message = concat(access.width, "-byte ", access_name(moment.instruction()),
-                                  " out of bounds in kernel ", file.kernel_name, "\n", file.thread(moment, lane),
-                                  " uses an address ", place, "\na GPU would let this pass in silence");
+        finding->message = fmt::format(
+            "{}-byte {} out of bounds in kernel {}\n{} uses an address {}\na GPU would let this pass in silence",
+            access.width, access_name(event.instruction()), file.kernel_name, file.thread(event, lane), place);
     }
     return lanes & ~outside;
 }

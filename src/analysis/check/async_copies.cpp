@@ -1,7 +1,8 @@
 #include "analysis/check/async_copies.hpp"
 
+#include <fmt/core.h>
+
 #include "analysis/check/history.hpp"
-#include "support/text.hpp"
 
 namespace simt::analysis {
 
@@ -12,14 +13,14 @@ void AsyncCopyCheck::start() {
 }
 
 void AsyncCopyCheck::on_shared_access(const Target& target) {
-    const engine::Moment& moment = target.moment;
-    const bool copies = moment.instruction().is_async && target.access.style == device::AccessStyle::Store;
+    const engine::WarpEvent& event = target.event;
+    const bool copies = event.instruction().is_async && target.access.style == device::AccessStyle::Store;
     if (!copies && filling_.empty()) return;
-    const u32 line = file_.line(moment);
+    const u32 line = file_.line(event);
     for (const unsigned lane : isa::Lanes(target.lanes)) {
         const Address address = target.access.addresses[lane];
         if (copies) {
-            Thread& thread = threads_[moment.thread(lane)];
+            Thread& thread = threads_[event.thread(lane)];
             thread.copies.push_back({address, target.access.width, thread.groups});
         }
         for (Address word = address / kWordBytes; word * kWordBytes < address + target.access.width; ++word) {
@@ -29,26 +30,26 @@ void AsyncCopyCheck::on_shared_access(const Target& target) {
             if (Finding* const finding = file_.count(FindingKind::Race, std::minmax(line, copy->second), 1)) {
                 finding->locations = {file_.location(line)};
                 if (copy->second != line) finding->relate(file_.location(copy->second), "the copy");
-                finding->message = concat(
-                    "race with an asynchronous copy in kernel ", file_.kernel_name, "\n", file_.thread(moment, lane),
-                    " uses memory that a copy may still be filling\n", file_.place(target.space, address),
-                    "\nthe thread that started the copy must wait for it first; __syncthreads does not");
+                finding->message = fmt::format(
+                    "race with an asynchronous copy in kernel {}\n{} uses memory that a copy may still be "
+                    "filling\n{}\nthe thread that started the copy must wait for it first; __syncthreads does not",
+                    file_.kernel_name, file_.thread(event, lane), file_.place(target.space, address));
             }
             break;
         }
     }
 }
 
-void AsyncCopyCheck::on_service(const engine::Moment& moment) {
-    const ir::Instruction& instruction = moment.instruction();
-    for (const unsigned lane : isa::Lanes(moment.active)) {
-        Thread& thread = threads_[moment.thread(lane)];
-        if (instruction.service() == isa::Service::CommitCopies) {
+void AsyncCopyCheck::on_builtin(const engine::WarpEvent& event) {
+    const ir::Instruction& instruction = event.instruction();
+    for (const unsigned lane : isa::Lanes(event.active)) {
+        Thread& thread = threads_[event.thread(lane)];
+        if (instruction.builtin() == isa::Builtin::CommitCopies) {
             ++thread.groups;
             continue;
         }
         const auto is_awaited = [&](const Copy& copy) {
-            return instruction.sources.empty() || copy.group + moment.value(0, lane) < thread.groups;
+            return instruction.sources.empty() || copy.group + event.value(0, lane) < thread.groups;
         };
         for (; !thread.copies.empty() && is_awaited(thread.copies.front()); thread.copies.pop_front()) {
             const Copy& copy = thread.copies.front();

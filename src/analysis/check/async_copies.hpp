@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "analysis/check/case_file.hpp"
+#include "analysis/check/finding_log.hpp"
 #include "analysis/check/target.hpp"
 
 namespace simt::analysis {
@@ -11,12 +11,12 @@ namespace simt::analysis {
 /// program's result would not show it.
 class AsyncCopyCheck {
 public:
-    explicit AsyncCopyCheck(CaseFile& file) : file_(file) {}
+    explicit AsyncCopyCheck(FindingLog& file) : file_(file) {}
 
     void start();
     void on_shared_access(const Target& target);
     /// For the services that commit copies, wait for them or hand them over.
-    void on_service(const engine::Moment& moment);
+    void on_builtin(const engine::WarpEvent& event);
 
 private:
     struct Copy {
@@ -30,7 +30,7 @@ private:
         u64 groups = 0;
     };
 
-    CaseFile& file_;
+    FindingLog& file_;
     std::unordered_map<u32, Thread> threads_;
     std::unordered_map<Address, u32> filling_;  ///< For each word, the line that copies to it.
 };

@@ -5,11 +5,11 @@
 #include "analysis/check/meetings.hpp"
 #include "analysis/check/races.hpp"
 #include "analysis/check/undefined.hpp"
-#include "engine/block.hpp"
+#include "engine/exec/block.hpp"
 
 namespace simt::analysis {
 
-using engine::Moment;
+using engine::WarpEvent;
 using ir::Space;
 using isa::Mask;
 using isa::Operation;
@@ -54,28 +54,28 @@ public:
         make_room();
     }
 
-    void on_guard(const Moment& moment) override { undefined_.on_guard(moment); }
-    void on_entry(const Moment& moment) override { undefined_.on_entry(moment); }
+    void on_guard(const WarpEvent& event) override { undefined_.on_guard(event); }
+    void on_entry(const WarpEvent& event) override { undefined_.on_entry(event); }
 
-    void on_instruction(const Moment& moment) override {
-        undefined_.on_instruction(moment);
-        const Operation operation = moment.instruction().operation();
-        if (moment.instruction().form->service != isa::Service::None) return on_service(moment);
+    void on_instruction(const WarpEvent& event) override {
+        undefined_.on_instruction(event);
+        const Operation operation = event.instruction().operation();
+        if (event.instruction().form->builtin != isa::Builtin::None) return on_builtin(event);
         if (operation < Operation::Fence) return;
         if (operation == Operation::Fence) {
-            ordering_.on_fence(moment);
+            ordering_.on_fence(event);
             make_room();
         } else if (operation == Operation::Barrier) {
-            ordering_.on_arrival(moment);
-            meetings_.on_arrival(moment);
-        } else if (operation == Operation::Exit || (operation == Operation::Return && moment.frame->depth == 0)) {
-            meetings_.on_exit(moment);
+            ordering_.on_arrival(event);
+            meetings_.on_arrival(event);
+        } else if (operation == Operation::Exit || (operation == Operation::Return && event.frame->depth == 0)) {
+            meetings_.on_exit(event);
         }
     }
 
-    void on_collective(std::span<const Moment> parts) override {
+    void on_collective(std::span<const WarpEvent> parts) override {
         Mask lanes = 0;
-        for (const Moment& part : parts) {
+        for (const WarpEvent& part : parts) {
             lanes |= part.active;
             meetings_.on_collective(part);
         }
@@ -84,19 +84,19 @@ public:
         make_room();
     }
 
-    void on_access(const Moment& moment, Space space, const device::WarpAccess& access) override {
+    void on_access(const WarpEvent& event, Space space, const device::WarpAccess& access) override {
         const ir::Kernel& kernel = block_.program().kernel;
         if (space == Space::Local) {
-            check_array_bounds(file_, moment, space, access,
-                               device::lanes_within(access, engine::kFirstLocalAddress, moment.frame->local_end));
-            return undefined_.on_local_access(moment, access);
+            check_array_bounds(file_, event, space, access,
+                               device::lanes_within(access, engine::kFirstLocalAddress, event.frame->local_end));
+            return undefined_.on_local_access(event, access);
         }
         if (space == Space::Constant) {
-            check_array_bounds(file_, moment, space, access, device::lanes_within(access, 0, kernel.constant_bytes));
+            check_array_bounds(file_, event, space, access, device::lanes_within(access, 0, kernel.constant_bytes));
             return;
         }
-        if (access.style != device::AccessStyle::Load) meetings_.on_store(moment);
-        if (space == Space::Shared) return on_shared_access(moment, access);
+        if (access.style != device::AccessStyle::Load) meetings_.on_store(event);
+        if (space == Space::Shared) return on_shared_access(event, access);
         for (Mask rest = access.mask; rest != 0;) {
             const memory::Allocation* const allocation = allocation_at(access.addresses[isa::first_lane(rest)]);
             const Mask inside =
@@ -104,9 +104,9 @@ public:
             rest &= (rest - 1) & ~inside;
             if (inside == 0) continue;
             if (allocation->kind == memory::Kind::Constant) {
-                check_array_bounds(file_, moment, space, access, inside);
+                check_array_bounds(file_, event, space, access, inside);
             } else {
-                check({moment, access, inside, space, allocation->address, allocation->host, allocation->marks.get()});
+                check({event, access, inside, space, allocation->address, allocation->host, allocation->marks.get()});
             }
         }
     }
@@ -117,32 +117,32 @@ public:
     }
 
 private:
-    void on_service(const Moment& moment) {
-        using enum isa::Service;
-        const isa::Service service = moment.instruction().service();
-        if (service <= HandOverCopies) return copies_.on_service(moment);
-        if (service != ArriveInCluster && service != AwaitCluster) return;
+    void on_builtin(const WarpEvent& event) {
+        using enum isa::Builtin;
+        const isa::Builtin builtin = event.instruction().builtin();
+        if (builtin <= HandOverCopies) return copies_.on_builtin(event);
+        if (builtin != ArriveInCluster && builtin != AwaitCluster) return;
         // The barrier is as two flags that its phases update in turn. They lie where no shared variable can.
         const engine::Launch& launch = block_.launch();
         const u64 first = engine::block_of_cluster(launch, engine::ClusterPlace(launch, block_.index()).index, 0);
-        const bool arrives = service == ArriveInCluster;
+        const bool arrives = builtin == ArriveInCluster;
         FlagUse use{.reads = true,
                     .writes = arrives,
                     .acquires = !arrives,
-                    .releases = arrives && !moment.instruction().modifiers.has("relaxed")};
-        for (const unsigned lane : isa::Lanes(block_.cluster() != nullptr ? moment.active : 0)) {
-            const u64 phase = block_.cluster()->arrivals(block_.rank(), moment.thread(lane)) + (arrives ? 1 : 0);
+                    .releases = arrives && !event.instruction().modifiers.has("relaxed")};
+        for (const unsigned lane : isa::Lanes(block_.cluster() != nullptr ? event.active : 0)) {
+            const u64 phase = block_.cluster()->arrivals(block_.rank(), event.thread(lane)) + (arrives ? 1 : 0);
             use.flag = cluster_address(first, isa::kClusterStride - 1 - phase % 2);
-            ordering_.on_flag(moment.thread(lane), use);
+            ordering_.on_flag(event.thread(lane), use);
         }
         make_room();
     }
 
-    void on_shared_access(const Moment& moment, const device::WarpAccess& access) {
-        const Mask own = check_array_bounds(file_, moment, Space::Shared, access,
+    void on_shared_access(const WarpEvent& event, const device::WarpAccess& access) {
+        const Mask own = check_array_bounds(file_, event, Space::Shared, access,
                                             device::lanes_within(access, shared_begin_, shared_marks_.size()));
         if (block_.cluster() == nullptr) {
-            const Target target{moment,
+            const Target target{event,
                                 access,
                                 own,
                                 Space::Shared,
@@ -164,7 +164,7 @@ private:
                 address = cluster_address(owner->index(), address % isa::kClusterStride);
             Listener& listener =
                 **std::ranges::find(checker_.listeners_, owner, [](const auto& each) { return &each->block_; });
-            const Target target{moment,
+            const Target target{event,
                                 seen,
                                 lanes,
                                 Space::Shared,
@@ -198,7 +198,7 @@ private:
     }
 
     Checker& checker_;
-    CaseFile& file_;
+    FindingLog& file_;
     engine::Block& block_;
     Ordering ordering_;
     RaceCheck races_;

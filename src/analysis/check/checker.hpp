@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/check/case_file.hpp"
+#include "analysis/check/finding_log.hpp"
 #include "analysis/check/history.hpp"
 #include "analysis/check/origins.hpp"
 
@@ -26,7 +26,7 @@ private:
 
     void forget_accesses();
 
-    CaseFile file_;
+    FindingLog file_;
     Origins& origins_;
     SyncGraph graph_;
     History global_history_;

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "analysis/line_table.hpp"
-#include "ir/arrays.hpp"
+#include "ir/analysis/arrays.hpp"
 
 namespace simt::analysis {
 
@@ -17,7 +17,7 @@ public:
 
     bool has_barriers() const { return has_barriers_; }
     /// Whether any instruction reads what this one yields.
-    bool is_result_used(const engine::Moment& moment) const;
+    bool is_result_used(const engine::WarpEvent& event) const;
     /// Whether it is a load in a loop that does nothing but wait for the value to change.
     bool polls(engine::CodePoint load) const { return polling_.contains(load); }
 

@@ -1,22 +1,24 @@
 #include "analysis/check/meetings.hpp"
 
+#include <fmt/core.h>
+
 #include "analysis/wording.hpp"
 #include "support/text.hpp"
 
 namespace simt::analysis {
 namespace {
 
-u64 site_of(const engine::Moment& moment) {
+u64 site_of(const engine::WarpEvent& event) {
     constexpr u64 kMixer = 0x9e3779b97f4a7c15;
-    auto site = reinterpret_cast<u64>(&moment.instruction());
-    for (const engine::Frame* frame = moment.frame; frame->caller != nullptr; frame = frame->caller)
+    auto site = reinterpret_cast<u64>(&event.instruction());
+    for (const engine::Frame* frame = event.frame; frame->caller != nullptr; frame = frame->caller)
         site = std::rotl(site * kMixer, 29) + reinterpret_cast<u64>(frame->call);
     return site;
 }
 
 /// Whether the optimiser may have made this store out of two, one of them before an early return. Such a store has no
 /// line, or takes a value that several instructions set.
-bool may_be_merged(const ir::Kernel& kernel, const engine::Moment& store) {
+bool may_be_merged(const ir::Kernel& kernel, const engine::WarpEvent& store) {
     if (kernel.text->debug) return false;
     const ir::Function& function = *store.frame->routine->function;
     const ptx::Instruction& text = *store.instruction().text;
@@ -59,28 +61,28 @@ void MeetingCheck::start() {
     ++phase_;
 }
 
-void MeetingCheck::on_arrival(const engine::Moment& moment) {
-    const u64 number = moment.value(0, isa::first_lane(moment.active));
-    if (number >= first_arrivals_.size() || !must_be_aligned(moment.instruction())) return;
+void MeetingCheck::on_arrival(const engine::WarpEvent& event) {
+    const u64 number = event.value(0, isa::first_lane(event.active));
+    if (number >= first_arrivals_.size() || !must_be_aligned(event.instruction())) return;
     std::optional<Arrival>& first = first_arrivals_[number];
-    const u64 site = site_of(moment);
+    const u64 site = site_of(event);
     if (first && first->site == site) return;
-    const u32 line = file_.line(moment);
+    const u32 line = file_.line(event);
     if (!first) {
-        first = {site, line, moment.warp, moment.active};
+        first = {site, line, event.warp, event.active};
         return;
     }
     Finding* const finding =
-        file_.count(FindingKind::BarrierDivergence, std::minmax(first->line, line), isa::count_lanes(moment.active));
+        file_.count(FindingKind::BarrierDivergence, std::minmax(first->line, line), isa::count_lanes(event.active));
     if (finding == nullptr) return;
     finding->locations = {file_.location(first->line)};
     if (line != first->line) finding->relate(file_.location(line), "also waits here");
-    finding->message = concat(
-        "threads wait at different barriers in kernel ", file_.kernel_name, "\n",
-        thread_name(file_.launch, moment.warp.block, first->warp.warp * kWarpSize + isa::first_lane(first->lanes)),
-        " waits on line ", file_.location(first->line).line, ", while ",
-        file_.thread(moment, isa::first_lane(moment.active)), " waits ",
-        line == first->line ? "at another use of that line" : concat("on line ", file_.location(line).line), kRule);
+    finding->message = fmt::format(
+        "threads wait at different barriers in kernel {}\n{} waits on line {}, while {} waits {}{}", file_.kernel_name,
+        thread_name(file_.launch, event.warp.block, first->warp.warp * kWarpSize + isa::first_lane(first->lanes)),
+        file_.location(first->line).line, file_.thread(event, isa::first_lane(event.active)),
+        line == first->line ? "at another use of that line" : fmt::format("on line {}", file_.location(line).line),
+        kRule);
 }
 
 void MeetingCheck::on_barrier_complete(u32 barrier) {
@@ -106,31 +108,31 @@ void MeetingCheck::find_bypassers(const Arrival& barrier, bool is_in_loop) {
     }
 }
 
-void MeetingCheck::on_exit(const engine::Moment& moment) {
-    exited_[moment.warp.warp] |= moment.active;
+void MeetingCheck::on_exit(const engine::WarpEvent& event) {
+    exited_[event.warp.warp] |= event.active;
     any_exited_ = true;
 }
 
-void MeetingCheck::on_store(const engine::Moment& moment) {
+void MeetingCheck::on_store(const engine::WarpEvent& event) {
     if (!file_.facts.has_barriers()) return;
-    const auto [known, is_new] = stores_.try_emplace(site_of(moment));
+    const auto [known, is_new] = stores_.try_emplace(site_of(event));
     Store& store = known->second;
-    if (is_new) store.may_be_merged = may_be_merged(file_.facts.lines.kernel(), moment);
+    if (is_new) store.may_be_merged = may_be_merged(file_.facts.lines.kernel(), event);
     if (std::exchange(store.phase, phase_) != phase_) store.threads = {};
-    store.threads[moment.warp.warp] |= moment.active;
+    store.threads[event.warp.warp] |= event.active;
     if (store.bypassed_in_block != blocks_) return;
 
     store.bypassed_in_block = 0;
     Finding* const finding = file_.count(FindingKind::BarrierDivergence, {store.barrier_line, store.barrier_line}, 1);
     if (finding == nullptr) return;
     finding->locations = {file_.location(store.barrier_line)};
-    finding->message = concat("some threads skip a barrier in kernel ", file_.kernel_name, "\n",
-                              thread_name(file_.launch, moment.warp.block, store.example_thread),
-                              " went around it and on to line ", file_.location(file_.line(moment)).line, ", while ",
-                              file_.thread(moment, isa::first_lane(moment.active)), " waited", kRule);
+    finding->message =
+        fmt::format("some threads skip a barrier in kernel {}\n{} went around it and on to line {}, while {} waited{}",
+                    file_.kernel_name, thread_name(file_.launch, event.warp.block, store.example_thread),
+                    file_.location(file_.line(event)).line, file_.thread(event, isa::first_lane(event.active)), kRule);
 }
 
-void MeetingCheck::on_collective(const engine::Moment& part) {
+void MeetingCheck::on_collective(const engine::WarpEvent& part) {
     const u32* const masks = part.source<u32>(part.instruction().sources.size() - 1);
     const isa::Mask omitted =
         isa::lanes_where(part.active, [&](unsigned lane) { return (masks[lane] >> lane & 1) == 0; });
@@ -140,9 +142,10 @@ void MeetingCheck::on_collective(const engine::Moment& part) {
     if (finding == nullptr) return;
     const unsigned lane = isa::first_lane(omitted);
     finding->locations = {file_.location(line)};
-    finding->message = concat("a mask leaves out its caller in kernel ", file_.kernel_name, "\n",
-                              file_.thread(part, lane), " is lane ", lane, ", and passes the mask ", hex(masks[lane]),
-                              "\nthe result is undefined for ", numbered("lane", omitted));
+    finding->message = fmt::format(
+        "a mask leaves out its caller in kernel {}\n{} is lane {}, and passes the mask {}\nthe result is undefined for "
+        "{}",
+        file_.kernel_name, file_.thread(part, lane), lane, hex(masks[lane]), numbered("lane", omitted));
 }
 
 }  // namespace simt::analysis

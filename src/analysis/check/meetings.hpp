@@ -2,22 +2,22 @@
 
 #include <unordered_map>
 
-#include "analysis/check/case_file.hpp"
-#include "engine/barriers.hpp"
+#include "analysis/check/finding_log.hpp"
+#include "engine/exec/barriers.hpp"
 
 namespace simt::analysis {
 
 /// Checks that one block's threads meet as they should: at the same barrier, and with masks that name them.
 class MeetingCheck {
 public:
-    explicit MeetingCheck(CaseFile& file) : file_(file) {}
+    explicit MeetingCheck(FindingLog& file) : file_(file) {}
 
     void start();
-    void on_arrival(const engine::Moment& moment);
+    void on_arrival(const engine::WarpEvent& event);
     void on_barrier_complete(u32 barrier);
-    void on_exit(const engine::Moment& moment);
-    void on_store(const engine::Moment& moment);
-    void on_collective(const engine::Moment& part);
+    void on_exit(const engine::WarpEvent& event);
+    void on_store(const engine::WarpEvent& event);
+    void on_collective(const engine::WarpEvent& part);
 
 private:
     using Threads = std::array<isa::Mask, kWarpSize>;  ///< By warp.
@@ -41,7 +41,7 @@ private:
 
     void find_bypassers(const Arrival& barrier, bool is_in_loop);
 
-    CaseFile& file_;
+    FindingLog& file_;
     std::array<std::optional<Arrival>, engine::Barriers::kCount> first_arrivals_;
     u64 blocks_ = 0;
     u64 phase_ = 0;

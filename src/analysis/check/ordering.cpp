@@ -1,6 +1,6 @@
 #include "analysis/check/ordering.hpp"
 
-#include "engine/block_memory.hpp"
+#include "engine/exec/block_memory.hpp"
 
 namespace simt::analysis {
 
@@ -51,17 +51,17 @@ void Ordering::acquire(Thread& thread, Scope scope) {
         thread.known = graph_.join(thread.known, graph_.join(thread.signalled.device, common_.signalled.device));
 }
 
-void Ordering::on_fence(const engine::Moment& moment) {
-    const ir::Instruction& fence = moment.instruction();
+void Ordering::on_fence(const engine::WarpEvent& event) {
+    const ir::Instruction& fence = event.instruction();
     if (fence.form->syntax.find("proxy") != std::string_view::npos) return;
     const Scope scope = fence.modifiers.has("cta") ? Scope::Block : Scope::Device;
     const Time time = graph_.tick();
-    for (const unsigned lane : isa::Lanes(moment.active)) {
-        if (!fence.modifiers.has("release")) acquire(state(moment.thread(lane)), scope);
+    for (const unsigned lane : isa::Lanes(event.active)) {
+        if (!fence.modifiers.has("release")) acquire(state(event.thread(lane)), scope);
     }
-    for (const unsigned lane : isa::Lanes(fence.modifiers.has("acquire") ? 0 : moment.active)) {
-        Thread& thread = state(moment.thread(lane));
-        const Knowledge known = all_known(moment.thread(lane));
+    for (const unsigned lane : isa::Lanes(fence.modifiers.has("acquire") ? 0 : event.active)) {
+        Thread& thread = state(event.thread(lane));
+        const Knowledge known = all_known(event.thread(lane));
         thread.has_fenced = true;
         thread.released.block = graph_.join(thread.released.block, known);
         thread.fenced_at.block = time;
@@ -115,14 +115,14 @@ void Ordering::scatter(const View& view, u32 warp, Mask lanes) {
     for (const unsigned lane : isa::Lanes(lanes)) static_cast<View&>(state(warp * kWarpSize + lane)) = view;
 }
 
-void Ordering::on_arrival(const engine::Moment& moment) {
-    const ir::Instruction& barrier = moment.instruction();
-    const u64 number = moment.value(0, isa::first_lane(moment.active));
+void Ordering::on_arrival(const engine::WarpEvent& event) {
+    const ir::Instruction& barrier = event.instruction();
+    const u64 number = event.value(0, isa::first_lane(event.active));
     if (!ir::has_thread_count(barrier) || number >= gatherings_.size()) return;
     Gathering& gathering = gatherings_[number];
     gathering.is_partial = true;
-    merge(gathering.view, gather(moment.warp.warp, moment.active));
-    gathering.view.known = graph_.add(past_of(moment.warp.warp, moment.active, graph_.tick()), gathering.view.known);
+    merge(gathering.view, gather(event.warp.warp, event.active));
+    gathering.view.known = graph_.add(past_of(event.warp.warp, event.active, graph_.tick()), gathering.view.known);
 }
 
 void Ordering::on_barrier_complete(u32 barrier, u32 waiting_warps) {
@@ -137,7 +137,7 @@ void Ordering::on_barrier_complete(u32 barrier, u32 waiting_warps) {
     for (Warp& warp : warps_) warp.barriers = 0;
 }
 
-void Ordering::on_collective(const engine::Moment& first, Mask lanes) {
+void Ordering::on_collective(const engine::WarpEvent& first, Mask lanes) {
     const u32 index = first.warp.warp;
     Warp& warp = warps_[index];
     const bool is_whole = lanes == first.existing;

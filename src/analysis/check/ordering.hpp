@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "analysis/check/sync_graph.hpp"
-#include "engine/barriers.hpp"
+#include "engine/exec/barriers.hpp"
 
 namespace simt::analysis {
 
@@ -33,10 +33,10 @@ public:
     /// After the graph was cleared.
     void forget();
 
-    void on_fence(const engine::Moment& moment);
-    void on_arrival(const engine::Moment& moment);
+    void on_fence(const engine::WarpEvent& event);
+    void on_arrival(const engine::WarpEvent& event);
     void on_barrier_complete(u32 barrier, u32 waiting_warps);
-    void on_collective(const engine::Moment& first, isa::Mask lanes);
+    void on_collective(const engine::WarpEvent& first, isa::Mask lanes);
     void on_flag(u32 thread, const FlagUse& use);
 
     u64 block() const { return block_; }

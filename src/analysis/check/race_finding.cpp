@@ -1,7 +1,8 @@
 // A race in words: both accesses, and why nothing orders them.
+#include <fmt/core.h>
+
 #include "analysis/check/races.hpp"
 #include "analysis/wording.hpp"
-#include "support/text.hpp"
 
 namespace simt::analysis {
 namespace {
@@ -28,10 +29,10 @@ std::string cause(Distance distance, Record earlier, Record later, bool is_signa
         return "they store different values to one place, and either may win; use an atomic, or let one thread store";
     const std::string_view or_atomic = is_one_line ? "; if both update one value, use an atomic" : "";
     if (distance == Distance::SameBlock)
-        return concat("different warps, with no __syncthreads between the two accesses", or_atomic);
-    return concat(
-        "warp-synchronous code: lanes of one warp need not run in step, volatile or not; put __syncwarp between "
-        "the two accesses",
+        return fmt::format("different warps, with no __syncthreads between the two accesses{}", or_atomic);
+    return fmt::format(
+        "warp-synchronous code: lanes of one warp need not run in step, volatile or not; put __syncwarp between the "
+        "two accesses{}",
         or_atomic);
 }
 
@@ -57,14 +58,14 @@ void RaceCheck::report(Record earlier, const Visit& visit) {
     if (other_line != line) finding->relate(file_.location(other_line), "the other access");
     const Address address = visit.word + isa::first_lane(earlier.bytes & later.bytes);
     const auto on_line = [&](u32 index) {
-        return file_.location(index).line == 0 ? "" : concat(" on line ", file_.location(index).line);
+        return file_.location(index).line == 0 ? "" : fmt::format(" on line {}", file_.location(index).line);
     };
-    finding->message =
-        concat("race in ", visit.target.space == ir::Space::Shared ? "shared" : "global", " memory in kernel ",
-               file_.kernel_name, "\n", file_.thread(visit.target.moment, visit.lane), " ", deed(later), on_line(line),
-               " what ", thread_name(file_.launch, other.block, other.thread), " ", deed(earlier), on_line(other_line),
-               "\n", file_.place(visit.target.space, address), "\n",
-               cause(distance, earlier, later, ordering_.is_signalled(other, later.thread)));
+    finding->message = fmt::format("race in {} memory in kernel {}\n{} {}{} what {} {}{}\n{}\n{}",
+                                   visit.target.space == ir::Space::Shared ? "shared" : "global", file_.kernel_name,
+                                   file_.thread(visit.target.event, visit.lane), deed(later), on_line(line),
+                                   thread_name(file_.launch, other.block, other.thread), deed(earlier),
+                                   on_line(other_line), file_.place(visit.target.space, address),
+                                   cause(distance, earlier, later, ordering_.is_signalled(other, later.thread)));
 }
 
 }  // namespace simt::analysis

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "engine/block_memory.hpp"
+#include "engine/exec/block_memory.hpp"
 
 namespace simt::analysis {
 namespace {
@@ -27,13 +27,13 @@ bool stands_for(Record later, Record earlier) {
 bool is_alike(Record a, Record b) { return a.bytes == b.bytes && a.writes == b.writes && a.scope == b.scope; }
 
 u32 stored_word(const Target& target, unsigned lane, Address word) {
-    const ir::Instruction& store = target.moment.instruction();
+    const ir::Instruction& store = target.event.instruction();
     const u32 element_bytes = isa::bytes_of(store.sources[1].type);
     u32 value = 0;
     for (u32 byte = 0; byte < kWordBytes; ++byte) {
         const u64 offset = word + byte - target.access.addresses[lane];
         if (offset >= target.access.width) continue;
-        const u64 element = target.moment.value(1 + offset / element_bytes, lane);
+        const u64 element = target.event.value(1 + offset / element_bytes, lane);
         value |= static_cast<u32>(element >> offset % element_bytes * 8 & 0xff) << byte * 8;
     }
     return value;
@@ -56,14 +56,14 @@ u64 key_of(Address word, u32 thread) { return word * kWarpSize + thread / kWarpS
 }  // namespace
 
 void RaceCheck::on_access(const Target& target) {
-    const ir::Instruction& access = target.moment.instruction();
+    const ir::Instruction& access = target.event.instruction();
     const Scope scope = scope_of(access);
     const Record record{.time = graph_.now(),
                         .writes = access.operation() != Operation::Load,
                         .scope = static_cast<u8>(scope),
-                        .observes = scope != Scope::None && file_.facts.is_result_used(target.moment),
-                        .repeated = scope != Scope::None && file_.facts.polls(target.moment.at()),
-                        .line = std::min(file_.line(target.moment), Record::kLastLine)};
+                        .observes = scope != Scope::None && file_.facts.is_result_used(target.event),
+                        .repeated = scope != Scope::None && file_.facts.polls(target.event.at()),
+                        .line = std::min(file_.line(target.event), Record::kLastLine)};
     if (target.is_private) {
         visit_lanes<true>(target, record);
     } else {
@@ -73,7 +73,7 @@ void RaceCheck::on_access(const Target& target) {
 }
 
 void RaceCheck::synchronise(const Target& target, Record record) {
-    const ir::Instruction& access = target.moment.instruction();
+    const ir::Instruction& access = target.event.instruction();
     const isa::Modifiers& m = access.modifiers;
     FlagUse use{.scope = scope_of(record),
                 .reads = access.operation() != Operation::Store,
@@ -83,7 +83,7 @@ void RaceCheck::synchronise(const Target& target, Record record) {
     const Address window = target.is_private ? engine::window_of(target.space) : 0;
     for (const unsigned lane : isa::Lanes(target.lanes)) {
         use.flag = window + target.access.addresses[lane];
-        ordering_.on_flag(target.moment.thread(lane), use);
+        ordering_.on_flag(target.event.thread(lane), use);
     }
 }
 
@@ -91,8 +91,8 @@ template <bool Shared>
 void RaceCheck::visit_lanes(const Target& target, const Record pattern) {
     const auto& addresses = target.access.addresses;
     const u32 width = target.access.width;
-    const u32 first_thread = target.moment.thread(0);
-    const bool needs_fence = pattern.writes && target.moment.instruction().modifiers.has("volatile");
+    const u32 first_thread = target.event.thread(0);
+    const bool needs_fence = pattern.writes && target.event.instruction().modifiers.has("volatile");
     const bool is_plain_read = !pattern.writes && scope_of(pattern) == Scope::None;
     const Time last_barrier = ordering_.last_barrier();
     // Only this block has touched its shared memory, and nothing there before its last barrier matters.
@@ -158,7 +158,7 @@ Ordering::Access RaceCheck::access_of(const Visit& visit, Record earlier) const 
 bool RaceCheck::precedes(Record earlier, const Visit& visit) {
     const Ordering::Access access = access_of(visit, earlier);
     // An access that bypasses the cache needs no fence to see what a flag announced.
-    const bool bypasses = scope_of(visit.target.moment.instruction()) != Scope::None;
+    const bool bypasses = scope_of(visit.target.event.instruction()) != Scope::None;
     return ordering_.precedes(access, visit.record.thread) ||
            (bypasses && ordering_.is_signalled(access, visit.record.thread));
 }

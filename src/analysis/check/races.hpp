@@ -1,6 +1,6 @@
 #pragma once
 
-#include "analysis/check/case_file.hpp"
+#include "analysis/check/finding_log.hpp"
 #include "analysis/check/history.hpp"
 #include "analysis/check/target.hpp"
 
@@ -9,7 +9,7 @@ namespace simt::analysis {
 /// Finds accesses of one block that conflict with an earlier access which does not happen before them.
 class RaceCheck {
 public:
-    RaceCheck(CaseFile& file, SyncGraph& graph, Ordering& ordering, History& global)
+    RaceCheck(FindingLog& file, SyncGraph& graph, Ordering& ordering, History& global)
         : file_(file), graph_(graph), ordering_(ordering), global_(global) {}
 
     void on_access(const Target& target);
@@ -44,7 +44,7 @@ private:
     // In race_finding.cpp:
     void report(Record earlier, const Visit& visit);
 
-    CaseFile& file_;
+    FindingLog& file_;
     SyncGraph& graph_;
     Ordering& ordering_;
     History& global_;

@@ -12,7 +12,7 @@ constexpr Address cluster_address(u64 block, Address address) {
 
 /// The lanes of an access that lie inside one allocation, or inside the block's shared memory.
 struct Target {
-    const engine::Moment& moment;
+    const engine::WarpEvent& event;
     const device::WarpAccess& access;
     isa::Mask lanes = 0;
     ir::Space space = ir::Space::Global;

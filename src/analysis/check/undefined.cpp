@@ -1,6 +1,8 @@
 // Undefined values in registers.
 #include "analysis/check/undefined.hpp"
 
+#include <fmt/core.h>
+
 #include "analysis/rehearsal.hpp"
 #include "isa/flow.hpp"
 #include "isa/matrix.hpp"
@@ -9,7 +11,7 @@
 namespace simt::analysis {
 namespace {
 
-using engine::Moment;
+using engine::WarpEvent;
 using isa::Mask;
 using isa::Operation;
 
@@ -26,24 +28,25 @@ void UndefinedCheck::start() {
     }
 }
 
-UndefinedCheck::Taint UndefinedCheck::taint_of(const Moment& moment, const ir::Operand& operand, unsigned lane) const {
-    Taint taint = warps_[moment.warp.warp].registers.get(moment.frame->depth, operand, lane);
+UndefinedCheck::Taint UndefinedCheck::taint_of(const WarpEvent& event, const ir::Operand& operand,
+                                               unsigned lane) const {
+    Taint taint = warps_[event.warp.warp].registers.get(event.frame->depth, operand, lane);
     taint.bits &= isa::low_bits(isa::bits_of(operand.type));
     return taint ? taint : Taint{};
 }
 
-UndefinedCheck::Taint UndefinedCheck::first_taint(const Moment& moment, unsigned lane, std::size_t from) const {
-    for (const ir::Operand& source : std::span(moment.instruction().sources).subspan(from)) {
-        if (const Taint taint = taint_of(moment, source, lane)) return taint;
+UndefinedCheck::Taint UndefinedCheck::first_taint(const WarpEvent& event, unsigned lane, std::size_t from) const {
+    for (const ir::Operand& source : std::span(event.instruction().sources).subspan(from)) {
+        if (const Taint taint = taint_of(event, source, lane)) return taint;
     }
     return {};
 }
 
-void UndefinedCheck::set_result(const Moment& moment, std::size_t index, unsigned lane, const Taint& taint) {
-    warps_[moment.warp.warp].registers.set(moment.frame->depth, moment.instruction().results[index], lane, taint);
+void UndefinedCheck::set_result(const WarpEvent& event, std::size_t index, unsigned lane, const Taint& taint) {
+    warps_[event.warp.warp].registers.set(event.frame->depth, event.instruction().results[index], lane, taint);
 }
 
-void UndefinedCheck::report(const Moment& moment, const Taint& taint) {
+void UndefinedCheck::report(const WarpEvent& event, const Taint& taint) {
     // The key of an origin cannot be that of a pair of lines.
     const std::pair key(taint.origin, ~u32{0});
     Finding* const finding = file_.count(FindingKind::Uninitialized, key, 1);
@@ -52,7 +55,7 @@ void UndefinedCheck::report(const Moment& moment, const Taint& taint) {
     *finding = origins_.at(taint.origin);
     finding->count = count;
     for (const auto& [line, role] :
-         {std::pair(taint.line, "a copy is read here"), std::pair(file_.line(moment), "used here")}) {
+         {std::pair(taint.line, "a copy is read here"), std::pair(file_.line(event), "used here")}) {
         const SourceLocation& location = file_.location(line);
         const auto is_same = [&](const SourceLocation& known) {
             return known.line == location.line && known.file == location.file;
@@ -61,77 +64,76 @@ void UndefinedCheck::report(const Moment& moment, const Taint& taint) {
     }
 }
 
-void UndefinedCheck::use(const Moment& moment, const ir::Operand& operand) {
-    const Mask noted = warps_[moment.warp.warp].registers.noted(moment.frame->depth, operand);
-    for (const unsigned lane : isa::Lanes(noted & moment.active)) {
-        if (const Taint taint = taint_of(moment, operand, lane)) report(moment, taint);
+void UndefinedCheck::use(const WarpEvent& event, const ir::Operand& operand) {
+    const Mask noted = warps_[event.warp.warp].registers.noted(event.frame->depth, operand);
+    for (const unsigned lane : isa::Lanes(noted & event.active)) {
+        if (const Taint taint = taint_of(event, operand, lane)) report(event, taint);
     }
 }
 
-void UndefinedCheck::follow(const Moment& moment) {
-    const ir::Instruction& instruction = moment.instruction();
-    ShadowRegisters<Taint>& registers = warps_[moment.warp.warp].registers;
-    const engine::Frame& frame = *moment.frame;
+void UndefinedCheck::follow(const WarpEvent& event) {
+    const ir::Instruction& instruction = event.instruction();
+    ShadowRegisters<Taint>& registers = warps_[event.warp.warp].registers;
+    const engine::Frame& frame = *event.frame;
     Mask tainted = 0;
     switch (instruction.operation()) {
         case Operation::Collective: return;
         case Operation::Return:
             if (frame.caller == nullptr) return;
-            return pass(moment, frame, frame.routine->function->results, *frame.caller,
+            return pass(event, frame, frame.routine->function->results, *frame.caller,
                         frame.call->instruction->results);
         case Operation::Load:
-        case Operation::Store: use(moment, instruction.sources[0]); break;
+        case Operation::Store: use(event, instruction.sources[0]); break;
         case Operation::Call:
             if (instruction.callee.kind == ir::Callee::Kind::Function) return;
-            if (instruction.callee.kind == ir::Callee::Kind::Indirect) return use(moment, instruction.sources.back());
-            if (instruction.callee.kind == ir::Callee::Kind::Printf) check_printf(moment);
+            if (instruction.callee.kind == ir::Callee::Kind::Indirect) return use(event, instruction.sources.back());
+            if (instruction.callee.kind == ir::Callee::Kind::Printf) check_printf(event);
             [[fallthrough]];
         case Operation::Compute:
         case Operation::ConvertAddress:
         case Operation::TestAddress:
             for (const ir::Operand& source : instruction.sources) tainted |= registers.noted(frame.depth, source);
-            if ((tainted &= moment.active) != 0) compute(moment, tainted);
+            if ((tainted &= event.active) != 0) compute(event, tainted);
             break;
         default:
-            for (const ir::Operand& source : instruction.sources) use(moment, source);
+            for (const ir::Operand& source : instruction.sources) use(event, source);
             break;
     }
-    for (const ir::Operand& result : instruction.results)
-        registers.erase(frame.depth, result, moment.active & ~tainted);
+    for (const ir::Operand& result : instruction.results) registers.erase(frame.depth, result, event.active & ~tainted);
 }
 
-void UndefinedCheck::compute(const Moment& moment, Mask lanes) {
-    const ir::Instruction& instruction = moment.instruction();
+void UndefinedCheck::compute(const WarpEvent& event, Mask lanes) {
+    const ir::Instruction& instruction = event.instruction();
     const isa::Flow flow = isa::flow_of(*instruction.form, instruction.modifiers);
     using enum isa::Flow::Kind;
-    if (flow.kind == Rearranges) return rearrange(moment, lanes, flow.data_sources);
+    if (flow.kind == Rearranges) return rearrange(event, lanes, flow.data_sources);
     for (const unsigned lane : isa::Lanes(lanes)) {
-        Taint taint = first_taint(moment, lane, flow.kind == Selects ? flow.data_sources : 0);
+        Taint taint = first_taint(event, lane, flow.kind == Selects ? flow.data_sources : 0);
         if (flow.kind == Selects && !taint) {
-            taint = taint_of(moment, instruction.sources[moment.value(2, lane) != 0 ? 0 : 1], lane);
+            taint = taint_of(event, instruction.sources[event.value(2, lane) != 0 ? 0 : 1], lane);
         } else if (flow.kind == Masks || flow.kind == Merges) {
-            taint = combine_bits(moment, lane, flow.kind == Masks);
+            taint = combine_bits(event, lane, flow.kind == Masks);
         } else if (instruction.modifiers.last_type == isa::Type::Pred && instruction.sources.size() == 2 &&
                    instruction.form->syntax != "xor") {
-            taint = combine_bits(moment, lane, instruction.form->syntax == "and");
+            taint = combine_bits(event, lane, instruction.form->syntax == "and");
         } else if (taint) {
             u64 bits = 0;
-            for (const ir::Operand& source : instruction.sources) bits |= taint_of(moment, source, lane).bits;
+            for (const ir::Operand& source : instruction.sources) bits |= taint_of(event, source, lane).bits;
             taint.bits = flow.kind == Carries ? bits | -bits : kAllBits;
             taint.computed = true;
         }
-        for (std::size_t i = 0; i < instruction.results.size(); ++i) set_result(moment, i, lane, taint);
+        for (std::size_t i = 0; i < instruction.results.size(); ++i) set_result(event, i, lane, taint);
     }
 }
 
 /// `and` and `or` are moves where they cut a field out of a word or put one in.
-UndefinedCheck::Taint UndefinedCheck::combine_bits(const Moment& moment, unsigned lane, bool is_and) const {
-    const ir::Instruction& instruction = moment.instruction();
-    const Taint a = taint_of(moment, instruction.sources[0], lane);
-    const Taint b = taint_of(moment, instruction.sources[1], lane);
+UndefinedCheck::Taint UndefinedCheck::combine_bits(const WarpEvent& event, unsigned lane, bool is_and) const {
+    const ir::Instruction& instruction = event.instruction();
+    const Taint a = taint_of(event, instruction.sources[0], lane);
+    const Taint b = taint_of(event, instruction.sources[1], lane);
     // The defined bits that settle the result whatever the other side holds.
     const u64 flip = is_and ? kAllBits : 0;
-    const u64 settled = ((moment.value(0, lane) ^ flip) & ~a.bits) | ((moment.value(1, lane) ^ flip) & ~b.bits);
+    const u64 settled = ((event.value(0, lane) ^ flip) & ~a.bits) | ((event.value(1, lane) ^ flip) & ~b.bits);
     Taint taint = (a.bits & ~settled) != 0 || !b ? a : b;
     taint.bits = (a.bits | b.bits) & ~settled;
     taint.computed = a.computed || b.computed || (a.bits & b.bits) != 0;
@@ -143,46 +145,46 @@ UndefinedCheck::Taint UndefinedCheck::combine_bits(const Moment& moment, unsigne
     return taint;
 }
 
-void UndefinedCheck::rearrange(const Moment& moment, Mask lanes, std::size_t data_sources) {
-    const ir::Instruction& instruction = moment.instruction();
+void UndefinedCheck::rearrange(const WarpEvent& event, Mask lanes, std::size_t data_sources) {
+    const ir::Instruction& instruction = event.instruction();
     Rehearsal rehearsal(instruction);
     for (const unsigned lane : isa::Lanes(lanes)) {
         for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
             const bool is_data = i < data_sources;
             rehearsal.set_source(i, lane,
-                                 is_data ? taint_of(moment, instruction.sources[i], lane).bits : moment.value(i, lane));
+                                 is_data ? taint_of(event, instruction.sources[i], lane).bits : event.value(i, lane));
         }
     }
     rehearsal.run(lanes);
     const bool is_shift = instruction.form->syntax.starts_with("sh");
     for (const unsigned lane : isa::Lanes(lanes)) {
-        const Taint control = first_taint(moment, lane, data_sources);
-        Taint taint = control ? control : first_taint(moment, lane);
+        const Taint control = first_taint(event, lane, data_sources);
+        Taint taint = control ? control : first_taint(event, lane);
         // A shift by part of a byte is arithmetic: it is what `x * 2` becomes.
-        taint.computed |= control || (is_shift && moment.value(data_sources, lane) % 8 != 0);
+        taint.computed |= control || (is_shift && event.value(data_sources, lane) % 8 != 0);
         for (std::size_t i = 0; i < instruction.results.size(); ++i) {
             taint.bits = control ? kAllBits : rehearsal.result(i, lane);
-            set_result(moment, i, lane, taint);
+            set_result(event, i, lane, taint);
         }
     }
 }
 
-void UndefinedCheck::on_entry(const Moment& moment) {
-    Warp& warp = warps_[moment.warp.warp];
+void UndefinedCheck::on_entry(const WarpEvent& event) {
+    Warp& warp = warps_[event.warp.warp];
     if (!warp.registers.in_use()) return;
-    const engine::Frame& frame = *moment.frame;
-    warp.registers.clear_frame(frame.depth, moment.active);
-    pass(moment, *frame.caller, frame.call->instruction->sources, frame, frame.routine->function->parameters);
+    const engine::Frame& frame = *event.frame;
+    warp.registers.clear_frame(frame.depth, event.active);
+    pass(event, *frame.caller, frame.call->instruction->sources, frame, frame.routine->function->parameters);
 }
 
 /// Arguments to parameters, or results back. Each is a register or bytes of its frame.
-void UndefinedCheck::pass(const Moment& moment, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
+void UndefinedCheck::pass(const WarpEvent& event, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
                           const engine::Frame& to_frame, const std::vector<ir::Operand>& to) {
-    Warp& warp = warps_[moment.warp.warp];
+    Warp& warp = warps_[event.warp.warp];
     for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
         const FrameBytes source = frame_bytes(from_frame, from[i]);
         const FrameBytes target = frame_bytes(to_frame, to[i]);
-        for (const unsigned lane : isa::Lanes(moment.active)) {
+        for (const unsigned lane : isa::Lanes(event.active)) {
             Taint whole = warp.registers.get(from_frame.depth, from[i], lane);
             for (u64 byte = 0; byte < (target.size != 0 ? target.size : std::min(source.size, sizeof(u64))); ++byte) {
                 Taint part = whole;
@@ -204,10 +206,10 @@ void UndefinedCheck::pass(const Moment& moment, const engine::Frame& from_frame,
     }
 }
 
-void UndefinedCheck::on_collective(std::span<const Moment> parts) {
+void UndefinedCheck::on_collective(std::span<const WarpEvent> parts) {
     const ir::Instruction& instruction = parts[0].instruction();
     Mask group = 0;
-    for (const Moment& part : parts) group |= part.active;
+    for (const WarpEvent& part : parts) group |= part.active;
     const isa::Flow::Kind flow = isa::flow_of(*instruction.form, instruction.modifiers).kind;
     if (flow == isa::Flow::Kind::Shuffles && (group != isa::kAllLanes || is_active(parts[0])))
         return shuffle(parts, group);
@@ -216,23 +218,23 @@ void UndefinedCheck::on_collective(std::span<const Moment> parts) {
     if (flow == isa::Flow::Kind::Multiplies) return multiply(parts);
 
     Taint any;
-    for (const Moment& part : parts) {
+    for (const WarpEvent& part : parts) {
         for (const unsigned lane : isa::Lanes(part.active)) {
             if (const Taint taint = first_taint(part, lane)) any = {kAllBits, taint.origin, taint.line, true};
         }
     }
-    for (const Moment& part : parts) {
+    for (const WarpEvent& part : parts) {
         for (const unsigned lane : isa::Lanes(part.active)) {
             for (std::size_t i = 0; i < part.instruction().results.size(); ++i) set_result(part, i, lane, any);
         }
     }
 }
 
-void UndefinedCheck::exchange(std::span<const Moment> parts) {
+void UndefinedCheck::exchange(std::span<const WarpEvent> parts) {
     const ir::Instruction& instruction = parts[0].instruction();
     Rehearsal rehearsal(instruction);
     Taint any;
-    for (const Moment& part : parts) {
+    for (const WarpEvent& part : parts) {
         for (const unsigned lane : isa::Lanes(part.active)) {
             for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
                 const Taint taint = taint_of(part, part.instruction().sources[i], lane);
@@ -242,7 +244,7 @@ void UndefinedCheck::exchange(std::span<const Moment> parts) {
         }
     }
     rehearsal.run(isa::kAllLanes);
-    for (const Moment& part : parts) {
+    for (const WarpEvent& part : parts) {
         for (const unsigned lane : isa::Lanes(part.active)) {
             for (std::size_t i = 0; i < instruction.results.size(); ++i) {
                 any.bits = rehearsal.result(i, lane);
@@ -254,7 +256,7 @@ void UndefinedCheck::exchange(std::span<const Moment> parts) {
 
 /// A result is undefined if its row of A, its column of B or its own element of C is. Kernels often multiply tiles that
 /// are only partly filled, and store only what they need.
-void UndefinedCheck::multiply(std::span<const Moment> parts) {
+void UndefinedCheck::multiply(std::span<const WarpEvent> parts) {
     const isa::Form& form = *parts[0].instruction().form;
     const isa::Product& product = form.product;
     using enum isa::Fragment;
@@ -262,7 +264,7 @@ void UndefinedCheck::multiply(std::span<const Moment> parts) {
     std::array<Taint, kWarpSize> columns;
     const auto for_each_element = [&](isa::Fragment fragment, isa::Type type, auto visit) {
         const unsigned packed = isa::elements_per_register(type);
-        for (const Moment& part : parts) {
+        for (const WarpEvent& part : parts) {
             for (const unsigned lane : isa::Lanes(part.active)) {
                 for (unsigned i = 0; i < isa::elements_per_lane(fragment, product.shape); ++i) {
                     Taint taint = taint_of(
@@ -273,16 +275,16 @@ void UndefinedCheck::multiply(std::span<const Moment> parts) {
             }
         }
     };
-    for_each_element(A, product.a, [&](const Moment&, unsigned, unsigned, isa::Cell cell, const Taint& taint) {
+    for_each_element(A, product.a, [&](const WarpEvent&, unsigned, unsigned, isa::Cell cell, const Taint& taint) {
         if (taint) rows[cell.row] = taint;
     });
-    for_each_element(B, product.b, [&](const Moment&, unsigned, unsigned, isa::Cell cell, const Taint& taint) {
+    for_each_element(B, product.b, [&](const WarpEvent&, unsigned, unsigned, isa::Cell cell, const Taint& taint) {
         if (taint) columns[cell.column] = taint;
     });
     const unsigned packed = isa::elements_per_register(product.d);
     Taint result;
     for_each_element(
-        C, product.c, [&](const Moment& part, unsigned lane, unsigned i, isa::Cell cell, const Taint& own) {
+        C, product.c, [&](const WarpEvent& part, unsigned lane, unsigned i, isa::Cell cell, const Taint& own) {
             if (i % packed == 0) result = {};
             if (const Taint& taint = own ? own : rows[cell.row] ? rows[cell.row] : columns[cell.column]) {
                 const unsigned bits = isa::bits_of(product.d);
@@ -292,20 +294,21 @@ void UndefinedCheck::multiply(std::span<const Moment> parts) {
         });
 }
 
-void UndefinedCheck::shuffle(std::span<const Moment> parts, Mask group) {
+void UndefinedCheck::shuffle(std::span<const WarpEvent> parts, Mask group) {
     const std::array<u8, kWarpSize> sources = shuffle_sources(parts);
     std::array<Taint, kWarpSize> offered;
-    for (const Moment& part : parts) {
+    for (const WarpEvent& part : parts) {
         for (const ir::Operand& control : std::span(part.instruction().sources).subspan(1)) use(part, control);
         for (const unsigned lane : isa::Lanes(part.active))
             offered[lane] = taint_of(part, part.instruction().sources[0], lane);
     }
-    for (const Moment& part : parts) {
+    for (const WarpEvent& part : parts) {
         for (const unsigned lane : isa::Lanes(part.active)) {
             const auto describe = [&] {
-                return concat("a shuffle reads a lane that takes no part in kernel ", file_.kernel_name, "\n",
-                              file_.thread(part, lane), " gets an undefined value, since only the lanes of ",
-                              hex(group), " take part\nlet every lane take part, or leave such a value unused");
+                return fmt::format(
+                    "a shuffle reads a lane that takes no part in kernel {}\n{} gets an undefined value, since only "
+                    "the lanes of {} take part\nlet every lane take part, or leave such a value unused",
+                    file_.kernel_name, file_.thread(part, lane), hex(group));
             };
             const bool is_absent = sources[lane] == kWarpSize;
             set_result(part, 0, lane,

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "analysis/check/case_file.hpp"
+#include "analysis/check/finding_log.hpp"
 #include "analysis/check/origins.hpp"
 #include "analysis/check/target.hpp"
 #include "analysis/shadow_registers.hpp"
@@ -15,21 +15,21 @@ namespace simt::analysis {
 /// a compiler may work out a value early and then not choose it.
 class UndefinedCheck {
 public:
-    UndefinedCheck(CaseFile& file, Origins& origins, u32 warps) : file_(file), origins_(origins), warps_(warps) {}
+    UndefinedCheck(FindingLog& file, Origins& origins, u32 warps) : file_(file), origins_(origins), warps_(warps) {}
 
     void start();
-    void on_guard(const engine::Moment& moment) {
-        if (is_active(moment)) use(moment, *moment.instruction().guard);
+    void on_guard(const engine::WarpEvent& event) {
+        if (is_active(event)) use(event, *event.instruction().guard);
     }
-    void on_instruction(const engine::Moment& moment) {
-        if (is_active(moment)) follow(moment);
+    void on_instruction(const engine::WarpEvent& event) {
+        if (is_active(event)) follow(event);
     }
-    void on_entry(const engine::Moment& moment);
-    void on_collective(std::span<const engine::Moment> parts);
+    void on_entry(const engine::WarpEvent& event);
+    void on_collective(std::span<const engine::WarpEvent> parts);
 
     // In undefined_memory.cpp:
     void on_access(const Target& target);
-    void on_local_access(const engine::Moment& moment, const device::WarpAccess& access);
+    void on_local_access(const engine::WarpEvent& event, const device::WarpAccess& access);
 
 private:
     /// What is undefined in one lane of a register, or in one byte of local memory.
@@ -48,40 +48,40 @@ private:
         std::unordered_map<u64, Taint> local;  ///< By local_key().
     };
 
-    bool is_active(const engine::Moment& moment) const { return warps_[moment.warp.warp].registers.in_use(); }
-    Taint taint_of(const engine::Moment& moment, const ir::Operand& operand, unsigned lane) const;
-    void set_result(const engine::Moment& moment, std::size_t index, unsigned lane, const Taint& taint);
+    bool is_active(const engine::WarpEvent& event) const { return warps_[event.warp.warp].registers.in_use(); }
+    Taint taint_of(const engine::WarpEvent& event, const ir::Operand& operand, unsigned lane) const;
+    void set_result(const engine::WarpEvent& event, std::size_t index, unsigned lane, const Taint& taint);
 
-    void follow(const engine::Moment& moment);
-    void compute(const engine::Moment& moment, isa::Mask lanes);
-    void rearrange(const engine::Moment& moment, isa::Mask lanes, std::size_t data_sources);
-    Taint combine_bits(const engine::Moment& moment, unsigned lane, bool is_and) const;
-    Taint first_taint(const engine::Moment& moment, unsigned lane, std::size_t from = 0) const;
-    void pass(const engine::Moment& moment, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
+    void follow(const engine::WarpEvent& event);
+    void compute(const engine::WarpEvent& event, isa::Mask lanes);
+    void rearrange(const engine::WarpEvent& event, isa::Mask lanes, std::size_t data_sources);
+    Taint combine_bits(const engine::WarpEvent& event, unsigned lane, bool is_and) const;
+    Taint first_taint(const engine::WarpEvent& event, unsigned lane, std::size_t from = 0) const;
+    void pass(const engine::WarpEvent& event, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
               const engine::Frame& to_frame, const std::vector<ir::Operand>& to);
-    void shuffle(std::span<const engine::Moment> parts, isa::Mask group);
-    void exchange(std::span<const engine::Moment> parts);
-    void multiply(std::span<const engine::Moment> parts);
-    void use(const engine::Moment& moment, const ir::Operand& operand);
-    void report(const engine::Moment& moment, const Taint& taint);
+    void shuffle(std::span<const engine::WarpEvent> parts, isa::Mask group);
+    void exchange(std::span<const engine::WarpEvent> parts);
+    void multiply(std::span<const engine::WarpEvent> parts);
+    void use(const engine::WarpEvent& event, const ir::Operand& operand);
+    void report(const engine::WarpEvent& event, const Taint& taint);
     template <class Describe>
-    u32 origin_at(const engine::Moment& moment, FindingKind kind, Describe describe);
+    u32 origin_at(const engine::WarpEvent& event, FindingKind kind, Describe describe);
 
     void load(const Target& target, unsigned lane, bool uses_at_once);
     void store(const Target& target, unsigned lane);
-    Taint stored_byte(const engine::Moment& moment, unsigned lane, u32 byte) const;
-    void add_loaded_byte(const engine::Moment& moment, unsigned lane, u32 byte, Taint taint);
-    void check_printf(const engine::Moment& moment);
+    Taint stored_byte(const engine::WarpEvent& event, unsigned lane, u32 byte) const;
+    void add_loaded_byte(const engine::WarpEvent& event, unsigned lane, u32 byte, Taint taint);
+    void check_printf(const engine::WarpEvent& event);
 
-    CaseFile& file_;
+    FindingLog& file_;
     Origins& origins_;
     std::vector<Warp> warps_;
     std::map<std::pair<FindingKind, u32>, u32> origins_by_line_;
 };
 
 template <class Describe>
-u32 UndefinedCheck::origin_at(const engine::Moment& moment, FindingKind kind, Describe describe) {
-    const u32 line = file_.line(moment);
+u32 UndefinedCheck::origin_at(const engine::WarpEvent& event, FindingKind kind, Describe describe) {
+    const u32 line = file_.line(event);
     const auto [known, is_new] = origins_by_line_.try_emplace({kind, line});
     if (is_new) {
         known->second = origins_.add(

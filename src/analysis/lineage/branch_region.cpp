@@ -1,13 +1,14 @@
 #include "analysis/lineage/branch_region.hpp"
 
-#include "ir/control_flow.hpp"
+#include "ir/analysis/control_flow.hpp"
 
 namespace simt::analysis {
 
 BranchRegion::BranchRegion(const KernelFacts& facts, engine::CodePoint branch) {
     const std::vector<ir::Instruction>& instructions = facts.lines.kernel().functions[branch.function].instructions;
     std::vector<bool> seen(instructions.size());
-    if (const std::optional<u32> rejoin = instructions[branch.instruction].rejoin) seen[*rejoin] = true;
+    if (const std::optional<u32> reconvergence = instructions[branch.instruction].reconvergence)
+        seen[*reconvergence] = true;
     for (std::vector<u32> open{branch.instruction}; !open.empty();) {
         const u32 index = open.back();
         open.pop_back();

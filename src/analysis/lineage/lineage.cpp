@@ -5,13 +5,13 @@
 #include "analysis/lineage/branch_region.hpp"
 #include "analysis/rehearsal.hpp"
 #include "analysis/shadow_registers.hpp"
-#include "engine/block.hpp"
+#include "engine/exec/block.hpp"
 #include "isa/flow.hpp"
 
 namespace simt::analysis {
 namespace {
 
-using engine::Moment;
+using engine::WarpEvent;
 using ir::Space;
 using isa::Mask;
 using isa::Operation;
@@ -65,58 +65,58 @@ public:
         shared_ = {};
     }
 
-    void on_instructions(const Moment& first, u32 /*count*/) override {
+    void on_instructions(const WarpEvent& first, u32 /*count*/) override {
         for (const unsigned lane : isa::Lanes(first.active)) {
             Steering& steering = warp(first).steering[lane];
-            const bool has_rejoined = first.frame->depth == steering.depth && steering.rejoin == first.at().instruction;
-            if (has_rejoined || first.frame->depth < steering.depth) steering = {};
+            const bool has_reconverged =
+                first.frame->depth == steering.depth && steering.reconvergence == first.at().instruction;
+            if (has_reconverged || first.frame->depth < steering.depth) steering = {};
         }
     }
 
-    void on_guard(const Moment& moment) override { steer(moment, *moment.instruction().guard); }
+    void on_guard(const WarpEvent& event) override { steer(event, *event.instruction().guard); }
 
-    void on_entry(const Moment& moment) override {
-        const engine::Frame& frame = *moment.frame;
-        warp(moment).registers.clear_frame(frame.depth, moment.active);
-        pass(moment, *frame.caller, frame.call->instruction->sources, frame, frame.routine->function->parameters);
+    void on_entry(const WarpEvent& event) override {
+        const engine::Frame& frame = *event.frame;
+        warp(event).registers.clear_frame(frame.depth, event.active);
+        pass(event, *frame.caller, frame.call->instruction->sources, frame, frame.routine->function->parameters);
     }
 
-    void on_instruction(const Moment& moment) override {
-        const ir::Instruction& instruction = moment.instruction();
-        const engine::Frame& frame = *moment.frame;
+    void on_instruction(const WarpEvent& event) override {
+        const ir::Instruction& instruction = event.instruction();
+        const engine::Frame& frame = *event.frame;
         switch (instruction.operation()) {
             case Operation::Return:
                 if (frame.caller != nullptr)
-                    pass(moment, frame, frame.routine->function->results, *frame.caller,
+                    pass(event, frame, frame.routine->function->results, *frame.caller,
                          frame.call->instruction->results);
                 return;
-            case Operation::IndexedBranch: return steer(moment, instruction.sources[0]);
+            case Operation::IndexedBranch: return steer(event, instruction.sources[0]);
             case Operation::Barrier:
-                if (!instruction.results.empty()) voters_.push_back(moment);
+                if (!instruction.results.empty()) voters_.push_back(event);
                 return;
-            case Operation::Call:
-                return instruction.callee.kind == ir::Callee::Kind::Library ? compute(moment) : void();
-            case Operation::Load: return instruction.space == Space::Parameter ? compute(moment) : void();
+            case Operation::Call: return instruction.callee.kind == ir::Callee::Kind::Library ? compute(event) : void();
+            case Operation::Load: return instruction.space == Space::Parameter ? compute(event) : void();
             case Operation::Compute:
             case Operation::ConvertAddress:
-            case Operation::TestAddress: return compute(moment);
+            case Operation::TestAddress: return compute(event);
             default: return;
         }
     }
 
     void on_barrier_complete(u32 /*barrier*/, u32 /*waiting_warps*/) override { vote(std::exchange(voters_, {})); }
 
-    void on_collective(std::span<const Moment> parts) override {
+    void on_collective(std::span<const WarpEvent> parts) override {
         const ir::Instruction& instruction = parts[0].instruction();
         if (isa::flow_of(*instruction.form, instruction.modifiers).kind != isa::Flow::Kind::Shuffles)
             return vote(parts);
         std::array<Tag, kWarpSize + 1> offered;
-        for (const Moment& part : parts) {
+        for (const WarpEvent& part : parts) {
             for (const unsigned lane : isa::Lanes(part.active))
                 offered[lane] = tag(part, part.instruction().sources[0], lane);
         }
         const std::array<u8, kWarpSize> sources = shuffle_sources(parts);
-        for (const Moment& part : parts) {
+        for (const WarpEvent& part : parts) {
             for (const unsigned lane : isa::Lanes(part.active)) {
                 const Tag given = offered[sources[lane]];
                 set_results(part, lane, {given.cause != 0 ? given.cause : cause_of(part, lane, 1), given.type});
@@ -124,12 +124,12 @@ public:
         }
     }
 
-    void on_access(const Moment& moment, Space space, const device::WarpAccess& access) override {
+    void on_access(const WarpEvent& event, Space space, const device::WarpAccess& access) override {
         for (const unsigned lane : isa::Lanes(access.mask)) {
             const Address address = access.addresses[lane];
             if (space == Space::Local) {
-                auto& local = warp(moment).local;
-                transfer(moment, lane, 0, nullptr,
+                auto& local = warp(event).local;
+                transfer(event, lane, 0, nullptr,
                          [&](u32 byte) -> Tag& { return local[local_key(address + byte, lane)]; });
                 continue;
             }
@@ -140,7 +140,7 @@ public:
                              : space == Space::Global && allocation_ ? allocation_->size
                                                                      : 0;
             if (address - begin >= size || access.width > size - (address - begin)) {
-                set_results(moment, lane, {cause_of(moment, lane)});
+                set_results(event, lane, {cause_of(event, lane)});
                 continue;
             }
             TaggedBytes& tags = space == Space::Shared ? shared_ : lineage_.allocations_[begin];
@@ -148,7 +148,7 @@ public:
             if (access.style != device::AccessStyle::Load) tags.bytes.resize(size);
             Tag unwritten;
             transfer(
-                moment, lane, races ? lineage_.cause_at(Cause::Kind::Race, moment) : 0, &tags.scatter,
+                event, lane, races ? lineage_.cause_at(Cause::Kind::Race, event) : 0, &tags.scatter,
                 [&](u32 byte) -> Tag& { return tags.bytes.empty() ? unwritten : tags.bytes[address - begin + byte]; });
         }
     }
@@ -158,7 +158,7 @@ private:
     struct Steering {
         u16 cause = 0;
         u32 depth = 0;
-        std::optional<u32> rejoin;
+        std::optional<u32> reconvergence;
     };
 
     struct Warp {
@@ -167,7 +167,7 @@ private:
         std::array<Steering, kWarpSize> steering;
     };
 
-    Warp& warp(const Moment& moment) { return warps_[moment.warp.warp]; }
+    Warp& warp(const WarpEvent& event) { return warps_[event.warp.warp]; }
     u64 shared_end() const {
         return block_.program().kernel.dynamic_shared_address + block_.launch().dynamic_shared_bytes;
     }
@@ -179,28 +179,28 @@ private:
         return false;
     }
 
-    Tag tag(const Moment& moment, const ir::Operand& operand, unsigned lane) {
-        if (tells_of_the_machine(operand)) return {lineage_.cause_at(Cause::Kind::Machine, moment)};
-        return warp(moment).registers.get(moment.frame->depth, operand, lane);
+    Tag tag(const WarpEvent& event, const ir::Operand& operand, unsigned lane) {
+        if (tells_of_the_machine(operand)) return {lineage_.cause_at(Cause::Kind::Machine, event)};
+        return warp(event).registers.get(event.frame->depth, operand, lane);
     }
 
     /// Of whether the lane runs the instruction at all, or else of one of its sources in a range.
-    u16 cause_of(const Moment& moment, unsigned lane, std::size_t from = 0, std::size_t to = SIZE_MAX) {
-        const ir::Instruction& instruction = moment.instruction();
-        u16 cause = warp(moment).steering[lane].cause;
-        if (cause == 0 && instruction.guard) cause = tag(moment, *instruction.guard, lane).cause;
+    u16 cause_of(const WarpEvent& event, unsigned lane, std::size_t from = 0, std::size_t to = SIZE_MAX) {
+        const ir::Instruction& instruction = event.instruction();
+        u16 cause = warp(event).steering[lane].cause;
+        if (cause == 0 && instruction.guard) cause = tag(event, *instruction.guard, lane).cause;
         for (std::size_t i = from; cause == 0 && i < std::min(to, instruction.sources.size()); ++i)
-            cause = tag(moment, instruction.sources[i], lane).cause;
+            cause = tag(event, instruction.sources[i], lane).cause;
         return cause;
     }
 
-    void set_results(const Moment& moment, unsigned lane, Tag value) {
-        for (const ir::Operand& result : moment.instruction().results)
-            warp(moment).registers.set(moment.frame->depth, result, lane, value);
+    void set_results(const WarpEvent& event, unsigned lane, Tag value) {
+        for (const ir::Operand& result : event.instruction().results)
+            warp(event).registers.set(event.frame->depth, result, lane, value);
     }
 
-    void compute(const Moment& moment) {
-        const ir::Instruction& instruction = moment.instruction();
+    void compute(const WarpEvent& event) {
+        const ir::Instruction& instruction = event.instruction();
         if (instruction.results.empty()) return;
         const isa::Flow flow = isa::flow_of(*instruction.form, instruction.modifiers);
         const bool is_call = instruction.operation() == Operation::Call;
@@ -209,51 +209,51 @@ private:
                                     : element_type(is_call ? instruction.callee.library->results[0]
                                                            : instruction.modifiers.first_type);
         const bool selects = flow.kind == isa::Flow::Kind::Selects;
-        for (const unsigned lane : isa::Lanes(moment.active)) {
-            Tag result{cause_of(moment, lane, selects ? 2 : 0), own};
-            if (instruction.form->reads_mask) result.cause = lineage_.cause_at(Cause::Kind::Machine, moment);
+        for (const unsigned lane : isa::Lanes(event.active)) {
+            Tag result{cause_of(event, lane, selects ? 2 : 0), own};
+            if (instruction.form->reads_mask) result.cause = lineage_.cause_at(Cause::Kind::Machine, event);
             if (selects || instruction.form->syntax == "mov") {
-                Tag moved = tag(moment, instruction.sources[selects && moment.value(2, lane) == 0 ? 1 : 0], lane);
+                Tag moved = tag(event, instruction.sources[selects && event.value(2, lane) == 0 ? 1 : 0], lane);
                 for (std::size_t i = 1; !selects && i < instruction.sources.size(); ++i)
-                    moved = joined(moved, tag(moment, instruction.sources[i], lane));
+                    moved = joined(moved, tag(event, instruction.sources[i], lane));
                 result = {result.cause != 0 ? result.cause : moved.cause, is_float(own) ? own : moved.type};
             }
-            set_results(moment, lane, result);
+            set_results(event, lane, result);
         }
     }
 
-    void vote(std::span<const Moment> parts) {
+    void vote(std::span<const WarpEvent> parts) {
         u16 cause = 0;
-        for (const Moment& part : parts) {
+        for (const WarpEvent& part : parts) {
             for (const unsigned lane : isa::Lanes(part.active)) cause = cause != 0 ? cause : cause_of(part, lane);
         }
-        for (const Moment& part : parts) {
+        for (const WarpEvent& part : parts) {
             for (const unsigned lane : isa::Lanes(part.active)) set_results(part, lane, {cause});
         }
     }
 
     /// What a lane leaves alone depends on the choice as much as what it writes.
-    void steer(const Moment& moment, const ir::Operand& choice) {
-        const ir::Instruction& instruction = moment.instruction();
+    void steer(const WarpEvent& event, const ir::Operand& choice) {
+        const ir::Instruction& instruction = event.instruction();
         const bool branches = !instruction.targets.empty() || instruction.operation() == Operation::Return ||
                               instruction.operation() == Operation::Exit;
-        for (const unsigned lane : isa::Lanes(moment.active)) {
-            const u16 cause = tag(moment, choice, lane).cause;
-            if (cause == 0 || warp(moment).steering[lane].cause != 0) continue;
+        for (const unsigned lane : isa::Lanes(event.active)) {
+            const u16 cause = tag(event, choice, lane).cause;
+            if (cause == 0 || warp(event).steering[lane].cause != 0) continue;
             const auto colour = [&](const std::vector<ir::Operand>& operands) {
                 for (const ir::Operand& operand : operands)
-                    warp(moment).registers.set(moment.frame->depth, operand, lane,
-                                               {cause, tag(moment, operand, lane).type});
+                    warp(event).registers.set(event.frame->depth, operand, lane,
+                                              {cause, tag(event, operand, lane).type});
             };
             if (!branches) {
                 colour(instruction.results);
                 continue;
             }
-            const BranchRegion& region = regions_.try_emplace(moment.at(), lineage_.facts_, moment.at()).first->second;
-            warp(moment).steering[lane] = {cause, moment.frame->depth,
-                                           region.may_leave ? std::nullopt : instruction.rejoin};
+            const BranchRegion& region = regions_.try_emplace(event.at(), lineage_.facts_, event.at()).first->second;
+            warp(event).steering[lane] = {cause, event.frame->depth,
+                                          region.may_leave ? std::nullopt : instruction.reconvergence};
             colour(region.registers);
-            if (lane != isa::first_lane(moment.active)) continue;
+            if (lane != isa::first_lane(event.active)) continue;
             for (const ir::Array* array : region.shared_arrays) {
                 shared_.bytes.resize(shared_end());
                 const u64 end = array->size == 0 ? shared_end() : array->address + array->size;
@@ -264,12 +264,12 @@ private:
 
     /// One lane's load, store or atomic. `byte_at` gives the tag of each byte that it touches.
     template <class ByteAt>
-    void transfer(const Moment& moment, unsigned lane, u16 race, u16* scatter, ByteAt byte_at) {
-        const ir::Instruction& access = moment.instruction();
+    void transfer(const WarpEvent& event, unsigned lane, u16 race, u16* scatter, ByteAt byte_at) {
+        const ir::Instruction& access = event.instruction();
         const Operation operation = access.operation();
         const isa::Type type = operation == Operation::Load ? access.results[0].type : access.sources[1].type;
         const u32 bytes = isa::bytes_of(type);
-        const u16 placing = cause_of(moment, lane, 0, 1);
+        const u16 placing = cause_of(event, lane, 0, 1);
         const u16 elsewhere = scatter != nullptr ? *scatter : 0;
         if (operation != Operation::Load && scatter != nullptr && placing != 0) *scatter = placing;
         const auto first_of = [](std::initializer_list<u16> causes) {
@@ -283,33 +283,32 @@ private:
             if (operation == Operation::Load) {
                 const Tag value{first_of({race, placing, held.cause}),
                                 is_float(element_type(type)) ? element_type(type) : held.type};
-                warp(moment).registers.set(moment.frame->depth, access.results[element], lane, value);
+                warp(event).registers.set(event.frame->depth, access.results[element], lane, value);
                 continue;
             }
-            const Tag value = tag(moment, access.sources[1 + element], lane);
+            const Tag value = tag(event, access.sources[1 + element], lane);
             Tag stored{first_of({race, placing, value.cause}), type_in_memory(type, value.type)};
             if (operation == Operation::Atomic) {
                 const bool replaces = access.form->syntax.ends_with(".exch") || access.form->syntax.ends_with(".cas");
-                const u16 order = lineage_.cause_at(Cause::Kind::AtomicResult, moment);
+                const u16 order = lineage_.cause_at(Cause::Kind::AtomicResult, event);
                 const u16 own = replaces              ? order
-                                : isa::is_float(type) ? lineage_.cause_at(Cause::Kind::FloatAtomic, moment)
+                                : isa::is_float(type) ? lineage_.cause_at(Cause::Kind::FloatAtomic, event)
                                                       : 0;
                 stored.cause = first_of({stored.cause, own, held.cause});
                 if (element < access.results.size())
-                    warp(moment).registers.set(moment.frame->depth, access.results[element], lane,
-                                               {order, stored.type});
+                    warp(event).registers.set(event.frame->depth, access.results[element], lane, {order, stored.type});
             }
             for (u32 byte = 0; byte < bytes; ++byte) byte_at(element * bytes + byte) = stored;
         }
     }
 
-    void pass(const Moment& moment, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
+    void pass(const WarpEvent& event, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
               const engine::Frame& to_frame, const std::vector<ir::Operand>& to) {
-        Warp& own = warp(moment);
+        Warp& own = warp(event);
         for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
             const FrameBytes source = frame_bytes(from_frame, from[i]);
             const FrameBytes target = frame_bytes(to_frame, to[i]);
-            for (const unsigned lane : isa::Lanes(moment.active)) {
+            for (const unsigned lane : isa::Lanes(event.active)) {
                 const auto tag_at = [&](u64 byte) {
                     return source.size == 0 ? own.registers.get(from_frame.depth, from[i], lane)
                                             : own.local[local_key(source.address + byte, lane)];
@@ -325,7 +324,7 @@ private:
     engine::Block& block_;
     std::vector<Warp> warps_;
     TaggedBytes shared_;
-    std::vector<Moment> voters_;
+    std::vector<WarpEvent> voters_;
     std::map<engine::CodePoint, BranchRegion> regions_;
     std::shared_ptr<const memory::Allocation> allocation_;
 };
@@ -339,8 +338,8 @@ engine::Observer& Lineage::add_observer(engine::Block& block) {
     return *listeners_.emplace_back(std::make_unique<Listener>(*this, block));
 }
 
-u16 Lineage::cause_at(Cause::Kind kind, const Moment& moment) {
-    const u32 line = facts_.lines.line(moment);
+u16 Lineage::cause_at(Cause::Kind kind, const WarpEvent& event) {
+    const u32 line = facts_.lines.line(event);
     auto known =
         std::ranges::find_if(causes_, [&](const Cause& cause) { return cause.kind == kind && cause.line == line; });
     if (known == causes_.end())

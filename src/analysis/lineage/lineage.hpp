@@ -54,7 +54,7 @@ public:
 private:
     class Listener;
 
-    u16 cause_at(Cause::Kind kind, const engine::Moment& moment);
+    u16 cause_at(Cause::Kind kind, const engine::WarpEvent& event);
 
     const KernelFacts& facts_;
     const memory::AddressSpace& memory_;

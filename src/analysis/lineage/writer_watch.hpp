@@ -18,14 +18,14 @@ public:
     engine::Observer& add_observer(engine::Block& /*block*/) override { return *this; }
 
 private:
-    void on_access(const engine::Moment& moment, ir::Space space, const device::WarpAccess& access) override {
+    void on_access(const engine::WarpEvent& event, ir::Space space, const device::WarpAccess& access) override {
         if (space != ir::Space::Global || access.style == device::AccessStyle::Load) return;
         for (const unsigned lane : isa::Lanes(access.mask)) {
             const Address address = access.addresses[lane];
             for (auto at = watched_.lower_bound(address); at != watched_.end() && at->first - address < access.width;
                  ++at) {
-                *at->second = {engine::position_in(grid_, moment.warp.block),
-                               engine::position_in(block_, moment.thread(lane)), lines_.lines()[lines_.line(moment)]};
+                *at->second = {engine::position_in(grid_, event.warp.block),
+                               engine::position_in(block_, event.thread(lane)), lines_.lines()[lines_.line(event)]};
             }
         }
     }

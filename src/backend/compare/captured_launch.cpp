@@ -1,5 +1,7 @@
 #include "backend/compare/captured_launch.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "support/failure.hpp"
@@ -72,7 +74,7 @@ device::Description describe_gpu(const GpuFacts& gpu) {
         const auto found = gpu.attributes.find(attribute);
         if (found == gpu.attributes.end() || found->second < least || found->second > most) {
             throw Failure(Failure::Kind::Unsupported,
-                          concat("the GPU's ", attribute, " is not from ", least, " to ", most));
+                          fmt::format("the GPU's {} is not from {} to {}", attribute, least, most));
         }
         field = static_cast<u32>(found->second);
     });

@@ -1,14 +1,15 @@
 #include "backend/compare/comparer.hpp"
 
+#include <fmt/core.h>
+
 #include <cstring>
 
 #include "analysis/check/checker.hpp"
 #include "analysis/lineage/writer_watch.hpp"
 #include "backend/compare/differences.hpp"
-#include "backend/explain.hpp"
+#include "backend/sim/explain.hpp"
 #include "device/launch_limits.hpp"
 #include "support/failure.hpp"
-#include "support/text.hpp"
 
 namespace simt::backend {
 namespace {
@@ -37,7 +38,7 @@ void require_launchable(const CapturedLaunch& captured, const Kernel::Attributes
         device::launch_refusal(device, limits, {captured.grid, captured.block, captured.dynamic_shared_bytes});
     if (captured.parameters.size() != kernel.parameter_bytes) refusal = "its arguments do not fit its parameters";
     if (refusal)
-        throw Failure(Failure::Kind::Usage, concat("kernel ", captured.name, " cannot be launched: ", *refusal));
+        throw Failure(Failure::Kind::Usage, fmt::format("kernel {} cannot be launched: {}", captured.name, *refusal));
 }
 
 std::string ending(const std::string& error) { return error.empty() ? "ran to its end" : "ended with " + error; }
@@ -68,7 +69,7 @@ void Comparer::run_and_judge(const CapturedLaunch& captured, const CompareReques
     require_launchable(captured, kernel->attributes(), mirror_->description());
     for (const ir::Function& function : kernel->program()->kernel.functions) {
         if (std::ranges::any_of(function.instructions,
-                                [](const auto& each) { return each.service() >= isa::Service::Allocate; }))
+                                [](const auto& each) { return each.builtin() >= isa::Builtin::Allocate; }))
             throw Failure(Failure::Kind::Unsupported, "it uses the device heap, whose addresses are the GPU's own");
     }
     const engine::Launch launch{kernel->program(), captured.grid, captured.block, captured.dynamic_shared_bytes,
@@ -80,11 +81,11 @@ void Comparer::run_and_judge(const CapturedLaunch& captured, const CompareReques
 
     if (error != captured.error) {
         comparison.verdict = Verdict::Different;
-        comparison.reason = concat("on the simulator it ", ending(comparison.simulator_error), "; on the GPU it ",
-                                   ending(comparison.gpu_error));
+        comparison.reason = fmt::format("on the simulator it {}; on the GPU it {}", ending(comparison.simulator_error),
+                                        ending(comparison.gpu_error));
     } else if (error != DeviceError::None) {
         comparison.reason =
-            concat("on both sides it ", ending(comparison.gpu_error), ", which takes a GPU's memory with it");
+            fmt::format("on both sides it {}, which takes a GPU's memory with it", ending(comparison.gpu_error));
     } else {
         comparison.verdict = Verdict::Identical;
         bool differs = false;
@@ -153,11 +154,13 @@ std::optional<Finding> gpu_finding(DeviceError error, const std::string& kernel)
     const FindingKind kind = error == DeviceError::MisalignedAddress ? FindingKind::Misaligned
                              : error == DeviceError::Deadlock        ? FindingKind::Deadlock
                                                                      : FindingKind::InvalidPointer;
-    return Finding{.kind = kind,
-                   .message = concat("kernel ", kernel, " ended with ", error_name(error), " on the GPU\n",
-                                     "a GPU does not say where: run `simt check` to find the line"),
-                   .kernel = kernel,
-                   .ended_launch = true};
+    return Finding{
+        .kind = kind,
+        .message = fmt::format(
+            "kernel {} ended with {} on the GPU\na GPU does not say where: run `simt check` to find the line", kernel,
+            error_name(error)),
+        .kernel = kernel,
+        .ended_launch = true};
 }
 
 }  // namespace simt::backend

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/compare/mirror.hpp"
-#include "support/compare_request.hpp"
+#include "results/compare_request.hpp"
 
 namespace simt::backend {
 

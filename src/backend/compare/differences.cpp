@@ -1,5 +1,7 @@
 #include "backend/compare/differences.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include "backend/compare/elements.hpp"
@@ -109,7 +111,7 @@ std::vector<Difference> find_differences(const CapturedBuffer& buffer, const std
         if (group.count++ == 0) {
             group = {
                 .verdict = verdict,
-                .buffer = buffer.name.empty() ? concat("allocation ", buffer.number) : demangle(buffer.name),
+                .buffer = buffer.name.empty() ? fmt::format("allocation {}", buffer.number) : demangle(buffer.name),
                 .address = buffer.address,
                 .buffer_bytes = size,
                 .type = type,

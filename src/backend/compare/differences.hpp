@@ -2,7 +2,7 @@
 
 #include "analysis/lineage/lineage.hpp"
 #include "backend/compare/captured_launch.hpp"
-#include "support/compare_request.hpp"
+#include "results/compare_request.hpp"
 
 namespace simt::backend {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <future>
 
-#include "ir/declarations.hpp"
+#include "ir/lower/declarations.hpp"
 #include "ptx/parser.hpp"
 #include "support/failure.hpp"
 #include "support/thread.hpp"

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "backend/compare/captured_launch.hpp"
-#include "backend/simulated_module.hpp"
-#include "backend/simulator.hpp"
-#include "engine/scheduler.hpp"
+#include "backend/sim/simulated_module.hpp"
+#include "backend/sim/simulator.hpp"
+#include "engine/schedule/scheduler.hpp"
 
 namespace simt::backend {
 

@@ -1,6 +1,7 @@
 #include "backend/recording/large_files.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,7 +10,6 @@
 #include <random>
 
 #include "support/failure.hpp"
-#include "support/text.hpp"
 
 namespace simt::backend::recording {
 namespace {
@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void fail(const char* verb, const std::string& path,
                        const std::string& cause = std::generic_category().message(errno)) {
-    throw Failure(Failure::Kind::System, concat("cannot ", verb, " '", path, "': ", cause));
+    throw Failure(Failure::Kind::System, fmt::format("cannot {} '{}': {}", verb, path, cause));
 }
 
 }  // namespace
@@ -47,7 +47,7 @@ NewFile::NewFile(std::string path) : path_(std::move(path)) {
     } else {
         const fs::path resolved = fs::canonical(path_, ignored);
         target_ = resolved.empty() ? path_ : resolved.string();
-        temporary_ = fs::path(target_).parent_path() / concat(".simt-", getpid(), '-', std::random_device()(), ".tmp");
+        temporary_ = fs::path(target_).parent_path() / fmt::format(".simt-{}-{}.tmp", getpid(), std::random_device()());
         file_ = std::fopen(temporary_.c_str(), "wxe");
     }
     if (file_ == nullptr) fail("write", path_);

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <nlohmann/json.hpp>
 
-#include "support/compare_request.hpp"
+#include "results/compare_request.hpp"
 #include "support/failure.hpp"
 
 namespace simt::backend::recording {

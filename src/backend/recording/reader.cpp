@@ -1,9 +1,10 @@
 #include "backend/recording/reader.hpp"
 
+#include <fmt/core.h>
+
 #include <cstring>
 
 #include "support/failure.hpp"
-#include "support/text.hpp"
 
 namespace simt::backend::recording {
 
@@ -37,8 +38,8 @@ std::string_view Reader::checked_records() const {
     u32 version = 0;
     std::memcpy(&version, bytes.data() + kMagic.size(), sizeof version);
     if (version > kVersion) {
-        refuse(concat("has format version ", version, ", and this simt reads up to version ", kVersion,
-                      "\n  replay it with a newer simt"));
+        refuse(fmt::format("has format version {}, and this simt reads up to version {}\n  replay it with a newer simt",
+                           version, kVersion));
     }
     const std::string_view body = bytes.substr(0, bytes.size() - sizeof(RecordHeader));
 #ifndef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION  // No mutation would get past the checksum.
@@ -56,13 +57,13 @@ CapturedLaunch Reader::decode(const Record& record, LaunchDecoder::Memory memory
     record.unpack(text.data());
     return decoder_.decode(text, memory);
 } catch (const Damage& damage) {
-    refuse(concat("is damaged: ", damage.what()));
+    refuse(fmt::format("is damaged: {}", damage.what()));
 } catch (const std::bad_alloc&) {
     refuse("holds a launch that needs more memory than this machine has");
 }
 
 void Reader::refuse(const std::string& reason) const {
-    throw Failure(Failure::Kind::Usage, concat("'", path_, "' ", reason));
+    throw Failure(Failure::Kind::Usage, fmt::format("'{}' {}", path_, reason));
 }
 
 std::vector<Content> Reader::pieces_of(const Content& content) const {

@@ -1,16 +1,15 @@
 #include "backend/recording/writer.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
-#include <iomanip>
 
 #include "backend/recording/large_files.hpp"
 #include "backend/recording/launch_text.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
 
 namespace simt::backend::recording {
 namespace {
@@ -19,8 +18,7 @@ constexpr std::size_t kMostUnwrittenBytes = 8 << 20;
 
 /// Names sort in the order in which the processes began.
 std::string part_name() {
-    return concat(std::setw(20), std::setfill('0'), std::chrono::steady_clock::now().time_since_epoch().count(), '-',
-                  getpid());
+    return fmt::format("{:020}-{}", std::chrono::steady_clock::now().time_since_epoch().count(), getpid());
 }
 
 }  // namespace

@@ -1,0 +1,136 @@
+#include "analysis/trace/line_counter.hpp"
+
+#include <algorithm>
+
+#include "support/text.hpp"
+
+namespace simt::analysis {
+namespace {
+
+AccessKind kind_of(const device::WarpAccess& access) {
+    if (access.style == device::AccessStyle::Load) return AccessKind::Load;
+    return access.style == device::AccessStyle::Store ? AccessKind::Store : AccessKind::Atomic;
+}
+
+template <class PerKind>
+PerKind& counters_for(AccessCounters<PerKind>& counters, const device::WarpAccess& access) {
+    const AccessKind kind = kind_of(access);
+    return kind == AccessKind::Load ? counters.load : kind == AccessKind::Store ? counters.store : counters.atomic;
+}
+
+bool parts(isa::Mask some, isa::Mask all) { return some != 0 && some != all; }
+
+}  // namespace
+
+LineCounter::LineCounter(const LineTable& table, u32 first_shared_address)
+    : table_(table),
+      first_shared_address_(first_shared_address),
+      lines_(table.lines().size()),
+      visits_(table.kernel().functions.size()) {
+    for (u32 function = 0; function < visits_.size(); ++function) {
+        if (table.has_own_lines(function))
+            visits_[function].resize(table.kernel().functions[function].instructions.size());
+    }
+}
+
+void LineCounter::Visits::add_to(Counters& counters, u32 count) const {
+    counters.warp_instructions += count * warps;
+    counters.thread_instructions += count * active_lanes;
+    counters.idle_lanes += count * (existing_lanes - active_lanes);
+    counters.absent_lanes += count * (kWarpSize * warps - existing_lanes);
+}
+
+void LineCounter::on_instructions(const engine::WarpEvent& first, u32 count) {
+    const auto lanes = [](isa::Mask mask) { return mask == isa::kAllLanes ? kWarpSize : isa::count_lanes(mask); };
+    const Visits visit{count, 1, lanes(first.active), lanes(first.existing)};
+    const engine::CodePoint at = first.at();
+    if (!table_.has_own_lines(at.function)) return visit.add_to(lines_[table_.line(first)].counters, count);
+    Visits& sum = visits_[at.function][at.instruction];
+    sum = {count, sum.warps + 1, sum.active_lanes + visit.active_lanes, sum.existing_lanes + visit.existing_lanes};
+}
+
+void LineCounter::on_branch(const engine::WarpEvent& event, isa::Mask apart) {
+    if (event.instruction().is_part) return;
+    TracedLine& line = lines_[table_.line(event)];
+    ++line.counters.branches.executed;
+    if (!parts(apart, event.active)) return;
+    ++line.counters.branches.divergent;
+    if (!line.divergence || event.warp < line.divergence->warp) line.divergence = {event.active, apart, event.warp};
+}
+
+void LineCounter::on_select(const engine::WarpEvent& event, isa::Mask first_choice) {
+    if (parts(first_choice, event.active)) ++lines_[table_.line(event)].counters.divergent_selects;
+}
+
+void LineCounter::on_access(const engine::WarpEvent& event, ir::Space space, const device::WarpAccess& access) {
+    if (event.instruction().is_uncounted) return;
+    TracedLine& line = lines_[table_.line(event)];
+    if (space == ir::Space::Shared) {
+        const device::BankCost cost = device::bank_cost(access);
+        SharedCounters& counters = counters_for(line.counters.shared, access);
+        ++counters.requests;
+        counters.wavefronts += cost.wavefronts;
+        counters.conflicts += cost.conflicts;
+        sample(line, event, access, true, cost.wavefronts, cost.ideal_wavefronts);
+    } else if (space == ir::Space::Global) {
+        const device::SectorCost cost = device::sector_cost(access);
+        GlobalCounters& counters = counters_for(line.counters.global, access);
+        ++counters.requests;
+        counters.sectors += cost.sectors;
+        counters.ideal_sectors += cost.ideal_sectors;
+        sample(line, event, access, false, cost.sectors, cost.ideal_sectors);
+    }
+}
+
+void LineCounter::sample(TracedLine& line, const engine::WarpEvent& event, const device::WarpAccess& access,
+                         bool is_shared, u32 cost, u32 ideal) const {
+    const AccessKind kind = kind_of(access);
+    const auto known = std::find_if(line.accesses.begin(), line.accesses.end(), [&](const AccessSample& other) {
+        return other.is_shared == is_shared && other.kind == kind;
+    });
+    if (known != line.accesses.end() && !is_better_example(cost - ideal, event.warp, *known)) return;
+
+    AccessSample& sample = known != line.accesses.end() ? *known : line.accesses.emplace_back();
+    sample = {.is_shared = is_shared,
+              .kind = kind,
+              .width = access.width,
+              .mask = access.mask,
+              .cost = cost,
+              .ideal = ideal,
+              .lanes_per_group = is_shared ? device::lanes_per_group(access) : kWarpSize,
+              .repeats_queue = device::repeats_queue(access.style, is_shared),
+              .warp = event.warp};
+    Address lowest = ~Address{0};
+    for (const unsigned lane : isa::Lanes(access.mask)) lowest = std::min(lowest, access.addresses[lane]);
+    constexpr Address kRow = Address{device::kBanks} * device::kBankBytes;
+    const Address origin = std::min(is_shared ? first_shared_address_ : lowest, lowest) / kRow * kRow;
+    for (const unsigned lane : isa::Lanes(access.mask)) sample.offsets[lane] = access.addresses[lane] - origin;
+    if (is_shared) sample.array = shared_array_at(lowest);
+}
+
+std::string LineCounter::shared_array_at(Address address) const {
+    for (const ir::Variable& variable : table_.kernel().variables) {
+        const bool is_dynamic = variable.size == 0;
+        if (variable.space == ir::Space::Shared && address >= variable.address &&
+            (is_dynamic || address - variable.address < variable.size)) {
+            return unqualified_name(variable.name);
+        }
+    }
+    return {};
+}
+
+void LineCounter::add_to(std::vector<TracedLine>& lines) const {
+    for (std::size_t i = 0; i < lines.size(); ++i) merge(lines[i], lines_[i]);
+    for (u32 function = 0; function < visits_.size(); ++function) {
+        for (u32 first = 0; first < visits_[function].size(); ++first) {
+            const Visits& visits = visits_[function][first];
+            for (u32 i = first, left = visits.instructions; left > 0; ++i) {
+                if (table_.kernel().functions[function].instructions[i].is_part) continue;
+                visits.add_to(lines[table_.own_line({function, i})].counters, 1);
+                --left;
+            }
+        }
+    }
+}
+
+}  // namespace simt::analysis

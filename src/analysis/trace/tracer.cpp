@@ -1,0 +1,85 @@
+#include "analysis/trace/tracer.hpp"
+
+#include "analysis/trace/line_counter.hpp"
+#include "analysis/trace/warp_recorder.hpp"
+
+namespace simt::analysis {
+namespace {
+
+/// An unrolled loop can put thousands on one line.
+constexpr std::size_t kMostPtxPerLine = 200;
+
+void list_ptx(const LineTable& table, std::vector<TracedLine>& lines) {
+    const std::vector<ir::Function>& functions = table.kernel().functions;
+    for (u32 function = 0; function < functions.size(); ++function) {
+        if (!table.has_own_lines(function)) continue;
+        for (u32 i = 0; i < functions[function].instructions.size(); ++i) {
+            std::vector<std::string>& ptx = lines[table.own_line({function, i})].ptx;
+            if (ptx.size() < kMostPtxPerLine) {
+                ptx.push_back(ptx_of(functions[function].instructions[i]));
+            } else if (ptx.size() == kMostPtxPerLine) {
+                ptx.emplace_back("// and more");
+            }
+        }
+    }
+}
+
+}  // namespace
+
+class Tracer::Listener final : public LineCounter {
+public:
+    explicit Listener(Tracer& tracer)
+        : LineCounter(tracer.table_, tracer.first_shared_address_),
+          recorder(tracer.table_, tracer.request_),
+          tracer_(tracer) {}
+
+    void on_instructions(const engine::WarpEvent& first, u32 count) override {
+        LineCounter::on_instructions(first, count);
+        if (recorder.wants(first.warp)) recorder.on_instructions(first, count);
+    }
+
+    void on_branch(const engine::WarpEvent& event, isa::Mask apart) override {
+        LineCounter::on_branch(event, apart);
+        if (recorder.wants(event.warp)) recorder.on_branch(event, apart);
+    }
+
+    void on_block_finished() override {
+        if (tracer_.request_.on_progress) tracer_.request_.on_progress(++tracer_.blocks_done_);
+    }
+
+    WarpRecorder recorder;
+
+private:
+    Tracer& tracer_;
+};
+
+Tracer::Tracer(const LineTable& table, TraceRequest request, u32 first_shared_address)
+    : table_(table), request_(std::move(request)), first_shared_address_(first_shared_address) {}
+
+Tracer::~Tracer() = default;
+
+engine::Observer& Tracer::add_observer(engine::Block& /*block*/) {
+    auto listener = std::make_unique<Listener>(*this);
+    const std::scoped_lock lock(mutex_);
+    return *listeners_.emplace_back(std::move(listener));
+}
+
+LaunchTrace Tracer::finish() {
+    LaunchTrace trace{.lines = std::vector<TracedLine>(table_.lines().size()),
+                      .optimised = !table_.kernel().text->debug};
+    for (const auto& listener : listeners_) {
+        listener->add_to(trace.lines);
+        if (!trace.timeline) trace.timeline = listener->recorder.take_timeline();
+    }
+    if (request_.details) list_ptx(table_, trace.lines);
+    for (std::size_t i = 0; i < trace.lines.size(); ++i) {
+        LineCounters& counters = trace.lines[i].counters;
+        counters.file = table_.lines()[i].file;
+        counters.line = table_.lines()[i].line;
+        trace.total += counters;
+    }
+    std::erase_if(trace.lines, [](const TracedLine& line) { return line.counters.warp_instructions == 0; });
+    return trace;
+}
+
+}  // namespace simt::analysis

@@ -1,0 +1,50 @@
+#include "analysis/trace/warp_recorder.hpp"
+
+#include <algorithm>
+
+#include "ptx/parser.hpp"
+
+namespace simt::analysis {
+
+std::string ptx_of(const ir::Instruction& instruction) {
+    return instruction.text != nullptr ? ptx::to_string(*instruction.text) : "ret";
+}
+
+void WarpRecorder::on_instructions(const engine::WarpEvent& first, u32 count) {
+    WarpTimeline& timeline =
+        timelines_.try_emplace(first.warp.warp, WarpTimeline{first.warp, first.existing}).first->second;
+    const u64 kept = std::min<u64>(count, request_.most_steps - timeline.steps.size());
+    timeline.steps_left_out += count - kept;
+    engine::CodePoint at = first.at();
+    const std::vector<ir::Instruction>& instructions = first.frame->routine->function->instructions;
+    for (u64 i = 0; i < kept; ++i, ++at.instruction) {
+        while (instructions[at.instruction].is_part) ++at.instruction;
+        const isa::Mask before = timeline.steps.empty() ? first.active : timeline.steps.back().mask;
+        const u32 line = table_.has_own_lines(at.function) ? table_.own_line(at) : table_.line(first);
+        WarpStep step{table_.lines()[line], ptx_of(instructions[at.instruction]), first.active};
+        if (const isa::Mask newcomers = first.active & ~before) {
+            step.event = newcomers == first.active ? WarpStep::Event::Switch : WarpStep::Event::Reconverge;
+            step.other = newcomers == first.active ? 0 : newcomers;
+        }
+        timeline.steps.push_back(std::move(step));
+    }
+}
+
+void WarpRecorder::on_branch(const engine::WarpEvent& event, isa::Mask apart) {
+    WarpTimeline& timeline = timelines_.at(event.warp.warp);
+    if (timeline.steps_left_out > 0 || apart == 0 || apart == event.active || event.instruction().is_part) return;
+    // A branch ends its run of instructions, so it is the last step.
+    timeline.steps.back().event = WarpStep::Event::Split;
+    timeline.steps.back().other = apart;
+}
+
+std::optional<WarpTimeline> WarpRecorder::take_timeline() {
+    if (timelines_.empty()) return std::nullopt;
+    const auto splitting = std::find_if(timelines_.begin(), timelines_.end(), [](const auto& entry) {
+        return std::any_of(entry.second.steps.begin(), entry.second.steps.end(),
+                           [](const WarpStep& step) { return step.event == WarpStep::Event::Split; });
+    });
+    return std::move((splitting != timelines_.end() ? splitting : timelines_.begin())->second);
+}
+
+}  // namespace simt::analysis

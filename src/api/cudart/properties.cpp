@@ -1,0 +1,213 @@
+// The device's description, as CUDA's attributes and properties.
+#include <cstdio>
+#include <type_traits>
+
+#include "api/cudart/removed.hpp"
+#include "runtime/entry.hpp"
+
+using namespace simt;
+using namespace simt::runtime;
+
+namespace {
+
+std::string key_in_device_file(cudaDeviceAttr attribute) {
+    switch (attribute) {
+#define SIMT_DEVICE_ATTRIBUTE(name, value) \
+    case value:                            \
+        return #name;
+#include "simt_compat/device_attributes.def"
+#undef SIMT_DEVICE_ATTRIBUTE
+        default: return "Reserved" + std::to_string(attribute);  // The driver answers some that have no name.
+    }
+}
+
+s64 attribute_value(const device::Description& device, cudaDeviceAttr attribute) {
+    switch (attribute) {
+        case cudaDevAttrComputeCapabilityMajor: return device.compute_major;
+        case cudaDevAttrComputeCapabilityMinor: return device.compute_minor;
+        case cudaDevAttrMultiProcessorCount: return device.sm_count;
+        case cudaDevAttrClockRate: return device.clock_khz;
+        case cudaDevAttrTotalConstantMemory: return device.constant_memory_bytes;
+        case cudaDevAttrWarpSize: return kWarpSize;
+        case cudaDevAttrMaxBlocksPerMultiprocessor: return device.sm.blocks;
+        case cudaDevAttrMaxThreadsPerMultiProcessor: return s64{device.sm.warps} * kWarpSize;
+        case cudaDevAttrMaxRegistersPerMultiprocessor: return device.sm.registers;
+        case cudaDevAttrMaxSharedMemoryPerMultiprocessor: return device.sm.shared_bytes;
+        case cudaDevAttrMaxThreadsPerBlock: return device.max_threads_per_block;
+        case cudaDevAttrMaxBlockDimX: return device.max_block.x;
+        case cudaDevAttrMaxBlockDimY: return device.max_block.y;
+        case cudaDevAttrMaxBlockDimZ: return device.max_block.z;
+        case cudaDevAttrMaxGridDimX: return device.max_grid.x;
+        case cudaDevAttrMaxGridDimY: return device.max_grid.y;
+        case cudaDevAttrMaxGridDimZ: return device.max_grid.z;
+        case cudaDevAttrMaxRegistersPerBlock: return device.max_registers_per_block;
+        case cudaDevAttrMaxSharedMemoryPerBlock: return device.shared_bytes_per_block;
+        case cudaDevAttrMaxSharedMemoryPerBlockOptin: return device.shared_bytes_per_block_opt_in;
+        case cudaDevAttrReservedSharedMemoryPerBlock: return device.reserved_shared_bytes_per_block;
+        default: break;
+    }
+    const auto found = device.attributes.find(key_in_device_file(attribute));
+    require(found != device.attributes.end());
+    return found->second;
+}
+
+template <class Properties>
+void fill_properties(const device::Description& device, Properties& p) {
+    // A number takes one attribute, an array one for each element.
+    const auto set = [&]<class Field>(Field& field, auto... attributes) {
+        using Number = std::remove_extent_t<Field>;
+        static_assert(sizeof(Field) == sizeof...(attributes) * sizeof(Number));
+        auto* next = reinterpret_cast<Number*>(&field);
+        ((*next++ = static_cast<Number>(attribute_value(device, attributes))), ...);
+    };
+    p = {};
+    device.name.copy(p.name, sizeof p.name - 1);
+    ("simt " + device.id).copy(p.uuid.bytes, sizeof p.uuid.bytes);
+    p.totalGlobalMem = device.global_memory_bytes;
+    set(p.sharedMemPerBlock, cudaDevAttrMaxSharedMemoryPerBlock);
+    set(p.regsPerBlock, cudaDevAttrMaxRegistersPerBlock);
+    set(p.warpSize, cudaDevAttrWarpSize);
+    set(p.memPitch, cudaDevAttrMaxPitch);
+    set(p.maxThreadsPerBlock, cudaDevAttrMaxThreadsPerBlock);
+    set(p.maxThreadsDim, cudaDevAttrMaxBlockDimX, cudaDevAttrMaxBlockDimY, cudaDevAttrMaxBlockDimZ);
+    set(p.maxGridSize, cudaDevAttrMaxGridDimX, cudaDevAttrMaxGridDimY, cudaDevAttrMaxGridDimZ);
+    set(p.totalConstMem, cudaDevAttrTotalConstantMemory);
+    set(p.major, cudaDevAttrComputeCapabilityMajor);
+    set(p.minor, cudaDevAttrComputeCapabilityMinor);
+    set(p.textureAlignment, cudaDevAttrTextureAlignment);
+    set(p.texturePitchAlignment, cudaDevAttrTexturePitchAlignment);
+    set(p.multiProcessorCount, cudaDevAttrMultiProcessorCount);
+    set(p.integrated, cudaDevAttrIntegrated);
+    set(p.canMapHostMemory, cudaDevAttrCanMapHostMemory);
+    set(p.maxTexture1D, cudaDevAttrMaxTexture1DWidth);
+    set(p.maxTexture1DMipmap, cudaDevAttrMaxTexture1DMipmappedWidth);
+    set(p.maxTexture2D, cudaDevAttrMaxTexture2DWidth, cudaDevAttrMaxTexture2DHeight);
+    set(p.maxTexture2DMipmap, cudaDevAttrMaxTexture2DMipmappedWidth, cudaDevAttrMaxTexture2DMipmappedHeight);
+    set(p.maxTexture2DLinear, cudaDevAttrMaxTexture2DLinearWidth, cudaDevAttrMaxTexture2DLinearHeight,
+        cudaDevAttrMaxTexture2DLinearPitch);
+    set(p.maxTexture2DGather, cudaDevAttrMaxTexture2DGatherWidth, cudaDevAttrMaxTexture2DGatherHeight);
+    set(p.maxTexture3D, cudaDevAttrMaxTexture3DWidth, cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth);
+    set(p.maxTexture3DAlt, cudaDevAttrMaxTexture3DWidthAlt, cudaDevAttrMaxTexture3DHeightAlt,
+        cudaDevAttrMaxTexture3DDepthAlt);
+    set(p.maxTextureCubemap, cudaDevAttrMaxTextureCubemapWidth);
+    set(p.maxTexture1DLayered, cudaDevAttrMaxTexture1DLayeredWidth, cudaDevAttrMaxTexture1DLayeredLayers);
+    set(p.maxTexture2DLayered, cudaDevAttrMaxTexture2DLayeredWidth, cudaDevAttrMaxTexture2DLayeredHeight,
+        cudaDevAttrMaxTexture2DLayeredLayers);
+    set(p.maxTextureCubemapLayered, cudaDevAttrMaxTextureCubemapLayeredWidth,
+        cudaDevAttrMaxTextureCubemapLayeredLayers);
+    set(p.maxSurface1D, cudaDevAttrMaxSurface1DWidth);
+    set(p.maxSurface2D, cudaDevAttrMaxSurface2DWidth, cudaDevAttrMaxSurface2DHeight);
+    set(p.maxSurface3D, cudaDevAttrMaxSurface3DWidth, cudaDevAttrMaxSurface3DHeight, cudaDevAttrMaxSurface3DDepth);
+    set(p.maxSurface1DLayered, cudaDevAttrMaxSurface1DLayeredWidth, cudaDevAttrMaxSurface1DLayeredLayers);
+    set(p.maxSurface2DLayered, cudaDevAttrMaxSurface2DLayeredWidth, cudaDevAttrMaxSurface2DLayeredHeight,
+        cudaDevAttrMaxSurface2DLayeredLayers);
+    set(p.maxSurfaceCubemap, cudaDevAttrMaxSurfaceCubemapWidth);
+    set(p.maxSurfaceCubemapLayered, cudaDevAttrMaxSurfaceCubemapLayeredWidth,
+        cudaDevAttrMaxSurfaceCubemapLayeredLayers);
+    set(p.surfaceAlignment, cudaDevAttrSurfaceAlignment);
+    set(p.concurrentKernels, cudaDevAttrConcurrentKernels);
+    set(p.ECCEnabled, cudaDevAttrEccEnabled);
+    set(p.pciBusID, cudaDevAttrPciBusId);
+    set(p.pciDeviceID, cudaDevAttrPciDeviceId);
+    set(p.pciDomainID, cudaDevAttrPciDomainId);
+    set(p.tccDriver, cudaDevAttrTccDriver);
+    set(p.asyncEngineCount, cudaDevAttrAsyncEngineCount);
+    set(p.unifiedAddressing, cudaDevAttrUnifiedAddressing);
+    set(p.memoryBusWidth, cudaDevAttrGlobalMemoryBusWidth);
+    set(p.l2CacheSize, cudaDevAttrL2CacheSize);
+    set(p.persistingL2CacheMaxSize, cudaDevAttrMaxPersistingL2CacheSize);
+    set(p.maxThreadsPerMultiProcessor, cudaDevAttrMaxThreadsPerMultiProcessor);
+    set(p.streamPrioritiesSupported, cudaDevAttrStreamPrioritiesSupported);
+    set(p.globalL1CacheSupported, cudaDevAttrGlobalL1CacheSupported);
+    set(p.localL1CacheSupported, cudaDevAttrLocalL1CacheSupported);
+    set(p.sharedMemPerMultiprocessor, cudaDevAttrMaxSharedMemoryPerMultiprocessor);
+    set(p.regsPerMultiprocessor, cudaDevAttrMaxRegistersPerMultiprocessor);
+    set(p.managedMemory, cudaDevAttrManagedMemory);
+    set(p.isMultiGpuBoard, cudaDevAttrIsMultiGpuBoard);
+    set(p.multiGpuBoardGroupID, cudaDevAttrMultiGpuBoardGroupID);
+    set(p.hostNativeAtomicSupported, cudaDevAttrHostNativeAtomicSupported);
+    set(p.pageableMemoryAccess, cudaDevAttrPageableMemoryAccess);
+    set(p.concurrentManagedAccess, cudaDevAttrConcurrentManagedAccess);
+    set(p.computePreemptionSupported, cudaDevAttrComputePreemptionSupported);
+    set(p.canUseHostPointerForRegisteredMem, cudaDevAttrCanUseHostPointerForRegisteredMem);
+    set(p.cooperativeLaunch, cudaDevAttrCooperativeLaunch);
+    set(p.sharedMemPerBlockOptin, cudaDevAttrMaxSharedMemoryPerBlockOptin);
+    set(p.pageableMemoryAccessUsesHostPageTables, cudaDevAttrPageableMemoryAccessUsesHostPageTables);
+    set(p.directManagedMemAccessFromHost, cudaDevAttrDirectManagedMemAccessFromHost);
+    set(p.maxBlocksPerMultiProcessor, cudaDevAttrMaxBlocksPerMultiprocessor);
+    set(p.accessPolicyMaxWindowSize, cudaDevAttrMaxAccessPolicyWindowSize);
+    set(p.reservedSharedMemPerBlock, cudaDevAttrReservedSharedMemoryPerBlock);
+    set(p.hostRegisterSupported, cudaDevAttrHostRegisterSupported);
+    set(p.sparseCudaArraySupported, cudaDevAttrSparseCudaArraySupported);
+    set(p.hostRegisterReadOnlySupported, cudaDevAttrHostRegisterReadOnlySupported);
+    set(p.timelineSemaphoreInteropSupported, cudaDevAttrTimelineSemaphoreInteropSupported);
+    set(p.memoryPoolsSupported, cudaDevAttrMemoryPoolsSupported);
+    set(p.gpuDirectRDMASupported, cudaDevAttrGPUDirectRDMASupported);
+    set(p.gpuDirectRDMAFlushWritesOptions, cudaDevAttrGPUDirectRDMAFlushWritesOptions);
+    set(p.gpuDirectRDMAWritesOrdering, cudaDevAttrGPUDirectRDMAWritesOrdering);
+    set(p.memoryPoolSupportedHandleTypes, cudaDevAttrMemoryPoolSupportedHandleTypes);
+    set(p.deferredMappingCudaArraySupported, cudaDevAttrDeferredMappingCudaArraySupported);
+    set(p.ipcEventSupported, cudaDevAttrIpcEventSupport);
+    set(p.clusterLaunch, cudaDevAttrClusterLaunch);
+    set(p.unifiedFunctionPointers, cudaDevAttrReserved129);
+    set(p.deviceNumaConfig, cudaDevAttrNumaConfig);
+    set(p.deviceNumaId, cudaDevAttrNumaId);
+    set(p.mpsEnabled, cudaDevAttrMpsEnabled);
+    set(p.hostNumaId, cudaDevAttrHostNumaId);
+    set(p.gpuPciDeviceID, cudaDevAttrGpuPciDeviceId);
+    set(p.gpuPciSubsystemID, cudaDevAttrGpuPciSubsystemId);
+    set(p.hostNumaMultinodeIpcSupported, cudaDevAttrHostNumaMultinodeIpcSupported);
+
+    set(p.clockRate, cudaDevAttrClockRate);
+    set(p.deviceOverlap, cudaDevAttrGpuOverlap);
+    set(p.kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout);
+    set(p.computeMode, cudaDevAttrComputeMode);
+    set(p.maxTexture1DLinear, cudaDevAttrMaxTexture1DLinearWidth);
+    set(p.memoryClockRate, cudaDevAttrMemoryClockRate);
+    set(p.singleToDoublePrecisionPerfRatio, cudaDevAttrSingleToDoublePrecisionPerfRatio);
+    set(p.cooperativeMultiDeviceLaunch, cudaDevAttrReserved96);
+}
+
+template <class Properties>
+void tell_apart(Properties& p, int device) {
+    p.pciBusID += device;
+    p.uuid.bytes[sizeof p.uuid.bytes - 1] = static_cast<char>(device);
+}
+
+}  // namespace
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+    return host_call([&](Context&) {
+        const Context& context = Process::get().context(device);
+        result(value) = static_cast<int>(attribute_value(context.device(), attribute)) +
+                        (attribute == cudaDevAttrPciBusId ? device : 0);
+    });
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char* text, int bytes, int device) {
+    return host_call([&](Context&) {
+        const Context& context = Process::get().context(device);
+        require(text != nullptr && bytes > 0);
+        const auto part = [&](cudaDeviceAttr id) {
+            return static_cast<unsigned>(attribute_value(context.device(), id));
+        };
+        require(std::snprintf(text, bytes, "%04X:%02X:%02X.0", part(cudaDevAttrPciDomainId),
+                              part(cudaDevAttrPciBusId) + context.ordinal(), part(cudaDevAttrPciDeviceId)) < bytes);
+    });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+    return host_call([&](Context&) {
+        const Context& context = Process::get().context(device);
+        fill_properties(context.device(), result(properties));
+        tell_apart(*properties, device);
+    });
+}
+
+cudaError_t cudaGetDeviceProperties_v2(cudaDeviceProp12* properties, int device) {
+    return host_call([&](Context&) {
+        const Context& context = Process::get().context(device);
+        fill_properties(context.device(), result(properties));
+        tell_apart(*properties, device);
+    });
+}

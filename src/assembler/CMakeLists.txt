@@ -1,0 +1,1 @@
+simt_layer(assembler USES analysis toolchain)

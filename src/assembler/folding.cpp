@@ -1,0 +1,178 @@
+#include "assembler/folding.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace simt::timing {
+namespace {
+
+using isa::Operation;
+using Kind = ir::Operand::Kind;
+
+constexpr unsigned kDeepest = 8;
+
+bool is_sum(const ir::Instruction& instruction) {
+    return opcode_of(instruction) == "add" || opcode_of(instruction) == "sub";
+}
+
+bool is_logic(const ir::Instruction& instruction) {
+    const std::string_view name = opcode_of(instruction);
+    return name == "and" || name == "or" || name == "xor";
+}
+
+bool is_product(const ir::Instruction& instruction) {
+    const std::string_view syntax = instruction.form->syntax;
+    if (isa::is_float(instruction.modifiers.last_type))
+        return opcode_of(instruction) == "mul" && !instruction.modifiers.has("rn");
+    return syntax == "mul.lo" || syntax == "mul.wide" ||
+           (syntax == "shl" && instruction.sources[1].kind == Kind::Constant);
+}
+
+/// These are operands in a constant bank, and need no instruction to read.
+bool is_launch_constant(const ir::Operand& operand) {
+    const auto special = static_cast<ir::Special>(operand.index);
+    return special >= ir::Special::NtidX && special <= ir::Special::NctaidZ;
+}
+
+}  // namespace
+
+Folding::Folding(const ir::Kernel& kernel, const ir::Function& function)
+    : kernel_(kernel),
+      function_(function),
+      definitions_(function.registers.size()),
+      uses_(function.registers.size()),
+      folded_(function.instructions.size()),
+      has_fused_(function.instructions.size()),
+      products_(function.instructions.size()),
+      homes_(function.registers.size()) {
+    std::iota(homes_.begin(), homes_.end(), 0);
+    for (const ir::Instruction& instruction : function.instructions) {
+        for (const ir::Operand& result : instruction.results) {
+            if (result.is_register()) definitions_[result.index].push_back(&instruction);
+        }
+        instruction.for_each_input([&](const ir::Operand& input) {
+            if (input.is_register()) uses_[input.index].push_back(&instruction);
+        });
+    }
+    if (kernel.text->debug) return;  // Nor does the assembler optimise.
+    for (u32 i = 0; i < folded_.size(); ++i) folded_[i] = is_free(function.instructions[i]);
+    for (u32 i = 0; i < folded_.size(); ++i) fuse(i);
+    for (u32 i = 0; i < folded_.size(); ++i) coalesce(i);
+}
+
+const ir::Instruction* Folding::sole_definition(const ir::Operand& operand) const {
+    if (!operand.is_register() || definitions_[operand.index].size() != 1) return nullptr;
+    return definitions_[operand.index][0]->guard ? nullptr : definitions_[operand.index][0];
+}
+
+bool Folding::is_free(const ir::Instruction& instruction) const {
+    if (instruction.operation() == Operation::Hint) return true;
+    const auto is_sole = [&](const ir::Operand& result) {
+        return !result.is_register() || sole_definition(result) != nullptr;
+    };
+    if (instruction.results.empty() || instruction.sources.empty() ||
+        !std::ranges::all_of(instruction.results, is_sole))
+        return false;
+    const ir::Operand& source = instruction.sources[0];
+    const isa::Modifiers& m = instruction.modifiers;
+    if (instruction.operation() == Operation::Load)
+        return (instruction.space == ir::Space::Parameter || instruction.space == ir::Space::Constant) &&
+               !source.is_register();
+    if (instruction.operation() != Operation::Compute) return instruction.operation() == Operation::ConvertAddress;
+
+    const std::string_view name = opcode_of(instruction);
+    if (name == "mov") return source.kind != Kind::Special || is_launch_constant(source);
+    if (name == "cvt") {
+        const bool extends_sign = isa::is_signed(m.last_type) && isa::bits_of(m.first_type) > isa::bits_of(m.last_type);
+        return !isa::is_float(m.first_type) && !isa::is_float(m.last_type) && !extends_sign;
+    }
+    if (name == "add" && instruction.sources[1].kind == Kind::Constant && instruction.results[0].is_register()) {
+        const u32 sum = instruction.results[0].index;
+        return std::ranges::all_of(uses_[sum], [&](const ir::Instruction* use) {
+            return ir::is_access(*use) && use->sources[0].is_register() && use->sources[0].index == sum;
+        });
+    }
+    return name == "not" || name == "neg" || (name == "abs" && isa::is_float(m.last_type));
+}
+
+bool Folding::fuses_into(const ir::Instruction& producer, const ir::Instruction& consumer) const {
+    if (producer.operation() != Operation::Compute || producer.results.size() != 1) return false;
+    const std::vector<const ir::Instruction*>& uses = uses_[producer.results[0].index];
+    const bool is_float = isa::is_float(producer.modifiers.last_type);
+    if (is_product(producer)) {
+        return std::ranges::all_of(
+            uses, [&](const ir::Instruction* use) { return is_sum(*use) && !use->modifiers.has("rn"); });
+    }
+    if (opcode_of(producer) == "cvt" && !is_float && !isa::is_float(producer.modifiers.first_type))
+        return uses.size() == 1 && is_sum(consumer);
+    // Logic and integer sums take three operands, and a comparison takes a predicate too.
+    if (uses.size() != 1 || has_fused_[index_of(&producer)]) return false;
+    return (is_logic(consumer) && (is_logic(producer) || opcode_of(producer) == "setp")) ||
+           (is_sum(consumer) && is_sum(producer) && !is_float);
+}
+
+void Folding::fuse(u32 index) {
+    const ir::Instruction& consumer = function_.instructions[index];
+    if (folded_[index] || consumer.operation() != Operation::Compute) return;
+    for (const ir::Operand& source : consumer.sources) {
+        const ir::Instruction* const producer = sole_definition(source);
+        if (producer == nullptr || !fuses_into(*producer, consumer)) continue;
+        folded_[index_of(producer)] = has_fused_[index] = true;
+        if (is_product(*producer)) products_[index] = producer;
+        return;
+    }
+}
+
+/// The copy at the end of a loop or a branch goes, if what it copies can be made in place.
+void Folding::coalesce(u32 index) {
+    const ir::Instruction& copy = function_.instructions[index];
+    if (folded_[index] || copy.guard || opcode_of(copy) != "mov" || copy.results.size() != 1 ||
+        copy.sources.size() != 1)
+        return;
+    const ir::Instruction* const producer = sole_definition(copy.sources[0]);
+    if (producer == nullptr || folded_[index_of(producer)] || !copy.results[0].is_register()) return;
+    homes_[copy.sources[0].index] = copy.results[0].index;
+    folded_[index] = true;
+}
+
+void Folding::add_inputs(const ir::Operand& operand, std::vector<u32>& homes, unsigned depth) const {
+    if (!operand.is_register()) return;
+    const ir::Instruction* const definition = sole_definition(operand);
+    if (definition != nullptr && folded_[index_of(definition)] && depth < kDeepest) {
+        for (const ir::Operand& source : definition->sources) add_inputs(source, homes, depth + 1);
+    } else if (std::ranges::count(homes, homes_[operand.index]) == 0) {
+        homes.push_back(homes_[operand.index]);
+    }
+}
+
+unsigned Folding::low_zeros(const ir::Operand& operand, unsigned depth) const {
+    constexpr unsigned kAll = 32;
+    const auto zeros_of = [](u64 value) { return static_cast<unsigned>(std::countr_zero(static_cast<u32>(value))); };
+    if (operand.kind == Kind::Constant) return zeros_of(operand.value);
+    if (operand.kind == Kind::Variable) return zeros_of(kernel_.variables[operand.index].address + operand.value);
+    if (!operand.is_register() || definitions_[operand.index].empty()) return 0;
+    // Past this depth we are going round a loop, which adds nothing that was not seen on the way.
+    if (depth == kDeepest) return definitions_[operand.index].size() > 1 ? kAll : 0;
+    unsigned least = kAll;
+    for (const ir::Instruction* definition : definitions_[operand.index]) {
+        const auto source = [&](std::size_t i) { return low_zeros(definition->sources[i], depth + 1); };
+        const std::string_view syntax = definition->form->syntax;
+        const bool shifts = syntax == "shl" && definition->sources[1].kind == Kind::Constant;
+        least = std::min(least, syntax == "mov" && definition->sources.size() == 1 ? source(0)
+                                : is_sum(*definition) || syntax == "or"            ? std::min(source(0), source(1))
+                                : syntax == "mul.lo" || syntax == "mul.wide"       ? source(0) + source(1)
+                                : syntax == "mad.lo" ? std::min(source(0) + source(1), source(2))
+                                : syntax == "and"    ? std::max(source(0), source(1))
+                                : shifts ? source(0) + static_cast<unsigned>(definition->sources[1].value % kAll)
+                                         : 0);
+        if (least == 0) break;
+    }
+    return least;
+}
+
+u64 Folding::alignment_of(const ir::Instruction& access) const {
+    const u64 bits = u64{1} << low_zeros(access.sources[0], 0) | static_cast<u64>(access.offset);
+    return bits & -bits;
+}
+
+}  // namespace simt::timing

@@ -1,0 +1,124 @@
+#include "backend/gpu/gpu_module.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "ir/lower/declarations.hpp"
+#include "ptx/parser.hpp"
+#include "support/failure.hpp"
+#include "support/text.hpp"
+
+namespace simt::backend::cuda {
+
+GpuModule::GpuModule(std::string_view ptx, Gpu& gpu, GpuMemory& memory, const device::Description& device)
+    : gpu_(gpu), most_shared_bytes_(device.shared_bytes_per_block_opt_in), text_(ptx::parse(ptx)) {
+    for (ptx::Function& function : text_.functions) function.body = {};
+    refuse_simulated_library();
+    CapturedModule captured{std::string(ptx)};
+    compile(captured.ptx, device);
+
+    for (const ptx::Variable& variable : text_.variables) {
+        if (variable.space != ptx::StateSpace::Global && variable.space != ptx::StateSpace::Constant) continue;
+        CUdeviceptr address = 0;
+        std::size_t size = 0;
+        // The assembler drops a variable that nothing can reach.
+        const CUresult result = gpu_->cuModuleGetGlobal(&address, &size, handle_, variable.name.c_str());
+        if (result == CUDA_ERROR_NOT_FOUND || !gpu_.check(result, "find a variable")) continue;
+        memory.add_variable(variable.name,
+                            variables_[variable.name] = {address, size, MemoryKind::Variable, variable.managed});
+        captured.variables[variable.name] = address;
+    }
+    captured_ = std::make_shared<const CapturedModule>(std::move(captured));
+}
+
+void GpuModule::refuse_simulated_library() const {
+    for (const ptx::Function& function : text_.functions) {
+        if (function.name.starts_with("__cudaCDP"))
+            throw Failure(Failure::Kind::Unsupported,
+                          "the cuda backend does not have dynamic parallelism; the simulator does");
+        if (function.defined || !function.name.starts_with("__nv_")) continue;
+        throw Failure(Failure::Kind::Unsupported,
+                      fmt::format("the device code calls '{}', which only the simulator supplies\n  to run on a GPU, "
+                                  "build it with nvcc: --compiler nvcc",
+                                  function.name));
+    }
+}
+
+void GpuModule::compile(const std::string& ptx, const device::Description& device) {
+    std::array<char, 4096> log{};
+    std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    std::array values{static_cast<void*>(log.data()), std::bit_cast<void*>(log.size() - 1)};
+    const CUresult result =
+        gpu_->cuModuleLoadDataEx(&handle_, ptx.c_str(), options.size(), options.data(), values.data());
+    if (result == CUDA_SUCCESS) return;
+
+    const u32 capability = device.capability();
+    if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+        throw Failure(Failure::Kind::Unsupported,
+                      fmt::format("the program's PTX (version {}.{}) is newer than the NVIDIA driver, which is for "
+                                  "CUDA {}\n  update the driver, or build with an older toolkit",
+                                  text_.version / 10, text_.version % 10, version_text(gpu_->version)));
+    }
+    if (text_.target > capability) {
+        throw Failure(Failure::Kind::Unsupported,
+                      fmt::format("the program's PTX is for sm_{}, and the {} is sm_{}\n  build it with nvcc -cudart "
+                                  "shared -arch=compute_{}, and give simt the program",
+                                  text_.target, device.name, capability, capability));
+    }
+    std::string message = "the CUDA driver cannot load the program's PTX: " + gpu_->explain(result);
+    for (const std::string_view line : split(log.data(), '\n')) message += fmt::format("\n  {}", line);
+    throw Failure(Failure::Kind::InvalidPtx, message);
+}
+
+std::shared_ptr<const Kernel> GpuModule::kernel(const std::string& name) {
+    const auto entry = std::ranges::find(text_.functions, name, &ptx::Function::name);
+    if (entry == text_.functions.end() || !entry->is_kernel || !entry->defined) return nullptr;
+    auto kernel = std::make_shared<GpuKernel>();
+    gpu_->require(gpu_->cuModuleGetFunction(&kernel->function, handle_, name.c_str()),
+                  "load " + kernel_display_name(name));
+    kernel->described = attributes_of(*entry, kernel->function);
+    kernel->symbol = name;
+    kernel->module = captured_;
+    kernel->uses_device_heap = std::ranges::count(text_.functions, "malloc", &ptx::Function::name) > 0;
+
+    // The runtime holds each launch to what the program has opted in to.
+    const auto most_dynamic = static_cast<int>(most_shared_bytes_ - kernel->described.static_shared_bytes);
+    gpu_.check(
+        gpu_->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most_dynamic),
+        "allow shared memory");
+    // The same for large clusters. A GPU that has none refuses this, to no harm.
+    gpu_->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+    return kernel;
+}
+
+Kernel::Attributes GpuModule::attributes_of(const ptx::Function& entry, CUfunction function) {
+    const auto ask = [&](CUfunction_attribute attribute) {
+        int value = 0;
+        gpu_.check(gpu_->cuFuncGetAttribute(&value, attribute, function), "describe a kernel");
+        return static_cast<u32>(value);
+    };
+    Kernel::Attributes attributes{.static_shared_bytes = ask(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES),
+                                  .local_bytes = ask(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES),
+                                  .constant_bytes = ask(CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES),
+                                  .registers_per_thread = ask(CU_FUNC_ATTRIBUTE_NUM_REGS),
+                                  .required_block = ir::dimensions(entry, "reqntid"),
+                                  .required_cluster = ir::dimensions(entry, "reqnctapercluster"),
+                                  .target = text_.target};
+    if (const auto most = ir::dimensions(entry, "maxntid")) attributes.max_threads = static_cast<u32>(most->volume());
+    for (const ptx::Variable& parameter : entry.parameters) {
+        const auto offset = align_up(attributes.parameter_bytes, static_cast<u32>(ir::alignment_of(parameter)));
+        attributes.parameters.push_back({offset, static_cast<u32>(ir::size_of(parameter))});
+        attributes.parameter_bytes = offset + attributes.parameters.back().size;
+    }
+    return attributes;
+}
+
+std::optional<MemoryRange> GpuModule::variable(const std::string& name) {
+    const auto found = variables_.find(name);
+    return found != variables_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace simt::backend::cuda

@@ -1,0 +1,1 @@
+simt_layer(backend USES timing)

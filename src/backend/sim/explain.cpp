@@ -1,0 +1,288 @@
+#include "backend/sim/explain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "analysis/wording.hpp"
+#include "engine/exec/call_stack.hpp"
+#include "ir/analysis/provenance.hpp"
+#include "ir/source.hpp"
+#include "memory/describe.hpp"
+#include "support/text.hpp"
+
+namespace simt::backend {
+namespace {
+
+using analysis::coordinates;
+using analysis::numbered;
+using engine::Fault;
+using engine::Waiter;
+using ir::Space;
+
+/// An address below this is a null pointer plus an index.
+constexpr Address kNullReach = u64{1} << 34;
+
+}  // namespace
+
+DeviceError error_of(const Fault& fault) {
+    switch (fault.kind) {
+        case Fault::Kind::Stray: return DeviceError::None;
+        case Fault::Kind::Unmapped:
+        case Fault::Kind::OtherDevice:
+        case Fault::Kind::BadTexture:
+        case Fault::Kind::OutsideSurface:
+        case Fault::Kind::StackOverflow: return DeviceError::IllegalAddress;
+        case Fault::Kind::Misaligned: return DeviceError::MisalignedAddress;
+        case Fault::Kind::BadTarget:
+        case Fault::Kind::BadBarrier: return DeviceError::IllegalInstruction;
+        case Fault::Kind::Assert: return DeviceError::Assert;
+        case Fault::Kind::OutOfTime:
+        case Fault::Kind::Interrupted:
+        case Fault::Kind::Deadlock: return DeviceError::Deadlock;
+        default: return DeviceError::Trap;  // An H100 gives the same error for the wrong space as for a trap.
+    }
+}
+
+std::optional<SourceLocation> Explainer::location(const engine::Site& site) const {
+    for (const auto& [function, instruction] : site) {
+        if (instruction->text == nullptr) continue;
+        if (auto line = ir::user_line(*kernel().text, *function->text, *instruction->text)) return line;
+    }
+    return std::nullopt;
+}
+
+std::string Explainer::thread_of(const Fault& fault) const {
+    return analysis::thread_name(launch_, fault.block, fault.thread);
+}
+
+std::string Explainer::trap_notice(const Fault& fault) const {
+    const std::optional<SourceLocation> line = location(fault.site);
+    return fmt::format("{}: {} trapped in {}\n", line ? fmt::format("{}:{}", line->file, line->line) : "simt", name_,
+                       thread_of(fault));
+}
+
+std::vector<Finding> Explainer::findings(const engine::LaunchResult& result) const {
+    std::vector<Finding> all;
+    for (const Fault& stray : result.strays) all.push_back(finding(stray));
+    const std::optional<Fault>& fault = result.fault;
+    if (fault && fault->kind != Fault::Kind::Trap && fault->kind != Fault::Kind::Assert) all.push_back(finding(*fault));
+    return all;
+}
+
+Finding Explainer::finding(const Fault& fault) const {
+    Finding finding{.kind = FindingKind::InvalidPointer,
+                    .count = fault.count,
+                    .kernel = name_,
+                    .ended_launch = fault.kind != Fault::Kind::Stray};
+    if (const auto line = location(fault.site)) finding.locations.push_back(*line);
+    switch (fault.kind) {
+        case Fault::Kind::OutOfTime:
+        case Fault::Kind::Interrupted:
+        case Fault::Kind::Deadlock: explain_deadlock(fault, finding); break;
+        case Fault::Kind::StackOverflow:
+            finding.kind = FindingKind::OutOfBounds;
+            finding.message = fmt::format(
+                "stack overflow in kernel {}\n{} is {} deep; a thread may have {} calls and {} KiB of local memory",
+                name_, thread_of(fault), counted(fault.site.size(), "call"), engine::CallStack::kDeepestCall,
+                ir::kMostLocalBytes >> 10);
+            break;
+        case Fault::Kind::BadTarget:
+            finding.message = fault.site[0].instruction->operation() == isa::Operation::Call
+                                  ? fmt::format(
+                                        "call through a bad pointer in kernel {}\n{} calls {}, which is no device "
+                                        "function of this kernel's source file",
+                                        name_, thread_of(fault), hex(fault.address))
+                                  : fmt::format("jump outside its table in kernel {}\nby {}", name_, thread_of(fault));
+            break;
+        case Fault::Kind::BadBarrier:
+            finding.kind = FindingKind::BarrierDivergence;
+            finding.message = fmt::format("no such barrier in kernel {}\n{} names one that is not among 0 to 15", name_,
+                                          thread_of(fault));
+            break;
+        case Fault::Kind::OtherDevice:
+            finding.message = fmt::format(
+                "use of another device's memory in kernel {}\n{} uses an address {}\ncall cudaDeviceEnablePeerAccess "
+                "first",
+                name_, thread_of(fault), memory::describe(memory_, fault.address));
+            break;
+        case Fault::Kind::AbsentBlock:
+            finding.message = fmt::format(
+                "use of the shared memory of a block that is not running in kernel {}\nby {}\nsynchronise the cluster "
+                "before the first such access, and after the last",
+                name_, thread_of(fault));
+            break;
+        case Fault::Kind::BadFree:
+            finding.kind = FindingKind::ApiMisuse;
+            finding.message = fmt::format(
+                "bad free in kernel {}\n{} frees an address {}\na kernel may free only what a kernel has allocated, "
+                "and only once",
+                name_, thread_of(fault), memory::describe(memory_, fault.address));
+            break;
+        case Fault::Kind::BadTexture:
+            finding.message = fmt::format(
+                "bad texture or surface object in kernel {}\n{} uses {}, which was never created on this device or has "
+                "been destroyed, or whose memory has been freed",
+                name_, thread_of(fault), hex(fault.address));
+            break;
+        case Fault::Kind::OutsideSurface:
+            finding.kind = FindingKind::OutOfBounds;
+            finding.message = fmt::format("access outside a surface in kernel {}\nby {}\nx counts bytes, not elements",
+                                          name_, thread_of(fault));
+            break;
+        default: explain_access(fault, finding); break;
+    }
+    return finding;
+}
+
+void Explainer::explain_access(const Fault& fault, Finding& finding) const {
+    finding.kind = FindingKind::OutOfBounds;
+    const std::string position =
+        fault.space == Space::Global ? global_position(fault, finding) : window_position(fault);
+    std::string problem = finding.kind == FindingKind::OutOfBounds    ? "out of bounds"
+                          : finding.kind == FindingKind::UseAfterFree ? "of freed memory"
+                          : fault.address < kNullReach                ? "through a null pointer"
+                                                                      : "through an invalid pointer";
+    std::string advice = finding.kind == FindingKind::InvalidPointer ? blame_argument(fault) : "";
+    if (fault.kind == Fault::Kind::Misaligned) {
+        finding.kind = FindingKind::Misaligned;
+        problem = "at a misaligned address";
+        advice = fmt::format("\nthe address must be a multiple of {}", fault.bytes);
+    } else if (fault.kind == Fault::Kind::WrongSpace) {
+        finding.kind = FindingKind::InvalidPointer;
+        problem = fault.space == Space::Local ? "of local memory" : "of read-only memory";
+        advice = fault.space == Space::Local ? "\natomics work on global and shared memory only" : "";
+    } else if (fault.kind == Fault::Kind::Stray) {
+        advice += "\na GPU would let this pass in silence";
+    }
+    finding.message = fmt::format("{}-byte {} {} in kernel {}\n{} uses {}{}", fault.bytes,
+                                  analysis::access_name(*fault.site[0].instruction), problem, name_, thread_of(fault),
+                                  position, advice);
+}
+
+std::string Explainer::global_position(const Fault& fault, Finding& finding) const {
+    const std::optional<memory::Allocation> nearest = memory_.surroundings(fault.address).nearest;
+    if (!nearest || !memory::is_near(*nearest, fault.address)) {
+        finding.kind = FindingKind::InvalidPointer;
+    } else if (nearest->host == nullptr) {
+        finding.kind = FindingKind::UseAfterFree;
+    }
+    return fmt::format("address {}, {}", hex(fault.address), memory::describe(memory_, fault.address));
+}
+
+std::string Explainer::window_position(const Fault& fault) const {
+    const auto address = static_cast<Address>(static_cast<s32>(fault.address));
+    const std::string size = counted(fault.valid_bytes, "byte");
+    std::string memory = fmt::format("the kernel's parameters ({})", size);
+    if (fault.space == Space::Local) memory = fmt::format("the thread's local memory ({})", size);
+    if (fault.space == Space::Constant) memory = fmt::format("constant memory ({})", size);
+    if (fault.space == Space::Shared) {
+        std::string parts;
+        for (const ir::Variable& variable : kernel().variables) {
+            if (variable.space != Space::Shared) continue;
+            parts += fmt::format("{}{} for {}", parts.empty() ? ": " : ", ",
+                                 variable.size > 0 ? fmt::format("{}", variable.size)
+                                                   : fmt::format("{} given at launch", launch_.dynamic_shared_bytes),
+                                 unqualified_name(variable.name));
+        }
+        memory = fmt::format("the block's shared memory ({}{})", size, parts);
+    }
+    return fmt::format("an address {} {}", memory::position(address, fault.valid_begin, fault.valid_bytes), memory);
+}
+
+std::string Explainer::argument_at(u32 offset) const {
+    u32 index = 0;
+    while (index + 1 < kernel().parameter_count && kernel().variables[index + 1].address <= offset) ++index;
+    if (index < hidden_parameters_) return "a pointer that the lambda captured";
+    const std::string argument = fmt::format("argument {}", index - hidden_parameters_ + 1);
+    const ir::Variable& parameter = kernel().variables[index];
+    return parameter.size == sizeof(Address)
+               ? argument
+               : fmt::format("the pointer at byte {} of {}", offset - parameter.address, argument);
+}
+
+/// Finds the argument that a wild address was made from: by following the code where it can, else by its value.
+std::string Explainer::blame_argument(const Fault& fault) const {
+    const auto value_at = [&](u32 offset) {
+        Address value = 0;
+        if (offset + sizeof value <= launch_.parameters.size())
+            std::memcpy(&value, &launch_.parameters[offset], sizeof value);
+        return value;
+    };
+    std::vector<u32> suspects;
+    if (fault.site.size() == 1 && !fault.site[0].instruction->sources.empty())
+        suspects = ir::parameters_behind(kernel(), *fault.site[0].instruction);
+    const bool traced = !suspects.empty();
+    std::vector<u32> words;
+    for (u32 i = 0; i < kernel().parameter_count; ++i) {
+        const ir::Variable& parameter = kernel().variables[i];
+        if (parameter.size == sizeof(Address)) words.push_back(static_cast<u32>(parameter.address));
+    }
+    if (!traced) suspects = words;
+    std::erase_if(suspects, [&](u32 offset) {
+        const Address value = value_at(offset);
+        const bool is_small_integer = !traced && value != 0 && value < kNullReach;
+        return fault.address - value >= kNullReach || is_small_integer || memory_.find(value) != nullptr;
+    });
+    if (suspects.empty()) return {};
+
+    // Of a null pointer and a count that was added to it, the pointer is the lower; of two host pointers, the nearer.
+    const u32 culprit = *std::min_element(suspects.begin(), suspects.end(), [&](u32 a, u32 b) {
+        return fault.address < kNullReach ? value_at(a) < value_at(b) : value_at(a) > value_at(b);
+    });
+    const Address value = value_at(culprit);
+    std::string text = fmt::format(
+        "\nthe address {} from {}, which is {}", traced ? "comes" : "seems to come", argument_at(culprit),
+        value == 0 ? "null: cudaMalloc never set it" : hex(value) + ": no call of cudaMalloc returned that");
+    for (const u32 other : words) {
+        if (other != culprit && value_at(other) == value) text += fmt::format("\n{} is the same", argument_at(other));
+    }
+    const std::string hint = memory::unset_pointer_hint(memory_);
+    return hint.empty() ? text : fmt::format("{}\n{}", text, hint);
+}
+
+void Explainer::explain_deadlock(const Fault& fault, Finding& finding) const {
+    finding.kind = FindingKind::Deadlock;
+    const bool is_stuck = fault.kind == Fault::Kind::Deadlock;
+    finding.message = fmt::format("{} in kernel {}\nin block {}:",
+                                  is_stuck                               ? "deadlock"
+                                  : fault.kind == Fault::Kind::OutOfTime ? "time limit reached"
+                                                                         : "interrupted",
+                                  name_, coordinates(launch_.grid, fault.block));
+
+    // Those that the barriers wait for come first, since they are the cause.
+    std::vector<Waiter> waiters = fault.waiters;
+    std::stable_partition(waiters.begin(), waiters.end(),
+                          [](const Waiter& waiter) { return waiter.reason != Waiter::Reason::Barrier; });
+    std::vector<std::pair<std::string, u32>> lines;  // What they do, and which warps.
+    for (const Waiter& waiter : waiters) {
+        const std::optional<SourceLocation> line = location(waiter.site);
+        const auto same_line = [&](const SourceLocation& other) {
+            return other.file == line->file && other.line == line->line;
+        };
+        if (line && std::none_of(finding.locations.begin(), finding.locations.end(), same_line))
+            finding.locations.push_back(*line);
+
+        std::string what = waiter.lanes == isa::kAllLanes ? "" : fmt::format(", {}", numbered("lane", waiter.lanes));
+        what += waiter.reason == Waiter::Reason::Loop ? (is_stuck ? ": in a loop that nothing will end" : ": running")
+                : waiter.reason == Waiter::Reason::Barrier
+                    ? ": at a barrier"
+                    : fmt::format(": waiting for {} in {}", numbered("lane", waiter.awaited),
+                                  waiter.site[0].instruction->text->opcode);
+        if (line) what += fmt::format(", on line {}", line->line);
+        const auto known =
+            std::find_if(lines.begin(), lines.end(), [&](const auto& other) { return other.first == what; });
+        (known == lines.end() ? lines.emplace_back(what, 0) : *known).second |= u32{1} << waiter.warp;
+    }
+    for (const auto& [what, warps] : lines) finding.message += fmt::format("\n  {}{}", numbered("warp", warps), what);
+
+    if (fault.stuck_blocks > 1)
+        finding.message += fmt::format("\n{} cannot go on either", counted(fault.stuck_blocks - 1, "other block"));
+    if (fault.unstarted_blocks > 0) {
+        finding.message += fmt::format("\n{} cannot start, since the waiting blocks fill the device",
+                                       counted(fault.unstarted_blocks, "more block"));
+    }
+}
+
+}  // namespace simt::backend

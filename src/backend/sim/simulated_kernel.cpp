@@ -1,0 +1,92 @@
+#include "backend/sim/simulated_kernel.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace simt::backend {
+namespace {
+
+/// The most values that are live at once, plus a few for the machine's own use. It stops at the count that lets any
+/// block launch, so that a poor estimate never refuses one.
+u32 estimate_registers(const engine::Program& program) {
+    constexpr u32 kOverhead = 8;
+    constexpr u32 kMost = 64;
+    u32 words = 0;
+    for (const engine::Routine& routine : program.routines) words = std::max(words, routine.words_per_thread);
+    u32 estimate = std::min(words + kOverhead, kMost);
+
+    // The assembler keeps to what `__launch_bounds__` asks for.
+    const auto& directives = program.kernel.entry().text->directives;
+    const auto value_of = [&](const std::string& name) {
+        const auto found = directives.find(name);
+        return found == directives.end() || found->second.empty() ? 0 : found->second[0];
+    };
+    if (const u32 limit = value_of("maxnreg")) estimate = std::min(estimate, limit);
+    if (const u64 threads = u64{value_of("minnctapersm")} * program.kernel.max_threads.value_or(0)) {
+        constexpr u64 kRegistersPerSm = 65536;
+        estimate =
+            static_cast<u32>(std::clamp<u64>(kRegistersPerSm / threads / 8 * 8, std::min(estimate, 16U), estimate));
+    }
+    return estimate;
+}
+
+}  // namespace
+
+SimulatedKernel::SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit,
+                                 AskAssembler ask_assembler, FindSibling find_sibling)
+    : sibling_at(std::move(find_sibling)),
+      program_(std::move(program)),
+      unit_(unit),
+      ask_assembler_(std::move(ask_assembler)) {
+    const ir::Kernel& kernel = program_->kernel;
+    attributes_ = {.parameter_bytes = kernel.parameter_bytes,
+                   .static_shared_bytes = kernel.static_shared_bytes,
+                   .local_bytes = kernel.entry().frame_bytes,
+                   .constant_bytes = kernel.constant_bytes,
+                   .registers_per_thread = estimate_registers(*program_),
+                   .max_threads = kernel.max_threads,
+                   .required_block = kernel.required_block,
+                   .required_cluster = kernel.required_cluster,
+                   .target = kernel.text->target};
+    for (u32 i = 0; i < kernel.parameter_count; ++i) {
+        attributes_.parameters.push_back(
+            {static_cast<u32>(kernel.variables[i].address), static_cast<u32>(kernel.variables[i].size)});
+    }
+}
+
+std::shared_ptr<const engine::Program> SimulatedKernel::program(engine::Events events) const {
+    if (!events.any()) return program_;
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<const engine::Program>& observed = observed_[events];
+    if (!observed) {
+        // The plain program keeps the module alive.
+        observed.reset(engine::compile(program_->kernel, unit_, events).release(),
+                       [plain = program_](const engine::Program* done) { delete done; });
+    }
+    return observed;
+}
+
+const analysis::LineTable& SimulatedKernel::lines() const {
+    const std::scoped_lock lock(mutex_);
+    return lines_ ? *lines_ : lines_.emplace(program_->kernel);
+}
+
+const analysis::KernelFacts& SimulatedKernel::facts() const {
+    const analysis::LineTable& table = lines();
+    const std::scoped_lock lock(mutex_);
+    return facts_ ? *facts_ : facts_.emplace(table);
+}
+
+const timing::MachineCode& SimulatedKernel::machine_code(const device::Timing& timing) const {
+    const analysis::LineTable& table = lines();
+    const std::scoped_lock lock(mutex_);
+    return machine_code_ ? *machine_code_ : machine_code_.emplace(table, timing);
+}
+
+std::optional<u32> SimulatedKernel::assembled_registers() const {
+    const std::scoped_lock lock(mutex_);
+    if (ask_assembler_) assembled_registers_ = std::exchange(ask_assembler_, nullptr)();
+    return assembled_registers_;
+}
+
+}  // namespace simt::backend

@@ -1,0 +1,15 @@
+find_package(CLI11 REQUIRED)
+
+simt_layer(cli EXCLUDE ^main USES gpu recording device report toolchain)
+add_executable(simt_command main.cpp)
+add_executable(simt::command ALIAS simt_command)
+set_target_properties(simt_command PROPERTIES OUTPUT_NAME simt)
+target_compile_definitions(simt_command PRIVATE SIMT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(simt_command PRIVATE simt_cli CLI11::CLI11)
+# CLI11 runs once, and takes far longer to optimise than to run.
+simt_source_options(-O0 main.cpp)
+
+# The command looks for include/ and lib/ beside its own bin/, in the build tree as in an installed one.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
+install(TARGETS simt_command EXPORT simt DESTINATION bin)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include)

@@ -1,0 +1,33 @@
+#include <iostream>
+
+#include "cli/verbs.hpp"
+#include "support/failure.hpp"
+#include "support/files.hpp"
+#include "toolchain/cache/inputs.hpp"
+
+namespace simt::command {
+
+toolchain::Builder make_builder(const std::string& compiler, const toolchain::Flags& flags,
+                                const std::string& cache_dir) {
+    const toolchain::Cache cache(cache_dir);
+    const toolchain::Choice choice = toolchain::choose_compiler(compiler, cache);
+    for (const toolchain::Compiler& other : choice.passed_over) {
+        std::cerr << "simt: note: using " << choice.compiler.name() << ", not " << other.name() << " (" << other.path
+                  << "): " << other.problem << '\n';
+    }
+    return {choice.compiler, flags, toolchain::Installation::of_this_program(), cache, std::cerr};
+}
+
+int compile_object(const std::string& compiler, const toolchain::Arguments& source_and_flags,
+                   const std::string& rule_path, const std::string& cache_dir) {
+    const toolchain::Flags flags = toolchain::parse_flags(source_and_flags);
+    if (flags.sources.size() != 1 || !flags.other_inputs.empty() || flags.output.empty()) {
+        throw Failure(Failure::Kind::Usage, "expected one source file, nvcc's flags and -o");
+    }
+    const toolchain::Product object = make_builder(compiler, flags, cache_dir).compile(flags.sources.front());
+    replace_file(rule_path, toolchain::make_rule(flags.output, object.inputs));
+    replace_file(flags.output, object.content);
+    return 0;
+}
+
+}  // namespace simt::command

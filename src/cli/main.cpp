@@ -1,0 +1,232 @@
+// The command line. CLI11 takes simt's own options, and nvcc's flags are left to the toolchain.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <span>
+
+#include "cli/verbs.hpp"
+#include "report/terminal/terminal.hpp"
+#include "support/failure.hpp"
+
+namespace simt::command {
+namespace {
+
+using toolchain::Arguments;
+
+/// A verb that builds a program if need be, and runs it. Its name is its mode's.
+struct ProgramVerb {
+    options::Mode mode;
+    const char* summary;
+    const char* status_and_examples;
+};
+
+constexpr ProgramVerb kProgramVerbs[] = {
+    {options::Mode::Run, "Build a program if need be, and run it on the simulator",
+     R"(Exit status: the program's; 1 if that is 0 but a bad address or a deadlock ended a launch;
+2 if simt failed (usage, compile error, unsupported feature).
+
+Examples:
+  simt run vector_add.cu
+  simt run -G -DN=1024 -Iinclude main.cu helpers.cpp -- input.txt
+  simt run --jobs 1 --json report.json ./program)"},
+    {options::Mode::Trace, "Run, and show divergence, bank conflicts and coalescing by source line",
+     R"(Exit status: as for `simt run`; also 1 if that is 0 but a kernel is over a --max limit.
+
+Examples:
+  simt trace transpose.cu
+  simt trace -G --kernel reduce --warp 0,1 reduction.cu
+  simt trace --max-conflicts 0 --html report.html transpose.cu)"},
+    {options::Mode::Check, "Run, and find races, bad addresses, unwritten memory and other faults",
+     R"(Exit status: 1 on any finding but a leak; 2 if simt failed; otherwise the program's.
+
+Examples:
+  simt check histogram.cu
+  simt check --suppress leak --suppress race,queue.cu:40 main.cu)"},
+    {options::Mode::Profile, "Run, and predict each launch's occupancy, block schedule and time",
+     R"(Exit status: as for `simt run`.
+
+Examples:
+  simt profile matmul.cu
+  simt profile --device mini --html report.html --perfetto timeline.json reduction.cu)"},
+    {options::Mode::Compare, "Run each launch on the simulator and on a GPU, or a recording of one, and compare",
+     R"(INPUT may also be a recording from `simt record`, which needs no GPU.
+
+Exit status: 1 if a launch is `different`; otherwise as for `simt run`.
+
+Examples:
+  simt compare nbody.cu
+  simt compare --ulps 0 --relative 0 --html report.html run.simt)"},
+    {options::Mode::Record, "Run on a GPU, and keep each launch's inputs and results",
+     R"(-o FILE.simt names the recording.
+
+Exit status: as for `simt run`.
+
+Example:
+  simt record -o run.simt --kernel forces nbody.cu)"},
+};
+
+constexpr const char* kFooter = R"(Example:
+  simt run vector_add.cu
+
+`simt VERB --help` lists a verb's options.)";
+
+constexpr const char* kInputHelp =
+    R"(INPUT is source files (.cu, .cpp, .c) with nvcc's flags beside them, or one built program.
+The usual flags: -I -D -U -include -std -O -G --use_fast_math -fmad -arch -Xcompiler -L -l -o
+
+)";
+
+/// CLI11 never sees the inputs, so it would leave them out of the usage line.
+class ProgramHelp : public CLI::Formatter {
+public:
+    std::string make_usage(const CLI::App* verb, std::string /*name*/) const override {
+        return fmt::format("Usage: simt {} [OPTIONS] INPUT... [-- PROGRAM ARGUMENTS]\n", verb->get_name());
+    }
+};
+
+struct CommandLine {
+    Arguments own;
+    Arguments inputs_and_flags;
+    Arguments program_arguments;
+};
+
+/// CLI11 would read `-lm` or `-DN=1` as clusters of short options, so it only gets the options that `verb` has.
+CommandLine separate(const CLI::App& verb, std::span<const std::string> arguments) {
+    CommandLine line;
+    for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
+        if (*argument == "--") {
+            line.program_arguments.assign(argument + 1, arguments.end());
+            break;
+        }
+        const std::string name = argument->substr(0, argument->find('='));
+        const CLI::Option* option = name.starts_with('-') ? verb.get_option_no_throw(name) : nullptr;
+        (option != nullptr ? line.own : line.inputs_and_flags).push_back(*argument);
+        if (option == nullptr || option->get_items_expected() == 0) continue;
+        if (argument->size() == name.size() + 1 || (name == *argument && argument + 1 == arguments.end())) {
+            throw Failure(Failure::Kind::Usage, name + " needs a value");
+        }
+        if (name == *argument) line.own.push_back(*++argument);
+    }
+    return line;
+}
+
+void add_compiler_option(CLI::App& verb, std::string& compiler) {
+    // Not through envname(): the verbs share `compiler`, and each that is not in use would set it from the variable.
+    compiler = toolchain::environment_value("SIMT_COMPILER");
+    verb.add_option("--compiler", compiler,
+                    "The device compiler (default: nvcc, else the newest clang; Env: SIMT_COMPILER)")
+        ->type_name("nvcc|clang|PATH");
+}
+
+void add_program_verb(CLI::App& app, const ProgramVerb& row, RunRequest& request) {
+    CLI::App& verb = *app.add_subcommand(options::mode_name(row.mode), row.summary);
+    verb.group("Verbs")->footer(fmt::format("{}{}", kInputHelp, row.status_and_examples));
+    verb.formatter(std::make_shared<ProgramHelp>());
+    add_compiler_option(verb, request.compiler);
+    if (row.mode == options::Mode::Record)
+        verb.add_option("-o,--output", request.recording, "The recording to write")->type_name("FILE.simt")->required();
+    for (const options::Setting& setting : options::setting_table()) {
+        CLI::Option* option = verb.add_option(setting.option)->description(setting.help)->type_name(setting.value_name);
+        if (setting.joined_by != '\0') option->take_all();
+        if (setting.applies_to(row.mode)) {
+            option->envname(setting.variable);
+        } else {
+            option->group("");  // Hidden, and there only to be refused by name.
+        }
+    }
+}
+
+std::string value_of(const CLI::Option& option, const options::Setting& setting) {
+    if (setting.joined_by == '\0') return option.results().back();
+    return fmt::to_string(fmt::join(option.results(), std::string(1, setting.joined_by)));
+}
+
+void read_settings(const CLI::App& verb, options::Mode mode, RunRequest& request) {
+    request.settings.mode = mode;
+    request.environment[options::kModeVariable] = options::mode_name(mode);
+    for (const options::Setting& setting : options::setting_table()) {
+        const CLI::Option* option = verb.get_option(setting.option);
+        if (option->empty()) continue;
+        if (setting.only_for && setting.only_for != mode) {
+            throw Failure(Failure::Kind::Usage, fmt::format("{} is an option of `simt {}`", setting.option,
+                                                            options::mode_name(*setting.only_for)));
+        }
+        const std::string value = value_of(*option, setting);
+        const bool inherited = value == toolchain::environment_value(setting.variable);
+        options::apply(request.settings, setting, value, inherited ? setting.variable : setting.option);
+        request.environment[setting.variable] = value;
+    }
+    // The program may be a script that starts others in another folder.
+    if (!verb.get_option("--device")->empty()) request.environment["SIMT_DEVICE"] = request.settings.device;
+}
+
+int dispatch(const Arguments& arguments) {
+    CLI::App app("Runs CUDA programs on the CPU, warp by warp.", "simt");
+    app.option_defaults()->take_last();
+    app.set_version_flag("--version", "simt " SIMT_VERSION);
+    app.get_formatter()->label("SUBCOMMAND", "VERB");
+    app.footer(kFooter);
+    RunRequest request;
+
+    for (const ProgramVerb& row : kProgramVerbs) add_program_verb(app, row, request);
+    app.add_subcommand("cc", "Stand in for nvcc: what it builds runs on the simulator")->group("Verbs");
+
+    CLI::App& devices_verb = *app.add_subcommand("devices", "List simulated and real GPUs, and the compilers found");
+    devices_verb.group("Verbs")->footer("");
+    add_compiler_option(devices_verb, request.compiler);
+
+    std::string rule_path;
+    std::string cache_dir;
+    CLI::App& object_verb = *app.add_subcommand("internal-compile")->group("");
+    add_compiler_option(object_verb, request.compiler);
+    object_verb.add_option("--make-rule", rule_path)->required();
+    object_verb.add_option("--cache-dir", cache_dir);
+
+    Arguments own = arguments.empty() ? Arguments{"--help"} : arguments;
+    const std::string verb = own.front();
+    if (verb == "cc") return cc({arguments.begin() + 1, arguments.end()});
+    const auto* row = std::ranges::find_if(
+        kProgramVerbs, [&](const ProgramVerb& candidate) { return verb == options::mode_name(candidate.mode); });
+    if (row != std::end(kProgramVerbs) || verb == object_verb.get_name()) {
+        CommandLine line = separate(*app.get_subcommand(verb), std::span(arguments).subspan(1));
+        own = {verb};
+        toolchain::append(own, line.own);
+        request.inputs_and_flags = std::move(line.inputs_and_flags);
+        request.program_arguments = std::move(line.program_arguments);
+    } else if (verb != devices_verb.get_name() && verb != "--help" && verb != "-h" && verb != "--version") {
+        throw Failure(Failure::Kind::Usage,
+                      fmt::format("'{}' is not a verb: try `simt run FILE.cu`, `simt devices` or `simt --help`", verb));
+    }
+    try {
+        app.parse(Arguments(own.rbegin(), own.rend()));
+    } catch (const CLI::Success& help_or_version) {
+        app.exit(help_or_version, arguments.empty() ? std::cerr : std::cout);
+        return arguments.empty() ? kFailureStatus : 0;
+    }
+
+    if (devices_verb.parsed()) return list_devices(request.compiler);
+    if (object_verb.parsed()) return compile_object(request.compiler, request.inputs_and_flags, rule_path, cache_dir);
+    read_settings(*app.get_subcommand(verb), row->mode, request);
+    return run(request);
+}
+
+}  // namespace
+}  // namespace simt::command
+
+int main(int argc, char** argv) {
+    using namespace simt;
+    // Under `| head`, the report must still be written and the temporary folder removed. Unlike SIG_IGN, a handler is
+    // not passed on to the program.
+    std::signal(SIGPIPE, [](int /*signal*/) {});
+    try {
+        return command::dispatch({argv + 1, argv + argc});
+    } catch (const toolchain::Interrupted& interruption) {
+        std::signal(interruption.signal, SIG_DFL);
+        std::raise(interruption.signal);
+    } catch (const std::exception& error) {
+        report::print(report::render_failure(error.what(), report::stderr_style()));
+    }
+    return command::kFailureStatus;
+}

@@ -1,0 +1,182 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+
+#include "backend/gpu/gpu_backend.hpp"
+#include "cli/verbs.hpp"
+#include "report/collect/journal.hpp"
+#include "report/conclusion.hpp"
+#include "report/limits.hpp"
+#include "report/terminal/terminal.hpp"
+#include "support/failure.hpp"
+#include "support/files.hpp"
+#include "toolchain/launch/executable.hpp"
+#include "toolchain/workspace.hpp"
+
+namespace simt::command {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As a shell reports a death by signal.
+constexpr int kSignalStatusBase = 128;
+
+[[noreturn]] void usage(const std::string& message) { throw Failure(Failure::Kind::Usage, message); }
+
+toolchain::Arguments input_paths(const toolchain::Flags& flags) {
+    toolchain::Arguments paths = flags.other_inputs;
+    toolchain::append(paths, flags.link_inputs);
+    for (const toolchain::Source& source : flags.sources) paths.push_back(source.path);
+    return paths;
+}
+
+void check_inputs(const toolchain::Flags& flags, const toolchain::Arguments& inputs_and_flags) {
+    const toolchain::Arguments paths = input_paths(flags);
+    if (paths.empty()) usage("nothing to run: give source files or a built program, as in `simt run vector_add.cu`");
+    if (paths.size() > 1 && !flags.other_inputs.empty()) {
+        usage(
+            fmt::format("'{}' is not a source file (.cu, .cpp, .c), an object or a library\n  the program's own "
+                        "arguments go after `--`",
+                        flags.other_inputs.back()));
+    }
+    for (const std::string& path : paths) {
+        if (access(path.c_str(), R_OK) != 0) usage(fmt::format("cannot read '{}': {}", path, std::strerror(errno)));
+    }
+    if (!flags.other_inputs.empty() && inputs_and_flags.size() > 1) {
+        usage(
+            fmt::format("'{}' is not a source file, so compiler flags do not apply to it\n  the program's own "
+                        "arguments go after `--`",
+                        paths.front()));
+    }
+}
+
+/// Finds out before a long run, not after it, that its output has nowhere to go or would destroy an input.
+void check_output(const char* option, const std::string& path, const toolchain::Flags& flags) {
+    if (path.empty()) return;
+    std::error_code error;
+    for (const std::string& input : input_paths(flags)) {
+        if (fs::equivalent(path, input, error)) usage(fmt::format("{}: '{}' is an input", option, input));
+    }
+    if (!toolchain::parse_flags({toolchain::absolute_path(path)}).sources.empty()) {
+        usage(fmt::format("{}: '{}' is the name of a source file", option, path));
+    }
+    if (fs::is_directory(path, error)) usage(fmt::format("{}: '{}' is a folder", option, path));
+    const fs::path folder = fs::absolute(path).parent_path();
+    if (access(path.c_str(), W_OK) != 0 && access(folder.c_str(), W_OK) != 0) {
+        usage(fmt::format("{}: cannot write '{}': {}", option, path, std::strerror(errno)));
+    }
+}
+
+toolchain::Command prepare(const RunRequest& request, const toolchain::Flags& flags, const std::string& folder) {
+    const auto installation = toolchain::Installation::of_this_program();
+    if (!fs::exists(installation.library())) {
+        throw Failure(Failure::Kind::System, fmt::format("simt's library '{}' is missing", installation.library()));
+    }
+    if (!flags.other_inputs.empty()) {
+        return toolchain::command_for_built_program(flags.other_inputs.front(), installation, folder,
+                                                    request.settings.uses_gpu());
+    }
+    const std::string program =
+        make_builder(request.compiler, flags, toolchain::Cache::default_folder()).build_program();
+    if (!flags.output.empty()) toolchain::write_executable(flags.output, program);
+    // A copy of its own, which no other run can evict or replace.
+    const std::string name = fs::path(flags.sources.empty() ? flags.link_inputs[0] : flags.sources[0].path).stem();
+    fs::create_directory(folder);
+    toolchain::write_executable(folder + '/' + name, program);
+    return {{folder + '/' + name}};
+}
+
+void show_signal(const report::RunReport& report, int signal) {
+    if (signal == 0 || signal == SIGINT || signal == SIGPIPE) return;
+    std::string message = fmt::format("the program was ended by signal {} ({})", signal, strsignal(signal));
+    if (signal == SIGSEGV && std::ranges::count(report.findings(), FindingKind::HostAccess, &Finding::kind) == 0) {
+        message +=
+            "\n  host code used a bad pointer; if it is to memory from cudaMalloc, which only kernels may use, `simt "
+            "check` gives the line";
+    }
+    report::print(report::render_failure(message, report::stderr_style()));
+}
+
+void show(const report::RunReport& report, const options::Settings& settings) {
+    const report::Style style = report::stderr_style();
+    for (const Finding& finding : report.findings())
+        report::print(report::render_finding(finding, style, settings.mode));
+    for (const std::string& failure : report.failures()) report::print(report::render_failure(failure, style));
+    report::print(report::render_conclusion(report, settings, style));
+}
+
+int exit_status(const report::RunReport& report, const options::Settings& settings, const toolchain::ExitStatus& exit) {
+    if (!report.failures().empty()) return kFailureStatus;
+    const bool has_error = std::ranges::any_of(report.findings(), [&](const Finding& finding) {
+        return report::severity(finding, settings.mode) == report::Severity::Error;
+    });
+    if (has_error && settings.mode == options::Mode::Check) return kFaultStatus;
+    const bool differs = std::ranges::any_of(report.launches(), [](const report::LaunchRecord& launch) {
+        return launch.comparison && launch.comparison->verdict == Verdict::Different;
+    });
+    if (differs) return kFaultStatus;
+    if (exit.signal != 0) return kSignalStatusBase + exit.signal;
+    if (exit.code == 0 && (has_error || !report::breaches(report, settings).empty())) return kFaultStatus;
+    return exit.code;
+}
+
+toolchain::ExitStatus run_program(const RunRequest& request, const toolchain::Flags& flags, const std::string& folder,
+                                  const options::Settings& settings) {
+    toolchain::Command command = prepare(request, flags, folder + "/program");
+    toolchain::append(command.arguments, request.program_arguments);
+    command.environment.insert(request.environment.begin(), request.environment.end());
+    command.environment[options::kJournalVariable] = settings.journal;
+    command.environment[options::kRecordingVariable] = settings.recording_parts;
+    return toolchain::run_attached(command);
+}
+
+}  // namespace
+
+int run(const RunRequest& request) {
+    const toolchain::Flags flags = toolchain::parse_flags(request.inputs_and_flags);
+    options::Settings settings = request.settings;
+    check_inputs(flags, request.inputs_and_flags);
+    check_output("--json", settings.json, flags);
+    check_output("--html", settings.html, flags);
+    if (!settings.html.empty() && settings.html == settings.json) usage("--json and --html name the same file");
+    check_output("--perfetto", settings.perfetto, flags);
+    check_output("-o", flags.output, flags);
+    check_output("-o", request.recording, flags);
+    const bool replays = !flags.other_inputs.empty() && is_recording(flags.other_inputs.front());
+    if (replays && (settings.mode != options::Mode::Compare || !request.program_arguments.empty())) {
+        usage(fmt::format("'{}' is a recording: give it to `simt compare`, with no program arguments",
+                          flags.other_inputs.front()));
+    }
+    std::string device_id;
+    if (!replays)
+        device_id =
+            (settings.uses_gpu() ? backend::describe_gpu(backend::find_gpus().front()) : device::load(settings.device))
+                .id;
+
+    const toolchain::Workspace workspace;
+    fs::create_directory(settings.journal = workspace.path() + "/journal");
+    fs::create_directory(settings.recording_parts = workspace.path() + "/recording");
+    toolchain::ExitStatus exit{.process_id = getpid()};
+    if (replays) {
+        device_id = replay(flags.other_inputs.front(), settings);
+    } else {
+        exit = run_program(request, flags, workspace.path(), settings);
+    }
+    const report::RunReport report = report::read_journals(settings.journal, settings.mode);
+    show(report, settings);
+    show_signal(report, exit.signal);
+    report::write_files(report, settings, device_id, exit.process_id);
+    // After a failure of ours the recording may lack launches, and must not take the place of a whole one.
+    const bool records = settings.mode == options::Mode::Record && report.failures().empty();
+    if (records && !save_recording(settings.recording_parts, request.recording) && exit.code == 0 && exit.signal == 0)
+        return kFailureStatus;
+    // A shell only leaves a loop on Ctrl-C if the command itself died of it.
+    if (exit.signal == SIGINT) throw toolchain::Interrupted{SIGINT};
+    return exit_status(report, settings, exit);
+}
+
+}  // namespace simt::command

@@ -1,0 +1,169 @@
+#include "engine/builtins/device_printf.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstring>
+#include <utility>
+
+#include "engine/exec/block.hpp"
+#include "support/failure.hpp"
+
+namespace simt::engine {
+namespace {
+
+/// Reads through one lane's generic addresses, with the checks of a load.
+class LaneReader {
+public:
+    LaneReader(const Step& step, Warp& warp, unsigned lane) : step_(step), warp_(warp), lane_(lane) {}
+
+    template <class T>
+    T read(Address address) {
+        const bool hits = sizeof(T) == 1 && address - window_.begin < window_.size;
+        const std::byte* const host =
+            hits ? window_.host + (address - window_.begin)
+                 : warp_.block().memory().locate(step_, warp_, lane_,
+                                                 {ir::Space::Generic, address, sizeof(T), Intent::Read}, window_);
+        T value;
+        std::memcpy(&value, host, sizeof value);
+        return value;
+    }
+
+    std::string string(Address address, std::size_t most = std::string::npos) {
+        std::string text;
+        while (text.size() < most) {
+            const char c = read<char>(address++);
+            if (c == 0) break;
+            text += c;
+        }
+        return text;
+    }
+
+private:
+    const Step& step_;
+    Warp& warp_;
+    const unsigned lane_;
+    Window window_;
+};
+
+/// One call of printf.
+class Formatter {
+public:
+    Formatter(LaneReader& reader, Address arguments, std::string& out)
+        : reader_(reader), next_argument_(arguments), out_(out) {}
+
+    /// Returns the number of arguments used, as CUDA's printf does.
+    int format(std::string_view text) {
+        while (!text.empty()) {
+            const std::size_t percent = std::min(text.find('%'), text.size());
+            out_ += text.substr(0, percent);
+            text.remove_prefix(percent);
+            if (!text.empty()) text.remove_prefix(convert(text));
+        }
+        return arguments_used_;
+    }
+
+private:
+    static constexpr int kMostArguments = 32;
+
+    template <class T>
+    T next() {
+        ++arguments_used_;
+        next_argument_ = align_up<Address>(next_argument_, sizeof(T)) + sizeof(T);
+        return reader_.read<T>(next_argument_ - sizeof(T));
+    }
+
+    template <class T>
+    void print(const std::string& specification, T value) {
+        const int length = std::snprintf(nullptr, 0, specification.c_str(), value);
+        if (length <= 0) return;
+        const std::size_t at = out_.size();
+        out_.resize(at + static_cast<std::size_t>(length));
+        std::snprintf(&out_[at], static_cast<std::size_t>(length) + 1, specification.c_str(), value);
+    }
+
+    /// Handles the conversion that `text` starts with, and returns its length. Like an H100, it prints one that it
+    /// does not know as it stands, and `%.*f` is one of those.
+    std::size_t convert(std::string_view text) {
+        constexpr std::string_view kDigits = "0123456789";
+        std::size_t at = 1;
+        const auto take = [&](std::string_view characters) {
+            const std::size_t begin = std::exchange(at, std::min(text.find_first_not_of(characters, at), text.size()));
+            return std::string(text.substr(begin, at - begin));
+        };
+        const auto take_one = [&](char c) { return at < text.size() && text[at] == c && ++at > 0; };
+        const std::string flags = take("-+ #0");
+        const bool has_width_argument = take_one('*');
+        const std::string width = has_width_argument ? "" : take(kDigits);
+        const std::string precision = take_one('.') ? "." + take(kDigits) : "";
+        const std::string size = take("hlzjt");
+        const char type = at < text.size() ? text[at++] : '\0';
+        const auto is_one_of = [&](std::string_view types) { return types.find(type) != std::string_view::npos; };
+
+        if (type == '%' || !is_one_of("diouxXcspeEfFgGaA") || arguments_used_ >= kMostArguments) {
+            out_ += type == '%' ? "%" : text.substr(0, at);
+            return at;
+        }
+        const std::string start = "%" + flags + (has_width_argument ? std::to_string(next<int>()) : width) + precision;
+        if (is_one_of("eEfFgGaA")) {
+            print(start + type, next<f64>());
+        } else if (type == 'p') {
+            print(start + type, next<const void*>());
+        } else if (type == 's') {
+            const auto address = next<Address>();
+            const std::size_t most =
+                precision.empty() ? std::string::npos : std::strtoull(precision.c_str() + 1, nullptr, 10);
+            print(start + type, address == 0 ? "(null)" : reader_.string(address, most).c_str());
+        } else if (type == 'c' || size.empty() || size[0] == 'h') {
+            print(start + (type == 'c' || size.empty() ? "" : size == "hh" ? "hh" : "h") + type, next<int>());
+        } else {
+            print(start + "ll" + type, next<long long>());
+        }
+        return at;
+    }
+
+    LaneReader& reader_;
+    Address next_argument_;
+    std::string& out_;
+    int arguments_used_ = 0;
+};
+
+std::string brackets(Dim3 at) { return fmt::format("[{},{},{}]", at.x, at.y, at.z); }
+
+}  // namespace
+
+void device_printf(const Step& step, Warp& warp, isa::Registers registers, Mask active) {
+    const isa::Slot* const slots = step.arguments.slots;
+    for (const unsigned lane : isa::Lanes(active)) {
+        LaneReader reader(step, warp, lane);
+        const Address format = slots[1].in<u64>(registers)[lane];
+        std::string& out = warp.block().output().out;
+        const std::size_t before = out.size();
+        Formatter formatter(reader, slots[2].in<u64>(registers)[lane], out);
+        slots[0].in<s32>(registers)[lane] = format == 0 ? -1 : formatter.format(reader.string(format));
+        constexpr u64 kMostMebibytes = 256;
+        if ((warp.block().device().unread_output_bytes += out.size() - before) > kMostMebibytes << 20)
+            throw Failure(Failure::Kind::Unsupported,
+                          fmt::format("kernels have printed more than {} MiB since the host last waited for them",
+                                      kMostMebibytes));
+    }
+}
+
+void report_failed_assertion(const Step& step, Warp& warp, isa::Registers registers, Mask active) {
+    Block& block = warp.block();
+    const isa::Slot* const slots = step.arguments.slots;
+    for (const unsigned lane : isa::Lanes(active)) {
+        LaneReader reader(step, warp, lane);
+        const auto text = [&](unsigned slot) {
+            const Address address = slots[slot].in<u64>(registers)[lane];
+            return address == 0 ? std::string() : reader.string(address);
+        };
+        const Dim3 thread = position_in(block.launch().block, u64{warp.index()} * kWarpSize + lane);
+        block.output().err += fmt::format("{}:{}: {}: block: {}, thread: {} Assertion `{}` failed.\n", text(1),
+                                          slots[2].in<u32>(registers)[lane], text(3), brackets(block.position()),
+                                          brackets(thread), text(0));
+    }
+}
+
+}  // namespace simt::engine

@@ -1,0 +1,14 @@
+// Device `printf` and `assert`.
+#pragma once
+
+#include "engine/compile/program.hpp"
+
+namespace simt::engine {
+
+/// The slots are the result, the format and the address of the packed arguments.
+void device_printf(const Step& step, Warp& warp, isa::Registers registers, Mask active);
+
+/// The slots are the condition's text, the file, the line and the function.
+void report_failed_assertion(const Step& step, Warp& warp, isa::Registers registers, Mask active);
+
+}  // namespace simt::engine

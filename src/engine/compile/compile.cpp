@@ -1,0 +1,353 @@
+#include <algorithm>
+#include <utility>
+
+#include "engine/builtins/builtins.hpp"
+#include "engine/builtins/device_printf.hpp"
+#include "engine/compile/announcements.hpp"
+#include "engine/compile/step_operands.hpp"
+#include "engine/exec/accesses.hpp"
+#include "engine/exec/actions.hpp"
+#include "engine/exec/block_memory.hpp"
+#include "engine/exec/progress.hpp"
+#include "engine/jit/jit.hpp"
+#include "ir/analysis/indexing.hpp"
+#include "ir/source.hpp"
+
+namespace simt::engine {
+namespace {
+
+using isa::Operation;
+using isa::Slot;
+
+/// Whether another thread's store could end a loop around this load.
+bool may_poll(const isa::Modifiers& m) {
+    return m.has("volatile") || m.has("relaxed") || m.has("acquire") || m.has("cv");
+}
+
+/// Whether it gives the same result for any NaN.
+bool hides_nans(const ir::Instruction& instruction) {
+    const isa::Form& form = *instruction.form;
+    return instruction.modifiers.first_type == isa::Type::F32 && form.types.size() == 1 &&
+           (form.rounds_on_host || form.opcode() == "setp");
+}
+
+/// With every value announced, no run of steps is long enough to gain by it.
+bool wants_jit(Events events, isa::VectorUnit unit) {
+    return kHasJit && unit != isa::VectorUnit::Baseline && !events.values;
+}
+
+ir::Schedule schedule_of(const Program& program, const ir::Function& plain, isa::VectorUnit unit) {
+    ir::Schedule schedule = ir::hoist_invariants(
+        program.kernel, plain, [&](const ir::Instruction& each) { return is_announced(each, program.events); });
+    // Analyses need the addresses, and the interpreter would only work them out again for each access.
+    if (wants_jit(program.events, unit) && !program.events.any()) ir::fuse_indexing(schedule);
+    return schedule;
+}
+
+class RoutineCompiler {
+public:
+    RoutineCompiler(Program& program, ConstantPool& constants, const ir::Function& plain, isa::VectorUnit unit)
+        : program_(program),
+          constants_(constants),
+          plain_(plain),
+          unit_(unit),
+          schedule_(schedule_of(program, plain, unit)),
+          operands_(program, constants, schedule_, unit),
+          is_read_(plain.registers.size()),
+          shows_nan_(plain.registers.size()) {
+        for (const ir::Instruction& instruction : plain.instructions) {
+            instruction.for_each_input([&](const ir::Operand& input) {
+                if (!input.is_register()) return;
+                is_read_[input.index] = true;
+                if (!hides_nans(instruction)) shows_nan_[input.index] = true;
+            });
+        }
+        for (const ir::Operand& result : plain.results) {
+            if (result.is_register()) shows_nan_[result.index] = true;
+        }
+    }
+
+    void compile(Routine& routine) {
+        const std::vector<ir::Instruction>& instructions = schedule_.function.instructions;
+        std::vector<bool> is_reconvergence_point(instructions.size() + 1);
+        for (std::size_t i = 0; i < instructions.size(); ++i) {
+            if (instructions[i].reconvergence) is_reconvergence_point[*instructions[i].reconvergence] = true;
+            if (reconverges_after(instructions[i])) is_reconvergence_point[i + 1] = true;
+        }
+        if (program_.events.values && !plain_.text->is_kernel) routine.steps.push_back(entry_announcement(plain_));
+        const std::vector<u32> runs =
+            program_.events.counts ? run_lengths(plain_) : std::vector<u32>(instructions.size());
+        std::vector<std::size_t> starts;
+        for (std::size_t i = 0; i < instructions.size(); ++i) {
+            starts.push_back(routine.steps.size());
+            if (is_reconvergence_point[i])
+                routine.steps.push_back({.control = Control::Reconverge, .instruction = &plain_.instructions[i]});
+            if (runs[i] > 0)
+                routine.steps.push_back(run_announcement(std::span(plain_.instructions).subspan(i, runs[i])));
+            if (schedule_.when[i] == ir::When::Never) continue;
+            emit(instructions[i], plain_.instructions[i],
+                 schedule_.when[i] == ir::When::Once ? routine.setup : routine.steps);
+        }
+        for (Step& step : routine.steps) link(step, [&](std::size_t index) { return &routine.steps[starts[index]]; });
+
+        routine.function = &plain_;
+        for (const ir::Operand& parameter : plain_.parameters) routine.parameters.push_back(operands_.place(parameter));
+        for (const ir::Operand& result : plain_.results) routine.results.push_back(operands_.place(result));
+        const ir::SlotPlan& plan = operands_.plan();
+        routine.register_bytes = plan.bytes;
+        routine.words_per_thread = plan.words_per_thread;
+        for (const u32 index : plan.read_unwritten) {
+            routine.zeroed.emplace_back(Slot::below_end(plan.registers[index].distance),
+                                        isa::storage_bytes(isa::storage_of(plain_.registers[index].type)));
+        }
+    }
+
+private:
+    static bool is_control(const ir::Instruction& instruction) {
+        return ir::may_change_path(instruction) && instruction.operation() != Operation::Branch;
+    }
+
+    static bool is_syncthreads(const ir::Instruction& barrier) {
+        return barrier.sources.size() == 1 && barrier.sources[0].kind == ir::Operand::Kind::Constant &&
+               barrier.sources[0].value == 0;
+    }
+
+    /// Lanes branch around a control instruction whose guard fails, and the groups of a collective wait apart.
+    static bool reconverges_after(const ir::Instruction& instruction) {
+        return (instruction.guard && is_control(instruction)) || instruction.operation() == Operation::Collective;
+    }
+
+    template <class StepAt>
+    void link(Step& step, StepAt step_at) {
+        const ir::Instruction& instruction = *step.instruction;
+        const auto index = static_cast<std::size_t>(&instruction - plain_.instructions.data());
+        if (step.control == Control::Branch && instruction.operation() != Operation::Branch) {
+            step.target = step.reconvergence = step_at(index + 1);
+        } else if (step.control == Control::Branch || step.control == Control::IndexedBranch) {
+            if (instruction.reconvergence) step.reconvergence = step_at(*instruction.reconvergence);
+            step.target = step_at(instruction.targets[0]);
+        }
+        if (step.control == Control::IndexedBranch) {
+            StepDetails& details = program_.details.emplace_back();
+            for (const u32 target : instruction.targets) details.targets.push_back(step_at(target));
+            step.details = &details;
+        }
+    }
+
+    Step guarded(Control control, const ir::Instruction& instruction, const ir::Instruction& plain) {
+        ir::Operand guard = instruction.guard.value_or(
+            ir::Operand{.kind = ir::Operand::Kind::Constant, .type = isa::Type::Pred, .value = 1});
+        const Mask flip = std::exchange(guard.negated, false) ? isa::kAllLanes : 0;
+        return {.control = control, .guard = operands_.source(guard), .guard_flip = flip, .instruction = &plain};
+    }
+
+    void emit(const ir::Instruction& instruction, const ir::Instruction& plain, std::vector<Step>& out) {
+        operands_.begin(plain);
+        if (instruction.guard) {
+            for (const Step& step : guard_announcements(guarded(Control::Guard, instruction, plain), program_.events))
+                out.push_back(step);
+        }
+        if (instruction.operation() == Operation::Branch)
+            return out.push_back(guarded(Control::Branch, instruction, plain));
+        if (instruction.operation() == Operation::Hint) return;
+
+        Step main = main_step(instruction);
+        main.instruction = &plain;
+        if (!instruction.guard && operands_.are_temporary(instruction.results)) main.arguments.spare = isa::kAllLanes;
+        if (instruction.guard && is_control(instruction)) {
+            out.push_back(guarded(Control::Branch, instruction, plain));
+            out.back().guard_flip ^= isa::kAllLanes;
+        }
+        const auto append = [&](const Step& step) {
+            if (instruction.guard && !is_control(instruction))
+                out.push_back(guarded(Control::Guard, instruction, plain));
+            out.push_back(step);
+        };
+        std::for_each(operands_.before.begin(), operands_.before.end(), append);
+        for (const Step& step : work_announcements(main, program_.events, is_used(plain), unit_)) append(step);
+        append(main);
+        std::for_each(operands_.after.begin(), operands_.after.end(), append);
+    }
+
+    bool is_used(const ir::Instruction& instruction) const {
+        return std::any_of(instruction.results.begin(), instruction.results.end(),
+                           [&](const ir::Operand& result) { return result.is_register() && is_read_[result.index]; });
+    }
+
+    std::vector<Slot> slots_of(const ir::Instruction& instruction) {
+        std::vector<Slot> slots;
+        for (const ir::Operand& result : instruction.results) slots.push_back(operands_.result(result));
+        for (const ir::Operand& source : instruction.sources) slots.push_back(operands_.source(source));
+        return slots;
+    }
+
+    Step with_operands(const ir::Instruction& instruction, Step step) {
+        step.arguments = {.slots = operands_.keep(slots_of(instruction)),
+                          .modifiers = instruction.modifiers,
+                          .form = instruction.form};
+        return step;
+    }
+
+    Step main_step(const ir::Instruction& instruction) {
+        switch (instruction.operation()) {
+            case Operation::Compute: return compute(instruction);
+            case Operation::Collective:
+                return with_operands(instruction,
+                                     {.control = Control::Collective, .collective = instruction.form->handler[unit_]});
+            case Operation::Load:
+            case Operation::Store:
+            case Operation::Atomic:
+                return access(instruction, schedule_.indexed.contains(static_cast<u32>(
+                                               &instruction - schedule_.function.instructions.data())));
+            case Operation::ConvertAddress: return convert_address(instruction);
+            case Operation::TestAddress: return with_operands(instruction, {.action = test_address});
+            case Operation::Fence: return {.action = full_fence};
+            case Operation::Sleep: return with_operands(instruction, {.action = sleep});
+            case Operation::IndexedBranch: return with_operands(instruction, {.control = Control::IndexedBranch});
+            case Operation::Call: return call(instruction);
+            case Operation::Return: return {.control = plain_.text->is_kernel ? Control::Exit : Control::Return};
+            case Operation::Exit: return {.control = Control::Exit};
+            case Operation::Barrier:
+                return with_operands(
+                    instruction, {.control = is_syncthreads(instruction) ? Control::Syncthreads : Control::Barrier});
+            default: return {.control = Control::Trap};
+        }
+    }
+
+    Step compute(const ir::Instruction& instruction) {
+        if (instruction.builtin() != isa::Builtin::None)
+            return with_operands(instruction, {.action = builtin_action(instruction.builtin())});
+        const bool is_move =
+            instruction.form->syntax == "mov" && instruction.results.size() == 1 && instruction.sources.size() == 1;
+        if (is_move && !instruction.sources[0].is_register() && !operands_.fixed_value(instruction.sources[0])) {
+            return operands_.read_step(instruction.sources[0], operands_.result(instruction.results[0]));
+        }
+        Step step = with_operands(instruction, {});
+        step.compute = isa::bind(*instruction.form, unit_, step.arguments);
+        step.any_nan_will_do = instruction.results.size() == 1 && instruction.results[0].is_register() &&
+                               !shows_nan_[instruction.results[0].index];
+        return step;
+    }
+
+    Step convert_address(const ir::Instruction& instruction) {
+        std::vector<Slot> slots = slots_of(instruction);
+        if (instruction.space == ir::Space::Global) return operands_.table_step("mov.b64", slots);
+        const Address base =
+            instruction.space == ir::Space::Constant ? program_.kernel.constant_bank : window_of(instruction.space);
+        slots.push_back(constants_.slot(isa::Storage::Wide, base));
+        return operands_.table_step(instruction.modifiers.has("to") ? "sub.u64" : "add.u64", slots);
+    }
+
+    Step access(ir::Instruction instruction, bool is_indexed) {
+        Step step{.window = program_.window_count++, .immediate = instruction.offset};
+        ir::Operand& address = instruction.sources[0];
+        std::optional<Slot> element;
+        if (is_indexed) {
+            const std::size_t own = instruction.sources.size() - 2;
+            element = operands_.element_address(instruction.sources[own], address, instruction.sources[own + 1]);
+            instruction.sources.resize(own);
+            address = {.kind = ir::Operand::Kind::Constant, .type = isa::Type::U64};
+        }
+        if (address.kind == ir::Operand::Kind::Local) {
+            step.in_frame = true;
+            step.immediate += static_cast<s64>(plain_.locals[address.index].address);
+            address = {.kind = ir::Operand::Kind::Constant, .type = isa::Type::U64};
+        }
+        const bool is_strong = may_poll(instruction.modifiers) || instruction.modifiers.has("release");
+        const bool may_be_global = instruction.space == ir::Space::Global || instruction.space == ir::Space::Generic;
+        step.action = access_action(instruction, is_strong && may_be_global, unit_);
+        std::vector<Slot> all = slots_of(instruction);
+        if (element) all[instruction.results.size()] = *element;
+        step.arguments = {.slots = operands_.keep(all), .modifiers = instruction.modifiers, .form = instruction.form};
+
+        const bool is_atomic = instruction.operation() == Operation::Atomic;
+        const bool is_shared_sum = instruction.space == ir::Space::Shared &&
+                                   instruction.form->syntax.ends_with(".add") &&
+                                   isa::bits_of(instruction.modifiers.last_type) == 32;
+        step.is_plain_access =
+            (!is_atomic || is_shared_sum) && !step.in_frame && instruction.space != ir::Space::Local && !is_strong;
+        if (instruction.modifiers.has("release"))
+            operands_.before.push_back(operands_.action_step(ordering_fence, 0, {}));
+        if (instruction.modifiers.has("acquire"))
+            operands_.after.push_back(operands_.action_step(ordering_fence, 0, {}));
+        if (is_indexed && step.is_plain_access && operands_.before.size() == kIndexingSteps)
+            operands_.before[0].starts_indexing = true;
+        if (is_used(instruction) && (is_atomic || may_poll(instruction.modifiers))) {
+            const Slot* const slots = step.arguments.slots;
+            const Action note = poll_noter(isa::storage_of(instruction.results[0].type), isa::storage_of(address.type));
+            operands_.after.push_back(operands_.action_step(note,
+                                                            is_atomic ? SpinDetector::kAtomic : SpinDetector::kLoad,
+                                                            {slots[0], slots[instruction.results.size()]}));
+        }
+        return step;
+    }
+
+    Step call(const ir::Instruction& instruction) {
+        const auto is_predicate = [](const ir::Operand& operand) { return operand.type == isa::Type::Pred; };
+        if (std::any_of(instruction.sources.begin(), instruction.sources.end(), is_predicate) ||
+            std::any_of(instruction.results.begin(), instruction.results.end(), is_predicate)) {
+            culprit(instruction).unsupported("simt cannot pass a predicate to or from a function");
+        }
+        using enum isa::Type;
+        switch (instruction.callee.kind) {
+            case ir::Callee::Kind::Printf: return built_in(instruction, {B32}, {B64, B64}, {.action = device_printf});
+            case ir::Callee::Kind::AssertFail:
+                return built_in(instruction, {}, {B64, B64, B32, B64, B64}, {.control = Control::AssertFail});
+            case ir::Callee::Kind::Library: {
+                const isa::Form& form = *instruction.callee.library;
+                return built_in(instruction, form.results, form.sources,
+                                form.builtin != isa::Builtin::None ? Step{.action = builtin_action(form.builtin)}
+                                                                   : Step{.compute = form.handler[unit_]});
+            }
+            default: break;
+        }
+        StepDetails& details = program_.details.emplace_back();
+        for (const ir::Operand& source : instruction.sources) details.arguments.push_back(operands_.place(source));
+        for (const ir::Operand& result : instruction.results) details.results.push_back(operands_.place(result));
+        return {.control = Control::Call, .details = &details};
+    }
+
+    /// The simulator's own functions take their arguments as an instruction takes operands.
+    Step built_in(const ir::Instruction& instruction, const std::vector<isa::Type>& results,
+                  const std::vector<isa::Type>& sources, const Step& step) {
+        const auto fits = [](const ir::Operand& operand, isa::Type type) {
+            return operand.kind != ir::Operand::Kind::Local && isa::storage_of(operand.type) == isa::storage_of(type);
+        };
+        if (!std::equal(instruction.results.begin(), instruction.results.end(), results.begin(), fits) ||
+            !std::equal(instruction.sources.begin(), instruction.sources.end(), sources.begin(), fits)) {
+            culprit(instruction).invalid("the arguments are not of the sizes that the function takes");
+        }
+        return with_operands(instruction, step);
+    }
+
+    ir::Culprit culprit(const ir::Instruction& instruction) const {
+        return {program_.kernel.text, plain_.text, instruction.text};
+    }
+
+    Program& program_;
+    ConstantPool& constants_;
+    const ir::Function& plain_;
+    const isa::VectorUnit unit_;
+    const ir::Schedule schedule_;
+    StepOperands operands_;
+    std::vector<bool> is_read_;
+    std::vector<bool> shows_nan_;
+};
+
+}  // namespace
+
+std::unique_ptr<const Program> compile(ir::Kernel kernel, isa::VectorUnit unit, Events events) {
+    auto program = std::make_unique<Program>();
+    program->kernel = std::move(kernel);
+    program->events = events;
+    program->routines.resize(program->kernel.functions.size());
+    ConstantPool constants(*program);
+    for (std::size_t i = 0; i < program->routines.size(); ++i) {
+        program->routines[i].index = static_cast<u32>(i);
+        RoutineCompiler(*program, constants, program->kernel.functions[i], unit).compile(program->routines[i]);
+    }
+    if (wants_jit(events, unit)) program->jit_code = generate_jit_code(program->routines);
+    return program;
+}
+
+}  // namespace simt::engine

@@ -1,0 +1,139 @@
+#include "engine/compile/step_operands.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/exec/actions.hpp"
+#include "engine/exec/call_stack.hpp"
+
+namespace simt::engine {
+
+using isa::Slot;
+using isa::Storage;
+using Kind = ir::Operand::Kind;
+
+Slot ConstantPool::slot(Storage storage, u64 value) {
+    if (storage == Storage::Predicate) value = value != 0 ? isa::kAllLanes : 0;
+    if (storage != Storage::Wide) value = (value & isa::low_bits(32)) * 0x1'0000'0001;
+    const auto [known, is_new] = slots_.try_emplace({storage, value});
+    if (is_new) {
+        ConstantLanes& lanes = program_.constants.emplace_back();
+        lanes.bits.fill(value);
+        known->second = Slot::fixed(&lanes);
+    }
+    return known->second;
+}
+
+StepOperands::StepOperands(Program& program, ConstantPool& constants, const ir::Schedule& schedule,
+                           isa::VectorUnit unit)
+    : program_(program),
+      constants_(constants),
+      function_(schedule.function),
+      unit_(unit),
+      plan_(ir::assign_slots(schedule)) {}
+
+void StepOperands::begin(const ir::Instruction& plain) {
+    plain_ = &plain;
+    before.clear();
+    after.clear();
+    scratch_in_use_.clear();
+}
+
+Slot StepOperands::scratch(Storage storage) {
+    std::vector<u32>& slots = scratch_slots_[storage];
+    const std::size_t index = scratch_in_use_[storage]++;
+    if (index == slots.size()) slots.push_back(plan_.add_slot(storage));
+    return Slot::below_end(slots[index]);
+}
+
+const Slot* StepOperands::keep(std::vector<Slot> slots) { return program_.slots.emplace_back(std::move(slots)).data(); }
+
+Step StepOperands::table_step(std::string_view opcode, std::vector<Slot> slots) {
+    const auto [known, is_new] = matches_.try_emplace(opcode);
+    if (is_new) known->second = isa::match(opcode);
+    const isa::Match& match = known->second;
+    return {.compute = match.forms.front()->handler[unit_],
+            .arguments = {.slots = keep(std::move(slots)), .modifiers = match.modifiers, .form = match.forms.front()},
+            .instruction = plain_};
+}
+
+Step StepOperands::action_step(Action action, s64 immediate, std::vector<Slot> slots) {
+    return {.action = action,
+            .immediate = immediate,
+            .arguments = {.slots = keep(std::move(slots))},
+            .instruction = plain_};
+}
+
+Step StepOperands::read_step(const ir::Operand& operand, Slot result) {
+    const Storage storage = isa::storage_of(operand.type);
+    if (operand.kind == Kind::Special) {
+        Step step = action_step(special_reader(storage, unit_), operand.index, {result});
+        const u32 axis = operand.index - static_cast<u32>(ir::Special::CtaidX);
+        if (axis < 3 && storage == Storage::Narrow) step.block_axis = axis;
+        return step;
+    }
+    const u64 offset = function_.locals[operand.index].address + operand.value;
+    return action_step(frame_address_reader(storage, unit_), static_cast<s64>(offset), {result});
+}
+
+std::optional<u64> StepOperands::fixed_value(const ir::Operand& operand) const {
+    if (operand.kind == Kind::Constant) return operand.value;
+    if (operand.kind == Kind::Variable) return program_.kernel.variables[operand.index].address + operand.value;
+    if (operand.kind != Kind::Local || !function_.text->is_kernel) return std::nullopt;
+    return kFirstLocalAddress + function_.locals[operand.index].address + operand.value;
+}
+
+Slot StepOperands::register_slot(const ir::Operand& operand) const {
+    return Slot::below_end(plan_.registers[operand.index].distance);
+}
+
+bool StepOperands::is_in_wider_register(const ir::Operand& operand) const {
+    return isa::storage_of(function_.registers[operand.index].type) != isa::storage_of(operand.type);
+}
+
+Slot StepOperands::source(const ir::Operand& operand) {
+    const Storage storage = isa::storage_of(operand.type);
+    if (const std::optional<u64> value = fixed_value(operand))
+        return constants_.slot(storage, *value ^ (operand.negated ? 1 : 0));
+    if (operand.is_register() && !operand.negated && !is_in_wider_register(operand)) return register_slot(operand);
+
+    const Slot slot = scratch(storage);
+    before.push_back(operand.is_register()
+                         ? table_step(operand.negated ? "not.pred" : "cvt.u32.u64", {slot, register_slot(operand)})
+                         : read_step(operand, slot));
+    return slot;
+}
+
+Slot StepOperands::result(const ir::Operand& operand) {
+    if (operand.is_register() && !is_in_wider_register(operand)) return register_slot(operand);
+    const Slot slot = scratch(isa::storage_of(operand.type));
+    if (operand.is_register()) {
+        after.push_back(
+            table_step(isa::is_signed(operand.type) ? "cvt.s64.s32" : "cvt.u64.u32", {register_slot(operand), slot}));
+    }
+    return slot;
+}
+
+Slot StepOperands::element_address(const ir::Operand& array, const ir::Operand& index, const ir::Operand& size) {
+    const Slot slot = scratch(Storage::Wide);
+    before.push_back(
+        table_step(isa::is_signed(index.type) ? "mul.wide.s32" : "mul.wide.u32", {slot, source(index), source(size)}));
+    before.push_back(table_step("add.u64", {slot, slot, source(array)}));
+    return slot;
+}
+
+Place StepOperands::place(const ir::Operand& operand) {
+    if (operand.kind != Kind::Local)
+        return {source(operand), isa::storage_bytes(isa::storage_of(operand.type)) / kWarpSize};
+    const ir::Variable& local = function_.locals[operand.index];
+    return {.bytes = static_cast<u32>(local.size), .frame_offset = static_cast<u32>(local.address)};
+}
+
+bool StepOperands::are_temporary(const std::vector<ir::Operand>& results) const {
+    // A scratch slot is not: a waiting path may have left a source in it.
+    return std::all_of(results.begin(), results.end(), [&](const ir::Operand& result) {
+        return result.is_register() && plan_.registers[result.index].temporary && !is_in_wider_register(result);
+    });
+}
+
+}  // namespace simt::engine

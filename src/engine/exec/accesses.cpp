@@ -1,0 +1,308 @@
+#include "engine/exec/accesses.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/exec/block.hpp"
+#include "isa/lanewise.hpp"
+
+namespace simt::engine {
+namespace {
+
+using isa::kAllLanes;
+using isa::Registers;
+using isa::Stored;
+
+// Patterns are found in each half of a warp, since blocks 16 threads wide are as common as wider ones.
+constexpr unsigned kHalf = kWarpSize / 2;
+constexpr Mask kHalfMask = 0xffff;
+
+/// Below this many lanes, visiting each costs less than looking for a pattern.
+constexpr unsigned kFewLanes = 6;
+
+template <class T>
+[[gnu::always_inline]] inline T read(const std::byte* host, unsigned index = 0) {
+    T value;
+    std::memcpy(&value, host + index * sizeof(T), sizeof value);
+    return value;
+}
+
+/// What the host moves in one instruction. x86 processors with AVX do not split an aligned one of 16 bytes.
+using Quad [[gnu::vector_size(16)]] = u64;
+template <u32 Bytes>
+using Indivisible =
+    std::conditional_t<Bytes == 2, u16, std::conditional_t<Bytes == 4, u32, std::conditional_t<Bytes == 8, u64, Quad>>>;
+
+/// Finds the host bytes of lane after lane, through the step's window or else the slow way.
+template <class A>
+class Locator {
+public:
+    [[gnu::always_inline]] Locator(const Step& step, Warp& warp, const A* addresses, u32 bytes, Intent intent)
+        : step_(step),
+          warp_(warp),
+          window_(warp.block().memory().window(step)),
+          addresses_(addresses),
+          bytes_(bytes),
+          intent_(intent) {}
+
+    const Window& window() const { return window_; }
+
+    /// Calls `visit(lane, host)` for the lanes in order.
+    template <class Visit>
+    [[gnu::always_inline]] void for_each(Mask lanes, Visit visit) {
+        while (true) {
+            lanes = window_.is_local ? while_inside<true>(lanes, visit) : while_inside<false>(lanes, visit);
+            if (lanes == 0) return;
+            visit(isa::first_lane(lanes), locate(isa::first_lane(lanes)));
+            lanes &= lanes - 1;
+        }
+    }
+
+    [[gnu::noinline]] std::byte* locate(unsigned lane) const {
+        const Request request{step_.instruction->space, static_cast<A>(addresses_[lane] + displacement()), bytes_,
+                              intent_};
+        return warp_.block().memory().locate(step_, warp_, lane, request, window_);
+    }
+
+private:
+    [[gnu::always_inline]] A displacement() const {
+        return static_cast<A>(step_.immediate + (step_.in_frame ? kFirstLocalAddress + warp_.frame().local_begin : 0));
+    }
+
+    /// Returns the lanes that are left when one misses the window.
+    template <bool Local, class Visit>
+    [[gnu::always_inline]] Mask while_inside(Mask lanes, Visit visit) const {
+        const u64 size = Local ? warp_.frame().local_end : window_.size;
+        if (size < bytes_ || (window_.begin & (bytes_ - 1)) != 0) return lanes;
+        std::byte* const host = Local ? warp_.stack().local_memory(0) : window_.host;
+        const std::size_t stride = Local ? warp_.stack().local_stride() : 0;
+        const auto shift = static_cast<A>((Local ? displacement() : static_cast<A>(step_.immediate)) - window_.begin);
+        const int alignment = std::countr_zero(bytes_);
+        const u64 last = (size - bytes_) >> alignment;
+        for (; lanes != 0; lanes &= lanes - 1) {
+            const unsigned lane = isa::first_lane(lanes);
+            const A offset = addresses_[lane] + shift;
+            // The rotation makes a misaligned offset huge, so one comparison checks both.
+            if (std::rotr(offset, alignment) > last) break;
+            visit(lane, host + offset + lane * stride);
+        }
+        return lanes;
+    }
+
+    const Step& step_;
+    Warp& warp_;
+    Window& window_;
+    const A* const addresses_;
+    const u32 bytes_;
+    const Intent intent_;
+};
+
+/// A warp's addresses, when in each half they are all the same or all consecutive, and inside the window.
+struct Pattern {
+    enum class Kind { None, Broadcast, Consecutive };
+
+    Kind kind = Kind::None;
+    std::array<std::byte*, 2> halves{};
+};
+
+/// Idle lanes count too. Their addresses are mostly computed along with the rest, and are checked like the rest.
+template <u32 Bytes, class A>
+[[gnu::always_inline]] inline Pattern find_pattern(const Step& step, const Window& window, const A* addresses) {
+    const A span = addresses[kHalf - 1] - addresses[0];
+    if (span != 0 && span != (kHalf - 1) * Bytes) return {};
+    alignas(64) static constexpr std::array<std::array<A, kHalf>, 2> kSteps = [] {
+        std::array<std::array<A, kHalf>, 2> steps{};
+        for (unsigned i = 0; i < kHalf; ++i) steps[1][i] = i * Bytes;
+        return steps;
+    }();
+    const std::array<A, kHalf>& steps = kSteps[span != 0 ? 1 : 0];
+    const A low = addresses[0];
+    const A high = addresses[kHalf];
+    A differences = 0;
+#pragma GCC unroll 1
+    for (unsigned i = 0; i < kHalf; ++i)
+        differences |= ((addresses[i] - steps[i]) ^ low) | ((addresses[kHalf + i] - steps[i]) ^ high);
+
+    const auto immediate = static_cast<A>(step.immediate);
+    const A low_offset = low + immediate - static_cast<A>(window.begin);
+    const A high_offset = high + immediate - static_cast<A>(window.begin);
+    const u64 length = span + Bytes;
+    const bool aligned = ((low + immediate) | (high + immediate)) % Bytes == 0;
+    if (differences != 0 || !aligned || window.size < length ||
+        std::max(low_offset, high_offset) > window.size - length)
+        return {};
+    return {span == 0 ? Pattern::Kind::Broadcast : Pattern::Kind::Consecutive,
+            {window.host + low_offset, window.host + high_offset}};
+}
+
+/// N values of type T for each lane, at addresses of type A.
+template <class T, unsigned N, class A>
+struct Access {
+    static constexpr u32 kBytes = N * sizeof(T);
+    using Values = std::array<Stored<T>*, N>;
+
+    [[gnu::always_inline]] static Values values_at(const isa::Slot* slots, Registers registers) {
+        Values values;
+        for (unsigned i = 0; i < N; ++i) values[i] = slots[i].in<Stored<T>>(registers);
+        return values;
+    }
+
+    template <bool Consecutive, bool Blend>
+    [[gnu::always_inline]] static void load_pattern(const Pattern& pattern, const Values& results, Mask written) {
+        for (unsigned half = 0; half < 2; ++half) {
+            const std::byte* const host = pattern.halves[half];
+            for (unsigned element = 0; element < N; ++element) {
+                Stored<T>* const out = results[element] + half * kHalf;
+                const Stored<T> common = isa::to_stored(read<T>(host, element));
+                SIMT_EACH_LANE
+                for (unsigned i = 0; i < kHalf; ++i) {
+                    const Stored<T> value =
+                        Consecutive ? isa::to_stored(reinterpret_cast<const T*>(host)[i * N + element]) : common;
+                    out[i] = Blend ? isa::blend(out[i], value, written, half * kHalf + i) : value;
+                }
+            }
+        }
+    }
+
+    [[gnu::always_inline]] static void load(const Step& step, Warp& warp, Registers registers, Mask active) {
+        const A* const addresses = step.arguments.slots[N].in<A>(registers);
+        const Values results = values_at(step.arguments.slots, registers);
+        if (active == kAllLanes || isa::count_lanes(active) > kFewLanes) {
+            const Pattern pattern = find_pattern<kBytes>(step, warp.block().memory().window(step), addresses);
+            const Mask written = active | step.arguments.spare;
+            if (pattern.kind == Pattern::Kind::Consecutive) {
+                return written == kAllLanes ? load_pattern<true, false>(pattern, results, written)
+                                            : load_pattern<true, true>(pattern, results, written);
+            }
+            if (pattern.kind == Pattern::Kind::Broadcast) {
+                return written == kAllLanes ? load_pattern<false, false>(pattern, results, written)
+                                            : load_pattern<false, true>(pattern, results, written);
+            }
+        }
+        load_each(step, warp, registers, active);
+    }
+
+    /// With `Whole`, no other host thread sees a part of a lane's vector.
+    template <bool Whole = false>
+    [[gnu::noinline]] static void load_each(const Step& step, Warp& warp, Registers registers, Mask active) {
+        const Values results = values_at(step.arguments.slots, registers);
+        Locator<A>(step, warp, step.arguments.slots[N].in<A>(registers), kBytes, Intent::Read)
+            .for_each(active, [&](unsigned lane, const std::byte* host) {
+                [[maybe_unused]] Indivisible<kBytes> copy;
+                if constexpr (Whole) {
+                    copy = *reinterpret_cast<const volatile Indivisible<kBytes>*>(host);
+                    host = reinterpret_cast<const std::byte*>(&copy);
+                }
+                for (unsigned element = 0; element < N; ++element)
+                    results[element][lane] = isa::to_stored(read<T>(host, element));
+            });
+    }
+
+    [[gnu::always_inline]] static void store(const Step& step, Warp& warp, Registers registers, Mask active) {
+        const A* const addresses = step.arguments.slots[0].in<A>(registers);
+        const Mask whole_halves =
+            ((active & kHalfMask) == kHalfMask ? kHalfMask : 0) | (active >= ~kHalfMask ? ~kHalfMask : 0);
+        const Pattern pattern =
+            whole_halves == 0 ? Pattern{} : find_pattern<kBytes>(step, warp.block().memory().window(step), addresses);
+        if (pattern.kind != Pattern::Kind::Consecutive) return store_each(step, warp, registers, active);
+
+        const Values values = values_at(step.arguments.slots + 1, registers);
+        for (unsigned half = 0; half < 2; ++half) {
+            if ((whole_halves >> half * kHalf & 1) == 0) continue;
+            T* const host = reinterpret_cast<T*>(pattern.halves[half]);
+            SIMT_EACH_LANE
+            for (unsigned i = 0; i < kHalf; ++i) {
+                for (unsigned element = 0; element < N; ++element)
+                    host[i * N + element] = static_cast<T>(values[element][half * kHalf + i]);
+            }
+        }
+        // Blending a half that is not whole would write bytes that another host thread may own.
+        if (active != whole_halves) store_each(step, warp, registers, active & ~whole_halves);
+    }
+
+    template <bool Whole = false>
+    [[gnu::noinline]] static void store_each(const Step& step, Warp& warp, Registers registers, Mask active) {
+        const Values values = values_at(step.arguments.slots + 1, registers);
+        const auto write = [&](unsigned lane, std::byte* host) {
+            std::array<T, N> copy;
+            T* const out = Whole ? copy.data() : reinterpret_cast<T*>(host);
+            for (unsigned element = 0; element < N; ++element) out[element] = static_cast<T>(values[element][lane]);
+            if constexpr (Whole)
+                *reinterpret_cast<volatile Indivisible<kBytes>*>(host) = std::bit_cast<Indivisible<kBytes>>(copy);
+        };
+        Locator<A> locator(step, warp, step.arguments.slots[0].in<A>(registers), kBytes, Intent::Write);
+        BlockMemory& memory = warp.block().memory();
+        if (!memory.is_watched()) return locator.for_each(active, write);
+
+        for (const unsigned lane : isa::Lanes(active)) {
+            std::byte* const host = locator.locate(lane);
+            const auto before = read<std::array<std::byte, kBytes>>(host);
+            write(lane, host);
+            // Local memory is part of the state that is being compared.
+            memory.activity.changed_memory |=
+                !locator.window().is_local && std::memcmp(before.data(), host, kBytes) != 0;
+        }
+    }
+};
+
+template <class A>
+void update(const Step& step, Warp& warp, Registers registers, Mask active) {
+    const ir::Instruction& instruction = *step.instruction;
+    BlockMemory& memory = warp.block().memory();
+    isa::Cells cells;
+    Locator<A>(step, warp, step.arguments.slots[instruction.results.size()].in<A>(registers),
+               ir::access_bytes(instruction), Intent::Update)
+        .for_each(active, [&](unsigned lane, std::byte* host) { cells.at[lane] = host; });
+    if (instruction.space == ir::Space::Shared) {
+        cells.in_shared = active;
+    } else if (instruction.space == ir::Space::Generic) {
+        cells.in_shared = isa::lanes_where(active, [&](unsigned lane) { return memory.is_shared(cells.at[lane]); });
+    }
+    memory.activity.changed_memory |= instruction.form->update(step.arguments, registers, active, cells);
+}
+
+template <class T, unsigned N, class A>
+Action pick(bool is_load, bool whole, isa::VectorUnit unit) {
+    using Load = Access<T, N, A>;
+    using Store = Access<isa::BitsOf<T>, N, A>;
+    if constexpr (N > 1 && Load::kBytes <= sizeof(Quad)) {
+        if (whole) return is_load ? Load::template load_each<true> : Store::template store_each<true>;
+    }
+    if constexpr (N > 1 && sizeof(T) < 4) {
+        return is_load ? Load::template load_each<>
+                       : Store::template store_each<>;  // Too rare to be worth their patterns.
+    } else {
+        return is_load ? isa::for_each_unit<&Load::load>()[unit] : isa::for_each_unit<&Store::store>()[unit];
+    }
+}
+
+template <class T, class A>
+Action pick(std::size_t elements, bool is_load, bool whole, isa::VectorUnit unit) {
+    return (elements == 1 ? pick<T, 1, A> : elements == 2 ? pick<T, 2, A> : pick<T, 4, A>)(is_load, whole, unit);
+}
+
+template <class A>
+Action pick(const ir::Instruction& access, bool whole, isa::VectorUnit unit) {
+    if (access.operation() == isa::Operation::Atomic) return update<A>;
+    const bool is_load = access.operation() == isa::Operation::Load;
+    const isa::Type type = is_load ? access.results[0].type : access.sources[1].type;
+    const std::size_t elements = access.results.size() + access.sources.size() - 1;
+    switch (isa::bytes_of(type)) {
+        case 1:
+            return isa::is_signed(type) ? pick<s8, A>(elements, is_load, whole, unit)
+                                        : pick<u8, A>(elements, is_load, whole, unit);
+        case 2:
+            return isa::is_signed(type) ? pick<s16, A>(elements, is_load, whole, unit)
+                                        : pick<u16, A>(elements, is_load, whole, unit);
+        case 4: return pick<u32, A>(elements, is_load, whole, unit);
+        default: return pick<u64, A>(elements, is_load, whole, unit);
+    }
+}
+
+}  // namespace
+
+Action access_action(const ir::Instruction& access, bool whole, isa::VectorUnit unit) {
+    return isa::bits_of(access.sources[0].type) == 64 ? pick<u64>(access, whole, unit) : pick<u32>(access, whole, unit);
+}
+
+}  // namespace simt::engine

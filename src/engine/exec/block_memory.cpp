@@ -1,0 +1,167 @@
+#include "engine/exec/block_memory.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "engine/exec/block.hpp"
+
+namespace simt::engine {
+
+using ir::Space;
+
+Address window_of(Space space) {
+    return space == Space::Shared  ? memory::kSharedWindow
+           : space == Space::Local ? memory::kLocalWindow
+                                   : memory::kParameterWindow;
+}
+
+Space space_of(Address generic) {
+    for (const Space space : {Space::Shared, Space::Local, Space::Parameter}) {
+        if (memory::in_window(generic, window_of(space))) return space;
+    }
+    return Space::Global;
+}
+
+BlockMemory::BlockMemory(const Launch& launch, const Device& device, LaunchResult& result)
+    : launch_(launch),
+      device_(device),
+      result_(result),
+      windows_(launch.program->window_count),
+      first_shared_address_(launch.program->kernel.first_shared_address),
+      shared_end_(launch.program->kernel.dynamic_shared_address + launch.dynamic_shared_bytes) {
+    shared_.resize((shared_end_ + sizeof(Chunk) - 1) / sizeof(Chunk));
+}
+
+void BlockMemory::restart() {
+    watch(false);
+    // Only a stray access can have written below the program's own part.
+    const std::size_t first = result_.strays.empty() ? first_shared_address_ / sizeof(Chunk) : 0;
+    if (first < shared_.size()) std::memset(&shared_[first], 0, (shared_.size() - first) * sizeof(Chunk));
+}
+
+void BlockMemory::watch(bool watched) {
+    if (watched && !watched_) std::fill(windows_.begin(), windows_.end(), Window{});
+    watched_ = watched;
+}
+
+void BlockMemory::forget(Address allocation) {
+    if (allocations_.erase(allocation) > 0) std::fill(windows_.begin(), windows_.end(), Window{});
+}
+
+std::shared_ptr<const memory::Allocation> BlockMemory::find_allocation(Address address) {
+    const auto after = allocations_.upper_bound(address);
+    if (after != allocations_.begin() && std::prev(after)->second->contains(address)) return std::prev(after)->second;
+    std::shared_ptr<const memory::Allocation> allocation = device_.memory.find(address);
+    if (allocation && !device_.can_reach(*allocation)) return nullptr;
+    if (allocation) allocations_[allocation->address] = allocation;
+    return allocation;
+}
+
+/// The part of the space that the lane may use; for global memory, the allocation around `address`.
+Window BlockMemory::valid_range(Space space, Address address, Warp& warp, unsigned lane, bool& writable) {
+    const ir::Kernel& kernel = launch_.program->kernel;
+    writable = space == Space::Shared || space == Space::Local;
+    switch (space) {
+        case Space::Shared:
+            return {.begin = first_shared_address_,
+                    .size = shared_end_ - first_shared_address_,
+                    .host = reinterpret_cast<std::byte*>(shared_.data()) + first_shared_address_};
+        case Space::Local:
+            return {.begin = kFirstLocalAddress,
+                    .size = warp.frame().local_end,
+                    .host = warp.stack().local_memory(lane),
+                    .is_local = true};
+        case Space::Parameter:
+            return {.size = launch_.parameters.size(), .host = const_cast<std::byte*>(launch_.parameters.data())};
+        default: break;
+    }
+    const auto allocation = find_allocation(space == Space::Constant ? kernel.constant_bank : address);
+    writable = !allocation || allocation->kind != memory::Kind::Constant;
+    if (!allocation) return {};
+    activity.saw_outside |= memory::is_host_visible(allocation->kind) || device_.has_siblings;
+    return {.begin = space == Space::Constant ? 0 : allocation->address,
+            .size = allocation->size,
+            .host = allocation->host};
+}
+
+/// Where an access outside `valid` lands if a GPU would let it pass, or else null.
+std::byte* BlockMemory::stray_bytes(const Request& request, const Window& valid) {
+    if (request.space == Space::Global) {
+        memory::Surroundings around = device_.memory.surroundings(request.address);
+        if (around.region && std::count(stray_regions_.begin(), stray_regions_.end(), around.region) == 0) {
+            stray_regions_.push_back(std::move(around.region));
+        }
+        return around.host;
+    }
+    if (request.space == Space::Shared) {
+        return request.address < shared_.size() * sizeof(Chunk)
+                   ? reinterpret_cast<std::byte*>(shared_.data()) + request.address
+                   : nullptr;
+    }
+    // A GPU has other data around the stack and the constants. We have none to damage.
+    constexpr u64 kReach = 64 << 10;
+    nowhere_ = {};
+    return static_cast<u32>(request.address - valid.begin + kReach) <= valid.size + 2 * kReach ? nowhere_.bytes
+                                                                                               : nullptr;
+}
+
+/// Null if the address is not that of a block of the cluster.
+std::byte* BlockMemory::locate_in_cluster(const Step& step, Warp& warp, unsigned lane, const Request& request) {
+    Block* owner = &warp.block();
+    Cluster* const cluster = owner->cluster();
+    const auto rank = static_cast<u32>(request.address / isa::kClusterStride - 1);
+    const Address address = request.address % isa::kClusterStride;
+    if (rank >= launch_.cluster.volume() || address < first_shared_address_ || address + request.bytes > shared_end_)
+        return nullptr;
+    if (cluster != nullptr) owner = cluster->member(rank);
+    if (owner == nullptr) throw warp.fault(Fault::Kind::AbsentBlock, step, lane);
+    return reinterpret_cast<std::byte*>(owner->memory().shared_.data()) + address;
+}
+
+std::byte* BlockMemory::locate(const Step& step, Warp& warp, unsigned lane, Request request, Window& window) {
+    const Address written = request.address;
+    if (request.space == Space::Generic) {
+        request.space = space_of(written);
+        if (request.space != Space::Global) request.address -= window_of(request.space);
+    } else if (request.space != Space::Global) {
+        request.address = static_cast<u32>(written);
+    }
+
+    bool writable = false;
+    Window valid = valid_range(request.space, request.address, warp, lane, writable);
+    const auto fault = [&](Fault::Kind kind) {
+        Fault result = warp.fault(kind, step, lane);
+        result.space = request.space;
+        result.address = request.address;
+        result.bytes = request.bytes;
+        result.valid_begin = valid.begin;
+        result.valid_bytes = valid.size;
+        return result;
+    };
+
+    const u64 offset = request.address - valid.begin;
+    const bool inside = offset < valid.size && request.bytes <= valid.size - offset;
+    if (!inside && request.space == Space::Shared && request.address % request.bytes == 0) {
+        if (std::byte* const remote = locate_in_cluster(step, warp, lane, request)) return remote;
+    }
+    if (valid.size == 0 && request.space == Space::Global && device_.memory.find(request.address))
+        throw fault(Fault::Kind::OtherDevice);
+    std::byte* const host = inside ? valid.host + offset : stray_bytes(request, valid);
+    if (host == nullptr) throw fault(Fault::Kind::Unmapped);
+    if (request.address % request.bytes != 0) throw fault(Fault::Kind::Misaligned);
+    if ((request.intent != Intent::Read && !writable) || (request.intent == Intent::Update && valid.is_local)) {
+        throw fault(Fault::Kind::WrongSpace);
+    }
+
+    if (!inside) {
+        result_.add_stray(fault(Fault::Kind::Stray));
+    } else if (valid.is_local) {
+        window = {.begin = valid.begin + (written - request.address), .is_local = true};
+    } else if (!watched_) {
+        valid.begin += written - request.address;
+        window = valid;
+    }
+    return host;
+}
+
+}  // namespace simt::engine

@@ -1,0 +1,111 @@
+#include "engine/exec/call_stack.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace simt::engine {
+namespace {
+
+void zero_unwritten(const Frame& frame) {
+    for (const auto& [slot, bytes] : frame.routine->zeroed) std::memset(slot.in<std::byte>(frame.registers), 0, bytes);
+}
+
+}  // namespace
+
+Site Frame::site(const Step& step) const {
+    Site result{{routine->function, step.instruction}};
+    for (const Frame* frame = this; frame->caller != nullptr; frame = frame->caller) {
+        result.push_back({frame->caller->routine->function, frame->call->instruction});
+    }
+    return result;
+}
+
+CallStack::CallStack(const Routine& kernel) {
+    prepare(root_, kernel);
+    root_.local_end = kernel.function->frame_bytes;
+    reserve_local(root_.local_end);
+}
+
+void CallStack::prepare(Frame& frame, const Routine& routine) {
+    const std::size_t lines = routine.register_bytes / sizeof(Frame::Line);
+    if (frame.storage.size() < lines) frame.storage.resize(lines);
+    frame.routine = &routine;
+    frame.registers = {reinterpret_cast<std::byte*>(frame.storage.data() + frame.storage.size())};
+}
+
+void CallStack::restart(Mask lanes) {
+    root_.lanes = lanes;
+    zero_unwritten(root_);
+    if (local_used_ == 0) return;
+    for (const unsigned lane : isa::Lanes(lanes)) std::memset(local_memory(lane), 0, local_used_);
+    local_used_ = root_.local_end;
+}
+
+void CallStack::reserve_local(u32 bytes) {
+    local_used_ = std::max(local_used_, bytes);
+    if (bytes <= local_stride_) return;
+    // An odd number of cache lines, so that the lanes' copies of one variable fall in different cache sets.
+    const u32 stride = align_up(std::max(bytes, 2 * local_stride_), 64U) | 64;
+    std::vector<std::byte> grown(std::size_t{stride} * kWarpSize);
+    for (unsigned lane = 0; lane < kWarpSize; ++lane)
+        std::copy_n(local_memory(lane), local_stride_, &grown[std::size_t{lane} * stride]);
+    local_ = std::move(grown);
+    local_stride_ = stride;
+}
+
+Frame* CallStack::call(Frame& caller, const Step& step, const Routine& callee, Mask lanes) {
+    const u32 begin = align_up(caller.local_end, callee.function->frame_alignment);
+    const u32 end = callee.function->frame_bytes == 0 ? caller.local_end : begin + callee.function->frame_bytes;
+    if (end > ir::kMostLocalBytes || caller.depth == kDeepestCall) return nullptr;
+    reserve_local(end);
+
+    if (free_frames_.empty()) free_frames_.push_back(frames_.emplace_back(std::make_unique<Frame>()).get());
+    Frame& frame = *free_frames_.back();
+    free_frames_.pop_back();
+    prepare(frame, callee);
+    frame.caller = &caller;
+    frame.call = &step;
+    frame.lanes = lanes;
+    frame.local_begin = begin;
+    frame.local_end = end;
+    frame.depth = caller.depth + 1;
+    zero_unwritten(frame);
+    copy(callee.parameters, frame, step.details->arguments, caller, lanes);
+    return &frame;
+}
+
+void CallStack::leave(Frame& frame, Mask lanes) {
+    frame.lanes &= ~lanes;
+    if (frame.lanes == 0) free_frames_.push_back(&frame);
+}
+
+void CallStack::return_from(Frame& frame, Mask lanes) {
+    copy(frame.call->details->results, *frame.caller, frame.routine->results, frame, lanes);
+    leave(frame, lanes);
+}
+
+void CallStack::exit_from(Frame& frame, Mask lanes) {
+    for (Frame* open = &frame; open != &root_; open = open->caller) leave(*open, lanes);
+}
+
+void CallStack::copy(const std::vector<Place>& to, Frame& to_frame, const std::vector<Place>& from, Frame& from_frame,
+                     Mask lanes) {
+    const auto lane_bytes = [&](const Place& place, const Frame& frame, unsigned lane) {
+        return place.frame_offset ? local_memory(lane) + frame.local_begin + *place.frame_offset
+                                  : place.slot.in<std::byte>(frame.registers) + std::size_t{lane} * place.bytes;
+    };
+    // A call through a pointer is not checked against its callee, so either side may be the shorter.
+    for (std::size_t i = 0; i < std::min(to.size(), from.size()); ++i) {
+        const u32 bytes = std::min(to[i].bytes, from[i].bytes);
+        if (lanes == isa::kAllLanes && !to[i].frame_offset && !from[i].frame_offset && to[i].bytes == from[i].bytes) {
+            std::memcpy(lane_bytes(to[i], to_frame, 0), lane_bytes(from[i], from_frame, 0),
+                        std::size_t{bytes} * kWarpSize);
+            continue;
+        }
+        for (const unsigned lane : isa::Lanes(lanes)) {
+            std::memcpy(lane_bytes(to[i], to_frame, lane), lane_bytes(from[i], from_frame, lane), bytes);
+        }
+    }
+}
+
+}  // namespace simt::engine

@@ -1,0 +1,97 @@
+// Telling a loop that waits from one that works.
+#pragma once
+
+#include <cstring>
+#include <utility>
+#include <vector>
+
+#include "engine/compile/program.hpp"
+
+namespace simt::engine {
+
+/// Notices a warp whose volatile loads and atomics keep returning what they returned before.
+/// It is quick but not sure, so it only decides who runs next.
+class SpinDetector {
+public:
+    // How much one repeat says. A volatile load may be a loop's ordinary input; a failed atomic hardly is.
+    static constexpr u32 kLoad = 1;
+    static constexpr u32 kAtomic = 8;
+    static constexpr u32 kSleep = 8;
+    static constexpr u32 kEnough = 32;
+
+    /// `signature` sums up the lanes, addresses and values of one poll.
+    void note(const Step* step, u64 signature, u32 weight) {
+        u64& last = signatures_[reinterpret_cast<std::uintptr_t>(step) / sizeof(Step) % signatures_.size()];
+        evidence_ = std::exchange(last, signature) == signature ? evidence_ + weight : 0;
+        polled_ = true;
+    }
+
+    /// A sleep, or with no weight a look at the clock.
+    void note_waiting(u32 weight) {
+        evidence_ += weight;
+        polled_ = true;
+    }
+
+    bool is_spinning() const { return evidence_ >= kEnough; }
+    const u32* evidence() const { return &evidence_; }
+    void forget() { evidence_ = 0; }
+    bool take_polled() { return std::exchange(polled_, false); }
+
+    void restart() {
+        if (take_polled() || evidence_ != 0) *this = {};
+    }
+
+private:
+    u32 evidence_ = 0;
+    bool polled_ = false;
+    std::array<u64, 16> signatures_{};
+};
+
+/// Notices a block whose whole state comes back, by Brent's method: compare with a copy taken at doubling intervals.
+class CycleDetector {
+public:
+    void restart() {
+        has_snapshot_ = false;
+        since_snapshot_ = 0;
+        interval_ = kFirstInterval;
+    }
+
+    enum class Verdict { Unknown, Repeats, Moves };
+
+    /// `visit_state(visit)` calls `visit(data, size)` for each part of the state until it returns false.
+    template <class VisitState>
+    Verdict observe(VisitState visit_state) {
+        ++since_snapshot_;
+        std::size_t at = 0;
+        const auto matches = [&](const void* data, std::size_t size) {
+            at += size;
+            return at <= snapshot_.size() && (size == 0 || std::memcmp(data, &snapshot_[at - size], size) == 0);
+        };
+        if (has_snapshot_ && visit_state(matches) && at == snapshot_.size()) {
+            interval_ = 2 * std::exchange(since_snapshot_, 0);
+            return Verdict::Repeats;
+        }
+        if (since_snapshot_ < interval_) return Verdict::Unknown;
+
+        snapshot_.clear();
+        visit_state([&](const void* data, std::size_t size) {
+            snapshot_.insert(snapshot_.end(), static_cast<const std::byte*>(data),
+                             static_cast<const std::byte*>(data) + size);
+            return true;
+        });
+        has_snapshot_ = true;
+        since_snapshot_ = 0;
+        interval_ *= 2;
+        return Verdict::Moves;
+    }
+
+private:
+    static constexpr u64 kFirstInterval = 16;  // Most blocks end before they are worth a copy.
+
+    std::vector<std::byte> snapshot_;
+    bool has_snapshot_ = false;
+    u64 since_snapshot_ = 0;
+    u64 interval_ = kFirstInterval;
+};
+
+}  // namespace simt::engine

@@ -1,0 +1,165 @@
+// A warp's side of barriers, and of the instructions that its lanes carry out together.
+#include <cstring>
+#include <utility>
+
+#include "engine/exec/block.hpp"
+
+namespace simt::engine {
+namespace {
+
+void copy_lanes(isa::Type type, std::byte* to, const std::byte* from, Mask lanes) {
+    if (isa::storage_of(type) == isa::Storage::Predicate) {
+        return isa::merge(*reinterpret_cast<Mask*>(to), *reinterpret_cast<const Mask*>(from), lanes);
+    }
+    const std::size_t width = isa::storage_bytes(isa::storage_of(type)) / kWarpSize;
+    for (const unsigned lane : isa::Lanes(lanes)) std::memcpy(to + lane * width, from + lane * width, width);
+}
+
+/// Runs a collective for paths that reached it apart, each with registers and maybe a PC of its own.
+void run_together(std::span<Path*> paths) {
+    // Some may want a shuffle's predicate and some not.
+    const Step& leader = *(*std::max_element(paths.begin(), paths.end(), [](const Path* a, const Path* b) {
+                              return a->pc->instruction->results.size() < b->pc->instruction->results.size();
+                          }))->pc;
+    const isa::Form& form = *leader.instruction->form;
+    std::vector<ConstantLanes> values(form.results.size() + form.sources.size());
+    std::vector<isa::Slot> slots;
+    for (const ConstantLanes& value : values) slots.push_back(isa::Slot::fixed(&value));
+
+    Mask group = 0;
+    for (const Path* path : paths) {
+        const isa::Slot* const sources = path->pc->arguments.slots + path->pc->instruction->results.size();
+        for (std::size_t i = 0; i < form.sources.size(); ++i) {
+            copy_lanes(form.sources[i], slots[form.results.size() + i].in<std::byte>({}),
+                       sources[i].in<std::byte>(path->frame->registers), path->lanes);
+        }
+        group |= path->lanes;
+    }
+    leader.collective({.slots = slots.data(), .modifiers = leader.arguments.modifiers, .form = &form}, {}, group);
+    for (Path* path : paths) {
+        for (std::size_t i = 0; i < path->pc->instruction->results.size(); ++i) {
+            copy_lanes(form.results[i], path->pc->arguments.slots[i].in<std::byte>(path->frame->registers),
+                       slots[i].in<std::byte>({}), path->lanes);
+        }
+        path->resume();
+    }
+}
+
+}  // namespace
+
+void Warp::wait_at_barrier(const Step& step) {
+    Path& path = paths_.top();
+    const isa::Slot number = step.arguments.slots[step.instruction->results.size()];
+    path.waits_on = number.in<u32>(path.frame->registers)[isa::first_lane(path.lanes)];
+    if (path.waits_on >= Barriers::kCount) throw fault(Fault::Kind::BadBarrier, step, isa::first_lane(path.lanes));
+    path.wait = Path::Wait::Barrier;
+}
+
+/// A warp arrives at a barrier when all its living lanes have, from whichever PCs.
+bool Warp::gather_arrival() {
+    arrival_ = {.barrier = paths_.top().waits_on};
+    Mask arrived = 0;
+    for (const Path& path : paths_.all()) {
+        if (path.wait != Path::Wait::Barrier || path.waits_on != arrival_.barrier) continue;
+        const ir::Instruction& instruction = *path.pc->instruction;
+        const isa::Slot* const sources = path.pc->arguments.slots + instruction.results.size();
+        std::size_t count = instruction.sources.size();
+        if (!instruction.results.empty()) {
+            arrival_.voters += isa::count_lanes(path.lanes);
+            arrival_.yes_votes += isa::count_lanes(*sources[--count].in<Mask>(path.frame->registers) & path.lanes);
+        }
+        if (count > 1) arrival_.threads = sources[1].in<u32>(path.frame->registers)[isa::first_lane(path.lanes)];
+        arrival_.waits |= count == 1 || !instruction.modifiers.has("arrive");
+        arrived |= path.lanes;
+    }
+    return arrived == live_;
+}
+
+void Warp::leave_barrier(u32 voters, u32 yes_votes) {
+    for (Path& path : paths_.all()) {
+        if (path.wait != Path::Wait::Barrier) continue;
+        const isa::Arguments& arguments = path.pc->arguments;
+        if (arguments.modifiers.has("popc")) {
+            for (const unsigned lane : isa::Lanes(path.lanes))
+                arguments.slots[0].in<u32>(path.frame->registers)[lane] = yes_votes;
+        } else if (arguments.modifiers.has("red")) {
+            const bool outcome = arguments.modifiers.has("and") ? yes_votes == voters : yes_votes > 0;
+            isa::merge(*arguments.slots[0].in<Mask>(path.frame->registers), outcome ? isa::kAllLanes : 0, path.lanes);
+        }
+        path.resume();
+    }
+    if (paths_.all().size() > 1) paths_.merge_twins();
+}
+
+bool Warp::run_collective(const Step& step) {
+    const Path path = paths_.top();
+    const isa::Registers registers = path.frame->registers;
+    const u32* const masks =
+        step.arguments.slots[step.instruction->results.size() + step.instruction->sources.size() - 1].in<u32>(
+            registers);
+    const bool is_constant = step.instruction->sources.back().kind == ir::Operand::Kind::Constant;
+
+    bool waits = false;
+    for (Mask rest = path.lanes; rest != 0;) {
+        const Mask members = masks[isa::first_lane(rest)];
+        // As on a GPU, lanes that arrive together take part together even if their masks disagree.
+        const Mask group = is_constant || (rest & ~members) == 0 ? rest : isa::lanes_where(rest, [&](unsigned lane) {
+                                                                              return masks[lane] == members;
+                                                                          }) | (rest & members);
+        rest &= ~group;
+        if ((members & live_ & ~path.lanes) == 0) {
+            if (block_.program().events.values) {
+                const WarpEvent whole = event(step, group);
+                block_.announce(&Observer::on_collective, std::span(&whole, 1));
+            }
+            step.collective(step.arguments, registers, group);
+            continue;
+        }
+        // Each group that must wait gets a path, and the path that they came on waits for them after the step.
+        if (!std::exchange(waits, true)) paths_.split(group == path.lanes ? nullptr : &step + 1);
+        paths_.push({&step, group == path.lanes ? path.reconvergence : &step + 1, path.frame, group, members,
+                     Path::Wait::Collective});
+    }
+    if (waits) complete_collectives();
+    return !waits;
+}
+
+void Warp::complete_collectives() {
+    bool completed = false;
+    for (const Path& path : paths_.all()) {
+        if (path.wait != Path::Wait::Collective) continue;
+        std::array<Path*, kWarpSize> partners;
+        std::size_t count = 0;
+        Mask present = 0;
+        for (Path& other : paths_.all()) {
+            const isa::Form& form = *path.pc->instruction->form;
+            if (other.wait != Path::Wait::Collective || other.waits_on != path.waits_on) continue;
+            if (other.pc->instruction->form->syntax != form.syntax || other.pc->instruction->form->types != form.types)
+                continue;
+            partners[count++] = &other;
+            present |= other.lanes;
+        }
+        if ((path.waits_on & live_ & ~present) != 0) continue;
+        if (block_.program().events.values) announce_collective({partners.data(), count});
+        run_together({partners.data(), count});
+        completed = true;
+    }
+    if (completed) paths_.merge_twins();
+}
+
+void Warp::announce_collective(std::span<Path* const> paths) {
+    std::vector<WarpEvent> parts;
+    for (const Path* path : paths)
+        parts.push_back({path->pc, path->frame, {block_index_, index_}, path->lanes, lanes_});
+    block_.announce(&Observer::on_collective, std::span<const WarpEvent>(parts));
+}
+
+Mask Warp::awaited_lanes() const {
+    Mask awaited = 0;
+    for (const Path& path : paths_.all()) {
+        if (path.wait != Path::Wait::None) awaited |= path.wait == Path::Wait::Barrier ? isa::kAllLanes : path.waits_on;
+    }
+    return awaited;
+}
+
+}  // namespace simt::engine

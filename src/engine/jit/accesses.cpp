@@ -1,0 +1,343 @@
+// Plain loads and stores, and integer sums in shared memory, whose lanes all lie in the step's window.
+#include "engine/exec/block_memory.hpp"
+#include "engine/jit/assembler.hpp"
+
+namespace simt::engine::jit {
+namespace {
+
+constexpr int kHalf = kWarpSize / 2;
+constexpr int kFewLanes = 6;
+
+alignas(64) constexpr auto kOneLane = [] {
+    std::array<std::array<u32, kWarpSize>, kWarpSize> masks{};
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) masks[lane][lane] = ~0U;
+    return masks;
+}();
+
+class AccessWriter {
+public:
+    AccessWriter(Assembler& assembler, const Step& step, const Label& miss, const Step* indexing)
+        : a_(assembler),
+          step_(step),
+          miss_(miss),
+          indexing_(indexing),
+          loads_(step.instruction->operation() == isa::Operation::Load),
+          elements_(static_cast<int>(step.instruction->results.size() + step.instruction->sources.size()) -
+                    (is_sum() ? 2 : 1)),
+          type_(loads_ ? step.instruction->results[0].type : step.instruction->sources[1].type),
+          element_bytes_(static_cast<int>(isa::bytes_of(type_))),
+          bytes_(elements_ * element_bytes_),
+          address_bytes_(indexing != nullptr ? 4 : static_cast<int>(isa::bytes_of(step.instruction->sources[0].type))),
+          address_slot_(indexing != nullptr ? indexing->arguments.slots[1]
+                                            : step.arguments.slots[step.instruction->results.size()]),
+          values_(step.arguments.slots + (loads_ ? 0 : 1), static_cast<std::size_t>(elements_)) {}
+
+    bool is_sum() const { return step_.instruction->operation() == isa::Operation::Atomic; }
+
+    bool is_possible() const {
+        if (is_sum()) return !a_.is_partial && address_bytes_ == 4 && address_slot_.distance();
+        const auto is_constant = [](isa::Slot slot) { return !slot.distance(); };
+        // A load that is given up half done must not have lost its addresses.
+        if (std::ranges::count(values_, address_slot_) > 0 && loads_) return false;
+        if (is_constant(address_slot_) || (elements_ > 1 && std::ranges::any_of(values_, is_constant))) return false;
+        return (loads_ || element_bytes_ >= 4) && (elements_ == 1 || element_bytes_ >= 4);
+    }
+
+    /// Once all the lanes are known to be inside, since a sum cannot be made again.
+    void write_sum() {
+        a_.forget();
+        const auto [offsets, largest, all_bits] = a_.scratch;
+        find_windows();
+        a_.mov(a_.r8, step_.immediate);
+        a_.sub(a_.r8, window(offsetof(Window, begin)));
+        a_.vmovd(a_.xmm15, a_.r8d);
+        a_.vpbroadcastd(a_.ymm15, a_.xmm15);
+        for (int chunk = 0; chunk < kChunks; ++chunk) {
+            a_.vpaddd(offsets, a_.ymm15, address(chunk * kChunkBytes / address_bytes_));
+            a_.vpmaxud(largest, offsets, chunk == 0 ? offsets : largest);
+            a_.vpor(all_bits, offsets, chunk == 0 ? offsets : all_bits);
+        }
+        a_.vptest(all_bits, a_.everywhere(static_cast<u32>(bytes_ - 1)));
+        a_.jnz(miss_);
+        a_.mov(a_.rax, window(offsetof(Window, size)));
+        a_.sub(a_.rax, bytes_);
+        a_.jb(miss_);
+        a_.vmovd(a_.xmm15, a_.eax);
+        a_.vpbroadcastd(a_.ymm15, a_.xmm15);
+        a_.vpmaxud(largest, largest, a_.ymm15);
+        a_.vpxor(largest, largest, a_.ymm15);
+        a_.vptest(largest, largest);
+        a_.jnz(miss_);
+        a_.mov(a_.r9, window(offsetof(Window, host)));
+        const Xbyak::RegExp operand = a_.place(step_.arguments.slots[2], a_.r10);
+        for (int lane = 0; lane < 2 * kHalf; ++lane) {
+            a_.mov(a_.eax, address(lane));
+            a_.add(a_.eax, a_.r8d);
+            a_.mov(a_.ecx, a_.ptr[operand + lane * bytes_]);
+            a_.xadd(a_.ptr[a_.r9 + a_.rax], a_.ecx);
+            a_.mov(a_.ptr[a_.place(step_.arguments.slots[0], a_.r11) + lane * bytes_], a_.ecx);
+        }
+    }
+
+    void write() {
+        a_.forget();
+        Label few;
+        Label consecutive;
+        Label scattered;
+        Label done;
+        if (loads_ || !a_.is_partial) {
+            if (a_.is_partial) {
+                a_.popcnt(a_.eax, a_.lanes);
+                a_.cmp(a_.eax, kFewLanes);
+                a_.jbe(is_one_word() ? few : scattered);
+            }
+            a_.mov(sized(a_.rcx), address(kHalf - 1));
+            a_.sub(sized(a_.rcx), address(0));
+            a_.jnz(consecutive);
+            if (loads_ && element_bytes_ >= 4) {
+                find_halves(0, scattered);
+                move_halves(false);
+                a_.jmp(done);
+            } else {
+                a_.jmp(scattered);
+            }
+            a_.L(consecutive);
+            a_.cmp(sized(a_.rcx), (kHalf - 1) * bytes_ / unit());
+            unit() == 1 || unit() == bytes_ ? a_.jne(scattered) : a_.jmp(scattered);
+            // The interpreter has shuffles that take vectors apart.
+            if (elements_ > 1) a_.jmp(miss_);
+            if (elements_ == 1) find_halves(bytes_, scattered);
+            if (elements_ == 1) prefetch();
+            if (elements_ == 1) move_halves(true);
+            a_.jmp(done);
+        }
+        if (loads_ && a_.is_partial && is_one_word()) {
+            a_.L(few);
+            load_few();
+            a_.jmp(done);
+        }
+        a_.L(scattered);
+        for_each_lane([&](const Xbyak::RegExp& host) {
+            for (int i = 0; i < elements_; ++i)
+                move_one(values_[static_cast<std::size_t>(i)], host + i * element_bytes_);
+        });
+        a_.L(done);
+    }
+
+private:
+    /// The bytes that one step of an address or an index stands for.
+    int unit() const { return indexing_ != nullptr ? *indexing_->arguments.slots[2].in<s32>({}) : 1; }
+    bool has_signed_index() const { return isa::is_signed(indexing_->arguments.modifiers.last_type); }
+
+    void load_offset(const Xbyak::Reg64& offset, const Xbyak::Address& index) {
+        has_signed_index() ? a_.movsxd(offset, a_.dword[index.getRegExp()]) : a_.mov(offset.cvt32(), index);
+        a_.imul(offset, offset, unit());
+    }
+
+    /// Adds the array's address, by way of rax if that is a constant.
+    void add_array(const Xbyak::Reg64& to) { a_.add(to, a_.ptr[a_.place(indexing_[1].arguments.slots[2], a_.rax)]); }
+
+    bool is_one_word() const { return elements_ == 1 && element_bytes_ == 4; }
+
+    /// A warp's step mostly goes on at the stride that it had, round a loop or from one block to the next.
+    void prefetch() {
+        constexpr int kAhead = 2;
+        constexpr int kLineBytes = 64;
+        if (step_.instruction->space == ir::Space::Shared) return;
+        a_.mov(a_.r11, a_.ptr[a_.state + offsetof(JitState, last_places)]);
+        const Xbyak::Address last = a_.ptr[a_.r11 + step_.window * sizeof(Address)];
+        a_.mov(a_.rax, a_.r8);
+        a_.sub(a_.rax, last);
+        a_.mov(last, a_.r8);
+        for (const Xbyak::Reg64& half : {a_.r8, a_.r9}) {
+            for (int offset = 0; offset < kHalf * bytes_; offset += kLineBytes)
+                a_.prefetcht1(a_.ptr[half + a_.rax * kAhead + offset]);
+        }
+    }
+
+    /// In vector registers. A vector load of what scalar stores have just written waits for all before it to finish,
+    /// so that no two cache misses could overlap.
+    void load_few() {
+        const Xbyak::RegExp slot = a_.place(values_[0], a_.rax);
+        for (int chunk = 0; chunk < kChunks; ++chunk) {
+            const Ymm value(chunk);
+            a_.must_blend(step_) ? a_.vmovaps(value, a_.ptr[slot + chunk * kChunkBytes])
+                                 : a_.vpxor(value, value, value);
+        }
+        for_each_lane([&](const Xbyak::RegExp& host) {
+            a_.vbroadcastss(a_.scratch[0], a_.ptr[host]);
+            a_.mov(a_.rax, reinterpret_cast<std::size_t>(kOneLane.data()));
+            a_.shl(a_.ecx, std::countr_zero(sizeof kOneLane[0]));
+            for (int chunk = 0; chunk < kChunks; ++chunk)
+                a_.vblendvps(Ymm(chunk), Ymm(chunk), a_.scratch[0], mask_in(a_.rax + a_.rcx + chunk * kChunkBytes));
+        });
+        for (int chunk = 0; chunk < kChunks; ++chunk) a_.vmovaps(a_.ptr[slot + chunk * kChunkBytes], Ymm(chunk));
+    }
+
+    const Ymm& mask_in(const Xbyak::RegExp& place) {
+        a_.vmovaps(a_.scratch[1], a_.ptr[place]);
+        return a_.scratch[1];
+    }
+
+    Xbyak::Reg sized(const Xbyak::Reg64& whole) const { return whole.changeBit(8 * address_bytes_); }
+    Xbyak::RegExp addresses() const { return a_.registers - *address_slot_.distance(); }
+    Xbyak::Address address(int lane) const { return a_.ptr[addresses() + lane * address_bytes_]; }
+    /// A field of the window, once r11 points to the windows.
+    Xbyak::Address window(std::size_t field) const {
+        return a_.qword[a_.r11 + (step_.window * sizeof(Window) + field)];
+    }
+    void find_windows() { a_.mov(a_.r11, a_.ptr[a_.state + offsetof(JitState, windows)]); }
+
+    /// Leaves in r8 and r9 where each half of the warp begins, if its addresses are `stride` apart and in the window.
+    void find_halves(int stride, const Label& otherwise) {
+        const bool is_wide = address_bytes_ == 8;
+        const int per_chunk = kChunkBytes / address_bytes_;
+        const auto [first, differences, one] = a_.scratch;
+        for (int lane = 0; lane < 2 * kHalf; lane += per_chunk) {
+            if (lane % kHalf == 0)
+                is_wide ? a_.vpbroadcastq(first, address(lane)) : a_.vpbroadcastd(first, address(lane));
+            std::array<u32, 8> steps{};
+            for (int i = 0; i < per_chunk; ++i)
+                steps[static_cast<std::size_t>(is_wide ? 2 * i : i)] =
+                    static_cast<u32>((lane % kHalf + i) * stride / unit());
+            const Ymm& result = lane == 0 ? differences : one;
+            if (stride != 0)
+                is_wide ? a_.vpaddq(result, first, a_.table(steps)) : a_.vpaddd(result, first, a_.table(steps));
+            a_.vpxor(result, stride != 0 ? result : first, address(lane));
+            if (lane != 0) a_.vpor(differences, differences, one);
+        }
+        a_.vptest(differences, differences);
+        a_.jnz(otherwise);
+
+        find_windows();
+        a_.mov(a_.rcx, window(offsetof(Window, size)));
+        a_.sub(a_.rcx, (kHalf - 1) * stride + bytes_);
+        a_.jb(otherwise);
+        for (const int half : {0, 1}) {
+            const Xbyak::Reg64& host = half == 0 ? a_.r8 : a_.r9;
+            a_.mov(sized(host), address(half * kHalf));
+            if (indexing_ != nullptr) {
+                // Indices that wrap round are not consecutive.
+                a_.add(sized(host), kHalf - 1);
+                has_signed_index() ? a_.jo(otherwise) : a_.jc(otherwise);
+                load_offset(host, address(half * kHalf));
+                add_array(host);
+            }
+            if (step_.immediate != 0)
+                a_.add(indexing_ != nullptr ? Xbyak::Reg(host) : Xbyak::Reg(sized(host)),
+                       static_cast<u32>(step_.immediate));
+            a_.test(host.cvt8(), bytes_ - 1);
+            a_.jnz(otherwise);
+            a_.sub(host, window(offsetof(Window, begin)));
+            a_.cmp(host, a_.rcx);
+            a_.ja(otherwise);
+            a_.add(host, window(offsetof(Window, host)));
+        }
+    }
+
+    void load_chunk(const Ymm& value, const Xbyak::Address& from, bool is_consecutive) {
+        if (!is_consecutive) return element_bytes_ == 8 ? a_.vbroadcastsd(value, from) : a_.vbroadcastss(value, from);
+        if (element_bytes_ == 1) return isa::is_signed(type_) ? a_.vpmovsxbd(value, from) : a_.vpmovzxbd(value, from);
+        if (element_bytes_ == 2) return isa::is_signed(type_) ? a_.vpmovsxwd(value, from) : a_.vpmovzxwd(value, from);
+        a_.vmovups(value, from);
+    }
+
+    void move_halves(bool is_consecutive) {
+        const bool is_wide = element_bytes_ == 8;
+        const int per_half = is_wide ? kChunks : kChunks / 2;
+        const Ymm& value = a_.scratch[0];
+        for (int element = 0; element < elements_; ++element) {
+            const Xbyak::RegExp slot = a_.place(values_[static_cast<std::size_t>(element)], a_.r10);
+            for (int chunk = 0; chunk < 2 * per_half; ++chunk) {
+                const int offset =
+                    is_consecutive ? chunk % per_half * kHalf / per_half * bytes_ : element * element_bytes_;
+                const Xbyak::Address host = a_.ptr[(chunk < per_half ? a_.r8 : a_.r9) + offset];
+                if (loads_) {
+                    if (is_consecutive || chunk % per_half == 0 || a_.must_blend(step_))
+                        load_chunk(value, host, is_consecutive);
+                    a_.put(step_, slot, chunk, value, is_wide);
+                } else {
+                    a_.vmovaps(value, a_.ptr[slot + chunk * kChunkBytes]);
+                    a_.vmovups(host, value);
+                }
+            }
+        }
+    }
+
+    /// As the interpreter's loop, with the lane in ecx. If one misses, the interpreter does those before it again.
+    template <class WriteBody>
+    void for_each_lane(WriteBody write_body) {
+        const Xbyak::Reg64& shift = a_.r8;
+        const Xbyak::Reg64& last = a_.r9;
+        const Xbyak::Reg64& host = a_.r11;
+        const Xbyak::Reg32& rest = a_.r10d;
+        const auto alignment = static_cast<u8>(std::countr_zero(static_cast<unsigned>(bytes_)));
+        find_windows();
+        a_.mov(last, window(offsetof(Window, size)));
+        a_.sub(last, bytes_);
+        a_.jb(miss_);
+        a_.shr(last, alignment);
+        a_.test(a_.byte[window(offsetof(Window, begin)).getRegExp()], bytes_ - 1);
+        a_.jnz(miss_);
+        a_.mov(shift, step_.immediate);
+        a_.sub(shift, window(offsetof(Window, begin)));
+        if (indexing_ != nullptr) add_array(shift);
+        a_.mov(host, window(offsetof(Window, host)));
+        a_.mov(rest, a_.lanes);
+
+        Label next;
+        a_.L(next);
+        a_.tzcnt(a_.ecx, rest);
+        const Xbyak::Address own = a_.ptr[addresses() + a_.rcx * address_bytes_];
+        indexing_ != nullptr ? load_offset(a_.rax, own) : a_.mov(sized(a_.rax), own);
+        indexing_ != nullptr ? a_.add(a_.rax, shift) : a_.add(sized(a_.rax), sized(shift));
+        if (alignment != 0) a_.rorx(a_.rax, a_.rax, alignment);
+        a_.cmp(a_.rax, last);
+        a_.ja(miss_);
+        if (bytes_ > 8) a_.shl(a_.rax, alignment);
+        write_body(host + a_.rax * (bytes_ > 8 ? 1 : bytes_));
+        a_.blsr(rest, rest);
+        a_.jnz(next);
+    }
+
+    void move_one(isa::Slot slot, const Xbyak::RegExp& host) {
+        const bool is_wide = element_bytes_ == 8;
+        // Every lane of a constant is the same, so its address can take the lane number's place.
+        const Xbyak::Address lane =
+            a_.ptr[slot.distance() ? a_.place(slot, a_.rcx) + a_.rcx * (is_wide ? 8 : 4) : a_.place(slot, a_.rcx)];
+        if (element_bytes_ < 4) {
+            const Xbyak::Address from = element_bytes_ == 1 ? a_.byte[host] : a_.word[host];
+            isa::is_signed(type_) ? a_.movsx(a_.eax, from) : a_.movzx(a_.eax, from);
+            return a_.mov(lane, a_.eax);
+        }
+        const Xbyak::Address from = loads_ ? a_.ptr[host] : lane;
+        const Xbyak::Address to = loads_ ? lane : a_.ptr[host];
+        is_wide ? a_.vmovsd(a_.xmm12, from) : a_.vmovss(a_.xmm12, from);
+        is_wide ? a_.vmovsd(to, a_.xmm12) : a_.vmovss(to, a_.xmm12);
+    }
+
+    Assembler& a_;
+    const Step& step_;
+    const Label& miss_;
+    const Step* const indexing_;  ///< If set, the lanes' "addresses" are indices.
+    const bool loads_;
+    const int elements_;
+    const isa::Type type_;
+    const int element_bytes_;
+    const int bytes_;
+    const int address_bytes_;
+    const isa::Slot address_slot_;
+    const std::span<const isa::Slot> values_;
+};
+
+}  // namespace
+
+bool write_access(Assembler& a, const Step& step, const Label& miss, const Step* indexing) {
+    if (!step.is_plain_access || step.immediate != static_cast<s32>(step.immediate)) return false;
+    AccessWriter writer(a, step, miss, indexing);
+    if (!writer.is_possible()) return false;
+    writer.is_sum() ? writer.write_sum() : writer.write();
+    return true;
+}
+
+}  // namespace simt::engine::jit

@@ -1,0 +1,105 @@
+#include "ir/analysis/invariants.hpp"
+
+#include <algorithm>
+
+namespace simt::ir {
+namespace {
+
+using isa::Operation;
+
+// A hoisted value keeps a slot in every warp. Past this, a block's registers would crowd the host's cache.
+constexpr u32 kMostHoistedBytes = 12 << 10;
+
+bool is_pure(const Kernel& kernel, const Instruction& instruction) {
+    switch (instruction.operation()) {
+        case Operation::Compute: return !instruction.form->reads_mask && instruction.builtin() == isa::Builtin::None;
+        case Operation::ConvertAddress:
+        case Operation::TestAddress: return true;
+        case Operation::Load: {
+            // Only a load that cannot fault may run where the program would not have run it.
+            const Operand& base = instruction.sources[0];
+            if (instruction.space != Space::Parameter || base.kind != Operand::Kind::Variable) return false;
+            const u64 address =
+                kernel.variables[base.index].address + base.value + static_cast<u64>(instruction.offset);
+            const u64 bytes = access_bytes(instruction);
+            return address % bytes == 0 && address < kernel.parameter_bytes &&
+                   address + bytes <= kernel.parameter_bytes;
+        }
+        default: return false;
+    }
+}
+
+bool is_copy(const Function& function, const Instruction& instruction) {
+    const bool moves = instruction.form->syntax == "mov" ||
+                       (instruction.operation() == Operation::ConvertAddress && instruction.space == Space::Global);
+    if (!moves || instruction.results.size() != 1 || instruction.sources.size() != 1) return false;
+    const Operand& from = instruction.sources[0];
+    const Operand& to = instruction.results[0];
+    const bool stands_anywhere =
+        from.kind != Operand::Kind::Special && from.kind != Operand::Kind::Local && !from.negated;
+    return stands_anywhere && to.is_register() &&
+           isa::bits_of(function.registers[to.index].type) == isa::bits_of(to.type);
+}
+
+}  // namespace
+
+Schedule hoist_invariants(const Kernel& kernel, const Function& function,
+                          const std::function<bool(const Instruction&)>& must_stay) {
+    Schedule schedule{function, std::vector(function.instructions.size(), When::Always)};
+    if (&function != &kernel.entry()) return schedule;
+
+    std::vector<u32> definitions(function.registers.size());
+    for (const Instruction& instruction : function.instructions) {
+        for (const Operand& result : instruction.results) {
+            if (result.is_register()) ++definitions[result.index];
+        }
+    }
+
+    std::vector<bool> invariant(function.registers.size());
+    std::vector<std::optional<Operand>> originals(function.registers.size());
+    const auto forward = [&](Operand& use) {
+        if (!use.is_register() || !originals[use.index]) return;
+        const Operand& original = *originals[use.index];
+        use = {.kind = original.kind,
+               .type = use.type,
+               .negated = use.negated,
+               .index = original.index,
+               .value = original.value};
+    };
+    const auto is_invariant = [&](const Operand& source) {
+        if (source.kind == Operand::Kind::Special) return is_same_in_every_block(static_cast<Special>(source.index));
+        return !source.is_register() || invariant[source.index];
+    };
+    const auto is_sole_definition = [&](const Operand& result) {
+        return !result.is_register() || definitions[result.index] == 1;
+    };
+
+    u32 hoisted_bytes = 0;
+    for (std::size_t i = 0; i < function.instructions.size(); ++i) {
+        Instruction& instruction = schedule.function.instructions[i];
+        std::for_each(instruction.sources.begin(), instruction.sources.end(), forward);
+        if (instruction.guard || must_stay(instruction) || !is_pure(kernel, instruction) ||
+            !std::all_of(instruction.sources.begin(), instruction.sources.end(), is_invariant) ||
+            !std::all_of(instruction.results.begin(), instruction.results.end(), is_sole_definition)) {
+            continue;
+        }
+        if (is_copy(function, instruction)) {
+            schedule.when[i] = When::Never;
+            originals[instruction.results[0].index] = instruction.sources[0];
+        } else if (hoisted_bytes < kMostHoistedBytes) {
+            schedule.when[i] = When::Once;
+            for (const Operand& result : instruction.results) {
+                if (result.is_register()) invariant[result.index] = true;
+                hoisted_bytes += isa::storage_bytes(isa::storage_of(result.type));
+            }
+        }
+    }
+    // A use can stand before its definition in the text.
+    for (Instruction& instruction : schedule.function.instructions) {
+        std::for_each(instruction.sources.begin(), instruction.sources.end(), forward);
+        if (instruction.guard) forward(*instruction.guard);
+    }
+    return schedule;
+}
+
+}  // namespace simt::ir

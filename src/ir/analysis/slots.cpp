@@ -1,0 +1,235 @@
+#include "ir/analysis/slots.hpp"
+
+#include <algorithm>
+#include <queue>
+#include <utility>
+
+#include "ir/analysis/control_flow.hpp"
+
+namespace simt::ir {
+namespace {
+
+using isa::Operation;
+
+constexpr u32 kCacheLine = 64;
+
+struct Lifetime {
+    u32 first = kNoNode;
+    u32 last = 0;
+    u32 stretch = 0;  ///< The run of instructions, between changes of path, where it first appears.
+    bool temporary = true;
+    bool hoisted = false;
+    bool pinned = false;  ///< Hoisted and read by every block.
+
+    void cover(u32 position) {
+        first = std::min(first, position);
+        last = std::max(last, position);
+    }
+};
+
+class RegisterSet {
+public:
+    explicit RegisterSet(std::size_t size) : words_((size + 63) / 64) {}
+
+    void set(u32 index, bool present) {
+        const u64 bit = u64{1} << index % 64;
+        words_[index / 64] = present ? words_[index / 64] | bit : words_[index / 64] & ~bit;
+    }
+    void add(const RegisterSet& other) {
+        for (std::size_t i = 0; i < words_.size(); ++i) words_[i] |= other.words_[i];
+    }
+    template <class Visit>
+    void for_each(Visit visit) const {
+        for (std::size_t i = 0; i < words_.size(); ++i) {
+            for (u64 rest = words_[i]; rest != 0; rest &= rest - 1)
+                visit(static_cast<u32>(64 * i + std::countr_zero(rest)));
+        }
+    }
+    bool operator==(const RegisterSet&) const = default;
+
+private:
+    std::vector<u64> words_;
+};
+
+/// Positions run through the hoisted instructions, then the rest; each instruction reads at one and writes at the next.
+class Planner {
+public:
+    explicit Planner(const Schedule& schedule)
+        : function_(schedule.function),
+          when_(schedule.when),
+          flow_(function_),
+          lifetimes_(function_.registers.size()) {}
+
+    SlotPlan plan() {
+        note_appearances();
+        extend_over_blocks();
+        assign();
+        return std::move(plan_);
+    }
+
+private:
+    u32 position(When when, u32 index) const {
+        return 2 * (index + 1 + (when == When::Once ? 0 : static_cast<u32>(when_.size())));
+    }
+
+    template <class Visit>
+    void for_each_read(const Instruction& instruction, Visit visit) const {
+        const auto if_register = [&](const Operand& operand) {
+            if (operand.is_register()) visit(operand.index);
+        };
+        instruction.for_each_input(if_register);
+        if (instruction.operation() == Operation::Return)
+            std::for_each(function_.results.begin(), function_.results.end(), if_register);
+    }
+
+    void note(u32 index, u32 at, bool may_start_temporary) {
+        Lifetime& life = lifetimes_[index];
+        if (life.first == kNoNode) {
+            life.stretch = stretch_;
+            life.temporary = may_start_temporary;
+        }
+        life.temporary &= life.stretch == stretch_;
+        life.pinned = life.hoisted && !life.temporary;
+        life.cover(at);
+    }
+
+    void note(const Instruction& instruction, When when, u32 at) {
+        const Operation operation = instruction.operation();
+        const bool waits = operation == Operation::Collective || operation == Operation::Barrier;
+        if (waits) ++stretch_;
+        // Only a computation reads all of a lane's sources before it writes any result.
+        const u32 read_until =
+            operation == Operation::Compute && instruction.builtin() == isa::Builtin::None ? at : at + 1;
+        for_each_read(instruction, [&](u32 index) { note(index, read_until, false); });
+        const bool finishes_later = waits || operation == Operation::Call;
+        for (const Operand& result : instruction.results) {
+            if (!result.is_register()) continue;
+            lifetimes_[result.index].hoisted = when == When::Once;
+            note(result.index, at + 1, !instruction.guard);
+            lifetimes_[result.index].temporary &= !finishes_later;
+        }
+        if (finishes_later) ++stretch_;
+    }
+
+    void note_appearances() {
+        for (const Operand& parameter : function_.parameters) {
+            if (parameter.is_register()) note(parameter.index, position(When::Always, 0) - 1, false);
+        }
+        for (u32 i = 0; i < when_.size(); ++i) {
+            if (when_[i] == When::Once) note(function_.instructions[i], When::Once, position(When::Once, i));
+        }
+        for (u32 block = 0; block < flow_.size(); ++block) {
+            ++stretch_;
+            for (u32 i = flow_.begin(block); i < flow_.end(block); ++i) {
+                if (when_[i] == When::Always) note(function_.instructions[i], When::Always, position(When::Always, i));
+            }
+        }
+    }
+
+    void extend_over_blocks() {
+        std::vector<u32> lasting;
+        std::vector<u32> numbers(lifetimes_.size(), kNoNode);
+        for (u32 index = 0; index < lifetimes_.size(); ++index) {
+            if (lifetimes_[index].temporary || lifetimes_[index].pinned) continue;
+            numbers[index] = static_cast<u32>(lasting.size());
+            lasting.push_back(index);
+        }
+
+        std::vector<RegisterSet> live_in(flow_.size(), RegisterSet(lasting.size()));
+        const auto live_out = [&](u32 block) {
+            RegisterSet live(lasting.size());
+            for (const u32 successor : flow_.successors[block]) live.add(live_in[successor]);
+            return live;
+        };
+        for (bool changed = true; changed;) {
+            changed = false;
+            for (u32 block = flow_.size(); block-- > 0;) {
+                RegisterSet live = live_out(block);
+                const auto set = [&](u32 index, bool present) {
+                    if (numbers[index] != kNoNode) live.set(numbers[index], present);
+                };
+                for (u32 i = flow_.end(block); i-- > flow_.begin(block);) {
+                    const Instruction& instruction = function_.instructions[i];
+                    if (when_[i] != When::Always) continue;
+                    for (const Operand& result : instruction.results) {
+                        if (result.is_register() && !instruction.guard) set(result.index, false);
+                    }
+                    for_each_read(instruction, [&](u32 index) { set(index, true); });
+                }
+                changed |= std::exchange(live_in[block], live) != live;
+            }
+        }
+
+        for (u32 block = 0; block < flow_.size(); ++block) {
+            const u32 begin = position(When::Always, flow_.begin(block)) - 1;
+            const u32 end = position(When::Always, flow_.end(block)) - 1;
+            live_in[block].for_each([&](u32 number) { lifetimes_[lasting[number]].cover(begin); });
+            live_out(block).for_each([&](u32 number) { lifetimes_[lasting[number]].cover(end); });
+        }
+        const auto is_parameter = [&](u32 index) {
+            return std::any_of(function_.parameters.begin(), function_.parameters.end(), [&](const Operand& parameter) {
+                return parameter.is_register() && parameter.index == index;
+            });
+        };
+        live_in[0].for_each([&](u32 number) {
+            if (!is_parameter(lasting[number])) plan_.read_unwritten.push_back(lasting[number]);
+        });
+    }
+
+    /// Linear scan. A slot keeps one width, since lanes of different widths would overlap each other's.
+    void assign() {
+        std::vector<u32> order;
+        for (u32 index = 0; index < lifetimes_.size(); ++index) {
+            if (lifetimes_[index].first != kNoNode) order.push_back(index);
+        }
+        std::stable_sort(order.begin(), order.end(),
+                         [&](u32 a, u32 b) { return lifetimes_[a].first < lifetimes_[b].first; });
+
+        const auto storage = [&](u32 index) { return isa::storage_of(function_.registers[index].type); };
+        std::vector<u32> pools[3][2];
+        const auto pool = [&](u32 index) -> std::vector<u32>& {
+            return pools[static_cast<int>(storage(index))][lifetimes_[index].temporary ? 1 : 0];
+        };
+        std::priority_queue<std::pair<u32, u32>, std::vector<std::pair<u32, u32>>, std::greater<>> in_use;
+        u32 words = 0;
+        const auto words_of = [&](u32 index) { return isa::storage_bytes(storage(index)) / (4 * kWarpSize); };
+
+        plan_.registers.resize(lifetimes_.size());
+        for (const u32 index : order) {
+            const Lifetime& life = lifetimes_[index];
+            for (; !in_use.empty() && in_use.top().first < life.first; in_use.pop()) {
+                pool(in_use.top().second).push_back(plan_.registers[in_use.top().second].distance);
+                words -= words_of(in_use.top().second);
+            }
+            std::vector<u32>& free = pool(index);
+            if (free.empty() || life.pinned) free.push_back(plan_.add_slot(storage(index)));
+            plan_.registers[index] = {free.back(), life.temporary};
+            free.pop_back();
+            if (life.pinned) continue;
+            in_use.emplace(life.last, index);
+            words += words_of(index);
+            plan_.words_per_thread = std::max(plan_.words_per_thread, words);
+        }
+    }
+
+    const Function& function_;
+    const std::vector<When>& when_;
+    const ControlFlow flow_;
+    std::vector<Lifetime> lifetimes_;
+    u32 stretch_ = 0;
+    SlotPlan plan_;
+};
+
+}  // namespace
+
+u32 SlotPlan::add_slot(isa::Storage storage) {
+    const u32 size = isa::storage_bytes(storage);
+    if (storage != isa::Storage::Predicate) return bytes += size;
+    // Predicates fill a cache line at a time, which keeps the other slots aligned.
+    if (next_predicate_ % kCacheLine == 0) next_predicate_ = std::exchange(bytes, bytes + kCacheLine);
+    return next_predicate_ += size;
+}
+
+SlotPlan assign_slots(const Schedule& schedule) { return Planner(schedule).plan(); }
+
+}  // namespace simt::ir

@@ -1,0 +1,325 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "ir/expand/expander.hpp"
+#include "ir/lower/passes.hpp"
+#include "isa/library.hpp"
+#include "support/text.hpp"
+
+namespace simt::ir {
+namespace {
+
+using isa::Operation;
+using isa::Type;
+using Width = OperandResolver::Width;
+using Written = std::span<const ptx::Operand>;
+
+/// The carry flag is an operand that PTX does not write.
+std::size_t written_count(const std::vector<Type>& types) {
+    return types.size() - static_cast<std::size_t>(std::count(types.begin(), types.end(), Type::Carry));
+}
+
+class Decoder {
+public:
+    Decoder(Linker& linker, Function& function, const Culprit& culprit)
+        : linker_(linker), function_(function), operands_(linker, function, culprit) {}
+
+    OperandResolver& operands() { return operands_; }
+
+    void append(const ScopedBody::Entry& entry) {
+        operands_.enter(entry);
+        std::vector<Instruction>& all = function_.instructions;
+        Instruction instruction = decode(*entry.instruction);
+        if (!instruction.form->is_composite) return all.push_back(std::move(instruction));
+
+        const std::optional<Operand> guard = std::exchange(instruction.guard, std::nullopt);
+        all.push_back(instruction);
+        Expander parts = parts_of(instruction);
+        const u32 first = parts.next();
+        if (guard) parts.branch(negated(*guard), 0);
+        spell_out(parts);
+        if (guard) all[first].targets = {parts.next()};
+    }
+
+private:
+    Expander parts_of(const Instruction& whole) {
+        return {operands_, function_,
+                [this](const std::string& opcode) -> const isa::Match& { return look_up(opcode); }, whole};
+    }
+
+    Instruction decode(const ptx::Instruction& text) {
+        const isa::Match& match = look_up(text.opcode);
+        Instruction instruction{.form = match.forms.front(), .modifiers = match.modifiers, .text = &text};
+        if (text.guard) instruction.guard = operands_.source(*text.guard, Type::Pred);
+
+        const Written written = text.operands;
+        switch (instruction.operation()) {
+            case Operation::Load: access(instruction, written, {.result = true, .sources = 0}); break;
+            case Operation::Store: access(instruction, written, {.result = false, .sources = 1}); break;
+            case Operation::Atomic:
+                access(instruction, written, {!instruction.form->results.empty(), instruction.form->sources.size()});
+                break;
+            case Operation::Branch:
+                expect_operands(written, 1);
+                instruction.targets = {label(written[0].name)};
+                break;
+            case Operation::IndexedBranch: indexed_branch(instruction, written); break;
+            case Operation::Call: call(instruction, written); break;
+            case Operation::Hint: break;
+            default: by_signature(instruction, written, match); break;
+        }
+        return instruction;
+    }
+
+    struct AccessShape {
+        bool result;
+        std::size_t sources;
+    };
+
+    const Culprit& culprit() const { return operands_.culprit(); }
+
+    const isa::Match& look_up(const std::string& opcode) {
+        const auto [known, is_new] = matches_.try_emplace(opcode);
+        if (is_new) known->second = isa::match(opcode);
+        const isa::Match& match = known->second;
+        if (match.forms.empty() && match.is_valid_ptx)
+            culprit().unsupported(fmt::format("simt does not implement '{}'", opcode));
+        if (match.forms.empty()) culprit().invalid(fmt::format("there is no instruction '{}'", opcode));
+        return match;
+    }
+
+    void expect_operands(Written written, std::size_t count) const {
+        if (written.size() != count)
+            culprit().invalid(
+                fmt::format("the instruction takes {}, not {}", counted(count, "operand"), written.size()));
+    }
+
+    std::vector<ptx::Operand> flatten(Written written) const {
+        std::vector<ptx::Operand> scalars;
+        for (const ptx::Operand& operand : written) operands_.flatten(operand, scalars);
+        return scalars;
+    }
+
+    /// An instruction whose row lists its operands. Their number picks the row.
+    void by_signature(Instruction& instruction, Written written, const isa::Match& match) {
+        const std::size_t destinations = instruction.form->results.empty() || written.empty() ? 0 : 1;
+        const std::vector<ptx::Operand> results = flatten(written.first(destinations));
+        std::vector<ptx::Operand> sources = flatten(written.subspan(destinations));
+        if (instruction.form->takes_whole_warp)
+            sources.push_back({.kind = ptx::Operand::Kind::Constant, .constant = {.bits = isa::kAllLanes}});
+        const auto fitting = std::find_if(match.forms.begin(), match.forms.end(), [&](const isa::Form* form) {
+            return written_count(form->results) == results.size() && written_count(form->sources) == sources.size();
+        });
+        if (fitting == match.forms.end()) {
+            expect_operands(written,
+                            (instruction.form->results.empty() ? 0 : 1) + written_count(instruction.form->sources));
+            culprit().invalid("the instruction takes no vector or pair of that size");
+        }
+
+        const isa::Form& form = *(instruction.form = *fitting);
+        const Width width =
+            form.syntax.starts_with("cvt") && form.operation == Operation::Compute ? Width::AtLeast : Width::Exact;
+        for (std::size_t i = 0; i < form.results.size(); ++i) {
+            const Type type = form.results[i];
+            instruction.results.push_back(type == Type::Carry ? operands_.carry()
+                                                              : operands_.result(results[i], type, width));
+        }
+        for (std::size_t i = 0; i < form.sources.size(); ++i) {
+            // A row that only moves bits does not say how to read `1.0`; the instruction's type does.
+            const Type named = instruction.modifiers.last_type;
+            const bool is_bits = !form.takes_whole_warp && isa::info(form.sources[i]).kind == isa::TypeInfo::Kind::Bits;
+            const Type type = is_bits && isa::bits_of(form.sources[i]) == isa::bits_of(named) ? named : form.sources[i];
+            instruction.sources.push_back(type == Type::Carry ? operands_.carry()
+                                                              : operands_.source(sources[i], type, width));
+        }
+        if (form.operation == Operation::ConvertAddress || form.operation == Operation::TestAddress) {
+            const bool names_parameter =
+                instruction.modifiers.has("param") && instruction.sources[0].kind != Operand::Kind::Local;
+            instruction.space =
+                names_parameter ? Space::Parameter : operands_.space(instruction.modifiers, instruction.sources[0]);
+        }
+    }
+
+    void access(Instruction& instruction, Written written, AccessShape shape) {
+        const std::size_t address = shape.result ? 1 : 0;
+        const std::size_t cache_policy = instruction.modifiers.has("L2::cache_hint") ? 1 : 0;
+        expect_operands(written, address + 1 + shape.sources + cache_policy);
+        operands_.address(written[address], instruction);
+
+        const bool is_pair = instruction.modifiers.last_type == Type::B128;
+        const Type type = is_pair ? Type::B64 : instruction.modifiers.last_type;
+        const std::size_t elements = is_pair ? 2 : instruction.modifiers.vector_length();
+        const Width width = instruction.operation() == Operation::Atomic ? Width::Exact : Width::AtLeast;
+        const auto values = [&](std::size_t index) {
+            std::vector<ptx::Operand> scalars = flatten(written.subspan(index, 1));
+            if (scalars.size() != elements)
+                culprit().invalid(
+                    fmt::format("the access moves {}, not {}", counted(elements, "value"), scalars.size()));
+            return scalars;
+        };
+        if (shape.result) {
+            for (const ptx::Operand& scalar : values(0))
+                instruction.results.push_back(operands_.result(scalar, type, width));
+        } else if (instruction.operation() == Operation::Atomic) {
+            instruction.results.assign(elements, Operand{.type = type});
+        }
+        for (std::size_t i = 0; i < shape.sources; ++i) {
+            for (const ptx::Operand& scalar : values(address + 1 + i))
+                instruction.sources.push_back(operands_.source(scalar, type, width));
+        }
+
+        const bool read_only = instruction.space == Space::Constant || instruction.space == Space::Parameter;
+        if (read_only && instruction.operation() != Operation::Load)
+            culprit().invalid("a kernel cannot write to that state space");
+    }
+
+    u32 label(const std::string& name) const {
+        const u32* const target = operands_.scope().label(name);
+        if (target == nullptr) culprit().invalid(fmt::format("there is no label '{}'", name));
+        return *target;
+    }
+
+    void indexed_branch(Instruction& instruction, Written written) {
+        expect_operands(written, 2);
+        instruction.sources = {operands_.source(written[0], Type::U32)};
+        const ptx::TargetList* const list = operands_.scope().target_list(written[1].name);
+        if (list == nullptr || list->targets.empty())
+            culprit().invalid(fmt::format("'{}' is no list of branch targets", written[1].name));
+        for (const std::string& name : list->targets) instruction.targets.push_back(label(name));
+    }
+
+    /// `call (results), callee, (arguments), prototype`, where all but the callee may be missing.
+    void call(Instruction& instruction, Written written) {
+        const auto take_list = [&](std::vector<Operand>& into) {
+            if (written.empty() || written[0].kind != ptx::Operand::Kind::List) return;
+            for (const ptx::Operand& element : written[0].elements) into.push_back(operands_.call_operand(element));
+            written = written.subspan(1);
+        };
+        take_list(instruction.results);
+        if (written.empty()) culprit().invalid("the call names no function");
+        const ptx::Operand& target = written[0];
+        written = written.subspan(1);
+        take_list(instruction.sources);
+
+        if (operands_.declaration(target.name) != nullptr) {
+            instruction.callee.kind = Callee::Kind::Indirect;
+            instruction.sources.push_back(operands_.source(target, Type::U64));
+            linker_.link_indirect_callees(culprit());
+            return;
+        }
+        const ptx::Function* const callee = linker_.module().function(target.name);
+        if (callee == nullptr || callee->is_kernel)
+            culprit().invalid(fmt::format("there is no device function '{}'", target.name));
+        expect_signature(instruction, callee->parameters.size(), callee->results.size());
+        if (callee->defined) {
+            instruction.callee.function = linker_.function(*callee, culprit());
+        } else {
+            instruction.callee = built_in(instruction, callee->name);
+        }
+    }
+
+    void expect_signature(const Instruction& call, std::size_t parameters, std::size_t results) const {
+        if (call.sources.size() == parameters && call.results.size() == results) return;
+        culprit().invalid(
+            fmt::format("the function has {} and {}", counted(parameters, "parameter"), counted(results, "result")));
+    }
+
+    /// The simulator's own functions take a structure word by word.
+    void unpack_structures(Instruction& call) {
+        Expander parts = parts_of(call);
+        for (const Operand& argument : std::exchange(call.sources, {})) {
+            const u64 bytes = argument.kind == Operand::Kind::Local ? function_.locals[argument.index].size : 0;
+            if (bytes <= sizeof(u64)) call.sources.push_back(argument);
+            for (u64 offset = 0; bytes > sizeof(u64) && offset + sizeof(u32) <= bytes; offset += sizeof(u32)) {
+                call.sources.push_back(parts.temporary(Type::B32));
+                parts.load(Type::B32, {Space::Local, argument, static_cast<s64>(offset)}, {call.sources.back()});
+            }
+        }
+    }
+
+    /// A store for the analyses to see, where the function is about to put its answer.
+    void clear_out_argument(const Instruction& call, isa::Builtin builtin) {
+        using enum isa::Builtin;
+        if ((builtin != AllocateInto && builtin != StoreHandle && builtin != StoreDevice) || call.sources.empty())
+            return;
+        Expander parts = parts_of(call);
+        Operand pointer = call.sources[0];
+        if (pointer.kind == Operand::Kind::Local)
+            parts.load(Type::B64, {Space::Local, call.sources[0]}, {pointer = parts.temporary(Type::B64)});
+        parts.store(builtin == StoreDevice ? Type::B32 : Type::B64, {Space::Generic, pointer}, {Expander::constant(0)});
+    }
+
+    Callee built_in(Instruction& call, const std::string& name) {
+        if (name == "vprintf") {
+            expect_signature(call, 2, 1);
+            return {.kind = Callee::Kind::Printf};
+        }
+        if (name == "__assertfail") {
+            expect_signature(call, 5, 0);
+            return {.kind = Callee::Kind::AssertFail};
+        }
+        const std::vector<const isa::Form*> services = isa::match("simt_call_" + name).forms;
+        if (const isa::Form* const form = services.empty() ? isa::library_function(name) : services[0]) {
+            unpack_structures(call);
+            clear_out_argument(call, form->builtin);
+            expect_signature(call, form->sources.size(), form->results.size());
+            return {.kind = Callee::Kind::Library, .library = form};
+        }
+        constexpr std::string_view kRuntimePrefix = "__cudaCDP2";
+        if (name.starts_with(kRuntimePrefix) || name.starts_with("cuda")) {
+            culprit().unsupported(
+                fmt::format("a kernel cannot call {} in simt",
+                            name.starts_with("cuda") ? name : "cuda" + name.substr(kRuntimePrefix.size())));
+        }
+        culprit().unsupported(
+            fmt::format("'{}' is not defined; to use another file's, compile both with -rdc=true", demangle(name)));
+    }
+
+    Linker& linker_;
+    Function& function_;
+    OperandResolver operands_;
+    std::unordered_map<std::string, isa::Match> matches_;
+};
+
+bool can_run_off_the_end(const std::vector<Instruction>& instructions) {
+    if (instructions.empty() || instructions.back().guard || instructions.back().operation() != Operation::Return)
+        return true;
+    return std::any_of(instructions.begin(), instructions.end(), [&](const Instruction& instruction) {
+        return std::count(instruction.targets.begin(), instruction.targets.end(), instructions.size()) > 0;
+    });
+}
+
+}  // namespace
+
+Function decode(Linker& linker, const Culprit& culprit) {
+    const ptx::Function& text = *culprit.function;
+    const ScopedBody body(text);
+    if (const ptx::Label* label = body.repeated_label())
+        culprit.invalid(fmt::format("the label '{}' is defined twice", label->name));
+
+    Function function{.text = &text, .address = linker.module().address_of(text)};
+    Decoder decoder(linker, function, culprit);
+    if (!text.is_kernel) {
+        for (const ptx::Variable& parameter : text.parameters)
+            function.parameters.push_back(decoder.operands().formal(parameter));
+        for (const ptx::Variable& result : text.results) function.results.push_back(decoder.operands().formal(result));
+    }
+    function.instructions.reserve(body.instructions().size() + 1);
+    std::vector<u32> starts;
+    for (const ScopedBody::Entry& entry : body.instructions()) {
+        starts.push_back(static_cast<u32>(function.instructions.size()));
+        decoder.append(entry);
+    }
+    starts.push_back(static_cast<u32>(function.instructions.size()));
+    for (Instruction& instruction : function.instructions) {
+        for (u32& target : instruction.targets) target = instruction.is_part ? target : starts[target];
+    }
+    if (can_run_off_the_end(function.instructions))
+        function.instructions.push_back({.form = isa::match("ret").forms.front()});
+    return function;
+}
+
+}  // namespace simt::ir

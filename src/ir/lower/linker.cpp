@@ -1,0 +1,122 @@
+#include "ir/lower/linker.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/lower/declarations.hpp"
+#include "support/text.hpp"
+
+namespace simt::ir {
+namespace {
+
+constexpr u64 kMostParameterBytes = 32764;
+constexpr u64 kMostStaticSharedBytes = 48 << 10;
+constexpr u64 kDynamicSharedAlignment = 16;
+
+}  // namespace
+
+Linker::Linker(const Module& module, const ptx::Function& entry) : module_(module) {
+    const Culprit culprit{&module.text(), &entry};
+    function(entry, culprit);
+    kernel_.text = &module.text();
+    kernel_.constant_bank = module.constant_bank();
+    kernel_.constant_bytes = module.constant_bytes();
+    if (const auto most = dimensions(entry, "maxntid")) kernel_.max_threads = static_cast<u32>(most->volume());
+    kernel_.required_block = dimensions(entry, "reqntid");
+    kernel_.required_cluster = dimensions(entry, "reqnctapercluster");
+    kernel_.first_shared_address = module.first_shared_address();
+
+    for (const ptx::Variable& parameter : entry.parameters) {
+        const u64 offset = align_up<u64>(kernel_.parameter_bytes, alignment_of(parameter));
+        const u64 size = size_of(parameter);
+        if (offset + size > kMostParameterBytes)
+            culprit.invalid(fmt::format("the parameters exceed {} bytes", kMostParameterBytes));
+        variables_[&parameter] = kernel_.parameter_count++;
+        kernel_.variables.push_back({parameter.name, Space::Parameter, offset, size});
+        kernel_.parameter_bytes = static_cast<u32>(offset + size);
+    }
+}
+
+u32 Linker::variable(const ptx::Variable& declaration, const Culprit& user) {
+    const auto [known, is_new] = variables_.emplace(&declaration, kernel_.variables.size());
+    if (!is_new) return known->second;
+    const u64 size = size_of(declaration);
+    if (declaration.space == ptx::StateSpace::Shared) {
+        shared_.push_back(&declaration);
+        kernel_.variables.push_back({declaration.name, Space::Shared, 0, size});
+    } else if (const Variable* placed = module_.placed(declaration)) {
+        kernel_.variables.push_back(*placed);
+    } else {
+        user.unsupported(fmt::format("'{}' is not defined; to use another file's, compile both with -rdc=true",
+                                     demangle(declaration.name)));
+    }
+    return known->second;
+}
+
+u32 Linker::reserved_shared_memory() {
+    if (!reserved_) {
+        reserved_ = kernel_.variables.size();
+        kernel_.variables.push_back({"reserved", Space::Shared, 0, std::exchange(kernel_.first_shared_address, 0)});
+    }
+    return *reserved_;
+}
+
+u32 Linker::function(const ptx::Function& callee, const Culprit& caller) {
+    const auto [known, is_new] = function_indices_.emplace(&callee, functions_.size());
+    if (is_new) functions_.push_back({&module_.text(), &callee, nullptr, caller.location()});
+    return known->second;
+}
+
+void Linker::link_indirect_callees(const Culprit& caller) {
+    if (std::exchange(has_indirect_callees_, true)) return;
+    for (const ptx::Function* callee : module_.address_taken()) function(*callee, caller);
+}
+
+std::optional<Culprit> Linker::next_function() {
+    if (handed_out_ == functions_.size()) return std::nullopt;
+    return functions_[handed_out_++];
+}
+
+void Linker::lay_out_shared_memory() {
+    const auto is_static = [](const ptx::Variable* variable) {
+        return variable->linkage != ptx::Linkage::Extern || variable->elements > 0U;
+    };
+    std::stable_sort(shared_.begin(), shared_.end(), [](auto* a, auto* b) { return a->ptx_line < b->ptx_line; });
+    const u64 first = module_.first_shared_address();
+    u64 end = first;
+    u64 dynamic_alignment = 1;
+    for (const ptx::Variable* declaration : shared_) {
+        Variable& variable = kernel_.variables[variables_[declaration]];
+        if (is_static(declaration)) {
+            variable.address = align_up(end, alignment_of(*declaration));
+            end = variable.address + variable.size;
+        } else {
+            dynamic_alignment = std::max({dynamic_alignment, kDynamicSharedAlignment, alignment_of(*declaration)});
+        }
+    }
+    end = align_up(end, dynamic_alignment);
+    if (end - first > kMostStaticSharedBytes) {
+        functions_.front().invalid(
+            fmt::format("the kernel declares {} bytes of shared memory; the limit is {}, and more must be dynamic",
+                        end - first, kMostStaticSharedBytes));
+    }
+    kernel_.static_shared_bytes = static_cast<u32>(end - first);
+    kernel_.dynamic_shared_address = static_cast<u32>(end);
+    for (const ptx::Variable* declaration : shared_) {
+        if (!is_static(declaration)) kernel_.variables[variables_[declaration]].address = end;
+    }
+}
+
+Kernel Linker::finish(std::vector<Function> functions) {
+    lay_out_shared_memory();
+    kernel_.functions = std::move(functions);
+    for (const Function& function : kernel_.functions) {
+        kernel_.waits_for_cluster |=
+            std::ranges::count(function.instructions, isa::Builtin::ArriveInCluster, &Instruction::builtin) > 0;
+    }
+    return std::move(kernel_);
+}
+
+}  // namespace simt::ir

@@ -1,0 +1,214 @@
+#include "ir/lower/operands.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/lower/declarations.hpp"
+#include "ir/lower/special_registers.hpp"
+#include "support/text.hpp"
+
+namespace simt::ir {
+namespace {
+
+using Written = ptx::Operand::Kind;
+
+constexpr std::string_view kComponents = "xyzw";
+constexpr std::string_view kColourComponents = "rgba";
+
+unsigned part_count(const ptx::Variable& declaration) {
+    return declaration.type == "b128" ? 2 : declaration.vector_length;
+}
+
+}  // namespace
+
+void OperandResolver::enter(const ScopedBody::Entry& entry) {
+    culprit_.instruction = entry.instruction;
+    scope_ = entry.scope;
+}
+
+const ptx::Variable* OperandResolver::declaration(const std::string& name) const {
+    const ptx::Variable* const own = scope_->variable(name);
+    return own != nullptr ? own : linker_.module().declaration(name);
+}
+
+void OperandResolver::flatten(const ptx::Operand& operand, std::vector<ptx::Operand>& scalars) const {
+    if (operand.kind == Written::Vector || operand.kind == Written::Pair) {
+        for (const ptx::Operand& element : operand.elements) flatten(element, scalars);
+        return;
+    }
+    const ptx::Variable* const named = operand.kind == Written::Name ? declaration(operand.name) : nullptr;
+    if (named == nullptr || named->space != ptx::StateSpace::Register || part_count(*named) == 1) {
+        scalars.push_back(operand);
+        return;
+    }
+    for (const char component : kComponents.substr(0, part_count(*named))) {
+        scalars.push_back({.name = operand.name + '.' + component});
+    }
+}
+
+Operand OperandResolver::register_of(const ptx::Variable* declaration, const std::string& name, isa::Type type) {
+    const auto [known, is_new] = registers_.emplace(std::pair{declaration, name}, function_.registers.size());
+    if (is_new) function_.registers.push_back({name, type});
+    return {.kind = Operand::Kind::Register, .type = type, .index = known->second};
+}
+
+Operand OperandResolver::carry() { return register_of(nullptr, "%carry", isa::Type::Carry); }
+
+Operand OperandResolver::temporary(isa::Type type) {
+    return register_of(nullptr, fmt::format("%part{}", function_.registers.size()), type);
+}
+
+std::optional<Operand> OperandResolver::find_register(const std::string& name) {
+    const std::size_t dot = name.find('.');
+    const ptx::Variable* const named = declaration(name.substr(0, dot));
+    if (named == nullptr || named->space != ptx::StateSpace::Register) return std::nullopt;
+    if (named->elements) culprit_.unsupported("simt has no arrays of registers");
+    const isa::Type type = named->type == "b128" ? isa::Type::B64 : type_of(*named);
+    if (dot == std::string::npos && part_count(*named) == 1) return register_of(named, name, type);
+
+    const std::size_t part =
+        name.size() == dot + 2 ? std::min(kComponents.find(name.back()), kColourComponents.find(name.back())) : dot;
+    if (name.size() != dot + 2 || part >= part_count(*named) || part_count(*named) == 1) {
+        culprit_.invalid(fmt::format("'{}' is not one value", name));
+    }
+    return register_of(named, name.substr(0, dot + 1) + kComponents[part], type);
+}
+
+Operand OperandResolver::local(const ptx::Variable& declaration) {
+    const auto [known, is_new] = locals_.emplace(&declaration, function_.locals.size());
+    if (is_new) {
+        const u64 offset = align_up<u64>(function_.frame_bytes, alignment_of(declaration));
+        const u64 size = size_of(declaration);
+        if (offset + size > kMostLocalBytes) culprit_.invalid("a thread can have at most 512 KiB of local memory");
+        function_.locals.push_back(
+            {declaration.name, Space::Local, offset, size, declaration.space == ptx::StateSpace::Parameter});
+        function_.frame_bytes = static_cast<u32>(offset + size);
+        function_.frame_alignment = std::max(function_.frame_alignment, static_cast<u32>(alignment_of(declaration)));
+    }
+    return {.kind = Operand::Kind::Local, .type = isa::Type::U64, .index = known->second};
+}
+
+Operand OperandResolver::symbol(const ptx::Operand& operand) {
+    if (const ptx::Variable* const named = declaration(operand.name)) {
+        const std::vector<ptx::Variable>& parameters = function_.text->parameters;
+        const bool is_kernel_parameter =
+            function_.text->is_kernel &&
+            std::any_of(parameters.begin(), parameters.end(), [&](const auto& p) { return &p == named; });
+        const bool is_local = named->space == ptx::StateSpace::Local ||
+                              (named->space == ptx::StateSpace::Parameter && !is_kernel_parameter);
+        Operand result = is_local ? local(*named)
+                                  : Operand{.kind = Operand::Kind::Variable,
+                                            .type = isa::Type::U64,
+                                            .index = linker_.variable(*named, culprit_)};
+        result.value = static_cast<u64>(operand.offset) * (operand.indexed ? element_bytes(*named) : 1);
+        return result;
+    }
+    if (const ptx::Function* const callee = linker_.module().function(operand.name)) {
+        return {.kind = Operand::Kind::Constant, .type = isa::Type::U64, .value = linker_.module().address_of(*callee)};
+    }
+    if (const std::optional<Special> special = special_register(operand.name)) {
+        return {.kind = Operand::Kind::Special, .index = static_cast<u32>(*special)};
+    }
+    if (operand.name == "%reserved_smem_offset_1")
+        return {.kind = Operand::Kind::Variable, .index = linker_.reserved_shared_memory()};
+    if (is_missing_special_register(operand.name))
+        culprit_.unsupported(fmt::format("simt has no special register {}", operand.name));
+    culprit_.invalid(fmt::format("'{}' is not declared", operand.name));
+}
+
+Operand OperandResolver::typed(Operand operand, isa::Type type, Width width) const {
+    if (operand.is_register()) {
+        const unsigned have = isa::bits_of(operand.type);
+        const unsigned need = isa::bits_of(type);
+        const bool may_be_wider = need > 1 && (width == Width::AtLeast || need == 8);
+        if (have != need && !(may_be_wider && have > need)) {
+            const auto kind = [](unsigned bits) {
+                return bits == 1 ? "a predicate" : fmt::format("a {}-bit value", bits);
+            };
+            culprit_.invalid(fmt::format("'{}' holds {} where {} is needed", function_.registers[operand.index].name,
+                                         kind(have), kind(need)));
+        }
+    } else if (isa::bits_of(type) == 1) {
+        culprit_.invalid("a predicate is needed");
+    }
+    operand.type = type;
+    return operand;
+}
+
+Operand OperandResolver::source(const ptx::Operand& scalar, isa::Type type, Width width) {
+    if (scalar.kind == Written::Constant)
+        return {.kind = Operand::Kind::Constant, .type = type, .value = bits_as(type, scalar.constant)};
+    if (scalar.kind != Written::Name) culprit_.invalid("a register or a constant is needed");
+    if (scalar.negated && type != isa::Type::Pred) culprit_.invalid("only a predicate can be negated");
+    const std::optional<Operand> named = find_register(scalar.name);
+    if (named && scalar.offset != 0) culprit_.unsupported("simt cannot add an offset to a register outside an address");
+    Operand operand = typed(named ? *named : symbol(scalar), type, width);
+    operand.negated = scalar.negated;
+    return operand;
+}
+
+Operand OperandResolver::result(const ptx::Operand& scalar, isa::Type type, Width width) {
+    if (scalar.name == "_") return {.type = type};
+    const Operand operand = source(scalar, type, width);
+    if (!operand.is_register() || operand.negated) culprit_.invalid("the result must go to a register");
+    return operand;
+}
+
+Space OperandResolver::space(const isa::Modifiers& m, const Operand& symbol) const {
+    if (m.has("global")) return Space::Global;
+    if (m.has("shared") || m.has("shared::cta") || m.has("shared::cluster")) return Space::Shared;
+    if (m.has("const")) return Space::Constant;
+    if (m.has("local") || m.has("param::func")) return Space::Local;
+    if (m.has("param::entry")) return Space::Parameter;
+    if (!m.has("param")) return Space::Generic;
+    return function_.text->is_kernel && symbol.kind != Operand::Kind::Local ? Space::Parameter : Space::Local;
+}
+
+void OperandResolver::address(const ptx::Operand& operand, Instruction& instruction) {
+    if ((operand.kind != Written::Address && !operand.indexed) || !operand.elements.empty()) {
+        culprit_.invalid("an address in square brackets is needed");
+    }
+    Operand base{.kind = Operand::Kind::Constant, .type = isa::Type::U64};
+    instruction.offset = operand.offset;
+    if (const std::optional<Operand> named = operand.name.empty() ? std::nullopt : find_register(operand.name)) {
+        base = typed(*named, isa::bits_of(named->type) == 64 ? isa::Type::U64 : isa::Type::U32, Width::Exact);
+    } else if (!operand.name.empty()) {
+        base = symbol(operand);
+        instruction.offset = static_cast<s64>(std::exchange(base.value, 0));
+        if (base.kind != Operand::Kind::Local && base.kind != Operand::Kind::Variable) {
+            culprit_.invalid(fmt::format("'{}' is not in memory", operand.name));
+        }
+    }
+
+    instruction.space = space(instruction.modifiers, base);
+    if (base.kind == Operand::Kind::Local || base.kind == Operand::Kind::Variable) {
+        const Space actual = base.kind == Operand::Kind::Local ? Space::Local : linker_.space_of(base.index);
+        if (instruction.space != Space::Generic && instruction.space != actual) {
+            culprit_.invalid(fmt::format("'{}' is in another state space", demangle(operand.name)));
+        }
+        instruction.space = actual;
+    }
+    instruction.sources.push_back(base);
+}
+
+Operand OperandResolver::formal(const ptx::Variable& declaration) {
+    if (declaration.space != ptx::StateSpace::Register) return local(declaration);
+    if (part_count(declaration) != 1) culprit_.unsupported("simt cannot pass a vector register to a function");
+    return register_of(&declaration, declaration.name, type_of(declaration));
+}
+
+Operand OperandResolver::call_operand(const ptx::Operand& operand) {
+    if (operand.kind == Written::Constant) {
+        const isa::Type type = operand.constant.kind == ptx::Constant::Kind::Float32 ? isa::Type::B32 : isa::Type::B64;
+        return source(operand, type);
+    }
+    if (const std::optional<Operand> named = find_register(operand.name)) return *named;
+    const Operand variable = symbol(operand);
+    if (variable.kind != Operand::Kind::Local)
+        culprit_.invalid(fmt::format("'{}' cannot be passed to a function", operand.name));
+    return variable;
+}
+
+}  // namespace simt::ir

@@ -1,0 +1,20 @@
+// The passes of lowering. `lower` runs them in order.
+#pragma once
+
+#include "ir/lower/linker.hpp"
+
+namespace simt::ir {
+
+/// Gives each instruction its row of the table and resolves its operands. Throws a Failure.
+Function decode(Linker& linker, const Culprit& function);
+
+/// Keeps call parameters that are one 32- or 64-bit value in registers instead of local memory.
+void promote_call_parameters(Function& function);
+
+/// Sets each branch's `reconvergence`.
+void find_reconvergence_points(Function& function);
+
+/// Throws std::logic_error if the passes broke a rule that the engine relies on.
+void verify(const Kernel& kernel);
+
+}  // namespace simt::ir

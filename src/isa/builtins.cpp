@@ -1,0 +1,84 @@
+// What needs the device's own state: clusters, textures, the heap and the device runtime.
+#include "isa/table.hpp"
+
+namespace simt::isa {
+namespace {
+
+using enum Type;
+
+void add_cluster_rows(Table& t) {
+    t.builtin("barrier.cluster.arrive{.release,.relaxed}{.aligned}", {}, Builtin::ArriveInCluster, {}, {});
+    t.composite("barrier.cluster.wait{.acquire}{.aligned}", {});
+    t.builtin("simt_cluster_has_arrived", {}, Builtin::AwaitCluster, {Pred}, {});
+
+    t.scalar("simt_map", Types<U32, U64>{}, []<class T>(T address, u32 rank, u32 own) -> T {
+        constexpr T kWindow = T{kMostClusterBlocks} * 2 * kClusterStride;
+        return address / kWindow * kWindow + (rank == own ? 0 : rank % kMostClusterBlocks + 1) * kClusterStride +
+               address % kClusterStride;
+    });
+    for (const Type type : {U32, U64}) {
+        t.composite("mapa{.shared::cluster}", {type});
+        t.composite("getctarank{.shared::cluster}", {type});
+    }
+    t.scalar("simt_rank_of", Types<U32, U64>{}, []<class T>(T address, u32 own) {
+        const auto field = static_cast<u32>(address / kClusterStride % (2 * kMostClusterBlocks));
+        return field == 0 ? own : field - 1;
+    });
+}
+
+void add_texture_rows(Table& t) {
+    const std::string shapes = "(.1d,.2d,.3d,.a1d,.a2d)";
+    for (const Type result : {U32, S32, F32}) {
+        for (const Type coordinate : {S32, F32})
+            t.composite("tex{.base,.level,.grad}" + shapes + ".v4", {result, coordinate});
+        t.composite("tld4(.r,.g,.b,.a)(.2d,.a2d).v4", {result, F32});
+    }
+    for (const Type type : {B8, B16, B32, B64}) {
+        t.composite("suld.b" + shapes + "{.ca,.cg,.cs,.cv}{.v2,.v4}(.trap,.clamp,.zero)", {type});
+        t.composite("sust.b" + shapes + "{.wb,.cg,.cs,.wt}{.v2,.v4}(.trap,.clamp,.zero)", {type});
+    }
+    // The sources are the object, a layer and three coordinates; then what each service's comment says.
+    for (const Type c : {S32, F32}) {
+        t.builtin("simt_find_texel", {c}, Builtin::FindTexel, {B64, Pred}, {B64, B32, c, c, c});
+        t.builtin("simt_sample", {c}, Builtin::Sample, {B32, B32, B32, B32}, {B64, B32, c, c, c, B32});
+    }
+    t.builtin("simt_gather", {F32}, Builtin::Gather, {B32, B32, B32, B32}, {B64, B32, F32, F32, F32, B32, B32});
+    t.builtin("simt_find_in_surface(.trap,.clamp,.zero)", {}, Builtin::FindInSurface, {B64, Pred},
+              {B64, B32, S32, S32, S32, B32});
+}
+
+/// Named `simt_call_` and the function's name. A dim3 is three sources.
+void add_function_rows(Table& t) {
+    t.builtin("simt_call_malloc", {}, Builtin::Allocate, {B64}, {B64});
+    t.builtin("simt_call_free", {}, Builtin::Free, {}, {B64});
+    const auto add = [&](const std::string& name, Builtin builtin, Type result, std::initializer_list<Type> sources) {
+        t.builtin("simt_call___cudaCDP2" + name, {}, builtin, {result}, sources);
+    };
+    add("Malloc", Builtin::AllocateInto, B32, {B64, B64});
+    add("Free", Builtin::Free, B32, {B64});
+    add("GetParameterBufferV2", Builtin::PrepareLaunch, B64, {B64, B32, B32, B32, B32, B32, B32, B32});
+    add("LaunchDeviceV2", Builtin::Launch, B32, {B64, B64});
+    add("LaunchDeviceV2_ptsz", Builtin::Launch, B32, {B64, B64});
+    add("GetLastError", Builtin::TakeError, B32, {});
+    add("PeekAtLastError", Builtin::PeekAtError, B32, {});
+    add("GetErrorString", Builtin::ErrorString, B64, {B32});
+    add("GetErrorName", Builtin::ErrorName, B64, {B32});
+    add("GetDevice", Builtin::StoreDevice, B32, {B64});
+    // Children run one after another in the order of their launches, which is all that streams and events can ask.
+    for (const char* name : {"StreamCreateWithFlags", "EventCreateWithFlags"})
+        add(name, Builtin::StoreHandle, B32, {B64, B32});
+    for (const char* name : {"StreamDestroy", "EventDestroy"}) add(name, Builtin::Succeed, B32, {B64});
+    for (const char* name : {"EventRecord", "EventRecord_ptsz"}) add(name, Builtin::Succeed, B32, {B64, B64});
+    for (const char* name : {"StreamWaitEvent", "StreamWaitEvent_ptsz"})
+        add(name, Builtin::Succeed, B32, {B64, B64, B32});
+}
+
+}  // namespace
+
+void add_builtin_rows(Table& t) {
+    add_cluster_rows(t);
+    add_texture_rows(t);
+    add_function_rows(t);
+}
+
+}  // namespace simt::isa

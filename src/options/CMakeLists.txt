@@ -1,0 +1,1 @@
+simt_layer(options USES results)

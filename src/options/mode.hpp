@@ -1,0 +1,23 @@
+#pragma once
+
+namespace simt::options {
+
+/// What to look for while the program runs. Each is a verb of the command, and a value of SIMT_MODE.
+enum class Mode { Run, Trace, Check, Profile, Compare, Record };
+
+constexpr bool traces(Mode mode) { return mode == Mode::Trace || mode == Mode::Profile; }
+constexpr bool needs_gpu(Mode mode) { return mode == Mode::Compare || mode == Mode::Record; }
+
+constexpr const char* mode_name(Mode mode) {
+    switch (mode) {
+        case Mode::Run: return "run";
+        case Mode::Trace: return "trace";
+        case Mode::Check: return "check";
+        case Mode::Profile: return "profile";
+        case Mode::Compare: return "compare";
+        case Mode::Record: return "record";
+    }
+    return "unknown";
+}
+
+}  // namespace simt::options

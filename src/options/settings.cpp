@@ -1,0 +1,252 @@
+#include "options/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
+#include <filesystem>
+#include <limits>
+
+#include "options/kernel_filter.hpp"
+#include "options/suppressions.hpp"
+#include "support/failure.hpp"
+#include "support/text.hpp"
+
+namespace simt::options {
+namespace {
+
+constexpr u64 kMaxGpus = 16;
+constexpr u64 kMaxJobs = 4096;
+constexpr u64 kMaxWarpSteps = 1'000'000;
+
+[[noreturn]] void expected(const std::string& what, const std::string& value) {
+    throw Failure(Failure::Kind::Usage, fmt::format("expected {}, not '{}'", what, value));
+}
+
+u64 number(const std::string& text, u64 most, u64 least = 0) {
+    u64 value = 0;
+    const char* const end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, value);
+    if (error != std::errc{} || stop != end || value > most || value < least)
+        expected(fmt::format("a whole number from {} to {}", least, most), text);
+    return value;
+}
+
+// The program may change its directory before the path is used.
+std::string absolute(const std::string& path) {
+    std::error_code error;
+    const std::filesystem::path result = std::filesystem::absolute(path, error);
+    if (error) expected("a file name", path);
+    return result;
+}
+
+void store_device(Settings& settings, const std::string& value) {
+    settings.device = value.ends_with(".json") || value.find('/') != std::string::npos ? absolute(value) : value;
+}
+
+void store_backend(Settings& settings, const std::string& value) {
+    if (value != "sim" && value != "cuda") expected("sim or cuda", value);
+    settings.backend = value == "cuda" ? Backend::Cuda : Backend::Simulator;
+}
+
+void store_ulps(Settings& settings, const std::string& value) {
+    settings.compare.tolerance.ulps = number(value, std::numeric_limits<s64>::max());
+}
+
+template <std::optional<double> Tolerance::*Field>
+void store_tolerance(Settings& settings, const std::string& value) {
+    double limit = 0;
+    const char* const end = value.data() + value.size();
+    const auto [stop, error] = std::from_chars(value.data(), end, limit);
+    if (error != std::errc{} || stop != end || !(limit >= 0) || std::isinf(limit))
+        expected("a number from 0 up, such as 1e-6", value);
+    settings.compare.tolerance.*Field = limit;
+}
+
+void store_types(Settings& settings, const std::string& value) {
+    for (const std::string_view rule : split(value, ',')) {
+        const std::size_t equals = rule.rfind('=');
+        const std::optional<ElementType> type = element_type_named(rule.substr(equals + 1));
+        if (!type)
+            expected("[BUFFER=]TYPE, where TYPE is u8 to u64, s8 to s64, f16, bf16, f32 or f64", std::string(rule));
+        settings.compare.element_types[std::string(rule.substr(0, equals == std::string_view::npos ? 0 : equals))] =
+            *type;
+    }
+}
+
+void store_jobs(Settings& settings, const std::string& value) {
+    settings.jobs = static_cast<unsigned>(number(value, kMaxJobs));
+}
+
+void store_gpus(Settings& settings, const std::string& value) {
+    settings.gpus = static_cast<u32>(number(value, kMaxGpus, 1));
+}
+
+void store_time_limit(Settings& settings, const std::string& value) {
+    constexpr double kMostSeconds = 1e9;
+    double seconds = 0;
+    const char* const end = value.data() + value.size();
+    const auto [stop, error] = std::from_chars(value.data(), end, seconds);
+    if (error != std::errc{} || stop != end || !(seconds > 0) || seconds > kMostSeconds)
+        expected("a number of seconds above 0", value);
+    settings.time_limit = seconds;
+}
+
+void store_seed(Settings& settings, const std::string& value) {
+    settings.seed = number(value, std::numeric_limits<u64>::max());
+}
+
+void store_vector_unit(Settings& settings, const std::string& value) {
+    if (value != "baseline" && value != "avx2" && value != "avx512") expected("baseline, avx2 or avx512", value);
+    settings.vector_unit = value;
+}
+
+void store_kernel(Settings& settings, const std::string& value) {
+    const KernelFilter checked(value);
+    settings.kernel = value;
+}
+
+void store_json(Settings& settings, const std::string& value) { settings.json = absolute(value); }
+
+void store_html(Settings& settings, const std::string& value) { settings.html = absolute(value); }
+
+void store_perfetto(Settings& settings, const std::string& value) { settings.perfetto = absolute(value); }
+
+void store_suppress(Settings& settings, const std::string& value) {
+    const Suppressions checked(value);
+    settings.suppress = value;
+}
+
+void store_warp(Settings& settings, const std::string& value) {
+    constexpr u64 kLastWarp = 31;
+    const std::size_t comma = value.find(',');
+    if (comma == std::string::npos) expected("BLOCK,WARP, as in 0,1", value);
+    settings.warp = {number(value.substr(0, comma), std::numeric_limits<s64>::max()),
+                     static_cast<u32>(number(value.substr(comma + 1), kLastWarp))};
+}
+
+void store_warp_steps(Settings& settings, const std::string& value) {
+    settings.warp_steps = number(value, kMaxWarpSteps);
+}
+
+template <std::optional<Limit> Settings::*Field>
+void store_limit(Settings& settings, const std::string& value) {
+    Limit limit{.is_percentage = value.ends_with('%')};
+    if (limit.is_percentage) {
+        const char* const end = &value.back();
+        const auto [stop, error] = std::from_chars(value.data(), end, limit.most, std::chars_format::fixed);
+        const bool is_in_range = limit.most >= 0 && limit.most <= 100;
+        if (error != std::errc{} || stop != end || !is_in_range) expected("a percentage from 0% to 100%", value);
+    } else {
+        limit.most = static_cast<double>(number(value, std::numeric_limits<s64>::max()));
+    }
+    settings.*Field = limit;
+}
+
+constexpr std::array kSettings{
+    Setting{"--device", "SIMT_DEVICE", "NAME|FILE.json", "The GPU to simulate (default: h100)", store_device},
+    Setting{"--gpus", "SIMT_GPUS", "N", "How many of them the program sees (default: 1)", store_gpus},
+    Setting{"--backend", "SIMT_BACKEND", "sim|cuda", "What runs the kernels: the simulator, or a real GPU",
+            store_backend},
+    Setting{"--jobs", "SIMT_JOBS", "N", "Host threads (default: one per core); 1 is fully repeatable", store_jobs},
+    Setting{"--time-limit", "SIMT_TIME_LIMIT", "SECONDS", "End a launch that runs longer, and show where its warps are",
+            store_time_limit},
+    Setting{"--seed", "SIMT_SEED", "N", "Run blocks and warps in another legal order", store_seed},
+    Setting{"--vector-unit", "SIMT_VECTOR_UNIT", "baseline|avx2|avx512",
+            "The host's vector instructions to use (default: the widest)", store_vector_unit},
+    Setting{"--kernel", "SIMT_KERNEL", "REGEX", "Report only on kernels whose name matches; all still run",
+            store_kernel},
+    Setting{"--json", "SIMT_JSON", "FILE", "Write the report as JSON; %p is the program's process id", store_json},
+    Setting{"--html", "SIMT_HTML", "FILE", "Write the report as one self-contained page", store_html},
+    Setting{"--suppress", "SIMT_SUPPRESS", "RULE", "Hide findings by KIND, FILE:LINE or kernel=REGEX; repeatable",
+            store_suppress, std::nullopt, Suppressions::kRuleSeparator},
+    Setting{"--warp", "SIMT_WARP", "BLOCK,WARP", "Show that warp's run step by step", store_warp, Mode::Trace},
+    Setting{"--warp-steps", "SIMT_WARP_STEPS", "N", "The most steps of a warp to keep (default: 2000)",
+            store_warp_steps, Mode::Trace},
+    Setting{"--max-conflicts", "SIMT_MAX_CONFLICTS", "N|P%", "Fail if a kernel has more bank conflicts",
+            store_limit<&Settings::max_conflicts>, Mode::Trace},
+    Setting{"--max-excess-sectors", "SIMT_MAX_EXCESS_SECTORS", "N|P%",
+            "Fail if a kernel has more sectors beyond the ideal", store_limit<&Settings::max_excess_sectors>,
+            Mode::Trace},
+    Setting{"--max-divergent", "SIMT_MAX_DIVERGENT", "N|P%", "Fail if a kernel has more divergent branches",
+            store_limit<&Settings::max_divergent>, Mode::Trace},
+    Setting{"--perfetto", "SIMT_PERFETTO", "FILE", "Write the timeline as a trace for Perfetto", store_perfetto,
+            Mode::Profile},
+    Setting{"--ulps", "SIMT_ULPS", "N", "Floats agree within this many units in the last place (default: 4)",
+            store_ulps, Mode::Compare},
+    Setting{"--relative", "SIMT_RELATIVE", "X", "Or within this relative error (default: 1e-5 for f32, 1e-13 for f64)",
+            store_tolerance<&Tolerance::relative>, Mode::Compare},
+    Setting{"--absolute", "SIMT_ABSOLUTE", "X",
+            "Or within this absolute error (default: --relative of a typical element)",
+            store_tolerance<&Tolerance::absolute>, Mode::Compare},
+    Setting{"--type", "SIMT_TYPE", "[BUFFER=]TYPE",
+            "The element type of an allocation (by number) or a variable; repeatable", store_types, Mode::Compare, ','},
+};
+
+Mode parse_mode(const std::string& name) {
+    for (const Mode mode : {Mode::Run, Mode::Trace, Mode::Check, Mode::Profile, Mode::Compare, Mode::Record}) {
+        if (name == mode_name(mode)) return mode;
+    }
+    expected("run, trace, check, profile or compare", name);
+}
+
+constexpr Setting kMode{nullptr, kModeVariable, nullptr, nullptr,
+                        [](Settings& settings, const std::string& value) { settings.mode = parse_mode(value); }};
+
+void apply_variable(Settings& settings, const Setting& setting) {
+    const char* value = std::getenv(setting.variable);
+    if (value != nullptr && *value != '\0') apply(settings, setting, value, setting.variable);
+}
+
+}  // namespace
+
+bool Settings::uses_gpu() const {
+    const bool on_gpu = backend ? backend == Backend::Cuda : needs_gpu(mode);
+    if (mode != Mode::Run && on_gpu != needs_gpu(mode)) {
+        throw Failure(Failure::Kind::Usage,
+                      fmt::format("`{}` needs {}", mode_name(mode),
+                                  on_gpu ? "the simulator, but the backend is cuda" : "a GPU, but the backend is sim"));
+    }
+    if (on_gpu && gpus > 1)
+        throw Failure(Failure::Kind::Usage, "--gpus needs the simulator: the cuda backend uses one GPU");
+    if (on_gpu && time_limit)
+        throw Failure(Failure::Kind::Usage, "--time-limit needs the simulator: it cannot end a kernel on a GPU");
+    return on_gpu;
+}
+
+std::span<const Setting> setting_table() { return kSettings; }
+
+void apply(Settings& settings, const Setting& setting, const std::string& value, const std::string& source) {
+    try {
+        setting.store(settings, value);
+    } catch (const Failure& failure) {
+        throw Failure(failure.kind(), fmt::format("{}: {}", source, failure.what()));
+    }
+}
+
+Settings settings_from_environment() {
+    Settings settings;
+    apply_variable(settings, kMode);
+    for (const Setting& setting : kSettings) {
+        if (setting.applies_to(settings.mode)) apply_variable(settings, setting);
+    }
+    if (const char* folder = std::getenv(kJournalVariable)) settings.journal = folder;
+    if (const char* folder = std::getenv(kRecordingVariable)) settings.recording_parts = folder;
+    if (settings.mode == Mode::Record && settings.recording_parts.empty()) {
+        throw Failure(Failure::Kind::Usage,
+                      fmt::format("{}: to record, start the program with `simt record -o FILE.simt`", kModeVariable));
+    }
+    return settings;
+}
+
+std::string with_process_id(std::string path, long process_id) {
+    const std::string id = std::to_string(process_id);
+    for (std::size_t at = path.find("%p"); at != std::string::npos; at = path.find("%p", at + id.size())) {
+        path.replace(at, 2, id);
+    }
+    return path;
+}
+
+}  // namespace simt::options

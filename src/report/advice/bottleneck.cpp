@@ -1,0 +1,109 @@
+#include "report/advice/bottleneck.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "support/text.hpp"
+
+namespace simt::report {
+namespace {
+
+/// Queues form, and waiting grows, well before a resource is always busy.
+constexpr f64 kSaturated = 0.6;
+
+std::string remedy_for(const LaunchProfile& profile, WarpState stall) {
+    if (profile.waves < 1 && profile.achieved_occupancy < kSaturated)
+        return "a larger grid would give it more warps to switch to";
+    if (profile.occupancy.warps_per_sm < kSaturated * profile.occupancy.most_warps_per_sm) {
+        const std::string& limit = profile.occupancy.limited_by;
+        return fmt::format("{} would let more warps hide that", limit == "shared" ? "less shared memory for each block"
+                                                                : limit == "registers" ? "fewer registers"
+                                                                                       : "larger blocks");
+    }
+    return stall == WarpState::Barrier ? "fewer barriers, or more even work between them, would help"
+                                       : "more independent work in each thread would hide that";
+}
+
+}  // namespace
+
+const char* state_in_words(WarpState state) {
+    constexpr std::array<const char*, kWarpStateNames.size()> kWords{"issuing",
+                                                                     "waiting for global or local memory",
+                                                                     "waiting for shared memory or a shuffle",
+                                                                     "waiting for an earlier result",
+                                                                     "waiting at a barrier",
+                                                                     "taking a branch",
+                                                                     "waiting for a busy unit",
+                                                                     "waiting for room in the memory queue",
+                                                                     "ready while another warp issues"};
+    return kWords[static_cast<std::size_t>(state)];
+}
+
+const char* resource_in_words(Resource resource) {
+    constexpr std::array<const char*, kResourceNames.size()> kWords{"instruction issue",
+                                                                    "the integer units",
+                                                                    "the FP32 units",
+                                                                    "the FP64 units",
+                                                                    "the special function units",
+                                                                    "the tensor cores",
+                                                                    "the banks of L1 and shared memory",
+                                                                    "the SMs' links to L2",
+                                                                    "L2",
+                                                                    "atomics on one line of memory",
+                                                                    "DRAM",
+                                                                    "the block scheduler"};
+    return kWords[static_cast<std::size_t>(resource)];
+}
+
+std::string bottleneck(const LaunchProfile& profile) {
+    if (profile.start_up_cycles > profile.cycles / 2) {
+        return fmt::format("the launch itself: starting any kernel takes {} of its {} cycles", profile.start_up_cycles,
+                           profile.cycles);
+    }
+    const auto* const busiest = std::ranges::max_element(profile.utilisation);
+    const char* const resource = resource_in_words(static_cast<Resource>(busiest - profile.utilisation.begin()));
+    if (*busiest >= kSaturated) return fmt::format("{}, busy {} of the time", resource, share(*busiest));
+    if (profile.sm_activity < kSaturated) {
+        return fmt::format("idle SMs: on average only {} of the {} have a block, since {}", share(profile.sm_activity),
+                           profile.sm_count, profile.waves < 1 ? "the grid is small" : "the last blocks run alone");
+    }
+    const WarpState stall = main_stall(profile.states);
+    return fmt::format("latency: warps spend {} of their time {} and no unit is full; {}",
+                       share(profile.states[static_cast<std::size_t>(stall)] / total(profile.states)),
+                       state_in_words(stall), remedy_for(profile, stall));
+}
+
+std::string describe(const Occupancy& occupancy) {
+    return fmt::format("{} per SM ({} of {} warps), limited by {}; {} registers per thread{}",
+                       counted(occupancy.blocks_per_sm, "block"), occupancy.warps_per_sm, occupancy.most_warps_per_sm,
+                       occupancy.limited_by == "shared" ? "shared memory" : occupancy.limited_by, occupancy.registers,
+                       occupancy.registers_estimated ? " (estimated)" : "");
+}
+
+std::string duration(f64 nanoseconds) {
+    const auto [unit, size] = nanoseconds < 1e6   ? std::pair(" µs", 1e3)
+                              : nanoseconds < 1e9 ? std::pair(" ms", 1e6)
+                                                  : std::pair(" s", 1e9);
+    const f64 value = nanoseconds / size;
+    return fmt::format("{:.{}f}{}", value, value < 10 ? 2 : value < 100 ? 1 : 0, unit);
+}
+
+std::string share(f64 fraction) { return fmt::format("{}%", std::lround(100 * std::min(fraction, 1.0))); }
+
+f64 total(const WarpCycles& cycles) { return std::reduce(cycles.begin(), cycles.end()); }
+
+WarpState main_stall(const WarpCycles& cycles) {
+    return static_cast<WarpState>(std::max_element(cycles.begin() + 1, cycles.end()) - cycles.begin());
+}
+
+std::vector<const LineCycles*> costliest_lines(const LaunchProfile& profile) {
+    std::vector<const LineCycles*> lines;
+    for (const LineCycles& line : profile.lines) lines.push_back(&line);
+    std::ranges::stable_sort(lines, std::greater(), [](const LineCycles* line) { return total(line->cycles); });
+    return lines;
+}
+
+}  // namespace simt::report

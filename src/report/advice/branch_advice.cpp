@@ -1,0 +1,62 @@
+#include "report/advice/branch_advice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "report/wording.hpp"
+
+namespace simt::report {
+namespace {
+
+bool has(u32 mask, unsigned lane) { return (mask >> lane & 1) != 0; }
+
+/// The shortest distance at which the lanes' choices repeat, if they do.
+std::optional<unsigned> period(const BranchSample& sample) {
+    for (unsigned distance = 2; distance <= kWarpSize / 2; ++distance) {
+        const u32 compared = sample.mask & sample.mask >> distance;
+        const bool repeats = ((sample.taken ^ sample.taken >> distance) & compared) == 0;
+        if (repeats && std::popcount(compared) >= static_cast<int>(distance)) return distance;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+bool splits_at_an_edge(const BranchSample& sample, Dim3 block) {
+    constexpr u32 kShortestRow = 4;
+    std::optional<bool> side;
+    int changes = 0;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+        if (block.x >= kShortestRow && (sample.warp.warp * kWarpSize + lane) % block.x == 0) {
+            side.reset();
+            changes = 0;
+        }
+        if (!has(sample.mask, lane)) continue;
+        if (side.value_or(has(sample.taken, lane)) != has(sample.taken, lane) && ++changes > 1) return false;
+        side = has(sample.taken, lane);
+    }
+    return true;
+}
+
+Advice explain_divergence(const BranchSample& sample, Dim3 block) {
+    const u32 first_side =
+        has(sample.taken, std::countr_zero(sample.mask)) ? sample.taken : sample.mask & ~sample.taken;
+    const std::string sides =
+        fmt::format("{}{} one way and {} the other", lane_list(first_side),
+                    std::has_single_bit(first_side) ? " goes" : " go", lane_list(sample.mask & ~first_side));
+    const std::string example = fmt::format("in warp {} of block {}, {}", sample.warp.warp, sample.warp.block, sides);
+    if (splits_at_an_edge(sample, block)) {
+        return {"divergence", example,
+                "let the condition change only at multiples of 32 threads; in a loop, give a warp's lanes equal work"};
+    }
+    if (const auto distance = period(sample)) {
+        return {"divergence", fmt::format("the condition repeats every {} lanes, so {}", *distance, sides),
+                "number the work so that threads that go the same way are neighbours, and fill whole warps"};
+    }
+    return {"divergence", example + ", in no pattern",
+            "if the data decides, sort or group it so that a warp's lanes get similar work"};
+}
+
+}  // namespace simt::report

@@ -1,0 +1,187 @@
+#include "report/advice/diagnosis.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <filesystem>
+#include <set>
+
+#include "report/advice/branch_advice.hpp"
+#include "report/wording.hpp"
+#include "support/text.hpp"
+
+namespace simt::report {
+namespace {
+
+// What is worth a user's time. docs/trace.md states these.
+constexpr double kLeastShareOfKernel = 0.01;  ///< Of its wavefronts or sectors.
+constexpr double kLeastExcessSectors = 0.2;   ///< Of the line's ideal.
+constexpr double kLeastDivergent = 0.05;      ///< Of the line's branches.
+constexpr double kLeastIdle = 0.15;           ///< Of the kernel's lanes, idle or absent.
+
+bool reaches(u64 part, double share, u64 whole) {
+    return part > 0 && static_cast<double>(part) >= share * static_cast<double>(whole);
+}
+
+template <class PerKind>
+const PerKind& of_kind(const AccessCounters<PerKind>& counters, AccessKind kind) {
+    return kind == AccessKind::Load ? counters.load : kind == AccessKind::Store ? counters.store : counters.atomic;
+}
+
+const char* name_of(AccessKind kind) {
+    return kind == AccessKind::Load ? "load" : kind == AccessKind::Store ? "store" : "atomic";
+}
+
+Problem problem(ProblemKind kind, const TracedLine& line, u64 waste, std::string cost, const Advice& advice) {
+    return {kind,         {line.counters.file, line.counters.line}, waste, advice.title, std::move(cost), advice.cause,
+            advice.remedy};
+}
+
+std::optional<Problem> conflicts(const KernelTrace& kernel, const TracedLine& line, const AccessSample& sample) {
+    const SharedCounters& counters = of_kind(line.counters.shared, sample.kind);
+    if (!reaches(counters.conflicts, kLeastShareOfKernel, all_shared(kernel.total).wavefronts)) return std::nullopt;
+    // A stride that changes from one request to the next, as in a tree, is no row's length.
+    const bool has_rows = kernel.block.y > 1 || counters.wavefronts == counters.requests * sample.cost;
+    return problem(
+        ProblemKind::BankConflicts, line, counters.conflicts,
+        fmt::format("{} wavefronts per shared {}, ideal {}", ratio(counters.wavefronts, counters.requests),
+                    name_of(sample.kind), ratio(counters.wavefronts - counters.conflicts, counters.requests)),
+        explain_conflicts(sample, has_rows));
+}
+
+std::optional<Problem> sectors(const KernelTrace& kernel, const TracedLine& line, const AccessSample& sample) {
+    const GlobalCounters& counters = of_kind(line.counters.global, sample.kind);
+    const u64 waste = counters.sectors - counters.ideal_sectors;
+    if (!reaches(waste, kLeastExcessSectors, counters.ideal_sectors)) return std::nullopt;
+    if (!reaches(waste, kLeastShareOfKernel, all_global(kernel.total).sectors)) return std::nullopt;
+    const std::optional<Advice> advice = explain_sectors(sample);
+    if (!advice) return std::nullopt;
+    return problem(ProblemKind::Uncoalesced, line, waste,
+                   fmt::format("{} sectors per global {}, ideal {}", ratio(counters.sectors, counters.requests),
+                               name_of(sample.kind), ratio(counters.ideal_sectors, counters.requests)),
+                   *advice);
+}
+
+/// Bounds tests, one lane's chores and the last steps of a tree all split a warp at an edge, and cannot be avoided.
+bool edge_matters(const KernelTrace& kernel, const BranchCounters& branches, const BranchSample& sample, u64 waste) {
+    const bool is_tail = branches.divergent <= kernel.launches && sample.warp != WarpId{};
+    const bool picks_one_lane = std::has_single_bit(sample.taken) || std::has_single_bit(sample.mask & ~sample.taken);
+    const bool splits_most_warps = 2 * branches.divergent > branches.executed;
+    return !is_tail &&
+           (reaches(waste, kLeastIdle, kernel.total.warp_instructions) || (splits_most_warps && !picks_one_lane));
+}
+
+std::optional<Problem> divergence(const KernelTrace& kernel, const TracedLine& line, const BranchSample& sample) {
+    const BranchCounters& branches = line.counters.branches;
+    // Lanes idle on the lines after a branch, so each branch is charged its share of the kernel's idle lanes.
+    const double share = static_cast<double>(branches.divergent) / static_cast<double>(kernel.total.branches.divergent);
+    const auto waste = static_cast<u64>(share * static_cast<double>(kernel.total.idle_lanes) / kWarpSize);
+    const bool matters = splits_at_an_edge(sample, kernel.block)
+                             ? edge_matters(kernel, branches, sample, waste)
+                             : reaches(branches.divergent, kLeastDivergent, branches.executed) ||
+                                   reaches(waste, kLeastIdle, kernel.total.warp_instructions);
+    if (!matters) return std::nullopt;
+    return problem(ProblemKind::Divergence, line, waste,
+                   fmt::format("{} of {} branches divergent, ideal 0", branches.divergent, branches.executed),
+                   explain_divergence(sample, kernel.block));
+}
+
+std::optional<Problem> partial_warps(const KernelTrace& kernel) {
+    const u64 lanes = kWarpSize * kernel.total.warp_instructions;
+    const u64 threads = kernel.block.volume();
+    // One block has as many threads as there is work for.
+    const bool is_one_block = kernel.grid.volume() == 1 && !kernel.grids_vary;
+    if (is_one_block || !reaches(kernel.total.absent_lanes, kLeastIdle, lanes)) return std::nullopt;
+    return Problem{
+        .kind = ProblemKind::PartialWarps,
+        .waste = kernel.total.absent_lanes / kWarpSize,
+        .title = "partial warps",
+        .cost = fmt::format("{} of lanes have no thread, ideal 0%", percent(kernel.total.absent_lanes, lanes)),
+        .cause = kernel.blocks_vary ? "some launches have blocks that do not fill their last warp"
+                                    : fmt::format("a block of {} fills only {} of the 32 lanes of its last warp",
+                                                  counted(threads, "thread"), threads % kWarpSize),
+        .remedy = "make a block's threads a multiple of 32"};
+}
+
+std::string summarise(const Counters& total, const std::vector<Problem>& problems) {
+    const SharedCounters shared = all_shared(total);
+    const GlobalCounters global = all_global(total);
+    const bool is_uncoalesced = std::ranges::count(problems, ProblemKind::Uncoalesced, &Problem::kind) > 0;
+    return fmt::format(
+        "{}, {}, {}", shared.conflicts == 0 ? "no bank conflicts" : counted(shared.conflicts, "bank conflict"),
+        global.requests == 0                     ? "no global accesses"
+        : global.sectors == global.ideal_sectors ? "coalesced"
+        : is_uncoalesced ? fmt::format("{}x the ideal sectors", ratio(global.sectors, global.ideal_sectors))
+                         : "nearly coalesced",
+        total.branches.divergent == 0
+            ? "no divergence"
+            : fmt::format("{} of lanes idle", percent(total.idle_lanes, kWarpSize * total.warp_instructions)));
+}
+
+std::optional<std::string> select_note(const std::vector<const KernelTrace*>& kernels) {
+    constexpr std::size_t kMostLines = 3;
+    std::set<std::pair<std::string, int>> lines;
+    for (const KernelTrace* kernel : kernels) {
+        for (const TracedLine& line : kernel->lines) {
+            if (!kernel->optimised || line.counters.divergent_selects == 0) continue;
+            lines.emplace(std::filesystem::path(line.counters.file).filename(), line.counters.line);
+        }
+    }
+    if (lines.empty()) return std::nullopt;
+    std::string places;
+    std::size_t listed = 0;
+    for (const auto& [file, line] : lines) {
+        if (file.empty() || ++listed > kMostLines) continue;
+        places += fmt::format("{}{}:{}", listed == 1 ? " at " : ", ", file, line);
+    }
+    if (listed > kMostLines) places += fmt::format(" and {} more", listed - kMostLines);
+    return fmt::format(
+        "Lanes disagree in a select{}. The optimiser turns short branches into selects, which do not diverge; -G shows "
+        "them as written.",
+        places);
+}
+
+}  // namespace
+
+Diagnosis diagnose(const KernelTrace& kernel) {
+    std::vector<Problem> problems;
+    const auto add = [&](std::optional<Problem> found) {
+        if (found) problems.push_back(std::move(*found));
+    };
+    for (const TracedLine& line : kernel.lines) {
+        for (const AccessSample& sample : line.accesses) {
+            add(sample.is_shared ? conflicts(kernel, line, sample) : sectors(kernel, line, sample));
+        }
+        if (line.divergence) add(divergence(kernel, line, *line.divergence));
+    }
+    add(partial_warps(kernel));
+    std::ranges::stable_sort(problems, std::greater(), &Problem::waste);
+    std::string summary = summarise(kernel.total, problems);
+    return {std::move(problems), std::move(summary)};
+}
+
+std::string describe_launches(const KernelTrace& kernel) {
+    return fmt::format("{}{}{}, {}", kernel.launches, kernel.launches == 1 ? " launch, " : " launches, ",
+                       kernel.grids_vary ? "various grids" : "grid " + shape(kernel.grid),
+                       kernel.blocks_vary ? "various blocks" : "block " + shape(kernel.block));
+}
+
+std::vector<std::string> trace_notes(const RunReport& report) {
+    const std::vector<const KernelTrace*> kernels = report.kernels();
+    std::vector<std::string> notes;
+    if (const auto note = select_note(kernels)) notes.push_back(*note);
+    if (std::ranges::any_of(kernels, [](const KernelTrace* kernel) { return !diagnose(*kernel).problems.empty(); })) {
+        notes.emplace_back(
+            "These are counts of PTX. A GPU's machine code may merge adjacent loads and predicate short branches.");
+    }
+    if (const u64 left_out = report.launches_left_out()) {
+        notes.push_back(
+            fmt::format("The JSON lists the first {} launches one by one. It leaves out {}, which the sums for each "
+                        "kernel include.",
+                        report.launches().size(), left_out));
+    }
+    return notes;
+}
+
+}  // namespace simt::report

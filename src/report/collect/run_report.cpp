@@ -1,0 +1,114 @@
+#include "report/collect/run_report.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace simt::report {
+namespace {
+
+constexpr const char* kOtherLaunchRole = "another case was launched here";
+constexpr std::size_t kMostLocations = 8;
+
+bool is_launch(const Finding& finding, std::size_t index) {
+    return role_of(finding, index) == kLaunchRole || role_of(finding, index) == kOtherLaunchRole;
+}
+
+std::string identity(const Finding& finding) {
+    // A set, since either access of a race may come first.
+    std::set<std::string> lines;
+    for (std::size_t i = 0; i < finding.locations.size(); ++i) {
+        const SourceLocation& location = finding.locations[i];
+        if (!location.file.empty() && !is_launch(finding, i))
+            lines.insert(location.file + ':' + std::to_string(location.line));
+    }
+    std::string key(kind_name(finding.kind));
+    for (const std::string& line : lines) key += '\0' + line;
+    // Without a line to tell them apart, two different mistakes must not hide each other.
+    if (lines.empty())
+        key += '\0' + (finding.kernel.empty() ? finding.message.substr(0, finding.message.find('\n')) : finding.kernel);
+    return key;
+}
+
+void add_launch_lines(Finding& merged, const Finding& more) {
+    for (std::size_t i = 0; i < more.locations.size() && merged.locations.size() < kMostLocations; ++i) {
+        const SourceLocation& launch = more.locations[i];
+        const auto is_same = [&](const SourceLocation& known) {
+            return known.file == launch.file && known.line == launch.line;
+        };
+        if (is_launch(more, i) && std::ranges::none_of(merged.locations, is_same))
+            merged.relate(launch, kOtherLaunchRole);
+    }
+}
+
+}  // namespace
+
+void RunReport::add(LaunchRecord launch) {
+    const bool traced = launch.counters != nullptr;
+    const auto later = std::ranges::upper_bound(launches_, launch.order, {}, &LaunchRecord::order);
+    launches_.insert(later, std::move(launch));
+    if (traced && launches_.size() > kMostTracedLaunches) launches_.pop_back();
+}
+
+void RunReport::add(const KernelTrace& kernel) {
+    const auto [entry, first] = kernels_.try_emplace(kernel.name, kernel);
+    if (!first) merge(entry->second, kernel);
+}
+
+std::vector<const KernelTrace*> RunReport::kernels() const {
+    std::vector<const KernelTrace*> sorted;
+    for (const auto& [name, kernel] : kernels_) sorted.push_back(&kernel);
+    std::ranges::stable_sort(sorted, {}, &KernelTrace::order);
+    return sorted;
+}
+
+u64 RunReport::launches_left_out() const {
+    u64 traced = 0;
+    for (const auto& [name, kernel] : kernels_) traced += kernel.launches;
+    return launches_.empty() || traced < launches_.size() ? 0 : traced - launches_.size();
+}
+
+bool RunReport::add(const Finding& finding) {
+    const auto [entry, first] = finding_index_.try_emplace(identity(finding), findings_.size());
+    if (first) {
+        findings_.push_back(finding);
+        return true;
+    }
+    Finding& merged = findings_[entry->second];
+    // The case that ended a launch is the one that the user must see.
+    const bool replaces = finding.ended_launch && !merged.ended_launch;
+    const Finding other = replaces ? std::exchange(merged, finding) : finding;
+    merged.count += other.count;
+    add_launch_lines(merged, other);
+    return replaces;
+}
+
+bool RunReport::add_suppressed(const Finding& finding) {
+    return suppressed_.try_emplace(identity(finding), finding).second;
+}
+
+bool RunReport::add_failure(std::string_view message) {
+    if (std::find(failures_.begin(), failures_.end(), message) != failures_.end()) return false;
+    failures_.emplace_back(message);
+    return true;
+}
+
+bool RunReport::add_selection(std::string_view kernel, bool is_selected) {
+    return !selection_.contains(kernel) && selection_.emplace(kernel, is_selected).second;
+}
+
+std::string_view role_of(const Finding& finding, std::size_t index) {
+    return index < finding.roles.size() ? finding.roles[index] : std::string_view();
+}
+
+Severity severity(const Finding& finding, options::Mode mode) {
+    if (finding.kind == FindingKind::Leak) return Severity::Note;
+    return finding.ended_launch || mode == options::Mode::Check ? Severity::Error : Severity::Warning;
+}
+
+std::string_view severity_name(const Finding& finding, options::Mode mode) {
+    const Severity level = severity(finding, mode);
+    return level == Severity::Error ? "error" : level == Severity::Warning ? "warning" : "note";
+}
+
+}  // namespace simt::report

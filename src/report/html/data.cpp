@@ -1,0 +1,96 @@
+#include "report/html/data.hpp"
+
+#include <algorithm>
+
+#include "report/advice/diagnosis.hpp"
+#include "report/html/comparisons.hpp"
+#include "report/html/profiles.hpp"
+#include "report/html/traces.hpp"
+
+namespace simt::report::page {
+namespace {
+
+Json describe_texts(const std::vector<std::string>& texts, Room& room) {
+    Json list = Json::array();
+    for (const std::string& text : texts) room.push_if_room(list, text);
+    return list;
+}
+
+/// Those that ended a launch come first, and leaks last.
+Json describe_findings(const RunReport& report, Sources& sources, Room& room) {
+    std::vector<const Finding*> ranked;
+    for (const Finding& finding : report.findings()) ranked.push_back(&finding);
+    std::ranges::stable_sort(ranked, {}, [](const Finding* finding) {
+        return std::pair(!finding->ended_launch, finding->kind == FindingKind::Leak);
+    });
+    Json list = Json::array();
+    for (const Finding* finding : ranked) {
+        Json places = Json::array();
+        Json roles = Json::array();
+        for (std::size_t i = 0; i < finding->locations.size(); ++i) {
+            places.push(sources.place(finding->locations[i]));
+            roles.push(role_of(*finding, i));
+        }
+        const Json item = Json::object({{"kind", kind_name(finding->kind)},
+                                        {"severity", severity_name(*finding, report.mode())},
+                                        {"message", finding->message},
+                                        {"count", finding->count},
+                                        {"kernel", finding->kernel},
+                                        {"endedLaunch", finding->ended_launch},
+                                        {"places", places},
+                                        {"roles", roles}});
+        if (!room.takes(item)) continue;
+        for (const SourceLocation& location : finding->locations) sources.want(location);
+        list.push(item);
+    }
+    return list;
+}
+
+/// Launches of one kernel and shape make one row.
+Json describe_launch_table(const RunReport& report, Room& room) {
+    std::map<std::pair<std::string_view, std::array<u32, 6>>, std::size_t> row_numbers;
+    std::vector<std::pair<const LaunchRecord*, u64>> rows;
+    for (const LaunchRecord& launch : report.launches()) {
+        const Dim3 grid = launch.grid, block = launch.block;
+        const auto [entry, is_new] =
+            row_numbers.try_emplace({launch.kernel, {grid.x, grid.y, grid.z, block.x, block.y, block.z}}, rows.size());
+        if (is_new) rows.emplace_back(&launch, 0);
+        ++rows[entry->second].second;
+    }
+    Json list = Json::array();
+    for (const auto& [launch, count] : rows) {
+        room.push_if_room(
+            list,
+            Json::object(
+                {{"kernel", launch->kernel}, {"grid", launch->grid}, {"block", launch->block}, {"count", count}}));
+    }
+    return list;
+}
+
+}  // namespace
+
+std::string data(const RunReport& report, const std::string& device_id) {
+    Sources sources;
+    Rooms rooms;
+    const std::size_t kernel_count = report.kernels().size();
+    // In this order: the files need to know what is wanted of them, and the omissions what was turned away.
+    const Json all =
+        Json::object({{"device", device_id},
+                      {"verb", mode_name(report.mode())},
+                      {"failures", describe_texts(report.failures(), rooms.failures)},
+                      {"findings", describe_findings(report, sources, rooms.findings)},
+                      {"findingCount", report.findings().size()},
+                      {"suppressed", report.suppressed()},
+                      {"comparison", describe_comparisons(report, sources, rooms.comparisons)},
+                      {"profiles", describe_profiles(report, sources, rooms.profiles)},
+                      {"kernels", describe_kernels(report, sources, rooms)},
+                      {"kernelCount", kernel_count},
+                      {"launches", kernel_count > 0 ? Json::array() : describe_launch_table(report, rooms.launches)},
+                      {"notes", describe_texts(trace_notes(report), rooms.notes)},
+                      {"contextLines", Sources::kContextLines},
+                      {"files", sources.describe(rooms)},
+                      {"omissions", rooms.omissions()}});
+    return all.text();
+}
+
+}  // namespace simt::report::page

@@ -1,0 +1,84 @@
+#include "report/html/profiles.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/advice/bottleneck.hpp"
+#include "report/advice/diagnosis.hpp"
+
+namespace simt::report::page {
+namespace {
+
+constexpr std::size_t kMostLines = 12;
+
+Json whole(f64 value) { return std::llround(value); }
+
+Json describe_cycles(const WarpCycles& cycles) {
+    Json list = Json::array();
+    for (const f64 each : cycles) list.push(whole(each));
+    return list;
+}
+
+Json describe_profile(const KernelTrace& kernel, Sources& sources) {
+    const LaunchProfile& profile = *kernel.profile;
+    Json lines = Json::array();
+    std::vector<const LineCycles*> costliest = costliest_lines(profile);
+    costliest.resize(std::min(costliest.size(), kMostLines));
+    for (const LineCycles* line : costliest) {
+        lines.push(Json::array({sources.place(line->location), describe_cycles(line->cycles)}));
+        sources.want(line->location);
+    }
+    Json resources = Json::array();
+    for (std::size_t i = 0; i < profile.utilisation.size(); ++i)
+        resources.push(Json::array(
+            {resource_in_words(static_cast<Resource>(i)), whole(100 * std::min(profile.utilisation[i], 1.0))}));
+    Json states = Json::array();
+    for (std::size_t i = 0; i < profile.states.size(); ++i) states.push(state_in_words(static_cast<WarpState>(i)));
+    Json blocks = Json::array();
+    for (const BlockSpan& span : profile.blocks)
+        blocks.push(Json::array({span.sm, span.slot, whole(span.begin), whole(span.end), span.block}));
+    Json warps = Json::array();
+    for (const WarpSpan& span : profile.warps)
+        warps.push(Json::array({span.warp, static_cast<int>(span.state), whole(span.begin), whole(span.end)}));
+
+    const Traffic& traffic = profile.traffic;
+    return Json::object({{"name", kernel.name},
+                         {"launches", describe_launches(kernel)},
+                         {"time", duration(profile.nanoseconds)},
+                         {"totalTime", duration(kernel.nanoseconds)},
+                         {"nanoseconds", whole(profile.nanoseconds)},
+                         {"cycles", profile.cycles},
+                         {"startUp", profile.start_up_cycles},
+                         {"bottleneck", bottleneck(profile)},
+                         {"occupancy", describe(profile.occupancy)},
+                         {"achieved", share(profile.achieved_occupancy)},
+                         {"timed", profile.timed_share < 1 ? Json(share(profile.timed_share)) : Json()},
+                         {"l1", Json::array({traffic.l1_hits, traffic.l1_sectors})},
+                         {"l2", Json::array({traffic.l2_hits, traffic.l2_sectors})},
+                         {"bytes", traffic.dram_read_bytes + traffic.dram_write_bytes},
+                         {"flops", whole(profile.flops)},
+                         {"peakGigaflops", whole(profile.peak_flops_per_second / 1e9)},
+                         {"peakGigabytes", whole(profile.peak_bytes_per_second / 1e9)},
+                         {"smCount", profile.sm_count},
+                         {"blocksPerSm", std::max(profile.occupancy.blocks_per_sm, 1U)},
+                         {"resources", resources},
+                         {"stateNames", states},
+                         {"states", describe_cycles(profile.states)},
+                         {"lines", lines},
+                         {"blocks", blocks},
+                         {"warps", warps}});
+}
+
+}  // namespace
+
+Json describe_profiles(const RunReport& report, Sources& sources, Room& room) {
+    std::vector<const KernelTrace*> kernels = report.kernels();
+    std::ranges::stable_sort(kernels, std::greater(), &KernelTrace::nanoseconds);
+    Json list = Json::array();
+    for (const KernelTrace* kernel : kernels) {
+        if (kernel->profile) room.push_if_room(list, describe_profile(*kernel, sources));
+    }
+    return list;
+}
+
+}  // namespace simt::report::page

@@ -1,0 +1,194 @@
+#include "report/html/traces.hpp"
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+
+#include "report/advice/diagnosis.hpp"
+
+namespace simt::report::page {
+namespace {
+
+// For each kernel.
+constexpr std::size_t kMostProblems = 50;
+constexpr std::size_t kMostLines = 1000;
+constexpr std::size_t kMostSteps = 10'000;
+
+template <class Item>
+std::span<const Item> first(const std::vector<Item>& items, std::size_t most) {
+    return {items.data(), std::min(items.size(), most)};
+}
+
+SourceLocation location_of(const TracedLine& line) { return {line.counters.file, line.counters.line}; }
+
+Json describe(WarpId id) { return Json::object({{"block", id.block}, {"warp", id.warp}}); }
+
+Json describe(const SharedCounters& kind) {
+    return Json::object(
+        {{"requests", kind.requests}, {"cost", kind.wavefronts}, {"ideal", kind.wavefronts - kind.conflicts}});
+}
+
+Json describe(const GlobalCounters& kind) {
+    return Json::object({{"requests", kind.requests}, {"cost", kind.sectors}, {"ideal", kind.ideal_sectors}});
+}
+
+template <class PerKind>
+Json describe(const AccessCounters<PerKind>& space) {
+    Json kinds = Json::object();
+    if (space.load.requests > 0) kinds.add("load", describe(space.load));
+    if (space.store.requests > 0) kinds.add("store", describe(space.store));
+    if (space.atomic.requests > 0) kinds.add("atomic", describe(space.atomic));
+    return kinds;
+}
+
+Json describe(const Counters& counters) {
+    return Json::object({{"instructions", counters.warp_instructions},
+                         {"active", counters.thread_instructions},
+                         {"idle", counters.idle_lanes},
+                         {"absent", counters.absent_lanes},
+                         {"branches", counters.branches.executed},
+                         {"divergent", counters.branches.divergent},
+                         {"selects", counters.divergent_selects},
+                         {"shared", describe(counters.shared)},
+                         {"global", describe(counters.global)}});
+}
+
+Json describe(const AccessSample& sample) {
+    constexpr std::array kKinds{"load", "store", "atomic"};
+    return Json::object({{"space", sample.is_shared ? "shared" : "global"},
+                         {"kind", kKinds.at(static_cast<std::size_t>(sample.kind))},
+                         {"width", sample.width},
+                         {"mask", sample.mask},
+                         {"offsets", Json::array_of(sample.offsets)},
+                         {"cost", sample.cost},
+                         {"ideal", sample.ideal},
+                         {"lanesPerGroup", sample.lanes_per_group},
+                         {"repeatsQueue", sample.repeats_queue},
+                         {"warp", describe(sample.warp)},
+                         {"array", sample.array}});
+}
+
+Json describe(const TracedLine& line, Sources& sources) {
+    Json accesses = Json::array();
+    for (const AccessSample& sample : line.accesses) accesses.push(describe(sample));
+    Json item = Json::object(
+        {{"place", sources.place(location_of(line))}, {"counters", describe(line.counters)}, {"accesses", accesses}});
+    if (const auto& branch = line.divergence) {
+        item.add("branch",
+                 Json::object({{"mask", branch->mask}, {"taken", branch->taken}, {"warp", describe(branch->warp)}}));
+    }
+    return item;
+}
+
+/// The entry of measures.js that shows the problem.
+const char* measure_of(ProblemKind kind) {
+    switch (kind) {
+        case ProblemKind::BankConflicts: return "conflicts";
+        case ProblemKind::Uncoalesced: return "sectors";
+        case ProblemKind::Divergence: return "divergence";
+        default: return "instructions";
+    }
+}
+
+Json describe(const Problem& problem, Sources& sources) {
+    return Json::object({{"place", sources.place(problem.location)},
+                         {"measure", measure_of(problem.kind)},
+                         {"title", problem.title},
+                         {"cost", problem.cost},
+                         {"cause", problem.cause},
+                         {"remedy", problem.remedy}});
+}
+
+/// A loop repeats its instructions, so each is given once and the steps refer to it.
+Json describe(const WarpTimeline& timeline, Sources& sources) {
+    constexpr std::array kEvents{"", "split", "rejoin", "switch"};
+    const std::span<const WarpStep> shown = first(timeline.steps, kMostSteps);
+    std::map<std::tuple<std::string_view, int, std::string_view>, std::size_t> numbers;
+    Json instructions = Json::array();
+    Json steps = Json::array();
+    for (const WarpStep& step : shown) {
+        const auto [entry, is_new] =
+            numbers.try_emplace({step.location.file, step.location.line, step.ptx}, numbers.size());
+        if (is_new) instructions.push(Json::object({{"place", sources.place(step.location)}, {"ptx", step.ptx}}));
+        steps.push(
+            Json::array({entry->second, step.mask, kEvents.at(static_cast<std::size_t>(step.event)), step.other}));
+    }
+    return Json::object({{"warp", describe(timeline.warp)},
+                         {"lanes", timeline.lanes},
+                         {"instructions", instructions},
+                         {"steps", steps},
+                         {"stepsLeftOut", timeline.steps_left_out + timeline.steps.size() - shown.size()}});
+}
+
+/// The lines that have problems, then the busiest.
+std::vector<const TracedLine*> lines_worth_showing(const KernelTrace& kernel, std::span<const Problem> problems) {
+    std::set<std::pair<int, std::string_view>> blamed;
+    for (const Problem& problem : problems) blamed.emplace(problem.location.line, problem.location.file);
+    std::vector<const TracedLine*> lines;
+    lines.reserve(kernel.lines.size());
+    for (const TracedLine& line : kernel.lines) lines.push_back(&line);
+    std::ranges::stable_sort(lines, std::greater{}, [&](const TracedLine* line) {
+        return std::pair(blamed.contains({line->counters.line, line->counters.file}), line->counters.warp_instructions);
+    });
+    lines.resize(std::min(lines.size(), kMostLines));
+    return lines;
+}
+
+struct Diagnosed {
+    const KernelTrace* trace;
+    Diagnosis diagnosis;
+    std::size_t position;  ///< In the order of first launches.
+};
+
+void push_kernel(Json& list, const Diagnosed& kernel, Sources& sources, Rooms& rooms) {
+    const KernelTrace& trace = *kernel.trace;
+    const std::span<const Problem> problems = first(kernel.diagnosis.problems, kMostProblems);
+    const std::vector<const TracedLine*> lines = lines_worth_showing(trace, problems);
+    Json problem_list = Json::array();
+    for (const Problem& problem : problems) problem_list.push(describe(problem, sources));
+    Json line_list = Json::array();
+    for (const TracedLine* line : lines) line_list.push(describe(*line, sources));
+    Json item = Json::object({{"name", trace.name},
+                              {"position", kernel.position},
+                              {"launches", describe_launches(trace)},
+                              {"summary", kernel.diagnosis.summary},
+                              {"total", describe(trace.total)},
+                              {"problems", problem_list},
+                              {"problemsLeftOut", kernel.diagnosis.problems.size() - problems.size()},
+                              {"lines", line_list},
+                              {"linesLeftOut", trace.lines.size() - lines.size()}});
+    if (!rooms.kernels.takes(item)) return;
+
+    // Below, null stands for what there was no room for.
+    Json ptx = Json::array();
+    for (const TracedLine* line : lines) {
+        sources.want(location_of(*line));
+        const Json instructions = Json::array_of(line->ptx);
+        ptx.push(rooms.ptx.takes(instructions) ? instructions : Json());
+    }
+    item.add("ptx", ptx);
+    if (trace.timeline) {
+        const Json timeline = describe(*trace.timeline, sources);
+        item.add("timeline", rooms.timelines.takes(timeline) ? timeline : Json());
+    }
+    list.push(item);
+}
+
+}  // namespace
+
+Json describe_kernels(const RunReport& report, Sources& sources, Rooms& rooms) {
+    std::vector<Diagnosed> kernels;
+    for (const KernelTrace* trace : report.kernels()) kernels.push_back({trace, diagnose(*trace), kernels.size()});
+    std::ranges::stable_sort(kernels, std::greater{}, [](const Diagnosed& kernel) {
+        const std::vector<Problem>& problems = kernel.diagnosis.problems;
+        // Conflicts that are spread over many lines make no one of them a problem.
+        const Counters& total = kernel.trace->total;
+        const u64 conflicts = total.shared.load.conflicts + total.shared.store.conflicts;
+        return std::pair(std::max(problems.empty() ? 0 : problems.front().waste, conflicts), total.warp_instructions);
+    });
+    Json list = Json::array();
+    for (const Diagnosed& kernel : kernels) push_kernel(list, kernel, sources, rooms);
+    return list;
+}
+
+}  // namespace simt::report::page

@@ -1,0 +1,232 @@
+#include "report/json/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "report/advice/bottleneck.hpp"
+#include "report/advice/diagnosis.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace simt::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kVersion = 1;
+
+/// Bytes that are not UTF-8 become U+FFFD.
+std::string dump(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+Json describe(Dim3 size) { return {size.x, size.y, size.z}; }
+
+Json describe(const SourceLocation& location) { return {{"file", location.file}, {"line", location.line}}; }
+
+Json describe(const SharedCounters& counters) {
+    return {{"requests", counters.requests}, {"wavefronts", counters.wavefronts}, {"conflicts", counters.conflicts}};
+}
+
+Json describe(const GlobalCounters& counters) {
+    return {{"requests", counters.requests}, {"sectors", counters.sectors}, {"ideal_sectors", counters.ideal_sectors}};
+}
+
+template <class PerKind>
+Json describe(const AccessCounters<PerKind>& counters) {
+    Json result;
+    result["load"] = describe(counters.load);
+    result["store"] = describe(counters.store);
+    result["atomic"] = describe(counters.atomic);
+    return result;
+}
+
+void add_counters(Json& object, const Counters& counters) {
+    object["warp_instructions"] = counters.warp_instructions;
+    object["thread_instructions"] = counters.thread_instructions;
+    object["idle_lanes"] = counters.idle_lanes;
+    object["absent_lanes"] = counters.absent_lanes;
+    object["divergent_selects"] = counters.divergent_selects;
+    object["branches"] = {{"executed", counters.branches.executed}, {"divergent", counters.branches.divergent}};
+    object["shared"] = describe(counters.shared);
+    object["global"] = describe(counters.global);
+}
+
+Json describe(const LineCounters& line) {
+    Json result = describe(SourceLocation{line.file, line.line});
+    add_counters(result, line);
+    return result;
+}
+
+Json describe(const TracedLine& line) { return describe(line.counters); }
+
+const char* name_of(ProblemKind kind) {
+    switch (kind) {
+        case ProblemKind::BankConflicts: return "bank-conflicts";
+        case ProblemKind::Uncoalesced: return "uncoalesced";
+        case ProblemKind::Divergence: return "divergence";
+        case ProblemKind::PartialWarps: return "partial-warps";
+    }
+    return "unknown";
+}
+
+Json describe(const Problem& problem) {
+    Json result = describe(problem.location);
+    result["kind"] = name_of(problem.kind);
+    result["cost"] = problem.cost;
+    result["cause"] = problem.cause;
+    result["remedy"] = problem.remedy;
+    return result;
+}
+
+Json describe(const Difference& difference) {
+    const DifferingElement& element = difference.first;
+    Json first{{"index", element.index},
+               {"simulator", element.simulator},
+               {"gpu", element.gpu},
+               {"simulator_bits", hex(element.simulator_bits)},
+               {"gpu_bits", hex(element.gpu_bits)}};
+    if (element.writer) {
+        Json& writer = first["writer"] = describe(element.writer->location);
+        writer["block"] = describe(element.writer->block);
+        writer["thread"] = describe(element.writer->thread);
+    }
+    Json result{{"verdict", name_of(difference.verdict)},
+                {"buffer", difference.buffer},
+                {"buffer_bytes", difference.buffer_bytes},
+                {"type", name_of(difference.type)},
+                {"count", difference.count},
+                {"worst_absolute", difference.worst_absolute},
+                {"worst_relative", difference.worst_relative},
+                {"worst_ulps", difference.worst_ulps},
+                {"first", first}};
+    if (!difference.reason.empty()) {
+        result["reason"] = difference.reason;
+        result["reason_location"] = describe(difference.reason_location);
+    }
+    return result;
+}
+
+template <class Item>
+Json describe_each(const std::vector<Item>& items) {
+    Json result = Json::array();
+    for (const Item& item : items) result.push_back(describe(item));
+    return result;
+}
+
+Json describe(const Comparison& comparison) {
+    Json result{{"verdict", name_of(comparison.verdict)},
+                {"gpu", comparison.gpu},
+                {"bytes_compared", comparison.bytes_compared},
+                {"differences", describe_each(comparison.differences)}};
+    if (comparison.differences_left_out > 0) result["differences_left_out"] = comparison.differences_left_out;
+    if (!comparison.reason.empty()) result["reason"] = comparison.reason;
+    if (!comparison.simulator_error.empty()) result["simulator_error"] = comparison.simulator_error;
+    if (!comparison.gpu_error.empty()) result["gpu_error"] = comparison.gpu_error;
+    return result;
+}
+
+template <std::size_t Size>
+Json by_name(const std::array<const char*, Size>& names, const std::array<f64, Size>& values) {
+    Json result;
+    for (std::size_t i = 0; i < Size; ++i) result[names[i]] = values[i];
+    return result;
+}
+
+void add_profile(Json& launch, const LaunchProfile& profile) {
+    const Occupancy& occupancy = profile.occupancy;
+    launch["occupancy"] = {{"blocks_per_sm", occupancy.blocks_per_sm},
+                           {"limited_by", occupancy.limited_by},
+                           {"warps_per_sm", occupancy.warps_per_sm},
+                           {"registers", occupancy.registers},
+                           {"registers_estimated", occupancy.registers_estimated},
+                           {"achieved", profile.achieved_occupancy}};
+    const Traffic& traffic = profile.traffic;
+    Json& timing = launch["timing"] = {
+        {"cycles", profile.cycles},
+        {"nanoseconds", profile.nanoseconds},
+        {"bottleneck", bottleneck(profile)},
+        {"timed_share", profile.timed_share},
+        {"waves", profile.waves},
+        {"flops", profile.flops},
+        {"l1", {{"sectors", traffic.l1_sectors}, {"hits", traffic.l1_hits}}},
+        {"l2", {{"sectors", traffic.l2_sectors}, {"hits", traffic.l2_hits}}},
+        {"dram", {{"read_bytes", traffic.dram_read_bytes}, {"write_bytes", traffic.dram_write_bytes}}},
+        {"utilisation", by_name(kResourceNames, profile.utilisation)},
+        {"warp_cycles", by_name(kWarpStateNames, profile.states)},
+        {"lines", Json::array()}};
+    for (const LineCycles& line : profile.lines)
+        timing["lines"].emplace_back(describe(line.location))["warp_cycles"] = by_name(kWarpStateNames, line.cycles);
+}
+
+Json describe(const LaunchRecord& launch) {
+    Json result{{"kernel", launch.kernel}, {"grid", describe(launch.grid)}, {"block", describe(launch.block)}};
+    if (launch.counters) {
+        add_counters(result, launch.counters->total);
+        result["lines"] = describe_each(launch.counters->lines);
+        if (launch.counters->profile) add_profile(result, *launch.counters->profile);
+    }
+    if (launch.comparison) result["comparison"] = describe(*launch.comparison);
+    return result;
+}
+
+Json describe(const KernelTrace* kernel) {
+    Json result{{"kernel", kernel->name}, {"launches", kernel->launches}};
+    if (kernel->profile) result["nanoseconds"] = kernel->nanoseconds;
+    add_counters(result, kernel->total);
+    result["problems"] = describe_each(diagnose(*kernel).problems);
+    result["lines"] = describe_each(kernel->lines);
+    return result;
+}
+
+Json describe(const Finding& finding) {
+    Json locations = Json::array();
+    Json roles = Json::array();
+    for (std::size_t i = 0; i < finding.locations.size(); ++i) {
+        if (finding.locations[i].file.empty()) continue;
+        locations.push_back(describe(finding.locations[i]));
+        roles.push_back(role_of(finding, i));
+    }
+    Json result{{"kind", kind_name(finding.kind)},
+                {"message", finding.message},
+                {"count", finding.count},
+                {"locations", locations},
+                {"ended_launch", finding.ended_launch}};
+    if (!finding.roles.empty()) result["roles"] = roles;
+    if (!finding.kernel.empty()) result["kernel"] = finding.kernel;
+    return result;
+}
+
+Json describe(const std::string& failure) { return {{"message", failure}}; }
+
+void append_field(std::string& text, const std::string& name, const Json& value) {
+    text += ",\n  \"" + name + "\": " + dump(value);
+}
+
+// An item at a time, since a tree of a million launches would take a gigabyte.
+template <class Item>
+void append_list(std::string& text, const std::string& name, const std::vector<Item>& items) {
+    text += ",\n  \"" + name + "\": [";
+    const char* separator = "\n    ";
+    for (const Item& item : items) {
+        text += separator + dump(describe(item));
+        separator = ",\n    ";
+    }
+    text += items.empty() ? "]" : "\n  ]";
+}
+
+}  // namespace
+
+void write_json(const std::string& path, const std::string& device_id, const RunReport& report) {
+    std::string text = "{\n  \"version\": " + dump(kVersion);
+    append_field(text, "device", device_id);
+    append_list(text, "launches", report.launches());
+    if (traces(report.mode())) {
+        append_field(text, "launches_left_out", report.launches_left_out());
+        append_list(text, "kernels", report.kernels());
+    }
+    append_list(text, "findings", report.findings());
+    if (report.suppressed() > 0) append_field(text, "suppressed", report.suppressed());
+    append_list(text, "failures", report.failures());
+    text += "\n}\n";
+    replace_file(path, text);
+}
+
+}  // namespace simt::report

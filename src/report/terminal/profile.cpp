@@ -1,0 +1,74 @@
+#include "report/terminal/profile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/advice/bottleneck.hpp"
+#include "report/advice/diagnosis.hpp"
+#include "support/text.hpp"
+
+namespace simt::report {
+namespace {
+
+constexpr std::size_t kMostKernels = 30;
+constexpr std::size_t kMostLines = 3;
+constexpr f64 kLeastShareShown = 0.1;
+
+std::string memory_line(const LaunchProfile& profile) {
+    const Traffic& traffic = profile.traffic;
+    const auto bytes = static_cast<f64>(traffic.dram_read_bytes + traffic.dram_write_bytes);
+    const auto hits = [](const char* cache, u64 some, u64 all) {
+        return all == 0
+                   ? ""
+                   : fmt::format("; {} of loads hit {}", share(static_cast<f64>(some) / static_cast<f64>(all)), cache);
+    };
+    return fmt::format("DRAM at {} of {} GB/s{}{}", std::lround(bytes / profile.nanoseconds),
+                       std::lround(profile.peak_bytes_per_second / 1e9),
+                       hits("L1", traffic.l1_hits, traffic.l1_sectors),
+                       hits("L2", traffic.l2_hits, traffic.l2_sectors));
+}
+
+std::string render_kernel(const KernelTrace& kernel, Style style) {
+    const LaunchProfile& profile = *kernel.profile;
+    std::string text = fmt::format(
+        "{} ({}): {}{}, {} cycles\n"
+        "  limited by: {}\n"
+        "  occupancy:  {}\n"
+        "  achieved:   {} of an SM's warps, in {:.2f} waves\n"
+        "  memory:     {}\n",
+        paint("kernel " + printable(kernel.name), kBold, style), describe_launches(kernel),
+        kernel.launches > 1 ? duration(kernel.nanoseconds) + " in all; the longest " : "",
+        paint(duration(profile.nanoseconds), kBold, style), profile.cycles, paint(bottleneck(profile), kYellow, style),
+        describe(profile.occupancy), share(profile.achieved_occupancy), profile.waves, memory_line(profile));
+    if (profile.timed_share < 1)
+        text += fmt::format("  sampled:    {} of the instructions were timed; all ran\n", share(profile.timed_share));
+    const std::vector<const LineCycles*> lines = costliest_lines(profile);
+    for (std::size_t i = 0; i < std::min(lines.size(), kMostLines); ++i) {
+        const f64 part = total(lines[i]->cycles) / total(profile.states);
+        if (part < kLeastShareShown) break;
+        text += heading(lines[i]->location, share(part) + " of warps' time", kCyan,
+                        fmt::format("mostly {}", state_in_words(main_stall(lines[i]->cycles))), style);
+        text += source_line(lines[i]->location);
+    }
+    if (!diagnose(kernel).problems.empty())
+        text += fmt::format("  `simt trace` explains: {}\n", diagnose(kernel).summary);
+    return text + '\n';
+}
+
+}  // namespace
+
+std::string render_profiles(const RunReport& report, Style style) {
+    std::vector<const KernelTrace*> kernels = report.kernels();
+    std::erase_if(kernels, [](const KernelTrace* kernel) { return !kernel->profile; });
+    std::ranges::stable_sort(kernels, std::greater(), &KernelTrace::nanoseconds);
+    std::string text;
+    for (std::size_t i = 0; i < std::min(kernels.size(), kMostKernels); ++i) text += render_kernel(*kernels[i], style);
+    if (kernels.size() > kMostKernels)
+        text +=
+            note(counted(kernels.size() - kMostKernels, "shorter kernel") + " left out; --json has them all", style);
+    return text + note("These times are a model's predictions, with cold caches at each launch.", style);
+}
+
+}  // namespace simt::report

@@ -1,0 +1,46 @@
+#include "report/terminal/progress_line.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <optional>
+
+#include "report/terminal/text.hpp"
+
+namespace simt::report {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::milliseconds kQuietAtFirst{1000};
+constexpr std::chrono::milliseconds kBetweenUpdates{200};
+/// A line that wrapped could not be erased.
+constexpr std::size_t kMostNameBytes = 32;
+constexpr const char* kEraseLine = "\r\x1b[K";
+
+}  // namespace
+
+std::function<void(u64)> ProgressLine::follow(std::string_view kernel, u64 blocks) {
+    if (!stderr_is_terminal()) return {};
+    // `due` is empty until the first block ends, since the launch may wait in its stream for long.
+    return [this, blocks, name = printable(shortened(kernel, kMostNameBytes)),
+            due = std::optional<Clock::time_point>()](u64 blocks_done) mutable {
+        const std::unique_lock lock(mutex_, std::try_to_lock);
+        if (!lock) return;
+        const Clock::time_point now = Clock::now();
+        if (!due) due = now + kQuietAtFirst;
+        if (now < *due) return;
+        due = now + kBetweenUpdates;
+        is_shown_ = true;
+        print(
+            fmt::format("{}simt: tracing {}: {}% of {} blocks", kEraseLine, name, 100 * blocks_done / blocks, blocks));
+    };
+}
+
+void ProgressLine::clear() {
+    const std::lock_guard lock(mutex_);
+    if (is_shown_) print(kEraseLine);
+    is_shown_ = false;
+}
+
+}  // namespace simt::report

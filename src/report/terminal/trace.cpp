@@ -1,0 +1,113 @@
+#include "report/terminal/trace.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/advice/diagnosis.hpp"
+#include "report/wording.hpp"
+#include "support/text.hpp"
+
+namespace simt::report {
+namespace {
+
+constexpr std::size_t kMostProblems = 5;
+constexpr std::size_t kMostKernels = 100;
+constexpr const char* kWhereTheRestIs = "; --json and --html have them all";
+
+struct Diagnosed {
+    const KernelTrace* kernel;
+    Diagnosis diagnosis;
+
+    std::optional<u64> worst_waste() const {
+        return diagnosis.problems.empty() ? std::nullopt : std::optional(diagnosis.problems.front().waste);
+    }
+};
+
+std::string render_problem(const Problem& problem, Style style) {
+    std::string text = heading(problem.location, problem.title, kYellow, problem.cost, style);
+    text += source_line(problem.location);
+    text += fmt::format("  why: {}\n", printable(problem.cause));
+    if (!problem.remedy.empty()) text += fmt::format("  fix: {}\n", printable(problem.remedy));
+    return text;
+}
+
+std::string render_kernel(const Diagnosed& entry, Style style) {
+    const auto& [problems, summary] = entry.diagnosis;
+    std::string text =
+        fmt::format("{} ({}): {}\n", paint("kernel " + printable(entry.kernel->name), kBold, style),
+                    describe_launches(*entry.kernel), problems.empty() ? paint(summary, kGreen, style) : summary);
+    if (problems.empty()) return text;
+    for (std::size_t i = 0; i < std::min(problems.size(), kMostProblems); ++i)
+        text += render_problem(problems[i], style);
+    if (problems.size() > kMostProblems) {
+        text += note(
+            fmt::format("{} left out{}", counted(problems.size() - kMostProblems, "smaller problem"), kWhereTheRestIs),
+            style);
+    }
+    return text + '\n';
+}
+
+std::string lane_picture(u32 mask, u32 existing) {
+    std::string picture;
+    for (unsigned lane = 0; lane < kWarpSize; ++lane) {
+        picture += (mask >> lane & 1) != 0 ? '#' : (existing >> lane & 1) != 0 ? '.' : ' ';
+    }
+    return picture;
+}
+
+std::string event_line(std::string_view event, const std::string& detail, const char* colour, Style style) {
+    return fmt::format("        {} {}\n", paint(event, colour, style), detail);
+}
+
+}  // namespace
+
+std::string render_kernels(const RunReport& report, Style style) {
+    std::vector<Diagnosed> kernels;
+    for (const KernelTrace* kernel : report.kernels()) kernels.push_back({kernel, diagnose(*kernel)});
+    std::ranges::stable_sort(kernels, std::greater(), &Diagnosed::worst_waste);
+
+    std::string text;
+    for (std::size_t i = 0; i < std::min(kernels.size(), kMostKernels); ++i) text += render_kernel(kernels[i], style);
+    if (kernels.size() > kMostKernels) {
+        text +=
+            note(fmt::format("{} left out{}", counted(kernels.size() - kMostKernels, "more kernel"), kWhereTheRestIs),
+                 style);
+    }
+    for (const std::string& sentence : trace_notes(report)) text += note(sentence, style);
+    return text;
+}
+
+std::string render_timeline(const std::string& kernel, const WarpTimeline& timeline, Style style) {
+    std::string text = fmt::format(
+        "{}, warp {} of block {} (# runs, . idles; lane 0 is on the left)\n line   lanes                             "
+        "mask      PTX\n",
+        paint("kernel " + printable(kernel), kBold, style), timeline.warp.warp, timeline.warp.block);
+    SourceLocation current;
+    for (const WarpStep& step : timeline.steps) {
+        if (step.event == WarpStep::Event::Reconverge)
+            text += event_line("rejoins:", lane_list(step.other) + " back in", kGreen, style);
+        if (step.event == WarpStep::Event::Switch)
+            text += event_line("switches", "to " + lane_list(step.mask), kCyan, style);
+        if (step.location.file != current.file && !step.location.file.empty())
+            text += place({step.location.file}) + '\n';
+        if (step.location.file != current.file || step.location.line != current.line) {
+            text += paint(source_line(step.location), kBold, style);
+        }
+        current = step.location;
+        text += fmt::format("{:5}   {}  {:08x}  {}\n", current.line, lane_picture(step.mask, timeline.lanes), step.mask,
+                            printable(step.ptx));
+        if (step.event == WarpStep::Event::Split) {
+            text += event_line("splits:",
+                               fmt::format("{} to the target, {} straight on", lane_list(step.other),
+                                           lane_list(step.mask & ~step.other)),
+                               kYellow, style);
+        }
+    }
+    if (timeline.steps_left_out > 0) {
+        text += note(counted(timeline.steps_left_out, "later step") + " left out; --warp-steps shows more", style);
+    }
+    return text + '\n';
+}
+
+}  // namespace simt::report

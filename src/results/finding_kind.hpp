@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string_view>
+
+#include "simt/values.hpp"
+
+namespace simt {
+
+/// The name that reports and `--suppress` use for a kind of finding, such as `out-of-bounds`.
+std::string_view kind_name(FindingKind kind);
+
+}  // namespace simt

@@ -1,0 +1,245 @@
+// With no toolkit, clang takes two passes: device code to PTX, then host code with that text embedded.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/cache/inputs.hpp"
+#include "toolchain/compilers/amendments.hpp"
+#include "toolchain/compilers/llvm_atomics.hpp"
+#include "toolchain/compilers/llvm_barriers.hpp"
+#include "toolchain/compilers/llvm_copies.hpp"
+#include "toolchain/compilers/llvm_initialisers.hpp"
+#include "toolchain/compilers/nvidia_libraries.hpp"
+#include "toolchain/compilers/recipe.hpp"
+#include "toolchain/compilers/relocatable.hpp"
+
+namespace simt::toolchain {
+namespace {
+
+constexpr int kFirstClangWithSm90 = 17;
+
+bool has_sm_90(const Job& job) { return job.compiler.major_version() >= kFirstClangWithSm90; }
+const char* architecture(const Job& job) { return has_sm_90(job) ? "sm_90" : "sm_80"; }
+const char* ptx_feature(const Job& job) { return has_sm_90(job) ? "+ptx80" : "+ptx70"; }
+
+/// One that needs `pin_accesses_at_barriers` and `wrap_address_initialisers`.
+bool has_old_llvm(const Job& job) { return job.compiler.major_version() < 16; }
+bool weakens_atomics(const Job& job) { return job.compiler.major_version() < 19; }
+
+std::map<std::string, std::string> environment_without_toolkit() {
+    std::map<std::string, std::string> environment;
+    for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+        const std::string dirs = environment_value(name);
+        for (const std::string_view dir : split(dirs, ':')) {
+            std::string& kept = environment[name];
+            if (!is_toolkit_include_dir(std::string(dir))) kept += fmt::format("{}{}", kept.empty() ? "" : ":", dir);
+        }
+    }
+    return environment;
+}
+
+Arguments language_options(const Job& job, const Source& source) {
+    const Flags& flags = job.flags;
+    if (source.language == Language::C) {
+        Arguments options{"--driver-mode=gcc", "-x", "c"};
+        // Old C, which gcc takes with a warning.
+        for (const char* warning : {"implicit-function-declaration", "implicit-int", "int-conversion"}) {
+            options.push_back(fmt::format("-Wno-error={}", warning));
+        }
+        if (!flags.c_standard.empty()) options.push_back("-std=" + flags.c_standard);
+        return options;
+    }
+    Arguments options{"--driver-mode=g++", "-std=gnu" + flags.cxx_standard.substr(1), "-fsized-deallocation"};
+    // What nvcc and g++ let pass, at most with a warning.
+    options.emplace_back("-fno-strict-return");
+    for (const char* warning : {"c++11-narrowing", "register", "vla-cxx-extension", "reserved-user-defined-literal",
+                                "c99-designator", "c++20-designator", "missing-template-arg-list-after-template-kw"}) {
+        options.push_back(fmt::format("-Wno-{}", warning));
+    }
+    if (source.language == Language::Cxx) {
+        append(options, {"-x", "c++"});
+        return options;
+    }
+    append(options, {"-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent", "-Wno-unknown-cuda-version",
+                     fmt::format("--cuda-gpu-arch={}", architecture(job)), "-Xclang", "-target-sdk-version=11.5",
+                     "-Xclang", "-fcuda-allow-variadic-functions"});
+    append(options, {"-include", "cuda_runtime.h"});
+    // The driver would take it as an order to link machine code. The same name must come of both passes' statics.
+    if (flags.relocatable_device_code) append(options, {"-Xclang", "-fgpu-rdc", "-fuse-cuid=none", "-D__CUDACC_RDC__"});
+    if (job.compiler.major_version() >= 19) options.emplace_back("--no-offload-new-driver");
+    if (flags.fast_math) options.emplace_back("-D__CUDA_FAST_MATH__");
+    if (flags.device_debug) options.emplace_back("-D__CUDACC_DEBUG__");
+    return options;
+}
+
+Arguments common_options(const Job& job, const Source& source) {
+    const Flags& flags = job.flags;
+    Arguments options{job.compiler.path, "-Wno-unknown-warning-option", "-Qunused-arguments"};
+    append(options, language_options(job, source));
+    append(options, {"-isystem", job.installation.include_dir + "/cuda_compat"});
+    append(options, preprocessor_options(job, source));
+    if (flags.per_thread_stream) options.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
+    for (const Macro& macro : flags.macros) {
+        options.push_back(macro.value ? fmt::format("-D{}={}", macro.name, *macro.value) : "-U" + macro.name);
+    }
+    for (const std::string& file : flags.pre_includes) append(options, {"-include", file});
+    if (flags.no_warnings) options.emplace_back("-w");
+    return options;
+}
+
+/// The host options that change what the source means, and so must hold for device code too.
+Arguments shared_host_options(const Arguments& host_options) {
+    Arguments shared;
+    for (auto option = host_options.begin(); option != host_options.end(); ++option) {
+        const auto starts = [&](std::string_view prefix) { return option->starts_with(prefix); };
+        constexpr std::string_view kWithValue[] = {"-D", "-U", "-I", "-isystem", "-iquote", "-include", "--sysroot"};
+        constexpr std::string_view kOthers[] = {"-std",          "-fsigned-char", "-funsigned-char",      "-fshort-",
+                                                "-fpack-struct", "-fconstexpr-",  "-fno-strict-aliasing", "-ftemplate-",
+                                                "-fms-"};
+        if (std::ranges::none_of(kWithValue, starts) && std::ranges::none_of(kOthers, starts)) continue;
+        shared.push_back(*option);
+        const bool value_follows = std::ranges::find(kWithValue, *option) != std::end(kWithValue);
+        if (value_follows && option + 1 != host_options.end()) shared.push_back(*++option);
+    }
+    return shared;
+}
+
+/// What the PTX back end needs to know, whether it starts from source or from LLVM's intermediate form.
+Arguments code_generation_options(const Job& job) {
+    const Flags& flags = job.flags;
+    Arguments options{"-S", flags.device_debug ? "-O0" : "-O3"};
+    // Under -G, nvcc too leaves each multiply and add as written.
+    const bool fuses = flags.fused_multiply_add && !flags.device_debug;
+    options.emplace_back(fuses ? "-ffp-contract=fast" : "-ffp-contract=off");
+    if (fuses) append(options, {"-mllvm", "-nvptx-fma-level=2"});  // That option holds for source alone.
+    if (!flags.precise_division) {
+        append(options, {"-mllvm", flags.fast_math ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"});
+    }
+    if (!flags.precise_square_root) append(options, {"-mllvm", "-nvptx-prec-sqrtf32=0"});
+    // Else a conversion between __int128 and a float becomes a call that the back end cannot make. Earlier versions
+    // expand it wrongly, but can call the routines in simt_compat/int128.h.
+    if (job.compiler.major_version() >= 19) append(options, {"-mllvm", "-expand-fp-convert-bits=64"});
+    return options;
+}
+
+Arguments device_options(const Job& job) {
+    const Flags& flags = job.flags;
+    // The host pass reads device code too, so its warnings would only repeat.
+    Arguments options{"--cuda-device-only", "-w", "-gline-tables-only"};
+    append(options, code_generation_options(job));
+    append(options, {"-Xclang", "-target-feature", "-Xclang", ptx_feature(job)});
+    // Like nvcc, assume nothing from types: CUDA code reads floats through int pointers all the time.
+    options.emplace_back("-fno-strict-aliasing");
+    if (flags.flush_to_zero) options.emplace_back("-fgpu-flush-denormals-to-zero");
+    append(options, {"-emit-llvm", "-Xclang", "-disable-llvm-passes"});
+    append(options, shared_host_options(flags.host_options));
+    // Host code is parsed in this pass too, and may include <omp.h> only under that macro.
+    if (std::ranges::count(flags.host_options, "-fopenmp") > 0) options.emplace_back("-D_OPENMP=201811");
+    return options;
+}
+
+/// A step that starts from LLVM's intermediate form.
+Step llvm_step(const Job& job, const Arguments& options, const std::string& input, const std::string& output) {
+    Arguments command{job.compiler.path, "-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", architecture(job)};
+    append(command, {"-target-feature", ptx_feature(job), "-fno-verbose-asm", "-fno-dwarf-directory-asm", "-w"});
+    // What the driver would add for a GPU.
+    append(command, {"-mllvm", "-enable-memcpyopt-without-libcalls", "-vectorize-loops", "-vectorize-slp"});
+    // That pass would move the load of a vector to the lines where its members are used.
+    append(command, {"-mllvm", "-disable-vector-combine"});
+    append(command, code_generation_options(job));
+    append(command, options);
+    append(command, {"-x", "ir", input, "-o", output});
+    return {{command}};
+}
+
+/// Takes the unoptimised module that the recipe's last step writes on to PTX, with our amendments on the way.
+void add_steps_to_ptx(const Job& job, const std::string& module, const std::string& ptx, Recipe& recipe) {
+    const bool is_old = has_old_llvm(job);
+    const bool protects = weakens_atomics(job);
+    recipe.steps.back().finish = [module, is_old, protects] {
+        std::string text = keep_aligned_copies_whole(read_file(module));
+        if (is_old) text = pin_accesses_at_barriers(text);
+        replace_file(module, protects ? protect_atomics(text) : text);
+    };
+    if (!is_old && !protects) {
+        recipe.steps.push_back(llvm_step(job, {}, module, ptx));
+        return;
+    }
+    const std::string optimised = job.folder + "/optimised.ll";
+    recipe.steps.push_back(llvm_step(job, {"-emit-llvm"}, module, optimised));
+    recipe.steps.back().finish = [optimised, is_old] {
+        const std::string text = unprotect_atomics(read_file(optimised));
+        replace_file(optimised, is_old ? wrap_address_initialisers(text) : text);
+    };
+    recipe.steps.push_back(llvm_step(job, {"-disable-llvm-passes"}, optimised, ptx));
+}
+
+/// The options that make clang read an amended copy of a CUDA source under its own name, if it needs one.
+Arguments amend_source(const Job& job, const Source& source, Recipe& recipe) {
+    if (source.language != Language::Cuda) return {};
+    const std::string path = absolute_path(source.path);
+    const std::string text = read_file(path);
+    std::string amended = escape_register_names(put_alignment_first(close_up_launch_brackets(text)));
+    if (amended == text || path.find(';') != std::string::npos) return {};
+    const std::string copy = job.folder + "/amended.cu";
+    recipe.files[copy] = std::move(amended);
+    return {"-Xclang", "-remap-file", "-Xclang", fmt::format("{};{}", path, copy)};
+}
+
+}  // namespace
+
+Recipe clang_recipe(const Job& job, const Source& source, Goal goal) {
+    Recipe recipe;
+    recipe.output = job.folder + "/unit.o";
+    recipe.search_dirs = header_search_dirs(job.flags);
+
+    const Arguments amendment = amend_source(job, source, recipe);
+    const auto rules = std::make_shared<Arguments>();
+    const auto add_pass = [&](const Arguments& options, const std::string& output) {
+        Arguments command = common_options(job, source);
+        append(command, amendment);
+        append(command, options);
+        rules->push_back(output + ".d");
+        append(command, {"-MD", "-MF", rules->back(), absolute_path(source.path), "-o", output});
+        recipe.steps.push_back({{command, environment_without_toolkit()}});
+    };
+
+    recipe.list_inputs = [rules](const std::string& /*out*/) {
+        Arguments inputs;
+        for (const std::string& rule : *rules) append(inputs, files_in_make_rule(read_file(rule)));
+        return inputs;
+    };
+
+    const bool cuda = source.language == Language::Cuda;
+    if (goal == Goal::PreprocessedText) {
+        Arguments options = shared_host_options(job.flags.host_options);
+        append(options, {"-E", "--cuda-device-only"});
+        add_pass(options, recipe.output);
+        return recipe;
+    }
+
+    // Without the address ranges, libdw finds no source lines.
+    Arguments host{"-c", "-gdwarf-aranges"};
+    append(host, host_code_options(job.flags));
+    const std::string ptx = job.folder + "/unit.ptx";
+    if (cuda) {
+        const std::string module = job.folder + "/unit.ll";
+        add_pass(device_options(job), module);
+        add_steps_to_ptx(job, module, ptx, recipe);
+        if (goal == Goal::Ptx) {
+            recipe.output = ptx;
+            return recipe;
+        }
+        // Newer clangs embed the text with neither a size nor an end.
+        recipe.steps.back().finish = [ptx] { append_to_file(ptx, std::string(1, '\0')); };
+        append(host, {"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", ptx});
+    }
+    add_pass(host, recipe.output);
+    if (cuda && job.flags.relocatable_device_code) complete_relocatable_object(job, ptx, recipe);
+    return recipe;
+}
+
+}  // namespace simt::toolchain

@@ -1,0 +1,168 @@
+#include "toolchain/compilers/compilers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "support/failure.hpp"
+#include "support/text.hpp"
+#include "toolchain/cache/digest.hpp"
+#include "toolchain/launch/process.hpp"
+
+namespace simt::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kOldestNvcc = 12;
+constexpr int kNewestNvcc = 13;
+constexpr const char* kNvccVersions = "12 or 13";
+constexpr int kOldestClang = 14;
+
+/// What the compiler prints for `option`, or empty if it fails.
+std::string ask(const std::string& path, const char* option, const Cache& cache) {
+    const std::string key = Digest().add_program(path).add(option).text();
+    if (std::optional<std::string> known = cache.load(key)) return *known;
+    try {
+        const ToolResult result = run_tool({{path, option}, {{kProbeVariable, "1"}}});
+        if (!result.succeeded) return "";
+        cache.store(key, result.out);
+        return result.out;
+    } catch (const Failure&) {
+        return "";
+    }
+}
+
+std::string version_after(const std::string& text, std::string_view marker) {
+    const std::size_t found = text.find(marker);
+    if (found == std::string::npos) return "";
+    const std::size_t start = found + marker.size();
+    return text.substr(start, text.find_first_not_of("0123456789.", start) - start);
+}
+
+bool is_stand_in(const std::string& path, const Cache& cache) {
+    return ask(path, "--version", cache).starts_with(kStandInBanner);
+}
+
+/// The first on PATH that is not `simt cc` in disguise, or empty.
+std::string find_program(const std::string& name, const Cache& cache) {
+    for (const std::string& path : find_all_on_path(name)) {
+        if (!is_stand_in(path, cache)) return path;
+    }
+    return "";
+}
+
+Compiler examine(const std::string& path, const Cache& cache) {
+    const std::string banner = ask(path, "--version", cache);
+    if (banner.find("Cuda compilation tools") != std::string::npos) {
+        Compiler nvcc{Compiler::Kind::Nvcc, path, version_after(banner, ", V")};
+        if (nvcc.major_version() < kOldestNvcc || nvcc.major_version() > kNewestNvcc) {
+            nvcc.problem = fmt::format("only nvcc {} is supported", kNvccVersions);
+        }
+        if (is_stand_in(path, cache)) nvcc.problem = "it is `simt cc` itself";
+        return nvcc;
+    }
+    Compiler clang{Compiler::Kind::Clang, path, version_after(banner, "clang version ")};
+    if (clang.version.empty()) {
+        clang.problem = "it does not answer --version as nvcc or clang does";
+    } else if (clang.major_version() < kOldestClang) {
+        clang.problem = fmt::format("clang {} or newer is needed", kOldestClang);
+    } else if (ask(path, "--print-targets", cache).find("nvptx64") == std::string::npos) {
+        clang.problem = "it was built without the NVPTX target";
+    }
+    return clang;
+}
+
+std::vector<Compiler> find_nvcc(const Cache& cache) {
+    const std::string path = find_program("nvcc", cache);
+    if (path.empty()) return {};
+    Compiler nvcc = examine(path, cache);
+    if (nvcc.problem.empty() && find_on_path("g++").empty()) nvcc.problem = "it needs g++, which is not on PATH";
+    return {nvcc};
+}
+
+std::vector<Compiler> find_clangs(const Cache& cache) {
+    constexpr std::string_view kVersioned = "clang++-";
+    std::set<std::string> names{"clang++"};
+    const std::string folders = environment_value("PATH");
+    for (const std::string_view folder : split(folders, ':')) {
+        std::error_code error;
+        for (fs::directory_iterator file(folder, error), end; !error && file != end; file.increment(error)) {
+            const std::string name = file->path().filename();
+            if (name.starts_with(kVersioned) &&
+                name.find_first_not_of("0123456789", kVersioned.size()) == std::string::npos) {
+                names.insert(name);
+            }
+        }
+    }
+    std::vector<Compiler> clangs;
+    for (const std::string& name : names) {
+        const std::string path = find_on_path(name);
+        if (path.empty()) continue;
+        const Compiler clang = examine(path, cache);
+        const auto is_twin = [&](const Compiler& other) {
+            return other.version == clang.version && other.problem == clang.problem;
+        };
+        if (std::none_of(clangs.begin(), clangs.end(), is_twin)) clangs.push_back(clang);
+    }
+    std::stable_sort(clangs.begin(), clangs.end(),
+                     [](const Compiler& a, const Compiler& b) { return a.major_version() > b.major_version(); });
+    return clangs;
+}
+
+}  // namespace
+
+int Compiler::major_version() const { return std::atoi(version.c_str()); }
+
+std::string Compiler::name() const {
+    if (version.empty()) return fs::path(path).filename();
+    return (kind == Kind::Nvcc ? "nvcc " : "clang ") + version;
+}
+
+std::vector<Compiler> find_compilers(const Cache& cache) {
+    std::vector<Compiler> compilers = find_nvcc(cache);
+    for (Compiler& clang : find_clangs(cache)) compilers.push_back(std::move(clang));
+    return compilers;
+}
+
+Choice choose_compiler(const std::string& request, const Cache& cache) {
+    Choice choice;
+    const auto take_first_usable = [&](const std::vector<Compiler>& candidates, const std::string& reason) {
+        for (const Compiler& candidate : candidates) {
+            if (candidate.problem.empty()) {
+                choice.compiler = candidate;
+                choice.reason = reason;
+                return true;
+            }
+            choice.passed_over.push_back(candidate);
+        }
+        return false;
+    };
+    const std::string asked = fmt::format("'{}' was asked for", request);
+    if (request.empty()) {
+        if (take_first_usable(find_nvcc(cache), "nvcc comes first, since it builds what a GPU would run") ||
+            take_first_usable(find_clangs(cache), "PATH has no usable nvcc, and this is its newest clang")) {
+            return choice;
+        }
+    } else if (request == "clang") {
+        if (take_first_usable(find_clangs(cache), asked + ", and this is the newest on PATH")) return choice;
+    } else {
+        const std::string path = request.find('/') == std::string::npos ? find_program(request, cache) : request;
+        std::error_code error;
+        if (fs::exists(path, error) && take_first_usable({examine(fs::absolute(path), cache)}, asked)) return choice;
+    }
+
+    std::string message = request.empty()              ? "no device compiler that simt can use is on PATH"
+                          : choice.passed_over.empty() ? fmt::format("the compiler '{}' was not found", request)
+                                                       : fmt::format("the compiler '{}' cannot be used", request);
+    for (const Compiler& compiler : choice.passed_over) {
+        message += fmt::format("\n  {} ({}): {}", compiler.name(), compiler.path, compiler.problem);
+    }
+    throw Failure(Failure::Kind::Usage, fmt::format("{}\n  simt needs clang {} or newer (on Debian or Ubuntu: sudo apt "
+                                                    "install clang), or the CUDA toolkit's nvcc {}",
+                                                    message, kOldestClang, kNvccVersions));
+}
+
+}  // namespace simt::toolchain

@@ -1,0 +1,80 @@
+// nvcc's command line, parsed once. Each compiler's recipe translates the result.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "toolchain/launch/process.hpp"
+
+namespace simt::toolchain {
+
+enum class Language { Cuda, Cxx, C };
+
+struct Source {
+    std::string path;
+    Language language = Language::Cuda;
+};
+
+struct Macro {
+    std::string name;                  ///< With its parameters, if it has any.
+    std::optional<std::string> value;  ///< Nothing for -U.
+};
+
+/// What nvcc is asked to make.
+enum class Phase { Link, Compile, DeviceLink, Archive, Ptx, Preprocess, Dependencies, Version, Help };
+
+struct DependencyFlags {
+    bool with_compile = false;  ///< -MD
+    bool only_users = false;    ///< -MM
+    bool phony_targets = false;
+    std::string file;
+    std::string target;
+};
+
+struct Flags {
+    Phase phase = Phase::Link;
+    bool shared = false;
+    bool runs = false;
+    Arguments run_arguments;
+    bool verbose = false;
+    DependencyFlags dependencies;
+
+    std::vector<Source> sources;
+    Arguments link_inputs;   ///< Object files and libraries.
+    Arguments other_inputs;  ///< Files of no kind that a compiler takes.
+    std::string output;
+    std::string output_dir;
+
+    std::vector<Macro> macros;
+    Arguments include_dirs;
+    Arguments system_include_dirs;
+    Arguments pre_includes;
+    std::string cxx_standard = "c++17";
+    std::string c_standard;
+    bool no_warnings = false;
+
+    bool device_debug = false;
+    bool fast_math = false;
+    bool fused_multiply_add = true;
+    bool flush_to_zero = false;
+    bool precise_division = true;
+    bool precise_square_root = true;
+    bool relocatable_device_code = false;
+    bool per_thread_stream = false;
+    Arguments nvcc_only;  ///< Plain words that mean nothing to clang.
+
+    std::string host_compiler;  ///< For nvcc.
+    Arguments host_options;     ///< For the host compiler, when it compiles and when it links.
+    Arguments linker_options;
+    Arguments library_dirs;
+    Arguments libraries;
+};
+
+/// Throws a Failure that names a flag which is unknown, unsupported or has a bad value.
+Flags parse_nvcc_command(const Arguments& arguments);
+
+/// The same for a program that is to be run, so flags that ask for anything else are refused.
+Flags parse_flags(const Arguments& arguments);
+
+}  // namespace simt::toolchain
