@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/check/history.hpp"
+#include "analysis/check/shadow_memory.hpp"
 
 namespace simt::analysis {
 
@@ -16,7 +16,7 @@ void AsyncCopyCheck::on_shared_access(const Target& target) {
     const engine::WarpEvent& event = target.event;
     const bool copies = event.instruction().is_async && target.access.style == device::AccessStyle::Store;
     if (!copies && filling_.empty()) return;
-    const u32 line = file_.line(event);
+    const u32 line = log_.line(event);
     for (const unsigned lane : isa::Lanes(target.lanes)) {
         const Address address = target.access.addresses[lane];
         if (copies) {
@@ -27,13 +27,13 @@ void AsyncCopyCheck::on_shared_access(const Target& target) {
             if (copies) filling_[word] = line;
             const auto copy = copies ? filling_.end() : filling_.find(word);
             if (copy == filling_.end()) continue;
-            if (Finding* const finding = file_.count(FindingKind::Race, std::minmax(line, copy->second), 1)) {
-                finding->locations = {file_.location(line)};
-                if (copy->second != line) finding->relate(file_.location(copy->second), "the copy");
+            if (Finding* const finding = log_.count(FindingKind::Race, std::minmax(line, copy->second), 1)) {
+                finding->locations = {log_.location(line)};
+                if (copy->second != line) finding->relate(log_.location(copy->second), "the copy");
                 finding->message = fmt::format(
                     "race with an asynchronous copy in kernel {}\n{} uses memory that a copy may still be "
                     "filling\n{}\nthe thread that started the copy must wait for it first; __syncthreads does not",
-                    file_.kernel_name, file_.thread(event, lane), file_.place(target.space, address));
+                    log_.kernel_name, log_.thread(event, lane), log_.place(target.space, address));
             }
             break;
         }

@@ -11,7 +11,7 @@ namespace simt::analysis {
 /// program's result would not show it.
 class AsyncCopyCheck {
 public:
-    explicit AsyncCopyCheck(FindingLog& file) : file_(file) {}
+    explicit AsyncCopyCheck(FindingLog& file) : log_(file) {}
 
     void start();
     void on_shared_access(const Target& target);
@@ -30,7 +30,7 @@ private:
         u64 groups = 0;
     };
 
-    FindingLog& file_;
+    FindingLog& log_;
     std::unordered_map<u32, Thread> threads_;
     std::unordered_map<Address, u32> filling_;  ///< For each word, the line that copies to it.
 };

@@ -19,13 +19,13 @@ class Checker::Listener final : public engine::Observer {
 public:
     Listener(Checker& checker, engine::Block& block, u32 warps)
         : checker_(checker),
-          file_(checker.file_),
+          log_(checker.log_),
           block_(block),
           ordering_(checker.graph_, warps),
-          races_(file_, checker.graph_, ordering_, checker.global_history_),
-          undefined_(file_, checker.origins_, warps),
-          meetings_(file_),
-          copies_(file_),
+          races_(log_, checker.graph_, ordering_, checker.global_shadow_),
+          undefined_(log_, checker.origins_, warps),
+          meetings_(log_),
+          copies_(log_),
           shared_begin_(block.program().kernel.first_shared_address),
           shared_marks_(block.program().kernel.dynamic_shared_address + block.launch().dynamic_shared_bytes -
                         shared_begin_) {}
@@ -87,12 +87,12 @@ public:
     void on_access(const WarpEvent& event, Space space, const device::WarpAccess& access) override {
         const ir::Kernel& kernel = block_.program().kernel;
         if (space == Space::Local) {
-            check_array_bounds(file_, event, space, access,
+            check_array_bounds(log_, event, space, access,
                                device::lanes_within(access, engine::kFirstLocalAddress, event.frame->local_end));
             return undefined_.on_local_access(event, access);
         }
         if (space == Space::Constant) {
-            check_array_bounds(file_, event, space, access, device::lanes_within(access, 0, kernel.constant_bytes));
+            check_array_bounds(log_, event, space, access, device::lanes_within(access, 0, kernel.constant_bytes));
             return;
         }
         if (access.style != device::AccessStyle::Load) meetings_.on_store(event);
@@ -104,7 +104,7 @@ public:
             rest &= (rest - 1) & ~inside;
             if (inside == 0) continue;
             if (allocation->kind == memory::Kind::Constant) {
-                check_array_bounds(file_, event, space, access, inside);
+                check_array_bounds(log_, event, space, access, inside);
             } else {
                 check({event, access, inside, space, allocation->address, allocation->host, allocation->marks.get()});
             }
@@ -139,7 +139,7 @@ private:
     }
 
     void on_shared_access(const WarpEvent& event, const device::WarpAccess& access) {
-        const Mask own = check_array_bounds(file_, event, Space::Shared, access,
+        const Mask own = check_array_bounds(log_, event, Space::Shared, access,
                                             device::lanes_within(access, shared_begin_, shared_marks_.size()));
         if (block_.cluster() == nullptr) {
             const Target target{event,
@@ -194,11 +194,11 @@ private:
             if (allocation && allocation->contains(address)) return allocation.get();
         }
         auto& slot = recent_allocations_[misses_++ % recent_allocations_.size()];
-        return (slot = file_.memory.find(address)).get();
+        return (slot = log_.memory.find(address)).get();
     }
 
     Checker& checker_;
-    FindingLog& file_;
+    FindingLog& log_;
     engine::Block& block_;
     Ordering ordering_;
     RaceCheck races_;
@@ -212,8 +212,8 @@ private:
 };
 
 Checker::Checker(const engine::Launch& launch, std::string kernel_name, const KernelFacts& facts,
-                 const memory::AddressSpace& memory, Origins& origins)
-    : file_(launch, std::move(kernel_name), facts, memory), origins_(origins) {}
+                 const memory::AddressSpace& memory, OriginTable& origins)
+    : log_(launch, std::move(kernel_name), facts, memory), origins_(origins) {}
 
 Checker::~Checker() = default;
 
@@ -224,7 +224,7 @@ engine::Observer& Checker::add_observer(engine::Block& block) {
 
 void Checker::forget_accesses() {
     graph_.clear();
-    global_history_.clear();
+    global_shadow_.clear();
     for (const auto& listener : listeners_) listener->forget_accesses();
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "analysis/check/finding_log.hpp"
-#include "analysis/check/history.hpp"
-#include "analysis/check/origins.hpp"
+#include "analysis/check/origin_table.hpp"
+#include "analysis/check/shadow_memory.hpp"
 
 namespace simt::analysis {
 
@@ -10,26 +10,26 @@ namespace simt::analysis {
 class Checker final : public engine::Analysis {
 public:
     Checker(const engine::Launch& launch, std::string kernel_name, const KernelFacts& facts,
-            const memory::AddressSpace& memory, Origins& origins);
+            const memory::AddressSpace& memory, OriginTable& origins);
     ~Checker() override;
 
     engine::Observer& add_observer(engine::Block& block) override;
 
     /// By their generic addresses.
-    void list_racing_words_in(std::unordered_set<Address>& words) { file_.racing_words = &words; }
+    void list_racing_words_in(std::unordered_set<Address>& words) { log_.racing_words = &words; }
 
     /// For when the launch has ended.
-    std::vector<Finding> finish() { return file_.take_findings(); }
+    std::vector<Finding> finish() { return log_.take_findings(); }
 
 private:
     class Listener;
 
     void forget_accesses();
 
-    FindingLog file_;
-    Origins& origins_;
+    FindingLog log_;
+    OriginTable& origins_;
     SyncGraph graph_;
-    History global_history_;
+    ShadowMemory global_shadow_;
     std::vector<std::unique_ptr<Listener>> listeners_;
 };
 

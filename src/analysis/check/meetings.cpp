@@ -67,21 +67,21 @@ void MeetingCheck::on_arrival(const engine::WarpEvent& event) {
     std::optional<Arrival>& first = first_arrivals_[number];
     const u64 site = site_of(event);
     if (first && first->site == site) return;
-    const u32 line = file_.line(event);
+    const u32 line = log_.line(event);
     if (!first) {
         first = {site, line, event.warp, event.active};
         return;
     }
     Finding* const finding =
-        file_.count(FindingKind::BarrierDivergence, std::minmax(first->line, line), isa::count_lanes(event.active));
+        log_.count(FindingKind::BarrierDivergence, std::minmax(first->line, line), isa::count_lanes(event.active));
     if (finding == nullptr) return;
-    finding->locations = {file_.location(first->line)};
-    if (line != first->line) finding->relate(file_.location(line), "also waits here");
+    finding->locations = {log_.location(first->line)};
+    if (line != first->line) finding->relate(log_.location(line), "also waits here");
     finding->message = fmt::format(
-        "threads wait at different barriers in kernel {}\n{} waits on line {}, while {} waits {}{}", file_.kernel_name,
-        thread_name(file_.launch, event.warp.block, first->warp.warp * kWarpSize + isa::first_lane(first->lanes)),
-        file_.location(first->line).line, file_.thread(event, isa::first_lane(event.active)),
-        line == first->line ? "at another use of that line" : fmt::format("on line {}", file_.location(line).line),
+        "threads wait at different barriers in kernel {}\n{} waits on line {}, while {} waits {}{}", log_.kernel_name,
+        thread_name(log_.launch, event.warp.block, first->warp.warp * kWarpSize + isa::first_lane(first->lanes)),
+        log_.location(first->line).line, log_.thread(event, isa::first_lane(event.active)),
+        line == first->line ? "at another use of that line" : fmt::format("on line {}", log_.location(line).line),
         kRule);
 }
 
@@ -114,22 +114,22 @@ void MeetingCheck::on_exit(const engine::WarpEvent& event) {
 }
 
 void MeetingCheck::on_store(const engine::WarpEvent& event) {
-    if (!file_.facts.has_barriers()) return;
+    if (!log_.facts.has_barriers()) return;
     const auto [known, is_new] = stores_.try_emplace(site_of(event));
     Store& store = known->second;
-    if (is_new) store.may_be_merged = may_be_merged(file_.facts.lines.kernel(), event);
+    if (is_new) store.may_be_merged = may_be_merged(log_.facts.lines.kernel(), event);
     if (std::exchange(store.phase, phase_) != phase_) store.threads = {};
     store.threads[event.warp.warp] |= event.active;
     if (store.bypassed_in_block != blocks_) return;
 
     store.bypassed_in_block = 0;
-    Finding* const finding = file_.count(FindingKind::BarrierDivergence, {store.barrier_line, store.barrier_line}, 1);
+    Finding* const finding = log_.count(FindingKind::BarrierDivergence, {store.barrier_line, store.barrier_line}, 1);
     if (finding == nullptr) return;
-    finding->locations = {file_.location(store.barrier_line)};
+    finding->locations = {log_.location(store.barrier_line)};
     finding->message =
         fmt::format("some threads skip a barrier in kernel {}\n{} went around it and on to line {}, while {} waited{}",
-                    file_.kernel_name, thread_name(file_.launch, event.warp.block, store.example_thread),
-                    file_.location(file_.line(event)).line, file_.thread(event, isa::first_lane(event.active)), kRule);
+                    log_.kernel_name, thread_name(log_.launch, event.warp.block, store.example_thread),
+                    log_.location(log_.line(event)).line, log_.thread(event, isa::first_lane(event.active)), kRule);
 }
 
 void MeetingCheck::on_collective(const engine::WarpEvent& part) {
@@ -137,15 +137,15 @@ void MeetingCheck::on_collective(const engine::WarpEvent& part) {
     const isa::Mask omitted =
         isa::lanes_where(part.active, [&](unsigned lane) { return (masks[lane] >> lane & 1) == 0; });
     if (omitted == 0) return;
-    const u32 line = file_.line(part);
-    Finding* const finding = file_.count(FindingKind::WarpSync, {line, line}, isa::count_lanes(omitted));
+    const u32 line = log_.line(part);
+    Finding* const finding = log_.count(FindingKind::WarpSync, {line, line}, isa::count_lanes(omitted));
     if (finding == nullptr) return;
     const unsigned lane = isa::first_lane(omitted);
-    finding->locations = {file_.location(line)};
+    finding->locations = {log_.location(line)};
     finding->message = fmt::format(
         "a mask leaves out its caller in kernel {}\n{} is lane {}, and passes the mask {}\nthe result is undefined for "
         "{}",
-        file_.kernel_name, file_.thread(part, lane), lane, hex(masks[lane]), numbered("lane", omitted));
+        log_.kernel_name, log_.thread(part, lane), lane, hex(masks[lane]), numbered("lane", omitted));
 }
 
 }  // namespace simt::analysis

@@ -10,7 +10,7 @@ namespace simt::analysis {
 /// Checks that one block's threads meet as they should: at the same barrier, and with masks that name them.
 class MeetingCheck {
 public:
-    explicit MeetingCheck(FindingLog& file) : file_(file) {}
+    explicit MeetingCheck(FindingLog& file) : log_(file) {}
 
     void start();
     void on_arrival(const engine::WarpEvent& event);
@@ -41,7 +41,7 @@ private:
 
     void find_bypassers(const Arrival& barrier, bool is_in_loop);
 
-    FindingLog& file_;
+    FindingLog& log_;
     std::array<std::optional<Arrival>, engine::Barriers::kCount> first_arrivals_;
     u64 blocks_ = 0;
     u64 phase_ = 0;

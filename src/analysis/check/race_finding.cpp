@@ -39,8 +39,8 @@ std::string cause(Distance distance, Record earlier, Record later, bool is_signa
 }  // namespace
 
 void RaceCheck::report(Record earlier, const Visit& visit) {
-    if (file_.racing_words != nullptr)
-        file_.racing_words->insert(visit.word + (visit.target.space == ir::Space::Shared ? memory::kSharedWindow : 0));
+    if (log_.racing_words != nullptr)
+        log_.racing_words->insert(visit.word + (visit.target.space == ir::Space::Shared ? memory::kSharedWindow : 0));
     const Record later = visit.record;
     const Ordering::Access other = access_of(visit, earlier);
     const Distance distance = other.block != ordering_.block()                         ? Distance::OtherBlock
@@ -49,22 +49,22 @@ void RaceCheck::report(Record earlier, const Visit& visit) {
     const auto line = static_cast<u32>(later.line);
     const auto other_line = static_cast<u32>(earlier.line);
     const bool is_first_word = visit.word <= visit.target.access.addresses[visit.lane];
-    Finding* const finding = file_.count(FindingKind::Race, std::minmax(line, other_line),
-                                         is_first_word ? visit.threads : 0, static_cast<int>(distance));
+    Finding* const finding = log_.count(FindingKind::Race, std::minmax(line, other_line),
+                                        is_first_word ? visit.threads : 0, static_cast<int>(distance));
     if (finding == nullptr) return;
 
     finding->count = std::max<u64>(finding->count, 1);
-    finding->locations = {file_.location(line)};
-    if (other_line != line) finding->relate(file_.location(other_line), "the other access");
+    finding->locations = {log_.location(line)};
+    if (other_line != line) finding->relate(log_.location(other_line), "the other access");
     const Address address = visit.word + isa::first_lane(earlier.bytes & later.bytes);
     const auto on_line = [&](u32 index) {
-        return file_.location(index).line == 0 ? "" : fmt::format(" on line {}", file_.location(index).line);
+        return log_.location(index).line == 0 ? "" : fmt::format(" on line {}", log_.location(index).line);
     };
     finding->message = fmt::format("race in {} memory in kernel {}\n{} {}{} what {} {}{}\n{}\n{}",
-                                   visit.target.space == ir::Space::Shared ? "shared" : "global", file_.kernel_name,
-                                   file_.thread(visit.target.event, visit.lane), deed(later), on_line(line),
-                                   thread_name(file_.launch, other.block, other.thread), deed(earlier),
-                                   on_line(other_line), file_.place(visit.target.space, address),
+                                   visit.target.space == ir::Space::Shared ? "shared" : "global", log_.kernel_name,
+                                   log_.thread(visit.target.event, visit.lane), deed(later), on_line(line),
+                                   thread_name(log_.launch, other.block, other.thread), deed(earlier),
+                                   on_line(other_line), log_.place(visit.target.space, address),
                                    cause(distance, earlier, later, ordering_.is_signalled(other, later.thread)));
 }
 

@@ -61,9 +61,9 @@ void RaceCheck::on_access(const Target& target) {
     const Record record{.time = graph_.now(),
                         .writes = access.operation() != Operation::Load,
                         .scope = static_cast<u8>(scope),
-                        .observes = scope != Scope::None && file_.facts.is_result_used(target.event),
-                        .repeated = scope != Scope::None && file_.facts.polls(target.event.at()),
-                        .line = std::min(file_.line(target.event), Record::kLastLine)};
+                        .observes = scope != Scope::None && log_.facts.is_result_used(target.event),
+                        .repeated = scope != Scope::None && log_.facts.polls(target.event.at()),
+                        .line = std::min(log_.line(target.event), Record::kLastLine)};
     if (target.is_private) {
         visit_lanes<true>(target, record);
     } else {
@@ -98,7 +98,7 @@ void RaceCheck::visit_lanes(const Target& target, const Record pattern) {
     // Only this block has touched its shared memory, and nothing there before its last barrier matters.
     const Time own_from = Shared ? 0 : ordering_.turn_began();
     const Time live_from = Shared ? last_barrier : 1;
-    History& history = Shared ? shared_ : global_;
+    ShadowMemory& history = Shared ? shared_ : global_;
 
     unsigned run_start = isa::first_lane(target.lanes);
     for (Mask rest = target.lanes; rest != 0;) {
@@ -113,9 +113,9 @@ void RaceCheck::visit_lanes(const Target& target, const Record pattern) {
         record.thread = first_thread + lane;
         record.bytes = width >= kWordBytes ? 0xf : ((1U << width) - 1) << address % kWordBytes;
         if (needs_fence && !ordering_.has_fenced(record.thread)) record.scope = static_cast<u8>(Scope::Polled);
-        HistoryPage& page = history.page_of(address);
+        ShadowPage& page = history.page_of(address);
         for (Address word = address / kWordBytes * kWordBytes; word < address + width; word += kWordBytes) {
-            const auto index = static_cast<u32>(word / kWordBytes % HistoryPage::kWords);
+            const auto index = static_cast<u32>(word / kWordBytes % ShadowPage::kWords);
             Record* place = nullptr;
             Record* newest_peer = nullptr;
             u32 peers = 0;
@@ -206,9 +206,9 @@ bool RaceCheck::is_harmless(Record earlier, const Visit& visit, std::span<Record
            });
 }
 
-void RaceCheck::visit_slowly(Visit visit, HistoryPage& page) {
-    const auto index = static_cast<u32>(visit.word / kWordBytes % HistoryPage::kWords);
-    std::array<Record*, HistoryPage::kSharedPlanes> storage{};
+void RaceCheck::visit_slowly(Visit visit, ShadowPage& page) {
+    const auto index = static_cast<u32>(visit.word / kWordBytes % ShadowPage::kWords);
+    std::array<Record*, ShadowPage::kSharedPlanes> storage{};
     std::size_t count = 0;
     for (u32 plane = 0; plane < page.planes(); ++plane) {
         if (page.at(plane, index).time != 0) storage[count++] = &page.at(plane, index);
@@ -234,7 +234,7 @@ void RaceCheck::visit_slowly(Visit visit, HistoryPage& page) {
 }
 
 /// Of accesses alike, a word keeps the oldest and the newest. When it has no room, a read goes before a write.
-Record& RaceCheck::place_for(const Visit& visit, HistoryPage& page, std::span<Record*> kept) {
+Record& RaceCheck::place_for(const Visit& visit, ShadowPage& page, std::span<Record*> kept) {
     Record* newest_peer = nullptr;
     u32 peers = 0;
     for (Record* const record : kept) {
@@ -243,12 +243,12 @@ Record& RaceCheck::place_for(const Visit& visit, HistoryPage& page, std::span<Re
     }
     if (peers > 1) return *newest_peer;
 
-    const auto index = static_cast<u32>(visit.word / kWordBytes % HistoryPage::kWords);
+    const auto index = static_cast<u32>(visit.word / kWordBytes % ShadowPage::kWords);
     for (u32 plane = 0; plane < page.planes(); ++plane) {
         if (page.at(plane, index).time == 0) return page.at(plane, index);
     }
     if (page.planes() <
-        (visit.target.space == ir::Space::Shared ? HistoryPage::kSharedPlanes : HistoryPage::kGlobalPlanes))
+        (visit.target.space == ir::Space::Shared ? ShadowPage::kSharedPlanes : ShadowPage::kGlobalPlanes))
         return page.add_plane(index);
     if (peers > 0) return *newest_peer;
     return **std::ranges::min_element(kept, {}, [](const Record* r) { return u64{r->writes} << kTimeBits | r->time; });

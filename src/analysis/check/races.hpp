@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analysis/check/finding_log.hpp"
-#include "analysis/check/history.hpp"
+#include "analysis/check/shadow_memory.hpp"
 #include "analysis/check/target.hpp"
 
 namespace simt::analysis {
@@ -9,8 +9,8 @@ namespace simt::analysis {
 /// Finds accesses of one block that conflict with an earlier access which does not happen before them.
 class RaceCheck {
 public:
-    RaceCheck(FindingLog& file, SyncGraph& graph, Ordering& ordering, History& global)
-        : file_(file), graph_(graph), ordering_(ordering), global_(global) {}
+    RaceCheck(FindingLog& file, SyncGraph& graph, Ordering& ordering, ShadowMemory& global)
+        : log_(file), graph_(graph), ordering_(ordering), global_(global) {}
 
     void on_access(const Target& target);
     /// At the start of a block, and at its barriers.
@@ -32,8 +32,8 @@ private:
     template <bool Shared>
     void visit_lanes(const Target& target, Record record);
     void synchronise(const Target& target, Record record);
-    void visit_slowly(Visit visit, HistoryPage& page);
-    Record& place_for(const Visit& visit, HistoryPage& page, std::span<Record*> kept);
+    void visit_slowly(Visit visit, ShadowPage& page);
+    Record& place_for(const Visit& visit, ShadowPage& page, std::span<Record*> kept);
 
     Ordering::Access access_of(const Visit& visit, Record earlier) const;
     bool precedes(Record earlier, const Visit& visit);
@@ -44,11 +44,11 @@ private:
     // In race_finding.cpp:
     void report(Record earlier, const Visit& visit);
 
-    FindingLog& file_;
+    FindingLog& log_;
     SyncGraph& graph_;
     Ordering& ordering_;
-    History& global_;
-    History shared_;
+    ShadowMemory& global_;
+    ShadowMemory shared_;
     /// By word and warp, the lanes that have stored what another thread stored too.
     std::unordered_map<u64, isa::Mask> same_value_stores_;
 };

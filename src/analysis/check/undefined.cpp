@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "analysis/rehearsal.hpp"
+#include "analysis/instruction_evaluator.hpp"
 #include "isa/flow.hpp"
 #include "isa/matrix.hpp"
 #include "support/text.hpp"
@@ -49,14 +49,14 @@ void UndefinedCheck::set_result(const WarpEvent& event, std::size_t index, unsig
 void UndefinedCheck::report(const WarpEvent& event, const Taint& taint) {
     // The key of an origin cannot be that of a pair of lines.
     const std::pair key(taint.origin, ~u32{0});
-    Finding* const finding = file_.count(FindingKind::Uninitialized, key, 1);
+    Finding* const finding = log_.count(FindingKind::Uninitialized, key, 1);
     if (finding == nullptr) return;
     const u64 count = finding->count;
     *finding = origins_.at(taint.origin);
     finding->count = count;
     for (const auto& [line, role] :
-         {std::pair(taint.line, "a copy is read here"), std::pair(file_.line(event), "used here")}) {
-        const SourceLocation& location = file_.location(line);
+         {std::pair(taint.line, "a copy is read here"), std::pair(log_.line(event), "used here")}) {
+        const SourceLocation& location = log_.location(line);
         const auto is_same = [&](const SourceLocation& known) {
             return known.line == location.line && known.file == location.file;
         };
@@ -147,15 +147,15 @@ UndefinedCheck::Taint UndefinedCheck::combine_bits(const WarpEvent& event, unsig
 
 void UndefinedCheck::rearrange(const WarpEvent& event, Mask lanes, std::size_t data_sources) {
     const ir::Instruction& instruction = event.instruction();
-    Rehearsal rehearsal(instruction);
+    InstructionEvaluator evaluator(instruction);
     for (const unsigned lane : isa::Lanes(lanes)) {
         for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
             const bool is_data = i < data_sources;
-            rehearsal.set_source(i, lane,
+            evaluator.set_source(i, lane,
                                  is_data ? taint_of(event, instruction.sources[i], lane).bits : event.value(i, lane));
         }
     }
-    rehearsal.run(lanes);
+    evaluator.run(lanes);
     const bool is_shift = instruction.form->syntax.starts_with("sh");
     for (const unsigned lane : isa::Lanes(lanes)) {
         const Taint control = first_taint(event, lane, data_sources);
@@ -163,7 +163,7 @@ void UndefinedCheck::rearrange(const WarpEvent& event, Mask lanes, std::size_t d
         // A shift by part of a byte is arithmetic: it is what `x * 2` becomes.
         taint.computed |= control || (is_shift && event.value(data_sources, lane) % 8 != 0);
         for (std::size_t i = 0; i < instruction.results.size(); ++i) {
-            taint.bits = control ? kAllBits : rehearsal.result(i, lane);
+            taint.bits = control ? kAllBits : evaluator.result(i, lane);
             set_result(event, i, lane, taint);
         }
     }
@@ -232,22 +232,22 @@ void UndefinedCheck::on_collective(std::span<const WarpEvent> parts) {
 
 void UndefinedCheck::exchange(std::span<const WarpEvent> parts) {
     const ir::Instruction& instruction = parts[0].instruction();
-    Rehearsal rehearsal(instruction);
+    InstructionEvaluator evaluator(instruction);
     Taint any;
     for (const WarpEvent& part : parts) {
         for (const unsigned lane : isa::Lanes(part.active)) {
             for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
                 const Taint taint = taint_of(part, part.instruction().sources[i], lane);
-                rehearsal.set_source(i, lane, taint.bits);
+                evaluator.set_source(i, lane, taint.bits);
                 if (taint) any = taint;
             }
         }
     }
-    rehearsal.run(isa::kAllLanes);
+    evaluator.run(isa::kAllLanes);
     for (const WarpEvent& part : parts) {
         for (const unsigned lane : isa::Lanes(part.active)) {
             for (std::size_t i = 0; i < instruction.results.size(); ++i) {
-                any.bits = rehearsal.result(i, lane);
+                any.bits = evaluator.result(i, lane);
                 set_result(part, i, lane, any);
             }
         }
@@ -308,12 +308,12 @@ void UndefinedCheck::shuffle(std::span<const WarpEvent> parts, Mask group) {
                 return fmt::format(
                     "a shuffle reads a lane that takes no part in kernel {}\n{} gets an undefined value, since only "
                     "the lanes of {} take part\nlet every lane take part, or leave such a value unused",
-                    file_.kernel_name, file_.thread(part, lane), hex(group));
+                    log_.kernel_name, log_.thread(part, lane), hex(group));
             };
             const bool is_absent = sources[lane] == kWarpSize;
             set_result(part, 0, lane,
                        is_absent
-                           ? Taint{kAllBits, origin_at(part, FindingKind::WarpSync, describe), file_.line(part), true}
+                           ? Taint{kAllBits, origin_at(part, FindingKind::WarpSync, describe), log_.line(part), true}
                            : offered[sources[lane]]);
             if (part.instruction().results.size() > 1) set_result(part, 1, lane, {});
         }

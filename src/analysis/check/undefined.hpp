@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "analysis/check/finding_log.hpp"
-#include "analysis/check/origins.hpp"
+#include "analysis/check/origin_table.hpp"
 #include "analysis/check/target.hpp"
 #include "analysis/shadow_registers.hpp"
 
@@ -15,7 +15,7 @@ namespace simt::analysis {
 /// a compiler may work out a value early and then not choose it.
 class UndefinedCheck {
 public:
-    UndefinedCheck(FindingLog& file, Origins& origins, u32 warps) : file_(file), origins_(origins), warps_(warps) {}
+    UndefinedCheck(FindingLog& file, OriginTable& origins, u32 warps) : log_(file), origins_(origins), warps_(warps) {}
 
     void start();
     void on_guard(const engine::WarpEvent& event) {
@@ -73,19 +73,19 @@ private:
     void add_loaded_byte(const engine::WarpEvent& event, unsigned lane, u32 byte, Taint taint);
     void check_printf(const engine::WarpEvent& event);
 
-    FindingLog& file_;
-    Origins& origins_;
+    FindingLog& log_;
+    OriginTable& origins_;
     std::vector<Warp> warps_;
     std::map<std::pair<FindingKind, u32>, u32> origins_by_line_;
 };
 
 template <class Describe>
 u32 UndefinedCheck::origin_at(const engine::WarpEvent& event, FindingKind kind, Describe describe) {
-    const u32 line = file_.line(event);
+    const u32 line = log_.line(event);
     const auto [known, is_new] = origins_by_line_.try_emplace({kind, line});
     if (is_new) {
         known->second = origins_.add(
-            {.kind = kind, .message = describe(), .locations = {file_.location(line)}, .kernel = file_.kernel_name});
+            {.kind = kind, .message = describe(), .locations = {log_.location(line)}, .kernel = log_.kernel_name});
     }
     return known->second;
 }

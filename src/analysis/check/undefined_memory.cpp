@@ -81,14 +81,14 @@ void UndefinedCheck::load(const Target& target, unsigned lane, bool uses_at_once
             const bool is_shared = target.space == ir::Space::Shared;
             return fmt::format(
                 "use of unwritten {} memory in kernel {}\n{} reads {}\n{}", is_shared ? "shared" : "global",
-                file_.kernel_name, file_.thread(event, lane),
-                file_.place(target.space, target.access.addresses[lane] + byte),
+                log_.kernel_name, log_.thread(event, lane),
+                log_.place(target.space, target.access.addresses[lane] + byte),
                 is_shared ? "no thread of the block has written there, and shared memory does not start as zero"
                           : "no copy, fill or kernel has written there, and cudaMalloc does not clear memory");
         };
         const u32 origin =
             mark == kNeverWritten ? origin_at(event, FindingKind::Uninitialized, describe) : mark - kFirstOriginMark;
-        const Taint taint{0xff, origin, file_.line(event)};
+        const Taint taint{0xff, origin, log_.line(event)};
         if (uses_at_once) return report(event, taint);
         add_loaded_byte(event, lane, byte, taint);
     }
@@ -131,7 +131,7 @@ void UndefinedCheck::on_local_access(const WarpEvent& event, const device::WarpA
                 if (const auto found = local.find(key); found != local.end())
                     add_loaded_byte(event, lane, byte, found->second);
             } else if (Taint taint = stored_byte(event, lane, byte)) {
-                taint.stored_on = file_.line(event);
+                taint.stored_on = log_.line(event);
                 local[key] = taint;
             } else if (!local.empty()) {
                 local.erase(key);
@@ -144,7 +144,7 @@ void UndefinedCheck::on_local_access(const WarpEvent& event, const device::WarpA
 void UndefinedCheck::check_printf(const WarpEvent& event) {
     constexpr u64 kLargestBuffer = 32 * sizeof(u64);
     const std::unordered_map<u64, Taint>& local = warps_[event.warp.warp].local;
-    const u32 line = file_.line(event);
+    const u32 line = log_.line(event);
     for (const unsigned lane : isa::Lanes(local.empty() ? 0 : event.active)) {
         const Address buffer = event.value(1, lane) - memory::kLocalWindow;
         for (u64 byte = 0; byte < kLargestBuffer; ++byte) {

@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
+#include "analysis/instruction_evaluator.hpp"
 #include "analysis/lineage/branch_region.hpp"
-#include "analysis/rehearsal.hpp"
 #include "analysis/shadow_registers.hpp"
 #include "engine/exec/block.hpp"
 #include "isa/flow.hpp"
@@ -180,7 +180,7 @@ private:
     }
 
     Tag tag(const WarpEvent& event, const ir::Operand& operand, unsigned lane) {
-        if (tells_of_the_machine(operand)) return {lineage_.cause_at(Cause::Kind::Machine, event)};
+        if (tells_of_the_machine(operand)) return {lineage_.cause_at(Cause::Kind::HardwareState, event)};
         return warp(event).registers.get(event.frame->depth, operand, lane);
     }
 
@@ -211,7 +211,7 @@ private:
         const bool selects = flow.kind == isa::Flow::Kind::Selects;
         for (const unsigned lane : isa::Lanes(event.active)) {
             Tag result{cause_of(event, lane, selects ? 2 : 0), own};
-            if (instruction.form->reads_mask) result.cause = lineage_.cause_at(Cause::Kind::Machine, event);
+            if (instruction.form->reads_mask) result.cause = lineage_.cause_at(Cause::Kind::HardwareState, event);
             if (selects || instruction.form->syntax == "mov") {
                 Tag moved = tag(event, instruction.sources[selects && event.value(2, lane) == 0 ? 1 : 0], lane);
                 for (std::size_t i = 1; !selects && i < instruction.sources.size(); ++i)

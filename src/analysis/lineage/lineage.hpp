@@ -10,7 +10,7 @@ namespace simt::analysis {
 
 /// Why a value may differ from one sound run to the next.
 struct Cause {
-    enum class Kind : u8 { None, AtomicResult, FloatAtomic, Race, Machine };
+    enum class Kind : u8 { None, AtomicResult, FloatAtomic, Race, HardwareState };
 
     Kind kind = Kind::None;
     u32 line = 0;

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "analysis/check/checker.hpp"
-#include "analysis/lineage/writer_watch.hpp"
+#include "analysis/lineage/last_writer_watch.hpp"
 #include "backend/compare/differences.hpp"
 #include "backend/sim/explain.hpp"
 #include "device/launch_limits.hpp"
@@ -117,7 +117,7 @@ void Comparer::explain_differences(const CapturedLaunch& captured, const Simulat
     };
     std::unordered_set<Address> racing_words;
     {
-        analysis::Origins origins;
+        analysis::OriginTable origins;
         analysis::Checker checker(launch, captured.name, kernel.facts(), mirror_->memory(), origins);
         checker.list_racing_words_in(racing_words);
         run_with(checker, {.values = true});
@@ -140,7 +140,7 @@ void Comparer::explain_differences(const CapturedLaunch& captured, const Simulat
         differences.resize(Comparison::kMostDifferences);
     }
 
-    analysis::WriterWatch writers(kernel.lines(), launch.grid, launch.block);
+    analysis::LastWriterWatch writers(kernel.lines(), launch.grid, launch.block);
     for (Difference& difference : differences) {
         DifferingElement& first = difference.first;
         const u64 differing_byte = static_cast<u64>(std::countr_zero(first.simulator_bits ^ first.gpu_bits)) / 8;

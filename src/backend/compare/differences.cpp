@@ -18,7 +18,7 @@ const char* reason_for(Cause::Kind kind) {
         case Cause::Kind::AtomicResult: return "it depends on the order in which threads reach an atomic";
         case Cause::Kind::FloatAtomic: return "floating-point atomics round differently in a different order";
         case Cause::Kind::Race: return "it depends on a race, which `simt check` shows";
-        case Cause::Kind::Machine: return "it depends on a clock, or on where and with whom a thread ran";
+        case Cause::Kind::HardwareState: return "it depends on a clock, or on where and with whom a thread ran";
         default: return "";
     }
 }
@@ -104,9 +104,9 @@ std::vector<Difference> find_differences(const CapturedBuffer& buffer, const std
         const Cause& why = lineage.cause(cause);
         const Verdict verdict = is_tolerable(type, apart, request.tolerance, judge.typical(type))
                                     ? Verdict::WithinTolerance
-                                : why.kind == Cause::Kind::None    ? Verdict::Different
-                                : why.kind == Cause::Kind::Machine ? Verdict::NotCompared
-                                                                   : Verdict::OrderDependent;
+                                : why.kind == Cause::Kind::None          ? Verdict::Different
+                                : why.kind == Cause::Kind::HardwareState ? Verdict::NotCompared
+                                                                         : Verdict::OrderDependent;
         Difference& group = groups[{verdict, type}];
         if (group.count++ == 0) {
             group = {

@@ -32,7 +32,7 @@ const SimulatedKernel& kernel_of(const Launch& launch) { return static_cast<cons
 
 }  // namespace
 
-const engine::Launch& SimulatedLaunch::prepare(u64 number, analysis::Origins& origins) {
+const engine::Launch& SimulatedLaunch::prepare(u64 number, analysis::OriginTable& origins) {
     const SimulatedKernel& kernel = kernel_of(request);
     const bool profiles = request.trace && request.trace->profile;
     launch_ = {

@@ -15,7 +15,7 @@ public:
     Launch request;
 
     /// Throws if the host or the device has too little memory.
-    const engine::Launch& prepare(u64 number, analysis::Origins& origins);
+    const engine::Launch& prepare(u64 number, analysis::OriginTable& origins);
 
     struct Conclusion {
         LaunchOutcome outcome;

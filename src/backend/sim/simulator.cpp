@@ -25,7 +25,7 @@ struct Machine {
     const u32 device_count;
     memory::AddressSpace memory;
     WorkQueue queue;
-    analysis::Origins origins;
+    analysis::OriginTable origins;
     std::atomic<u64> modules_loaded = 0;
     std::atomic<u64> textures_made = 0;
 };

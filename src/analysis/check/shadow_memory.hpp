@@ -25,7 +25,7 @@ struct Record {
 static_assert(sizeof(Record) == 8);
 
 /// The records of 1,024 words. A word's second and later records lie in planes that are made when first needed.
-class HistoryPage {
+class ShadowPage {
 public:
     static constexpr u32 kWords = 1024;
     static constexpr u32 kBytes = kWords * kWordBytes;
@@ -45,10 +45,10 @@ private:
     std::array<std::unique_ptr<Record[]>, kSharedPlanes> planes_;
 };
 
-class History {
+class ShadowMemory {
 public:
-    HistoryPage& page_of(Address address) {
-        const u64 number = address / HistoryPage::kBytes;
+    ShadowPage& page_of(Address address) {
+        const u64 number = address / ShadowPage::kBytes;
         auto& [known, page] = recent_[number % recent_.size()];
         if (page == nullptr || known != number) {
             known = number;
@@ -60,8 +60,8 @@ public:
     void clear() { *this = {}; }
 
 private:
-    std::unordered_map<u64, HistoryPage> pages_;
-    std::array<std::pair<u64, HistoryPage*>, 61> recent_{};
+    std::unordered_map<u64, ShadowPage> pages_;
+    std::array<std::pair<u64, ShadowPage*>, 61> recent_{};
 };
 
 }  // namespace simt::analysis

@@ -10,7 +10,7 @@ namespace simt::analysis {
 
 /// Where undefined values first came from, each as the finding that their use will raise. It outlives launches, since
 /// one kernel may copy unwritten bytes for another to use.
-class Origins {
+class OriginTable {
 public:
     /// Replaces the example of an origin with the same kind, kernel and line.
     u32 add(Finding finding);

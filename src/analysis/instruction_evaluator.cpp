@@ -1,4 +1,4 @@
-#include "analysis/rehearsal.hpp"
+#include "analysis/instruction_evaluator.hpp"
 
 namespace simt::analysis {
 namespace {
@@ -7,10 +7,10 @@ bool is_wide(const ir::Operand& operand) { return isa::storage_of(operand.type) 
 
 }  // namespace
 
-Rehearsal::Rehearsal(const ir::Instruction& instruction)
+InstructionEvaluator::InstructionEvaluator(const ir::Instruction& instruction)
     : instruction_(instruction), operands_(instruction.results.size() + instruction.sources.size()) {}
 
-void Rehearsal::set_source(std::size_t index, unsigned lane, u64 value) {
+void InstructionEvaluator::set_source(std::size_t index, unsigned lane, u64 value) {
     const isa::Slot slot = isa::Slot::fixed(&operands_[instruction_.results.size() + index]);
     if (is_wide(instruction_.sources[index])) {
         slot.in<u64>({})[lane] = value;
@@ -19,14 +19,14 @@ void Rehearsal::set_source(std::size_t index, unsigned lane, u64 value) {
     }
 }
 
-void Rehearsal::run(isa::Mask lanes) {
+void InstructionEvaluator::run(isa::Mask lanes) {
     std::vector<isa::Slot> slots;
     for (const engine::ConstantLanes& operand : operands_) slots.push_back(isa::Slot::fixed(&operand));
     instruction_.form->handler[isa::VectorUnit::Baseline](
         {.slots = slots.data(), .modifiers = instruction_.modifiers, .form = instruction_.form}, {}, lanes);
 }
 
-u64 Rehearsal::result(std::size_t index, unsigned lane) const {
+u64 InstructionEvaluator::result(std::size_t index, unsigned lane) const {
     const isa::Slot slot = isa::Slot::fixed(&operands_[index]);
     const ir::Operand& operand = instruction_.results[index];
     return is_wide(operand) ? slot.in<u64>({})[lane]
@@ -34,20 +34,20 @@ u64 Rehearsal::result(std::size_t index, unsigned lane) const {
 }
 
 std::array<u8, kWarpSize> shuffle_sources(std::span<const engine::WarpEvent> parts) {
-    Rehearsal rehearsal(parts[0].instruction());
+    InstructionEvaluator evaluator(parts[0].instruction());
     isa::Mask group = 0;
     for (const engine::WarpEvent& part : parts) {
         group |= part.active;
         for (const unsigned lane : isa::Lanes(part.active)) {
-            rehearsal.set_source(0, lane, lane + 1);  // A lane that takes no part gives 0.
+            evaluator.set_source(0, lane, lane + 1);  // A lane that takes no part gives 0.
             for (const std::size_t control : {1U, 2U})
-                rehearsal.set_source(control, lane, part.source<u32>(control)[lane]);
+                evaluator.set_source(control, lane, part.source<u32>(control)[lane]);
         }
     }
-    rehearsal.run(group);
+    evaluator.run(group);
     std::array<u8, kWarpSize> sources{};
     for (const unsigned lane : isa::Lanes(group)) {
-        const u64 given = rehearsal.result(0, lane);
+        const u64 given = evaluator.result(0, lane);
         sources[lane] = static_cast<u8>(given == 0 ? kWarpSize : given - 1);
     }
     return sources;

@@ -1,10 +1,10 @@
-#include "analysis/check/origins.hpp"
+#include "analysis/check/origin_table.hpp"
 
 #include <algorithm>
 
 namespace simt::analysis {
 
-u32 Origins::add(Finding finding) {
+u32 OriginTable::add(Finding finding) {
     const std::scoped_lock lock(mutex_);
     const auto index = std::ranges::find_if(findings_,
                                             [&](const Finding& known) {
@@ -18,7 +18,7 @@ u32 Origins::add(Finding finding) {
     return static_cast<u32>(index);
 }
 
-Finding Origins::at(u32 origin) const {
+Finding OriginTable::at(u32 origin) const {
     const std::scoped_lock lock(mutex_);
     return findings_[origin];
 }

@@ -8,9 +8,9 @@
 namespace simt::analysis {
 
 /// Finds who last writes each of a few global addresses. Blocks must run one at a time.
-class WriterWatch final : public engine::Analysis, private engine::Observer {
+class LastWriterWatch final : public engine::Analysis, private engine::Observer {
 public:
-    WriterWatch(const LineTable& lines, Dim3 grid, Dim3 block) : lines_(lines), grid_(grid), block_(block) {}
+    LastWriterWatch(const LineTable& lines, Dim3 grid, Dim3 block) : lines_(lines), grid_(grid), block_(block) {}
 
     /// `writer` is set as the launch runs.
     void watch(Address address, std::optional<Writer>& writer) { watched_.emplace(address, &writer); }

@@ -5,10 +5,10 @@
 
 namespace simt::analysis {
 
-class Rehearsal {
+class InstructionEvaluator {
 public:
     /// All operands start as zero.
-    explicit Rehearsal(const ir::Instruction& instruction);
+    explicit InstructionEvaluator(const ir::Instruction& instruction);
 
     void set_source(std::size_t index, unsigned lane, u64 value);
     void run(isa::Mask lanes);
