@@ -1,0 +1,3 @@
+add_library(engine_fixture STATIC engine_fixture.cpp)
+target_precompile_headers(engine_fixture REUSE_FROM test_headers)
+target_link_libraries(engine_fixture PUBLIC simt_engine PRIVATE test_options)
