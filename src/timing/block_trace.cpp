@@ -6,7 +6,8 @@ namespace {
 using device::AccessStyle;
 using ir::Space;
 
-/// The same word of all lanes lies side by side, so that a variable is one line for a warp.
+/// A GPU interleaves the local memory of a warp's lanes, so that the 32 copies of a 4-byte variable fill one cache
+/// line.
 device::WarpAccess interleaved(device::WarpAccess local) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
         const Address offset = local.addresses[lane] - engine::kFirstLocalAddress;
@@ -28,40 +29,42 @@ u32 distinct_addresses(const device::WarpAccess& access) {
 }  // namespace
 
 void BlockTrace::add_access(const engine::WarpEvent& event, const MachineCode::Place& place, Space space,
-                            const device::WarpAccess& given) {
-    if (place.width == 0) return;
+                            const device::WarpAccess& lane_access) {
+    if (place.width == 0) return;  // ptxas merges this access into a wider one.
     const u32 warp = event.warp.warp;
-    device::WarpAccess access = space == Space::Local ? interleaved(given) : given;
+    device::WarpAccess access = space == Space::Local ? interleaved(lane_access) : lane_access;
     access.width = place.width;
     const bool is_atomic = event.instruction().operation() == isa::Operation::Atomic;
-    // L1 has the banks of shared memory, and passes atomics by.
+    // Constant memory serves one address at a time. Global atomics bypass L1. All other accesses go through the banks
+    // that L1 and shared memory have in common.
     const u32 wavefronts = space == Space::Constant              ? distinct_addresses(access)
                            : is_atomic && space != Space::Shared ? 1
                                                                  : device::bank_cost(access).wavefronts;
-    add(warp, {Entry::kAccess, place.access, wavefronts, static_cast<u64>(space)});
+    add(warp, {TraceEntry::kAccess, place.access, wavefronts, static_cast<u64>(space)});
     if (space == Space::Shared || space == Space::Constant) return;
 
-    // The assembler adds up a warp's integers first, if all go to one word.
+    // ptxas aggregates an integer atomic whose lanes all go to one word, so that only one lane sends it.
     if (is_atomic && !isa::is_float(event.instruction().modifiers.last_type) && access.style != AccessStyle::Swap &&
         distinct_addresses(access) == 1)
         access.mask &= -access.mask;
     for (isa::Mask rest = access.mask; rest != 0;) {
         const Address line = access.addresses[isa::first_lane(rest)] / kLineBytes;
-        std::array<u32, kSectorsPerLine> bytes{};
-        std::array<u8, kLineBytes / device::kBankBytes> visits{};
+        std::array<u32, kSectorsPerLine> bytes{};  // For each sector, a mask of the bytes touched.
+        std::array<u8, kLineBytes / device::kBankBytes> lanes_by_word{};
         for (const unsigned lane : isa::Lanes(rest)) {
             if (access.addresses[lane] / kLineBytes != line) continue;
             const u64 offset = access.addresses[lane] % kLineBytes;
             bytes[offset / device::kSectorBytes] |=
                 static_cast<u32>(isa::low_bits(access.width) << offset % device::kSectorBytes);
-            ++visits[offset / device::kBankBytes];
+            ++lanes_by_word[offset / device::kBankBytes];
             rest &= ~isa::kLaneBit[lane];
         }
         u64 detail = 0;
         for (u32 sector = 0; sector < kSectorsPerLine; ++sector) {
-            if (bytes[sector] != 0) detail |= 1U << sector | (bytes[sector] != ~u32{0} ? Entry::kPartly : 0);
+            if (bytes[sector] != 0)
+                detail |= 1U << sector | (bytes[sector] != ~u32{0} ? TraceEntry::kPartialSector : 0);
         }
-        add(warp, {Entry::kLine, line, is_atomic ? std::ranges::max(visits) : u8{1}, detail});
+        add(warp, {TraceEntry::kLine, line, is_atomic ? std::ranges::max(lanes_by_word) : u8{1}, detail});
     }
 }
 

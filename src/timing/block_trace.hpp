@@ -1,3 +1,4 @@
+// The trace of one block: what the engine recorded while running it, in the form that the timing model replays.
 #pragma once
 
 #include "assembler/machine_code.hpp"
@@ -7,32 +8,44 @@ namespace simt::timing {
 inline constexpr u32 kLineBytes = 128;
 inline constexpr u32 kSectorsPerLine = kLineBytes / device::kSectorBytes;
 
-/// One step of a warp's trace: a Run, then an Access for each of its accesses, each followed by its Lines.
-struct Entry {
+/// One 8-byte entry of a warp's trace. Each straight run of instructions gives a kRun entry, followed by a kAccess
+/// entry for each of its memory accesses. An access to global or local memory is followed by a kLine entry for each
+/// cache line that it touches. The meaning of the fields depends on the kind:
+///
+///     kind       index                          count                                 detail
+///     kRun       the run, in MachineCode        its source line
+///     kAccess    the access, within its run     its wavefronts                        its ir::Space
+///     kLine      address / kLineBytes           most atomics on any word of the line  sector mask, kPartialSector
+///     kBarrier   into BlockTrace::barriers
+struct TraceEntry {
     enum Kind : u64 { kRun, kAccess, kLine, kBarrier };
 
-    u64 kind : 2 = kRun;
-    u64 index : 42 = 0;  ///< Of a run, an access in it, a line in memory, or BlockTrace::barriers.
-    u64 count : 14 = 0;  ///< A run's source line; an access's wavefronts; how many lanes update one word of a line.
-    u64 detail : 6 = 0;  ///< An access's ir::Space; a line's sectors, with kPartly.
+    /// Set in `detail` if the access covers only a part of one of its sectors.
+    static constexpr u64 kPartialSector = 1 << kSectorsPerLine;
 
-    /// Some sector of the line is not wholly written.
-    static constexpr u64 kPartly = 1 << kSectorsPerLine;
-    u32 sectors() const { return detail & (kPartly - 1); }
+    u64 kind : 2 = kRun;
+    u64 index : 42 = 0;
+    u64 count : 14 = 0;
+    u64 detail : 6 = 0;
+
+    u32 sectors() const { return detail & (kPartialSector - 1); }
+    bool has_partial_sector() const { return (detail & kPartialSector) != 0; }
+    ir::Space space() const { return static_cast<ir::Space>(detail); }
 };
 
-/// All that one block did which takes time.
+/// Everything that one block did which takes time. It holds no values: the engine has already computed them.
 struct BlockTrace {
     u64 block = 0;
-    std::vector<std::vector<Entry>> warps;
-    std::vector<u32> barriers;  ///< How many warps wait at each.
-    u64 instructions = 0;       ///< In `warps`, as the PTX counts them.
+    std::vector<std::vector<TraceEntry>> warps;
+    std::vector<u32> barriers;  ///< For each barrier in the trace, the number of warps that wait at it.
+    u64 instructions = 0;       ///< The number of PTX warp instructions that `warps` covers.
     u64 entries = 0;
 
-    void add(u32 warp, Entry entry) {
+    void add(u32 warp, TraceEntry entry) {
         warps[warp].push_back(entry);
         ++entries;
     }
+    /// Coalesces a warp's access into wavefronts, cache lines and sectors, and appends the entries for them.
     void add_access(const engine::WarpEvent& event, const MachineCode::Place& place, ir::Space space,
                     const device::WarpAccess& access);
 };

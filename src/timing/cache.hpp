@@ -4,48 +4,33 @@
 #include <cstdlib>
 #include <memory>
 
+#include "timing/address_hash.hpp"
 #include "timing/block_trace.hpp"
 
 namespace simt::timing {
 
-/// Spreads any stride of numbers evenly, as a GPU's address hashes do.
-inline u64 spread(u64 number, u64 buckets) {
-    number *= 0x9e3779b97f4a7c15;
-    return ((number ^ number >> 29) * 0xbf58476d1ce4e5b9 >> 32) * buckets >> 32;
-}
-
-/// Something that serves one request after another.
-struct Server {
-    Cycles free = 0;
-    Cycles busy = 0;
-
-    /// Returns how long the request waits.
-    Cycles book(Cycles now, Cycles cost) {
-        const Cycles start = std::max(now, free);
-        free = start + cost;
-        busy += cost;
-        return start - now;
-    }
-};
-
-/// Lines of four sectors, the least recently used making way. It holds no data.
+/// The tag array of a sectored, set-associative cache with LRU replacement. It holds no data.
 class Cache {
 public:
+    static constexpr u64 kWays = 8;
+
     struct Line {
-        u64 tag : 56;
-        u64 valid : kSectorsPerLine;
+        u64 tag : 56;                 ///< The line's number plus one, so that zeroed memory is an empty cache.
+        u64 valid : kSectorsPerLine;  ///< A sector is valid from the moment that it is requested.
         u64 dirty : kSectorsPerLine;
-        Cycles filled;  ///< When its last sector to be fetched arrives.
+        Cycles ready_at;  ///< When the last requested sector arrives. As in an MSHR, an earlier hit waits until then.
     };
 
     explicit Cache(f64 bytes) : sets_(std::max<u64>(static_cast<u64>(bytes) / kLineBytes / kWays, 1)) {}
 
-    /// Takes the line in, empty, if it is not there.
-    Line& at(u64 number) {
-        // A short launch touches few pages of a large cache, and calloc commits no others.
+    /// Makes the line the most recently used of its set, and returns it. On a miss it replaces the least recently used
+    /// line, and has no valid sector.
+    Line& touch(u64 number) {
+        // A short launch touches few pages of a large tag array, and calloc commits only those.
         if (!lines_) lines_.reset(static_cast<Line*>(std::calloc(sets_ * kWays, sizeof(Line))));
         if (!lines_) throw std::bad_alloc();
-        Line* const set = lines_.get() + (number + spread(number / sets_, sets_)) % sets_ * kWays;
+        // Consecutive lines go to consecutive sets, from a hashed start. A set is sorted from most to least recent.
+        Line* const set = lines_.get() + (number + hash_to_bucket(number / sets_, sets_)) % sets_ * kWays;
         Line* const found =
             std::find_if(set, set + kWays - 1, [&](const Line& line) { return line.tag == number + 1; });
         const Line line = found->tag == number + 1 ? *found : Line{number + 1, 0, 0, 0};
@@ -54,8 +39,6 @@ public:
     }
 
 private:
-    static constexpr u64 kWays = 8;
-
     struct Free {
         void operator()(Line* lines) const { std::free(lines); }
     };

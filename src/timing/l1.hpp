@@ -4,25 +4,28 @@
 
 namespace simt::timing {
 
-/// An SM's path to shared memory, its L1 cache, and its link to L2.
+/// An SM's load/store path: the banks that shared memory and the L1 cache have in common, the cache's tags, and the
+/// SM's link to L2. The cache is write-through, and only stores to local memory allocate lines in it.
 class L1 {
 public:
     L1(const device::Timing& timing, MemorySystem& memory, f64 bytes)
         : timing_(timing), memory_(memory), cache_(bytes) {}
 
-    /// From when it takes another instruction: its queue is as long as its pipeline.
-    Cycles accepts_from() const { return banks.free - timing_.shared_latency; }
+    /// The earliest time at which it accepts another instruction. Its queue holds as many cycles of work as its
+    /// pipeline is deep.
+    Cycles accepts_at() const { return banks.free_at - timing_.shared_latency; }
 
-    /// Makes the access whose Entry is first, and moves past its lines. Returns when its result is there.
-    /// `local_base` is the first line of the warp's local memory.
-    Cycles access(Cycles now, const Op& op, const Entry*& entry, const Entry* end, u64 local_base);
+    /// Performs the access whose kAccess entry is `entry`, and advances `entry` past it and its kLine entries. Returns
+    /// the time at which its result is ready. `local_base` is the first cache line of the warp's local memory.
+    Cycles access(Cycles now, const Op& op, const TraceEntry*& entry, const TraceEntry* end, u64 local_base);
 
-    Server banks;
-    Server inward;
-    Server outward;
+    FifoServer banks;
+    FifoServer link_from_l2;
+    FifoServer link_to_l2;
 
 private:
-    Cycles load(Cycles now, u64 number, u32 sectors, bool bypasses);
+    /// Returns the latency of loading some sectors of one line.
+    Cycles load(Cycles now, u64 number, u32 sectors, bool bypasses_cache);
 
     const device::Timing& timing_;
     MemorySystem& memory_;

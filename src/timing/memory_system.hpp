@@ -1,40 +1,50 @@
 #pragma once
 
 #include "timing/cache.hpp"
+#include "timing/fifo_server.hpp"
 
 namespace simt::timing {
 
-/// L2 and DRAM, which all SMs share. A request books each server on its way at the time it is made, and waits for the
-/// one that is furthest behind. So a busy SM never holds a slice idle for a request that is yet to arrive.
+/// L2 and DRAM, which all SMs share.
+///
+/// A request joins the queue of every unit on its path at the time that it is issued, and is delayed by the longest of
+/// those queues. If it joined each queue only on arrival there, a request held up on a busy SM would reserve a slice
+/// far ahead, and the slice would sit idle until then.
 class MemorySystem {
 public:
     explicit MemorySystem(const device::Description& device);
 
-    /// Each returns how long after `now` the data, or the acknowledgement, is back at the SM.
-    Cycles load(Cycles now, u64 line, u32 sectors);
-    Cycles store(Cycles now, u64 line, u32 sectors, bool partly);
-    Cycles update(Cycles now, u64 line, u32 sectors, u32 repeats);
+    // Each of these takes the number of a cache line and a mask of its sectors. It returns the latency: how long after
+    // `now` the data, or the acknowledgement, is back at the SM.
+    Cycles load(Cycles now, u64 number, u32 sectors);
+    Cycles store(Cycles now, u64 number, u32 sectors, bool has_partial_sector);
+    /// `same_word_updates` is the largest number of lanes that update one word, which L2 serialises.
+    Cycles atomic(Cycles now, u64 number, u32 sectors, u32 same_word_updates);
 
-    /// When all that has been asked of it is done.
-    Cycles idle_from() const;
-    void forget_queues();
-    /// The mean over the servers of a kind; for atomics, that of the busiest line.
-    Cycles busy(Resource resource) const;
+    /// The time at which every request so far has been served.
+    Cycles drained_at() const;
+    /// Empties the queues, and keeps the contents of L2.
+    void reset_queues();
+    /// The mean busy time of L2's slices or of DRAM's channels. For atomics, the busy time of the most contended line.
+    Cycles busy_cycles(Resource resource) const;
 
     Traffic traffic;
 
 private:
-    Cycles visit_slice(Cycles now, u64 line, u32 sectors, f64 sectors_per_cycle, f64 requests_per_cycle);
-    Cycles visit_dram(Cycles now, u64 line, u32 sector_count);
-    Cycles fetch(Cycles now, u64 number, Cache::Line& line, u32 sectors);
+    // These two return the queueing delay. The device's rates are totals over all slices or channels.
+    Cycles reserve_slice(Cycles now, u64 number, u32 sectors, f64 sectors_per_cycle, f64 requests_per_cycle);
+    Cycles reserve_channel(Cycles now, u64 number, u32 sector_count);
+    /// Requests from DRAM those sectors that the line lacks, and returns how long after `now` the line is ready.
+    Cycles fill(Cycles now, u64 number, Cache::Line& line, u32 sectors);
+    /// Returns the queueing delay of the write-back that this causes, if any.
     Cycles make_dirty(Cycles now, u64 number, Cache::Line& line, u32 sectors);
 
     const device::Timing& timing_;
     Cache l2_;
-    std::vector<Server> slices_;
-    std::vector<Server> channels_;
-    std::vector<Server> atomic_lines_;
-    std::vector<u64> open_rows_;
+    std::vector<FifoServer> slices_;
+    std::vector<FifoServer> channels_;
+    std::vector<FifoServer> atomic_lines_;  ///< Serialises the atomics on each line. Lines are hashed to entries.
+    std::vector<u64> open_rows_;            ///< For each DRAM bank, the number of its open row plus one.
     u64 dirty_bytes_ = 0;
 };
 

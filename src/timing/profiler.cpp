@@ -47,7 +47,7 @@ public:
             return;
         }
         trace_.instructions += count;
-        trace_.add(first.warp.warp, {Entry::kRun, index, std::min(profiler_.lines_.line(first), kLastLine)});
+        trace_.add(first.warp.warp, {TraceEntry::kRun, index, std::min(profiler_.lines_.line(first), kLastLine)});
     }
 
     void on_access(const engine::WarpEvent& event, ir::Space space, const device::WarpAccess& access) override {
@@ -64,7 +64,7 @@ public:
                 clocks_[warp].now = last + profiler_.device_.timing.barrier_latency;
         }
         for (const unsigned warp : isa::Lanes(waiting_warps))
-            trace_.add(warp, {Entry::kBarrier, trace_.barriers.size()});
+            trace_.add(warp, {TraceEntry::kBarrier, trace_.barriers.size()});
         trace_.barriers.push_back(isa::count_lanes(waiting_warps));
     }
 
@@ -156,7 +156,7 @@ LaunchProfile Profiler::finish() {
     // Blocks that were left out would have gone at the pace of those before them, with no second tail.
     const Cycles pace = last_start_ * ratio(1, gpu_.instructions_finished());
     const Cycles end = gpu_.drain();
-    gpu_.describe(end, profile_);
+    gpu_.write_statistics(end, profile_);
     const Cycles whole = end * ratio(in_timed_blocks_, timed_) + pace * static_cast<f64>(all_ - in_timed_blocks_);
 
     profile_.start_up_cycles = static_cast<u64>(std::llround(device_.timing.launch_cycles));

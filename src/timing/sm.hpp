@@ -1,29 +1,30 @@
 #pragma once
 
-#include <limits>
-
 #include "timing/l1.hpp"
+#include "timing/warp_scheduler.hpp"
 
 namespace simt::timing {
 
-inline constexpr Cycles kNever = std::numeric_limits<Cycles>::infinity();
-
-/// What all the SMs of one launch share.
+/// The configuration, memory system and counters that all the SMs of one launch share.
 struct Chip {
     const device::Description& device;
     const MachineCode& code;
     u32 blocks_per_sm = 0;
     u32 warps_per_block = 0;
-    f64 l1_bytes = 0;
+    f64 l1_bytes = 0;  ///< What is left for the cache after shared memory's carve-out.
     MemorySystem memory;
-    std::vector<WarpCycles> lines;
-    std::vector<WarpSpan>* spans_of_first_sm = nullptr;
+    std::vector<WarpCycles> lines;                       ///< For each source line, the cycles spent in each state.
+    std::vector<WarpSpan>* spans_of_first_sm = nullptr;  ///< If set, receives the timeline of SM 0's warps.
 };
 
-/// Warp schedulers that replay blocks' traces through a scoreboard and pipes.
+/// A streaming multiprocessor, which replays the traces of its resident blocks.
+///
+/// Each warp issues in order. Its scoreboard says when each register's pending result arrives, and its next instruction
+/// is ready once all its sources have. A WarpScheduler issues a ready instruction when its pipe is free. Every cycle of
+/// a warp's life is attributed to one WarpState and one source line, so no stall goes without a reason.
 class Sm {
 public:
-    struct Finished {
+    struct FinishedBlock {
         BlockSpan span;
         u64 instructions = 0;
     };
@@ -31,81 +32,75 @@ public:
     Sm(Chip& chip, u32 index);
 
     void start_block(u32 slot, BlockTrace trace, Cycles at);
+    /// kNever if the SM is idle.
     Cycles next_issue() const { return next_issue_; }
-    /// Issues all that it can before `until`.
-    void run(Cycles until, std::vector<Finished>& finished);
+    /// Issues every instruction that can issue before `until`, and appends the blocks that finish.
+    void run(Cycles until, std::vector<FinishedBlock>& finished);
 
-    /// For clock(): replays more of one warp, up to its trace's last run, as if it had the SM to itself.
-    /// Returns when it would issue next.
-    Cycles run_alone(u32 warp, std::span<const Entry> entries, Cycles from);
+    /// Replays more entries of one warp as if it had the SM to itself, and returns when it could issue next. This is
+    /// where clock() gets its value.
+    Cycles run_alone(u32 warp, std::span<const TraceEntry> entries, Cycles from);
 
-    /// In cycles of one of its units.
-    Cycles busy(Resource resource) const;
-    Cycles idle_from() const { return std::max(l1_.banks.free, l1_.outward.free); }
+    /// The busy time of a resource. For one that each scheduler has, the mean over the schedulers.
+    Cycles busy_cycles(Resource resource) const;
+    /// The time at which every memory request so far has left the SM.
+    Cycles drained_at() const { return std::max(l1_.banks.free_at, l1_.link_to_l2.free_at); }
+    /// The time during which at least one block was resident.
     Cycles active_cycles() const { return active_cycles_; }
 
 private:
-    struct Due {
+    /// When something becomes ready, and the stall reason of a warp that waits for it.
+    struct Ready {
         Cycles at = 0;
-        WarpState waiting = WarpState::Dependency;
+        WarpState stall = WarpState::Dependency;
     };
 
     struct Warp {
-        const Op* op = nullptr;
+        const Op* op = nullptr;  ///< Its next instruction, in the current run.
         const Op* run_end = nullptr;
-        const Entry* next = nullptr;
-        const Entry* end = nullptr;
-        Cycles accounted = 0;  ///< Its time up to here has been given a state.
-        Due due;               ///< When its next instruction may issue, and what it waits for until then.
+        const TraceEntry* next = nullptr;  ///< The first entry of its trace after the current run.
+        const TraceEntry* end = nullptr;
+        Cycles attributed_until = 0;  ///< Its cycles before this have been attributed to states.
+        Ready ready;                  ///< Of its next instruction.
         u32 run = 0;
-        u32 line = 0;  ///< Of a run that has none of its own.
+        u32 line = 0;  ///< The current source line. For library code, the trace gives the line of the call.
         u32 index = 0;
-        std::vector<Due> scoreboard;
-        std::vector<const Entry*> accesses;
+        std::vector<Ready> scoreboard;
+        std::vector<const TraceEntry*> accesses;  ///< The first kAccess entry of each access in the current run.
     };
 
     struct Block {
         BlockTrace trace;
         Cycles began = 0;
         Cycles ended = 0;
-        u32 living = 0;
-        std::vector<Warp*> waiting;
+        u32 live_warps = 0;
+        std::vector<Warp*> at_barrier;
     };
 
-    struct Scheduler {
-        struct Candidate {
-            Cycles due;
-            Pipe pipe;
-            Warp* warp;
-        };
-
-        std::vector<Candidate> warps;  ///< Oldest first.
-        std::array<Cycles, kPipes> pipe_free{};
-        Cycles free = 0;
-        Cycles next_issue = kNever;
-        std::size_t chosen = 0;
-    };
-
-    Scheduler& scheduler_of(const Warp& warp) { return schedulers_[warp.index % schedulers_.size()]; }
-    void choose(Scheduler& scheduler);
-    void choose_all();
-    void issue(Scheduler& scheduler, Warp& warp, Cycles now);
-    /// False if the warp is at a barrier or at its end.
-    bool prepare(Warp& warp);
+    WarpScheduler& scheduler_of(const Warp& warp) { return schedulers_[warp.index % schedulers_.size()]; }
+    u32 slot_of(const Warp& warp) const { return warp.index / chip_.warps_per_block; }
+    void select_in_all_schedulers();
+    void issue(WarpScheduler& scheduler, Warp& warp, Cycles now);
+    /// Moves the warp on to its next instruction, and finds when that is ready. Returns false at a barrier or at the
+    /// end of the trace.
+    bool fetch(Warp& warp);
     void begin_run(Warp& warp);
-    void carry_on(Warp& warp, std::vector<Finished>& finished);
-    void offer(Warp& warp, Cycles due);
-    void account(Warp& warp, u32 line, WarpState state, Cycles until);
+    void arrive_at_barrier(Warp& warp);
+    void retire(Warp& warp, std::vector<FinishedBlock>& finished);
+    /// Has the warp's scheduler look at it again at `at`.
+    void wake_at(Warp& warp, Cycles at);
+    /// Attributes the warp's cycles that are not yet attributed, up to `until`.
+    void attribute(Warp& warp, u32 line, WarpState state, Cycles until);
 
     Chip& chip_;
     const device::Timing& timing_;
     const u32 index_;
     L1 l1_;
-    Server barrier_unit_;
-    std::vector<Scheduler> schedulers_;
+    FifoServer barrier_unit_;
+    std::vector<WarpScheduler> schedulers_;
     std::vector<Block> blocks_;
     std::vector<Warp> warps_;
-    std::vector<bool> has_run_;
+    std::vector<bool> in_instruction_cache_;  ///< For each run. Nothing is ever evicted.
     Cycles next_issue_ = kNever;
     std::array<Cycles, kPipes> pipe_busy_{};
     Cycles issue_busy_ = 0;
