@@ -1,10 +1,5 @@
 #include "ptx/fat_binary.hpp"
 
-#include "support/failure.hpp"
+#include "target.hpp"
 
-extern "C" int LLVMFuzzerTestOneInput(const simt::u8* data, std::size_t size) try {
-    simt::ptx::extract_ptx(std::as_bytes(std::span(data, size)), 90);
-    return 0;
-} catch (const simt::Failure&) {
-    return 0;
-}
+void simt::fuzz::run_target(std::string_view input) { ptx::extract_ptx(std::as_bytes(std::span(input)), 90); }
