@@ -16,14 +16,14 @@ add_library(test_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(test_headers PRIVATE test_options)
 target_precompile_headers(test_headers PRIVATE ${SIMT_STANDARD_HEADERS} <gmock/gmock.h> <gtest/gtest.h>)
 
-# simt_unit_tests(NAME SOURCES files... LIBRARIES targets...): one GoogleTest program, NAME_tests, labelled `unit`.
+# simt_unit_tests(NAME SOURCES files... LIBRARIES targets...): one GoogleTest program, NAME_tests, labelled `quick`.
 function(simt_unit_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "SOURCES;LIBRARIES")
     add_executable(${name}_tests ${tests_SOURCES})
     target_precompile_headers(${name}_tests REUSE_FROM test_headers)
     set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     target_link_libraries(${name}_tests PRIVATE test_options ${tests_LIBRARIES} GTest::gtest_main)
-    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS unit)
+    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS quick)
 endfunction()
 
 # command_test(NAME MODULE [COMPILER]): a Python test module that uses cli/harness.py, named and labelled by its folder.
@@ -35,6 +35,11 @@ function(command_test name module)
     string(REGEX REPLACE "[+-]" "" label "${ARGN}")
     set_tests_properties(${group}.${name} PROPERTIES LABELS "${group};${label}" ENVIRONMENT "${environment}"
                                                      SKIP_RETURN_CODE 77 TIMEOUT 900)
+endfunction()
+
+# quick_tests(NAME...): adds tests of this folder, which must compile no device code, to `tools/test --quick`.
+function(quick_tests)
+    set_property(TEST ${ARGN} APPEND PROPERTY LABELS quick)
 endfunction()
 
 add_subdirectory(support)
@@ -56,3 +61,4 @@ add_subdirectory(runtime)
 add_subdirectory(random)
 add_subdirectory(install)
 add_subdirectory(fuzz)
+add_subdirectory(compatibility)

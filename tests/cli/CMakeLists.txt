@@ -1,6 +1,7 @@
 # The `simt` command and simt_add_executable(), used as people use them.
 
 command_test(usage test_usage)
+quick_tests(cli.usage)
 command_test(run test_run)
 command_test(faults test_faults)
 command_test(prebuilt test_prebuilt nvcc)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 SIMT = os.environ["SIMT"]
 COMPILER = os.environ.get("SIMT_COMPILER", "")
@@ -35,6 +35,10 @@ class CommandTest(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name).resolve()
         self.environment = os.environ | {"SIMT_CACHE_DIR": str(self.cache)}
+
+    def skipTest(self, reason: str) -> NoReturn:
+        print(f"Skipped: {reason}", flush=True)  # For the summary that ends tools/test.
+        super().skipTest(reason)
 
     def write(self, name: str, text: str) -> Path:
         path = self.folder / name

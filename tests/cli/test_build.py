@@ -174,7 +174,7 @@ class Cache(CommandTest):
         runs = [
             subprocess.Popen(command, cwd=self.folder, env=self.environment, stdout=subprocess.PIPE) for _ in "1234"
         ]
-        self.assertEqual([run.communicate()[0] for run in runs], [b"7"] * 4)
+        self.assertEqual([(run.communicate()[0], run.returncode) for run in runs], [(b"7", 0)] * 4)
         for entry in self.cache.iterdir():
             os.truncate(entry, entry.stat().st_size // 2)
         self.assertEqual(self.build("-w", "a.c"), ("7", True))

@@ -5,7 +5,6 @@ import json
 import os
 import signal
 import subprocess
-import unittest
 
 from harness import PROGRAMS, ROOT, SIMT, CommandTest, main_with_compiler
 
@@ -45,8 +44,9 @@ class Limits(CommandTest):
             self.assertEqual(simt.wait(), -signal.SIGINT)
         self.assert_shows_the_warps("interrupted")
 
-    @unittest.skipIf("ASAN_OPTIONS" in os.environ, "a sanitizer reserves far more than the cap")
     def test_each_limit_is_met_within_a_cap_on_memory_and_time(self):
+        if "ASAN_OPTIONS" in os.environ:
+            self.skipTest("a sanitizer reserves far more than the cap")
         self.start(SIMT, "cc", EXCESS, "-o", "excess")
         capped = ["prlimit", "--data=2000000000", "--cpu=30", SIMT, "run", "--jobs", "1", "./excess", "--"]
         self.assertIn("256 MiB", self.start(*capped, "output", status=2).stderr)

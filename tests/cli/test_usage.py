@@ -95,5 +95,22 @@ class LayerCheck(CommandTest):
         )
 
 
+class SkippedTests(CommandTest):
+    def test_each_reason_is_given_with_its_tests(self) -> None:
+        whole = '<skipped message="SKIP_RETURN_CODE=77"/>'
+        cases = [(f"nvcc{i}", whole, "Skipped: no nvcc") for i in range(6)]
+        cases += [("passed", "", "exit status 0"), ("module", "", "..Skipped: no OpenMP"), ("silent", whole, "")]
+        cases += [("gtest", whole, "a_test.cpp:3: Skipped\nno AVX-512")]
+        text = "".join(f'<testcase name="{n}">{s}<system-out>{out}</system-out></testcase>' for n, s, out in cases)
+        junit = self.write("tests.xml", f"<testsuite>{text}</testsuite>")
+        self.assertEqual(
+            self.start(sys.executable, ROOT / "tools" / "skipped_tests.py", junit).stdout,
+            "6 skipped: no nvcc\n    nvcc0, nvcc1, nvcc2, nvcc3 and 2 more\n"
+            "1 skipped: no OpenMP\n    module (in part)\n"
+            "1 skipped: SKIP_RETURN_CODE=77\n    silent\n"
+            "1 skipped: no AVX-512\n    gtest\n",
+        )
+
+
 if __name__ == "__main__":
     unittest.main()

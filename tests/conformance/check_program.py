@@ -59,7 +59,7 @@ def passes(options: argparse.Namespace, verb: str) -> bool:
             print(refusal.stderr)
             return refusal.returncode == 2 and bool(re.search("needs? nvcc|CUDA toolkit", refusal.stderr))
         result = subprocess.run(command, stdout=subprocess.PIPE, check=False)
-        findings = json.loads(report.read_text())["findings"] if report.exists() else []
+        findings = json.loads(report.read_text())["findings"] if report.exists() else None
 
     expected = options.expected.read_bytes() if options.expected else result.stdout
     if result.stdout == expected:
@@ -67,8 +67,8 @@ def passes(options: argparse.Namespace, verb: str) -> bool:
     else:
         texts = [text.decode(errors="replace").splitlines(keepends=True) for text in (expected, result.stdout)]
         sys.stdout.writelines(difflib.unified_diff(texts[0], texts[1], "GPU", "simt"))
-    print(f"exit status {result.returncode}; {len(findings)} findings")
-    return result.returncode == 0 and result.stdout == expected and not findings
+    print(f"exit status {result.returncode};", "no report" if findings is None else f"{len(findings)} findings")
+    return result.returncode == 0 and result.stdout == expected and findings == []
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import subprocess
 
 from harness import ROOT, SIMT, CommandTest, main_with_compiler
 
@@ -15,8 +14,9 @@ class Tutorial(CommandTest):
     maxDiff = None
 
     def rerun(self, lesson):
-        command = [SIMT, *shlex.split(lesson[1])]
-        result = subprocess.run(command, cwd=ROOT, env=self.environment, capture_output=True, text=True, check=False)
+        arguments = shlex.split(lesson[1])
+        # Each lesson that runs `check` shows a fault.
+        result = self.start(SIMT, *arguments, cwd=ROOT, status=1 if arguments[0] == "check" else 0)
         # Where memory lies is the host's choice.
         output = re.sub(r"\b0x[0-9a-f]{9,}", "0x...", result.stdout + result.stderr)
         return f"```console\n$ simt {lesson[1]}\n{output}```"
