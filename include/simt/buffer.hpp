@@ -12,7 +12,7 @@
 namespace simt {
 namespace detail {
 
-/// A Buffer without its type. Offsets and counts are in elements.
+/// The untyped storage of a Buffer. Offsets and counts are in elements.
 class __attribute__((visibility("default"))) DeviceArray {
 public:
     DeviceArray() = default;
@@ -37,14 +37,19 @@ private:
 
 template <class Number>
 constexpr ElementType element_type_of() {
-    constexpr int kWidth = sizeof(Number) == 1 ? 0 : sizeof(Number) == 2 ? 1 : sizeof(Number) == 4 ? 2 : 3;
+    constexpr bool kSigned = std::is_signed<Number>::value;
     if (std::is_floating_point<Number>::value) return sizeof(Number) == 4 ? ElementType::F32 : ElementType::F64;
-    return static_cast<ElementType>(2 * kWidth + (std::is_signed<Number>::value ? 1 : 0));
+    switch (sizeof(Number)) {
+        case 1: return kSigned ? ElementType::S8 : ElementType::U8;
+        case 2: return kSigned ? ElementType::S16 : ElementType::U16;
+        case 4: return kSigned ? ElementType::S32 : ElementType::U32;
+        default: return kSigned ? ElementType::S64 : ElementType::U64;
+    }
 }
 
 }  // namespace detail
 
-/// An array in device memory, freed with the object. It moves, and does not copy. A kernel gets it as a Span.
+/// An array in device memory that is freed with the object. It is move-only. A kernel receives it as a Span.
 template <class T>
 class Buffer {
     static_assert(std::is_trivially_copyable<T>::value, "a Buffer's elements travel as bytes");
@@ -54,7 +59,7 @@ public:
     using value_type = T;
 
     Buffer() = default;
-    /// `size` elements whose bytes are zero.
+    /// Allocates `size` elements and sets their bytes to zero.
     explicit Buffer(std::size_t size) : array_(size, sizeof(T)) {
         if (std::is_arithmetic<T>::value && sizeof(T) <= 8) array_.declare(detail::element_type_of<T>());
     }
@@ -66,14 +71,14 @@ public:
     std::size_t size() const { return array_.size(); }
     bool empty() const { return size() == 0; }
 
-    /// A device pointer, for plain CUDA calls and kernels. The host must not follow it.
+    /// A device pointer, for plain CUDA calls and kernels. Host code must not dereference it.
     T* data() { return static_cast<T*>(array_.data()); }
     const T* data() const { return static_cast<const T*>(array_.data()); }
 
     Span<T> span() { return {data(), size()}; }
     Span<const T> span() const { return {data(), size()}; }
 
-    /// Copies to the device. There must be size() values.
+    /// Copies `values`, of which there must be size(), to the device.
     void assign(const std::vector<T>& values) {
         if constexpr (std::is_same<T, bool>::value) {
             array_.assign(std::vector<unsigned char>(values.begin(), values.end()).data(), values.size());

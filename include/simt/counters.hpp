@@ -6,22 +6,22 @@
 
 namespace simt {
 
-/// Of branches that have a condition.
+/// Counts conditional branches, once for each warp that executes one.
 struct BranchCounters {
     std::uint64_t executed = 0;
-    std::uint64_t divergent = 0;  ///< The warp's active lanes did not all go the same way.
+    std::uint64_t divergent = 0;  ///< How often the warp's active lanes did not all go the same way.
 };
 
 struct SharedCounters {
-    std::uint64_t requests = 0;  ///< One for each instruction that a warp runs.
+    std::uint64_t requests = 0;  ///< Each instruction that a warp executes is one request.
     std::uint64_t wavefronts = 0;
     std::uint64_t conflicts = 0;  ///< The wavefronts that bank conflicts added.
 };
 
 struct GlobalCounters {
     std::uint64_t requests = 0;
-    std::uint64_t sectors = 0;        ///< Of 32 bytes.
-    std::uint64_t ideal_sectors = 0;  ///< What the same bytes would have taken, side by side and aligned.
+    std::uint64_t sectors = 0;        ///< A sector is 32 bytes.
+    std::uint64_t ideal_sectors = 0;  ///< The sectors that the same bytes would take if contiguous and aligned.
 };
 
 template <class PerKind>
@@ -38,14 +38,14 @@ struct Counters {
     std::uint64_t idle_lanes = 0;    ///< Threads that were on another path, waiting or finished.
     std::uint64_t absent_lanes = 0;  ///< Lanes of a block's last warp that never had a thread.
     BranchCounters branches;
-    /// Selects whose active lanes chose differently. Each may be a branch of the source that the optimiser removed.
+    /// Counts selects whose active lanes chose differently. Each may be a source branch that the optimiser removed.
     std::uint64_t divergent_selects = 0;
     AccessCounters<SharedCounters> shared;
     AccessCounters<GlobalCounters> global;
 };
 
 struct LineCounters : Counters {
-    std::string file;  ///< Empty, with line 0, for code that has no line of the user's.
+    std::string file;  ///< Empty, with line 0, for code that belongs to no line of the user's source.
     int line = 0;
 };
 

@@ -12,8 +12,8 @@ __attribute__((visibility("default"))) void begin_test();
 
 }  // namespace simt::detail
 
-/// Like TEST, but its body is a free function, since nvcc refuses a `__device__` lambda in TEST's private member.
-/// The test also fails for what its plain CUDA launches did wrong, and no fault carries over from another test.
+/// Like TEST, but the body is a free function, because nvcc refuses a `__device__` lambda in the private member
+/// function that TEST makes. Faults in plain CUDA launches also fail the test, and never carry over to the next test.
 #define SIMT_TEST(suite, name)        \
     static void suite##_##name();     \
     TEST(suite, name) {               \

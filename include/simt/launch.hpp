@@ -9,7 +9,7 @@
 
 namespace simt {
 
-/// A number of any type. Braces would refuse to narrow an `int` or a `size_t`; launch() checks the range instead.
+/// Accepts a number of any type, which braces would otherwise refuse to narrow. launch() checks its range instead.
 struct Count {
     long long value = 0;
 
@@ -44,25 +44,25 @@ struct Caller {
 
 }  // namespace detail
 
-/// Written in place, with the fields that matter and in this order: `{.grid = n / 256, .block = 256}`.
+/// The options of a launch. Give only the fields that you need, in this order: `{.grid = n / 256, .block = 256}`.
 struct LaunchConfig {
     Shape grid = {};
     Shape block = {};
-    Count shared_bytes = {};      ///< Of dynamic shared memory for each block; see dynamic_shared().
+    Count shared_bytes = {};      ///< The dynamic shared memory of each block; see dynamic_shared().
     bool trace = false;           ///< Fills the Report's counters.
     bool allow_findings = false;  ///< Findings that do not end the launch go into the Report instead of an Error.
-    std::string name = {};        ///< By default `function@file:line` of the launch, for a lambda.
+    std::string name = {};        ///< A lambda's default name is the `function@file:line` of its launch.
     bool check = false;           ///< Looks for races and the other faults that `simt check` finds.
     bool compare = false;         ///< Runs it on the simulator as well as the GPU, and fills Report::comparison.
     Tolerance tolerance = {};
-    detail::Caller caller = {};  ///< Fills itself in.
+    detail::Caller caller = {};  ///< The default records where the configuration was written.
 };
 
-/// Whether there is a GPU, and this build can use it.
+/// Whether there is a real GPU that this build of simt can use.
 __attribute__((visibility("default"))) bool has_gpu();
 
-/// Chooses what runs the process's kernels, in place of SIMT_BACKEND. It must come before any other use of the device.
-/// Throws an Error that says why if the backend cannot be had.
+/// Chooses what runs the process's kernels, overriding SIMT_BACKEND. Call it before any other use of the device. Throws
+/// an Error that says why if that backend is not available.
 __attribute__((visibility("default"))) void use_backend(Backend backend);
 
 /// Waits for kernels launched with plain CUDA, and throws an Error for what they did wrong since the last call.
@@ -71,7 +71,7 @@ __attribute__((visibility("default"))) void synchronize();
 
 namespace detail {
 
-/// A configuration with the place of its launch, which for one kept in a variable is not where it was written.
+/// Pairs a configuration that is kept in a variable with the line of the launch that uses it.
 struct PlacedConfig {
     const LaunchConfig& config;
     Caller caller;

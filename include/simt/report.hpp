@@ -1,4 +1,4 @@
-// What a launch gives back, or throws.
+// What simt::launch returns, and what it throws.
 #pragma once
 
 #include <stdexcept>
@@ -11,21 +11,21 @@
 
 namespace simt {
 
-/// Every counter of a launch without `.trace = true`. It is not 0, so that a test for "no conflicts" cannot pass by
-/// counting nothing.
+/// The value of every counter in a launch without `.trace = true`. It is not 0, so that a test for "no conflicts"
+/// cannot pass by counting nothing.
 inline constexpr std::uint64_t kNotCounted = ~std::uint64_t{0};
 
-/// What is known of one launch.
+/// The result of one launch.
 struct Report : Counters {
     std::string kernel;
     Dim3 grid;
     Dim3 block;
     std::vector<Finding> findings;
-    std::vector<LineCounters> lines;  ///< Of a traced launch, by file and line. They add up to the launch's counters.
+    std::vector<LineCounters> lines;  ///< A traced launch's counters by file and line. They add up to its totals.
     Comparison comparison = {};       ///< Its verdict is NotCompared unless the launch was compared with a GPU.
 };
 
-/// Anything that goes wrong in the C++ API. The simulated device stays usable, and buffers keep their memory.
+/// Thrown for anything that goes wrong in the C++ API. The device stays usable, and buffers keep their memory.
 class __attribute__((visibility("default"))) Error : public std::runtime_error {
 public:
     explicit Error(const std::string& message, std::vector<Finding> findings = {});
@@ -33,7 +33,7 @@ public:
     Error& operator=(const Error&) = default;
     ~Error() override;
 
-    /// What the kernel did wrong. Empty if the error is not a kernel's: no memory, say, or a refused launch.
+    /// What the kernel did wrong. This is empty for other errors, such as a failed allocation or a refused launch.
     const std::vector<Finding>& findings() const { return findings_; }
 
 private:

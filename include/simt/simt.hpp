@@ -1,4 +1,4 @@
-// Kernels as C++ lambdas: everything that such a program needs.
+// The one header that a program needs to run C++ lambdas as kernels.
 #pragma once
 
 #include "simt/buffer.hpp"

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <type_traits>
 
-// Inlined even under -G, and under clang without lines of its own, so that an access counts on the line that makes it.
+// Span's members are inlined even under -G, with no line information under clang, so accesses count on the user's line.
 #if defined(__clang__) && defined(__CUDA__)
 #define SIMT_DETAIL_INLINE __host__ __device__ __attribute__((always_inline, nodebug)) inline
 #elif defined(__CUDACC__)
@@ -27,11 +27,11 @@ public:
     Span() = default;
     SIMT_DETAIL_INLINE constexpr Span(T* data, std::size_t size) : data_(data), size_(size) {}
 
-    /// Adds `const` or `volatile`.
+    /// Converts from a span whose elements are less `const` or `volatile`.
     template <class U, class = std::enable_if_t<std::is_convertible<U (*)[], T (*)[]>::value>>
     SIMT_DETAIL_INLINE constexpr Span(Span<U> other) : data_(other.data()), size_(other.size()) {}
 
-    /// Takes any integer, so that a negative index is just before the span, as with a pointer.
+    /// Takes any integer type, so that a negative index lands just before the span, as it would with a pointer.
     template <class Index>
     SIMT_DETAIL_INLINE constexpr T& operator[](Index index) const {
         return data_[index];
@@ -59,7 +59,7 @@ namespace detail {
 extern __shared__ __align__(16) unsigned char dynamic_shared_memory[];
 }
 
-/// In a kernel: the block's dynamic shared memory, all `LaunchConfig::shared_bytes` of it.
+/// Gives a kernel its block's dynamic shared memory, whose size is `LaunchConfig::shared_bytes`.
 template <class T>
 SIMT_DETAIL_INLINE Span<T> dynamic_shared() {
     static_assert(alignof(T) <= 16, "dynamic shared memory is aligned to 16 bytes");

@@ -37,7 +37,7 @@ enum class FindingKind {
     Leak,
 };
 
-/// Something wrong with the program.
+/// A fault that simt found in the user's program.
 struct Finding {
     FindingKind kind = FindingKind::ApiMisuse;
     std::string message;                    ///< A summary line, then lines of detail.
@@ -45,7 +45,7 @@ struct Finding {
     std::vector<SourceLocation> locations;  ///< Where it happened, then related lines.
     std::string kernel;                     ///< Empty for a finding in host code.
     bool ended_launch = false;
-    /// What each of `locations` is to the finding: "allocated here". May be shorter; the first is empty.
+    /// The role of each location, such as "allocated here". The first is empty, and the list may be shorter.
     std::vector<std::string> roles = {};
 
     /// Adds a related line.

@@ -5,15 +5,15 @@
 
 namespace simt {
 
-/// simt cannot do what it was asked. A fault of the simulated program is a Finding instead.
+/// Thrown when simt cannot do what it was asked. A fault in the simulated program is a Finding instead.
 class Failure : public std::runtime_error {
 public:
     enum class Kind {
-        Usage,        ///< A bad option, setting or input file.
+        Usage,        ///< An option, a setting or an input file is bad.
         Compile,      ///< The device compiler refused the program.
-        InvalidPtx,   ///< No GPU would run it.
-        Unsupported,  ///< A GPU would run it; simt does not.
-        System,       ///< The host let us down: a full disk, no threads.
+        InvalidPtx,   ///< The PTX is wrong, so no GPU would run it.
+        Unsupported,  ///< A GPU would run the program, but simt cannot.
+        System,       ///< The host ran out of something, such as disk space or threads.
     };
 
     /// `message` is complete, with its file and line, and is shown to the user as it stands.

@@ -19,7 +19,7 @@ namespace {
                   fmt::format("cannot {} '{}': {}", verb, path, std::generic_category().message(error)));
 }
 
-/// Returns 0, or the error number.
+/// Writes all of `content`, and returns 0 or the errno of the failure.
 int write_file(const std::string& path, int flags, std::string_view content) {
     const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
     if (file < 0) return errno;

@@ -8,10 +8,10 @@ namespace simt {
 
 std::string read_file(const std::string& path);
 
-/// Readers see the old content or the new, never a part. A pipe or a device is written to, not replaced.
+/// Replaces the file atomically. A pipe or a device is written to instead, since it cannot be replaced.
 void replace_file(const std::string& path, std::string_view content);
 
-/// Creates the file if need be.
+/// Creates the file if it does not exist.
 void append_to_file(const std::string& path, std::string_view content);
 
 }  // namespace simt

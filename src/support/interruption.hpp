@@ -4,7 +4,7 @@
 
 namespace simt {
 
-/// Set by Ctrl-C while a kernel runs. Kernels then end, saying where their warps were.
+/// Set when Ctrl-C arrives during a launch. Running kernels then stop and report the line that each warp had reached.
 inline std::atomic<bool> is_interrupted = false;
 
 }  // namespace simt

@@ -8,7 +8,8 @@
 namespace simt::log {
 namespace {
 
-// Kept out of spdlog's registry, which the host program may use, and never destroyed, so static destructors can log.
+// The logger stays out of spdlog's registry, which the host program may also use. It is never destroyed, so that static
+// destructors can log.
 spdlog::logger& logger() {
     static spdlog::logger* const instance = [] {
         auto* made = new spdlog::logger("simt", std::make_shared<spdlog::sinks::stderr_sink_mt>());

@@ -6,7 +6,7 @@
 
 namespace simt {
 
-/// A map that any thread may use. Values go in and out by copy.
+/// A thread-safe map. Values are copied in and out, so no reference outlives the lock.
 template <class Key, class Value>
 class SharedMap {
 public:
@@ -27,9 +27,9 @@ public:
     }
 
     template <class Predicate>
-    void erase_if(Predicate is_doomed) {
+    void erase_if(Predicate should_erase) {
         const std::lock_guard lock(mutex_);
-        std::erase_if(values_, [&](const auto& entry) { return is_doomed(entry.second); });
+        std::erase_if(values_, [&](const auto& entry) { return should_erase(entry.second); });
     }
 
     std::map<Key, Value> all() const {

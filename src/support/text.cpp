@@ -9,7 +9,7 @@
 namespace simt {
 namespace {
 
-/// The last position at or before `from` that holds `wanted` outside all brackets.
+/// Finds the last `wanted` at or before `from` that is outside all brackets.
 std::size_t rfind_outside_brackets(std::string_view text, char wanted, std::size_t from) {
     int depth = 0;
     for (std::size_t i = from + 1; i-- > 0;) {
@@ -40,7 +40,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string demangle(const std::string& symbol) {
-    // Without the prefix, a C function named `f` would come back as the type `float`.
+    // Only mangled names are passed on, or a C function named `f` would be demangled as the type `float`.
     if (!symbol.starts_with("_Z")) return symbol;
     const std::unique_ptr<char, decltype(&std::free)> text(
         abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);

@@ -8,22 +8,22 @@
 
 namespace simt {
 
-/// What editors on Windows put at the start of a UTF-8 file.
+/// The bytes that editors on Windows put at the start of a UTF-8 file.
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-/// "0x1f".
+/// Formats a number in hexadecimal, as in "0x1f".
 std::string hex(u64 value);
 
-/// "1 byte", "2 bytes".
+/// Formats a count with its noun in the singular or plural, as in "1 byte" and "2 bytes".
 std::string counted(u64 count, std::string_view noun);
 
-/// The non-empty pieces of `text` between separators.
+/// Splits `text` at each separator, and drops the empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// The C++ spelling of a symbol, or the symbol itself if it is not mangled.
 std::string demangle(const std::string& symbol);
 
-/// `tile`, from the symbol of a variable inside a function or a namespace.
+/// The bare name of a variable inside a function or a namespace, such as `tile`, given its mangled symbol.
 std::string unqualified_name(const std::string& symbol);
 
 /// A kernel's name as reports give it: demangled, with template arguments, without return type or parameters.

@@ -16,7 +16,7 @@ using s64 = std::int64_t;
 using f32 = float;
 using f64 = double;
 
-/// An address as a kernel sees it.
+/// An address in the simulated GPU's address space.
 using Address = u64;
 
 inline constexpr unsigned kWarpSize = 32;

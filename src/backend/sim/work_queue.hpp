@@ -6,7 +6,7 @@
 
 #include "backend/backend.hpp"
 #include "backend/sim/device_time.hpp"
-#include "support/signal.hpp"
+#include "support/spinning_condition.hpp"
 
 namespace simt::backend {
 
@@ -63,7 +63,7 @@ private:
 
     std::mutex mutex_;
     const std::unique_ptr<DeviceTime> device_time_;
-    Signal task_finished_;
+    SpinningCondition task_finished_;
     u64 tasks_added_ = 0;
     std::map<u64, TaskPointer> unfinished_;
     std::map<u32, DeviceEnds> ends_;

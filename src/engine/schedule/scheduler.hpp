@@ -8,7 +8,7 @@
 
 #include "engine/launch.hpp"
 #include "engine/schedule/sms.hpp"
-#include "support/signal.hpp"
+#include "support/spinning_condition.hpp"
 
 namespace simt::engine {
 
@@ -69,7 +69,7 @@ private:
     const IsHopeless is_hopeless_;
 
     std::mutex mutex_;
-    Signal work_changed_;
+    SpinningCondition work_changed_;
     Sms sms_;
     std::map<u64, std::unique_ptr<Run>> runs_;  ///< By launch id.
     std::list<Batch> resident_;                 ///< Blocks that gave way, the longest ago first.

@@ -17,7 +17,7 @@ using device::kBankBytes;
 using device::kBanks;
 using device::kSectorBytes;
 
-/// From this many elements on, a stride is more likely a row than a struct.
+/// A stride of this many elements or more is more likely to be an array's row than a struct.
 constexpr s64 kShortestRow = 16;
 constexpr s64 kMostPaddingElements = 16;
 
@@ -26,11 +26,11 @@ constexpr const char* kCombineFirst = "combine the warp's values with shuffles f
 struct Lane {
     unsigned number = 0;
     s64 offset = 0;
-    s64 row = 0;  ///< Its place in the Pattern, as is `column`.
+    s64 row = 0;  ///< The lane's row in the Pattern.
     s64 column = 0;
 };
 
-/// The active lanes as rows: offset = start + row × pitch + column × stride.
+/// A regular 2-D layout of the active lanes: offset = start + row × pitch + column × stride.
 struct Pattern {
     std::vector<Lane> lanes;
     s64 stride = 0;
@@ -48,7 +48,8 @@ std::vector<Lane> active_lanes(const AccessSample& sample) {
     return lanes;
 }
 
-/// A warp may start within a row, whose first `skipped` columns then belong to the warp before.
+/// Tries to arrange the lanes in rows of `row_lanes`. The warp may start in the middle of a row, after `skipped`
+/// columns that belong to the previous warp.
 std::optional<Pattern> fit(std::vector<Lane> lanes, s64 row_lanes, s64 skipped) {
     Pattern pattern{.row_lanes = row_lanes};
     for (std::size_t i = 0; i < lanes.size(); ++i) {
@@ -67,7 +68,7 @@ std::optional<Pattern> fit(std::vector<Lane> lanes, s64 row_lanes, s64 skipped) 
     return pattern;
 }
 
-/// One row if that fits, else the shortest rows that do.
+/// Finds a regular layout: a single row if that fits, or else the shortest rows that fit.
 std::optional<Pattern> find_pattern(const AccessSample& sample) {
     const std::vector<Lane> lanes = active_lanes(sample);
     const s64 count = std::ssize(lanes);
@@ -81,7 +82,7 @@ std::optional<Pattern> find_pattern(const AccessSample& sample) {
     return std::nullopt;
 }
 
-/// The most lanes that use one address.
+/// The largest number of lanes that use the same address.
 u32 most_repeats(const AccessSample& sample) {
     std::map<s64, u32> uses;
     u32 most = 0;
@@ -108,7 +109,7 @@ std::string rows_of(const Pattern& pattern) {
     return fmt::format("the warp spans {} rows, {} apart", pattern.rows(), bytes(pattern.pitch));
 }
 
-/// With lanes on one word sharing it, as they do in all but some atomics.
+/// The bank cost if lanes on the same word share one access, as they do except in some atomics.
 device::BankCost cost_of(const AccessSample& sample, const std::vector<Lane>& lanes) {
     const auto style = sample.kind == AccessKind::Load ? device::AccessStyle::Load : device::AccessStyle::Store;
     device::WarpAccess access{style, sample.width, sample.mask, {}};
@@ -116,7 +117,7 @@ device::BankCost cost_of(const AccessSample& sample, const std::vector<Lane>& la
     return device::bank_cost(access);
 }
 
-/// The fewest elements that, added to the pattern's longer step, leave no conflict.
+/// The fewest elements of padding that remove every conflict, when added to the larger of the stride and the pitch.
 std::optional<s64> padding(const AccessSample& sample, const Pattern& pattern) {
     const bool pads_stride = std::abs(pattern.stride) >= std::abs(pattern.pitch);
     const s64 step = pads_stride ? pattern.stride : pattern.pitch;
@@ -129,7 +130,7 @@ std::optional<s64> padding(const AccessSample& sample, const Pattern& pattern) {
     return std::nullopt;
 }
 
-/// "all 32 fall in bank 0", "8 of them fall in bank 4"
+/// Names the bank with the most distinct words, as in "all 32 fall in bank 0".
 std::string crowded_bank(const AccessSample& sample) {
     std::array<std::set<s64>, kBanks> words;
     for (const Lane& lane : active_lanes(sample))
@@ -159,7 +160,7 @@ std::string conflict_remedy(const AccessSample& sample, const Pattern& pattern, 
                        bytes(pattern.stride), amount);
 }
 
-/// Whether each lane is where it would be if all 32 were side by side, from a sector's start.
+/// Whether the request would be perfectly coalesced if its inactive lanes took part.
 bool only_lacks_lanes(const AccessSample& sample) {
     const std::vector<Lane> lanes = active_lanes(sample);
     const auto start = [&](const Lane& lane) { return lane.offset - s64{lane.number} * sample.width; };
@@ -218,7 +219,8 @@ Advice explain_conflicts(const AccessSample& sample, bool has_rows) {
 std::optional<Advice> explain_sectors(const AccessSample& sample) {
     const u32 repeats = most_repeats(sample);
     if (sample.kind == AccessKind::Atomic && repeats > 1 && 4 * repeats > sample.cost) return contention(sample);
-    // A broadcast lowers the ideal, but is no fault while it costs no more than an element for each lane would.
+    // A broadcast lowers the ideal sector count. It is not worth reporting unless it costs more than a coalesced
+    // request.
     const bool is_cheap_broadcast = repeats > 1 && sample.cost * kSectorBytes <= kWarpSize * sample.width;
     if (is_cheap_broadcast || only_lacks_lanes(sample)) return std::nullopt;
 

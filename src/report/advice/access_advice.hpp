@@ -1,4 +1,4 @@
-// Why a request cost more than its ideal, worked out from its lanes' addresses.
+// Explains from the lanes' addresses why a memory request cost more than it had to, and suggests a fix.
 #pragma once
 
 #include <optional>
@@ -11,13 +11,14 @@ namespace simt::report {
 struct Advice {
     std::string title;
     std::string cause;
-    std::string remedy;  ///< May be empty.
+    std::string remedy;  ///< Empty if there is no fix to suggest.
 };
 
-/// For a shared request with conflicts. `has_rows` if there is reason to think that a long stride is an array's row.
+/// Explains a shared request's bank conflicts. `has_rows` says that a long stride is probably the length of an array's
+/// row.
 Advice explain_conflicts(const AccessSample& sample, bool has_rows);
 
-/// For a global request with excess sectors. Nothing if no other layout of the data would spare them.
+/// Explains a global request's excess sectors. Returns nothing if no other layout of the data would avoid them.
 std::optional<Advice> explain_sectors(const AccessSample& sample);
 
 }  // namespace simt::report

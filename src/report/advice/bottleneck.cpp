@@ -11,7 +11,7 @@
 namespace simt::report {
 namespace {
 
-/// Queues form, and waiting grows, well before a resource is always busy.
+/// The utilisation at which a resource counts as the bottleneck. Queues build up well before it reaches 100%.
 constexpr f64 kSaturated = 0.6;
 
 std::string remedy_for(const LaunchProfile& profile, WarpState stall) {
@@ -30,32 +30,36 @@ std::string remedy_for(const LaunchProfile& profile, WarpState stall) {
 }  // namespace
 
 const char* state_in_words(WarpState state) {
-    constexpr std::array<const char*, kWarpStateNames.size()> kWords{"issuing",
-                                                                     "waiting for global or local memory",
-                                                                     "waiting for shared memory or a shuffle",
-                                                                     "waiting for an earlier result",
-                                                                     "waiting at a barrier",
-                                                                     "taking a branch",
-                                                                     "waiting for a busy unit",
-                                                                     "waiting for room in the memory queue",
-                                                                     "ready while another warp issues"};
-    return kWords[static_cast<std::size_t>(state)];
+    switch (state) {
+        case WarpState::Issuing: return "issuing";
+        case WarpState::Memory: return "waiting for global or local memory";
+        case WarpState::SharedMemory: return "waiting for shared memory or a shuffle";
+        case WarpState::Dependency: return "waiting for an earlier result";
+        case WarpState::Barrier: return "waiting at a barrier";
+        case WarpState::Branch: return "taking a branch";
+        case WarpState::UnitBusy: return "waiting for a busy unit";
+        case WarpState::MemoryQueue: return "waiting for room in the memory queue";
+        case WarpState::NotSelected: return "ready while another warp issues";
+    }
+    return "";
 }
 
 const char* resource_in_words(Resource resource) {
-    constexpr std::array<const char*, kResourceNames.size()> kWords{"instruction issue",
-                                                                    "the integer units",
-                                                                    "the FP32 units",
-                                                                    "the FP64 units",
-                                                                    "the special function units",
-                                                                    "the tensor cores",
-                                                                    "the banks of L1 and shared memory",
-                                                                    "the SMs' links to L2",
-                                                                    "L2",
-                                                                    "atomics on one line of memory",
-                                                                    "DRAM",
-                                                                    "the block scheduler"};
-    return kWords[static_cast<std::size_t>(resource)];
+    switch (resource) {
+        case Resource::Issue: return "instruction issue";
+        case Resource::Integer: return "the integer units";
+        case Resource::Float: return "the FP32 units";
+        case Resource::Double: return "the FP64 units";
+        case Resource::Special: return "the special function units";
+        case Resource::Matrix: return "the tensor cores";
+        case Resource::L1: return "the banks of L1 and shared memory";
+        case Resource::SmLink: return "the SMs' links to L2";
+        case Resource::L2: return "L2";
+        case Resource::Atomics: return "atomics on one line of memory";
+        case Resource::Dram: return "DRAM";
+        case Resource::BlockScheduler: return "the block scheduler";
+    }
+    return "";
 }
 
 std::string bottleneck(const LaunchProfile& profile) {
@@ -96,7 +100,9 @@ std::string share(f64 fraction) { return fmt::format("{}%", std::lround(100 * st
 f64 total(const WarpCycles& cycles) { return std::reduce(cycles.begin(), cycles.end()); }
 
 WarpState main_stall(const WarpCycles& cycles) {
-    return static_cast<WarpState>(std::max_element(cycles.begin() + 1, cycles.end()) - cycles.begin());
+    WarpCycles stalls = cycles;
+    stalls[static_cast<std::size_t>(WarpState::Issuing)] = -1;
+    return static_cast<WarpState>(std::ranges::max_element(stalls) - stalls.begin());
 }
 
 std::vector<const LineCycles*> costliest_lines(const LaunchProfile& profile) {

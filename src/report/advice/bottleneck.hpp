@@ -1,4 +1,4 @@
-// A profile in words.
+// Puts the figures of a profile into words, for the terminal and the page.
 #pragma once
 
 #include <string>
@@ -7,26 +7,26 @@
 
 namespace simt::report {
 
-/// What limits the launch, in a sentence.
+/// Says in a sentence what limits the launch's speed.
 std::string bottleneck(const LaunchProfile& profile);
 
-/// "waiting for global or local memory"
+/// For example, "waiting for global or local memory".
 const char* state_in_words(WarpState state);
-/// "DRAM"
+/// For example, "the FP32 units".
 const char* resource_in_words(Resource resource);
 
-/// "8 blocks per SM (64 of 64 warps), limited by warps; 16 registers per thread"
+/// For example, "8 blocks per SM (64 of 64 warps), limited by warps; 16 registers per thread".
 std::string describe(const Occupancy& occupancy);
 
-/// "27.3 µs"
+/// Formats a time with a fitting unit, as in "27.3 µs".
 std::string duration(f64 nanoseconds);
-/// "45%"
+/// Formats a fraction as a percentage, capped at 100%.
 std::string share(f64 fraction);
 
 f64 total(const WarpCycles& cycles);
-/// Where most of the time goes, other than to issuing.
+/// The stall reason that takes the most cycles.
 WarpState main_stall(const WarpCycles& cycles);
-/// By the time that warps spend on them, the longest first.
+/// The source lines, sorted by the cycles that warps spend on them, most first.
 std::vector<const LineCycles*> costliest_lines(const LaunchProfile& profile);
 
 }  // namespace simt::report

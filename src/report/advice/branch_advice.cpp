@@ -12,7 +12,7 @@ namespace {
 
 bool has(u32 mask, unsigned lane) { return (mask >> lane & 1) != 0; }
 
-/// The shortest distance at which the lanes' choices repeat, if they do.
+/// The shortest period, in lanes, with which the pattern of taken and not taken repeats.
 std::optional<unsigned> period(const BranchSample& sample) {
     for (unsigned distance = 2; distance <= kWarpSize / 2; ++distance) {
         const u32 compared = sample.mask & sample.mask >> distance;

@@ -1,4 +1,4 @@
-// What the masks of a divergent branch say about it.
+// Explains a divergent branch from its lane masks, and suggests a fix.
 #pragma once
 
 #include "report/advice/access_advice.hpp"
@@ -6,7 +6,7 @@
 
 namespace simt::report {
 
-/// Whether the lanes part at one place in each row of threads, as they do at a bounds test or `if (lane == 0)`.
+/// Whether the condition changes at most once in each row of threads, as it does in a bounds test or `if (lane == 0)`.
 bool splits_at_an_edge(const BranchSample& sample, Dim3 block);
 
 Advice explain_divergence(const BranchSample& sample, Dim3 block);

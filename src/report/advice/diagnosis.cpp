@@ -14,11 +14,11 @@
 namespace simt::report {
 namespace {
 
-// What is worth a user's time. docs/trace.md states these.
-constexpr double kLeastShareOfKernel = 0.01;  ///< Of its wavefronts or sectors.
-constexpr double kLeastExcessSectors = 0.2;   ///< Of the line's ideal.
-constexpr double kLeastDivergent = 0.05;      ///< Of the line's branches.
-constexpr double kLeastIdle = 0.15;           ///< Of the kernel's lanes, idle or absent.
+// Waste below these thresholds is not reported as a problem.
+constexpr double kLeastShareOfKernel = 0.01;  ///< A line's share of the kernel's wavefronts or sectors.
+constexpr double kLeastExcessSectors = 0.2;   ///< A line's excess sectors over its ideal sectors.
+constexpr double kLeastDivergent = 0.05;      ///< The share of a line's branches that diverge.
+constexpr double kLeastIdle = 0.15;           ///< The share of the kernel's lanes that are idle or absent.
 
 bool reaches(u64 part, double share, u64 whole) {
     return part > 0 && static_cast<double>(part) >= share * static_cast<double>(whole);
@@ -29,10 +29,6 @@ const PerKind& of_kind(const AccessCounters<PerKind>& counters, AccessKind kind)
     return kind == AccessKind::Load ? counters.load : kind == AccessKind::Store ? counters.store : counters.atomic;
 }
 
-const char* name_of(AccessKind kind) {
-    return kind == AccessKind::Load ? "load" : kind == AccessKind::Store ? "store" : "atomic";
-}
-
 Problem problem(ProblemKind kind, const TracedLine& line, u64 waste, std::string cost, const Advice& advice) {
     return {kind,         {line.counters.file, line.counters.line}, waste, advice.title, std::move(cost), advice.cause,
             advice.remedy};
@@ -41,7 +37,7 @@ Problem problem(ProblemKind kind, const TracedLine& line, u64 waste, std::string
 std::optional<Problem> conflicts(const KernelTrace& kernel, const TracedLine& line, const AccessSample& sample) {
     const SharedCounters& counters = of_kind(line.counters.shared, sample.kind);
     if (!reaches(counters.conflicts, kLeastShareOfKernel, all_shared(kernel.total).wavefronts)) return std::nullopt;
-    // A stride that changes from one request to the next, as in a tree, is no row's length.
+    // A stride that changes between requests, as in a tree reduction, cannot be the length of a row.
     const bool has_rows = kernel.block.y > 1 || counters.wavefronts == counters.requests * sample.cost;
     return problem(
         ProblemKind::BankConflicts, line, counters.conflicts,
@@ -63,7 +59,8 @@ std::optional<Problem> sectors(const KernelTrace& kernel, const TracedLine& line
                    *advice);
 }
 
-/// Bounds tests, one lane's chores and the last steps of a tree all split a warp at an edge, and cannot be avoided.
+/// Whether a split at one point of the warp is worth reporting. Bounds tests, work done by a single lane and the last
+/// steps of a tree reduction all split a warp like that, and cannot be avoided.
 bool edge_matters(const KernelTrace& kernel, const BranchCounters& branches, const BranchSample& sample, u64 waste) {
     const bool is_tail = branches.divergent <= kernel.launches && sample.warp != WarpId{};
     const bool picks_one_lane = std::has_single_bit(sample.taken) || std::has_single_bit(sample.mask & ~sample.taken);
@@ -90,7 +87,7 @@ std::optional<Problem> divergence(const KernelTrace& kernel, const TracedLine& l
 std::optional<Problem> partial_warps(const KernelTrace& kernel) {
     const u64 lanes = kWarpSize * kernel.total.warp_instructions;
     const u64 threads = kernel.block.volume();
-    // One block has as many threads as there is work for.
+    // In a one-block launch, the amount of work decides the block size, so rounding it up would gain nothing.
     const bool is_one_block = kernel.grid.volume() == 1 && !kernel.grids_vary;
     if (is_one_block || !reaches(kernel.total.absent_lanes, kLeastIdle, lanes)) return std::nullopt;
     return Problem{
@@ -143,6 +140,10 @@ std::optional<std::string> select_note(const std::vector<const KernelTrace*>& ke
 }
 
 }  // namespace
+
+const char* name_of(AccessKind kind) {
+    return kind == AccessKind::Load ? "load" : kind == AccessKind::Store ? "store" : "atomic";
+}
 
 Diagnosis diagnose(const KernelTrace& kernel) {
     std::vector<Problem> problems;

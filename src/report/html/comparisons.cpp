@@ -9,7 +9,7 @@
 namespace simt::report::page {
 namespace {
 
-/// Of each kernel and verdict.
+/// The most launches that are shown for each kernel and verdict.
 constexpr unsigned kMostLaunches = 3;
 
 Json describe(const DifferingElement& element, Sources& sources) {
@@ -25,7 +25,7 @@ Json describe(const DifferingElement& element, Sources& sources) {
 }
 
 Json describe(const Difference& difference, Sources& sources) {
-    // As text, since JSON has no infinity.
+    // The errors are strings, since JSON has no infinity.
     Json errors = Json::object({{"absolute", fmt::format("{:g}", difference.worst_absolute)},
                                 {"relative", fmt::format("{:g}", difference.worst_relative)}});
     if (is_floating(difference.type)) errors.add("ULP", fmt::format("{:g}", difference.worst_ulps));
@@ -43,7 +43,7 @@ Json describe(const Difference& difference, Sources& sources) {
                          {"cellBytes", difference.map_cell_bytes}});
 }
 
-void push_launch(Json& list, const LaunchRecord& launch, std::size_t number, Sources& sources, Room& room) {
+void push_launch(Json& list, const LaunchRecord& launch, std::size_t number, Sources& sources, SizeBudget& budget) {
     const Comparison& comparison = *launch.comparison;
     Json differences = Json::array();
     for (const Difference& difference : comparison.differences) differences.push(describe(difference, sources));
@@ -57,7 +57,7 @@ void push_launch(Json& list, const LaunchRecord& launch, std::size_t number, Sou
                                     {"gpuError", comparison.gpu_error},
                                     {"differences", differences},
                                     {"differencesLeftOut", comparison.differences_left_out}});
-    if (!room.takes(item)) return;
+    if (!budget.try_charge(item)) return;
     for (const Difference& difference : comparison.differences) {
         if (difference.first.writer) sources.want(difference.first.writer->location);
         sources.want(difference.reason_location);
@@ -67,7 +67,7 @@ void push_launch(Json& list, const LaunchRecord& launch, std::size_t number, Sou
 
 }  // namespace
 
-Json describe_comparisons(const RunReport& report, Sources& sources, Room& room) {
+Json describe_comparisons(const RunReport& report, Sources& sources, SizeBudget& budget) {
     const std::vector<LaunchRecord>& launches = report.launches();
     std::map<Verdict, u64> counts;
     std::map<std::pair<std::string_view, Verdict>, u64> alike;
@@ -90,7 +90,7 @@ Json describe_comparisons(const RunReport& report, Sources& sources, Room& room)
 
     std::ranges::stable_sort(shown, std::greater{}, [&](std::size_t i) { return launches[i].comparison->verdict; });
     Json list = Json::array();
-    for (const std::size_t i : shown) push_launch(list, launches[i], i + 1, sources, room);
+    for (const std::size_t i : shown) push_launch(list, launches[i], i + 1, sources, budget);
     Json verdicts = Json::array();
     for (const auto& [verdict, count] : counts) verdicts.push(Json::array({name_of(verdict), count}));
     return Json::object({{"gpu", gpu}, {"verdicts", verdicts}, {"launches", list}, {"repeatsLeftOut", repeats}});

@@ -5,7 +5,7 @@
 
 namespace simt::report::page {
 
-/// How many launches had each verdict, and the worst few of each kernel. Null if none was compared.
-Json describe_comparisons(const RunReport& report, Sources& sources, Room& room);
+/// The count of each verdict, and each kernel's worst launches. Null if no launch was compared.
+Json describe_comparisons(const RunReport& report, Sources& sources, SizeBudget& budget);
 
 }  // namespace simt::report::page

@@ -10,14 +10,14 @@
 namespace simt::report::page {
 namespace {
 
-Json describe_texts(const std::vector<std::string>& texts, Room& room) {
+Json describe_texts(const std::vector<std::string>& texts, SizeBudget& budget) {
     Json list = Json::array();
-    for (const std::string& text : texts) room.push_if_room(list, text);
+    for (const std::string& text : texts) budget.push_if_it_fits(list, text);
     return list;
 }
 
-/// Those that ended a launch come first, and leaks last.
-Json describe_findings(const RunReport& report, Sources& sources, Room& room) {
+/// Lists the findings, with those that ended a launch first and leaks last.
+Json describe_findings(const RunReport& report, Sources& sources, SizeBudget& budget) {
     std::vector<const Finding*> ranked;
     for (const Finding& finding : report.findings()) ranked.push_back(&finding);
     std::ranges::stable_sort(ranked, {}, [](const Finding* finding) {
@@ -39,15 +39,15 @@ Json describe_findings(const RunReport& report, Sources& sources, Room& room) {
                                         {"endedLaunch", finding->ended_launch},
                                         {"places", places},
                                         {"roles", roles}});
-        if (!room.takes(item)) continue;
+        if (!budget.try_charge(item)) continue;
         for (const SourceLocation& location : finding->locations) sources.want(location);
         list.push(item);
     }
     return list;
 }
 
-/// Launches of one kernel and shape make one row.
-Json describe_launch_table(const RunReport& report, Room& room) {
+/// Lists the launches, with one row for each kernel, grid and block size.
+Json describe_launch_table(const RunReport& report, SizeBudget& budget) {
     std::map<std::pair<std::string_view, std::array<u32, 6>>, std::size_t> row_numbers;
     std::vector<std::pair<const LaunchRecord*, u64>> rows;
     for (const LaunchRecord& launch : report.launches()) {
@@ -59,7 +59,7 @@ Json describe_launch_table(const RunReport& report, Room& room) {
     }
     Json list = Json::array();
     for (const auto& [launch, count] : rows) {
-        room.push_if_room(
+        budget.push_if_it_fits(
             list,
             Json::object(
                 {{"kernel", launch->kernel}, {"grid", launch->grid}, {"block", launch->block}, {"count", count}}));
@@ -71,25 +71,25 @@ Json describe_launch_table(const RunReport& report, Room& room) {
 
 std::string data(const RunReport& report, const std::string& device_id) {
     Sources sources;
-    Rooms rooms;
+    SizeBudgets budgets;
     const std::size_t kernel_count = report.kernels().size();
-    // In this order: the files need to know what is wanted of them, and the omissions what was turned away.
+    // The order matters: "files" holds the lines that earlier members asked for, and "omissions" what did not fit.
     const Json all =
         Json::object({{"device", device_id},
                       {"verb", mode_name(report.mode())},
-                      {"failures", describe_texts(report.failures(), rooms.failures)},
-                      {"findings", describe_findings(report, sources, rooms.findings)},
+                      {"failures", describe_texts(report.failures(), budgets.failures)},
+                      {"findings", describe_findings(report, sources, budgets.findings)},
                       {"findingCount", report.findings().size()},
                       {"suppressed", report.suppressed()},
-                      {"comparison", describe_comparisons(report, sources, rooms.comparisons)},
-                      {"profiles", describe_profiles(report, sources, rooms.profiles)},
-                      {"kernels", describe_kernels(report, sources, rooms)},
+                      {"comparison", describe_comparisons(report, sources, budgets.comparisons)},
+                      {"profiles", describe_profiles(report, sources, budgets.profiles)},
+                      {"kernels", describe_kernels(report, sources, budgets)},
                       {"kernelCount", kernel_count},
-                      {"launches", kernel_count > 0 ? Json::array() : describe_launch_table(report, rooms.launches)},
-                      {"notes", describe_texts(trace_notes(report), rooms.notes)},
+                      {"launches", kernel_count > 0 ? Json::array() : describe_launch_table(report, budgets.launches)},
+                      {"notes", describe_texts(trace_notes(report), budgets.notes)},
                       {"contextLines", Sources::kContextLines},
-                      {"files", sources.describe(rooms)},
-                      {"omissions", rooms.omissions()}});
+                      {"files", sources.describe(budgets)},
+                      {"omissions", budgets.omissions()}});
     return all.text();
 }
 

@@ -6,7 +6,8 @@
 
 namespace simt::report::page {
 
-/// What the page's scripts draw, as JSON of bounded size that is safe inside a script element. Only they read it.
+/// The JSON that the page's scripts draw. Its size is bounded, it is safe inside a script element, and it is no public
+/// format.
 std::string data(const RunReport& report, const std::string& device_id);
 
 }  // namespace simt::report::page

@@ -6,7 +6,7 @@
 
 namespace simt::report {
 
-/// The report as one self-contained page (docs/page.md). Reads the source files that the report names, if it can.
+/// Renders the report as one self-contained page (docs/page.md), with excerpts of the source files that can be read.
 std::string to_html(const RunReport& report, const std::string& device_id);
 
 }  // namespace simt::report

@@ -10,8 +10,8 @@
 
 namespace simt::report::page {
 
-/// A JSON value, kept as the text that goes into the page so that its size is always known. That text is UTF-8 and has
-/// no `<`, so it can neither end a script element nor start a comment in one.
+/// A JSON value that is stored already serialised, so that its size on the page is always known. The text is UTF-8 and
+/// has no `<`, so it can neither end a script element nor start a comment in one.
 class Json {
 public:
     using Members = std::initializer_list<std::pair<const char*, Json>>;
@@ -35,9 +35,9 @@ public:
         return list;
     }
 
-    /// For an object that lacks the key, which is a plain word.
+    /// Adds a new member to an object. The key is not escaped.
     void add(std::string_view key, const Json& value);
-    /// For an array.
+    /// Appends an element to an array.
     void push(const Json& item);
 
     const std::string& text() const { return text_; }
@@ -48,7 +48,7 @@ private:
     std::string text_;
 };
 
-/// At most `most_bytes` of the text, cut between characters, and a note of how much more there is.
+/// Cuts the text to at most `most_bytes` at a character boundary, and appends how many bytes were cut.
 std::string shortened(std::string_view text, std::size_t most_bytes);
 
 }  // namespace simt::report::page

@@ -71,12 +71,12 @@ Json describe_profile(const KernelTrace& kernel, Sources& sources) {
 
 }  // namespace
 
-Json describe_profiles(const RunReport& report, Sources& sources, Room& room) {
+Json describe_profiles(const RunReport& report, Sources& sources, SizeBudget& budget) {
     std::vector<const KernelTrace*> kernels = report.kernels();
     std::ranges::stable_sort(kernels, std::greater(), &KernelTrace::nanoseconds);
     Json list = Json::array();
     for (const KernelTrace* kernel : kernels) {
-        if (kernel->profile) room.push_if_room(list, describe_profile(*kernel, sources));
+        if (kernel->profile) budget.push_if_it_fits(list, describe_profile(*kernel, sources));
     }
     return list;
 }

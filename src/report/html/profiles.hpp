@@ -5,7 +5,7 @@
 
 namespace simt::report::page {
 
-/// Each profiled kernel's longest launch, those that take most time first.
-Json describe_profiles(const RunReport& report, Sources& sources, Room& room);
+/// Describes the longest launch of each profiled kernel, starting with the kernels that take the most time.
+Json describe_profiles(const RunReport& report, Sources& sources, SizeBudget& budget);
 
 }  // namespace simt::report::page

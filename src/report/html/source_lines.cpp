@@ -15,7 +15,7 @@ namespace {
 constexpr std::uintmax_t kLargestFile = 64 << 20;
 constexpr std::size_t kLongestLine = 500;
 
-/// Takes the first line off `text`. LF, CRLF and a lone CR each end a line.
+/// Removes the first line from `text` and returns it. LF, CRLF and a lone CR each end a line.
 std::string_view take_line(std::string_view& text) {
     const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
     text.remove_prefix(line.size());
@@ -35,7 +35,7 @@ SourceLines pick_lines(std::string_view text, const std::set<int>& wanted, int c
         if (*nearest <= number + context) lines.text[number] = shortened(line, kLongestLine);
     }
     if (wanted.upper_bound(number) != wanted.end()) {
-        lines.trouble = fmt::format("has only {}, so it is not the one that was compiled", counted(number, "line"));
+        lines.why_missing = fmt::format("has only {}, so it is not the one that was compiled", counted(number, "line"));
     }
     return lines;
 }
@@ -43,15 +43,15 @@ SourceLines pick_lines(std::string_view text, const std::set<int>& wanted, int c
 }  // namespace
 
 SourceLines read_source_lines(const std::string& path, const std::set<int>& wanted, int context) {
-    // Only a regular file has a size, so a pipe is never opened and waited on.
+    // file_size() fails for anything but a regular file, so this never blocks on a pipe.
     std::error_code error;
     const std::uintmax_t size = std::filesystem::file_size(path, error);
-    if (error) return {.trouble = "was not found"};
-    if (size > kLargestFile) return {.trouble = "is too large to show"};
+    if (error) return {.why_missing = "was not found"};
+    if (size > kLargestFile) return {.why_missing = "is too large to show"};
     try {
         return pick_lines(read_file(path), wanted, context);
     } catch (const Failure&) {
-        return {.trouble = "could not be read"};
+        return {.why_missing = "could not be read"};
     }
 }
 

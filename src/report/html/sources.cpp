@@ -31,13 +31,13 @@ void Sources::want(const SourceLocation& location) {
     if (!location.file.empty()) file(location.file).wanted.insert(location.line);
 }
 
-Json Sources::describe(Rooms& rooms) const {
+Json Sources::describe(SizeBudgets& budgets) const {
     struct Excerpt {
         Json file;
         std::map<int, std::string> context;
         Json lines = Json::array();
     };
-    // Files are numbered as they are first named, which is by importance.
+    // Files are numbered in order of first mention, so the most important ones get their budget first.
     std::vector<const std::pair<const std::string, File>*> by_number(files_.size());
     for (const auto& entry : files_) by_number[entry.second.number] = &entry;
 
@@ -47,19 +47,19 @@ Json Sources::describe(Rooms& rooms) const {
         if (known.wanted.empty()) continue;
         SourceLines source = read_source_lines(path, known.wanted, kContextLines);
         Excerpt excerpt{
-            Json::object({{"number", known.number}, {"name", shown_path(path)}, {"trouble", source.trouble}}),
+            Json::object({{"number", known.number}, {"name", shown_path(path)}, {"trouble", source.why_missing}}),
             std::move(source.text)};
-        if (!rooms.files.takes(excerpt.file)) continue;
+        if (!budgets.files.try_charge(excerpt.file)) continue;
         for (const int number : known.wanted) {
             const auto line = excerpt.context.extract(number);
-            if (line) rooms.source.push_if_room(excerpt.lines, Json::array({number, line.mapped()}));
+            if (line) budgets.source.push_if_it_fits(excerpt.lines, Json::array({number, line.mapped()}));
         }
         excerpts.push_back(std::move(excerpt));
     }
 
     Json list = Json::array();
     for (auto& [description, context, lines] : excerpts) {
-        for (const auto& [number, text] : context) rooms.source.push_if_room(lines, Json::array({number, text}));
+        for (const auto& [number, text] : context) budgets.source.push_if_it_fits(lines, Json::array({number, text}));
         description.add("lines", lines);
         list.push(description);
     }

@@ -4,22 +4,22 @@
 #include <set>
 #include <string>
 
-#include "report/html/rooms.hpp"
+#include "report/html/size_budget.hpp"
 
 namespace simt::report::page {
 
-/// The files that a page names, and the lines of them that it shows.
+/// Collects the source files that a page names, and the lines of them that it shows.
 class Sources {
 public:
     /// How many lines are shown on either side of a wanted one.
     static constexpr int kContextLines = 6;
 
-    /// The file's number and the line, or null for code that has no line.
+    /// Refers to a location by file number and line. Returns null for code that has no line information.
     Json place(const SourceLocation& location);
-    /// Asks for the line's text.
+    /// Asks for the text of this line to be put on the page.
     void want(const SourceLocation& location);
-    /// Reads the files. The wanted lines of all get their room before any of the lines around them.
-    Json describe(Rooms& rooms) const;
+    /// Reads the files. The wanted lines of every file are charged to the budget before any context lines are.
+    Json describe(SizeBudgets& budgets) const;
 
 private:
     struct File {

@@ -9,7 +9,7 @@
 namespace simt::report::page {
 namespace {
 
-// For each kernel.
+// These limits apply to each kernel.
 constexpr std::size_t kMostProblems = 50;
 constexpr std::size_t kMostLines = 1000;
 constexpr std::size_t kMostSteps = 10'000;
@@ -54,9 +54,8 @@ Json describe(const Counters& counters) {
 }
 
 Json describe(const AccessSample& sample) {
-    constexpr std::array kKinds{"load", "store", "atomic"};
     return Json::object({{"space", sample.is_shared ? "shared" : "global"},
-                         {"kind", kKinds.at(static_cast<std::size_t>(sample.kind))},
+                         {"kind", name_of(sample.kind)},
                          {"width", sample.width},
                          {"mask", sample.mask},
                          {"offsets", Json::array_of(sample.offsets)},
@@ -80,7 +79,7 @@ Json describe(const TracedLine& line, Sources& sources) {
     return item;
 }
 
-/// The entry of measures.js that shows the problem.
+/// The name of the entry in measures.js that shows this kind of problem.
 const char* measure_of(ProblemKind kind) {
     switch (kind) {
         case ProblemKind::BankConflicts: return "conflicts";
@@ -99,9 +98,19 @@ Json describe(const Problem& problem, Sources& sources) {
                          {"remedy", problem.remedy}});
 }
 
-/// A loop repeats its instructions, so each is given once and the steps refer to it.
+/// The event's name in warp.js.
+const char* name_of(WarpStep::Event event) {
+    switch (event) {
+        case WarpStep::Event::None: break;
+        case WarpStep::Event::Split: return "split";
+        case WarpStep::Event::Reconverge: return "rejoin";
+        case WarpStep::Event::Switch: return "switch";
+    }
+    return "";
+}
+
+/// Describes one warp's steps. Loops repeat instructions, so each is listed once and the steps refer to it by index.
 Json describe(const WarpTimeline& timeline, Sources& sources) {
-    constexpr std::array kEvents{"", "split", "rejoin", "switch"};
     const std::span<const WarpStep> shown = first(timeline.steps, kMostSteps);
     std::map<std::tuple<std::string_view, int, std::string_view>, std::size_t> numbers;
     Json instructions = Json::array();
@@ -110,8 +119,7 @@ Json describe(const WarpTimeline& timeline, Sources& sources) {
         const auto [entry, is_new] =
             numbers.try_emplace({step.location.file, step.location.line, step.ptx}, numbers.size());
         if (is_new) instructions.push(Json::object({{"place", sources.place(step.location)}, {"ptx", step.ptx}}));
-        steps.push(
-            Json::array({entry->second, step.mask, kEvents.at(static_cast<std::size_t>(step.event)), step.other}));
+        steps.push(Json::array({entry->second, step.mask, name_of(step.event), step.other}));
     }
     return Json::object({{"warp", describe(timeline.warp)},
                          {"lanes", timeline.lanes},
@@ -120,7 +128,7 @@ Json describe(const WarpTimeline& timeline, Sources& sources) {
                          {"stepsLeftOut", timeline.steps_left_out + timeline.steps.size() - shown.size()}});
 }
 
-/// The lines that have problems, then the busiest.
+/// Chooses the lines to show: those with problems, then those that ran the most instructions.
 std::vector<const TracedLine*> lines_worth_showing(const KernelTrace& kernel, std::span<const Problem> problems) {
     std::set<std::pair<int, std::string_view>> blamed;
     for (const Problem& problem : problems) blamed.emplace(problem.location.line, problem.location.file);
@@ -134,13 +142,13 @@ std::vector<const TracedLine*> lines_worth_showing(const KernelTrace& kernel, st
     return lines;
 }
 
-struct Diagnosed {
+struct DiagnosedKernel {
     const KernelTrace* trace;
     Diagnosis diagnosis;
-    std::size_t position;  ///< In the order of first launches.
+    std::size_t position;  ///< The kernel's rank in order of first launch.
 };
 
-void push_kernel(Json& list, const Diagnosed& kernel, Sources& sources, Rooms& rooms) {
+void push_kernel(Json& list, const DiagnosedKernel& kernel, Sources& sources, SizeBudgets& budgets) {
     const KernelTrace& trace = *kernel.trace;
     const std::span<const Problem> problems = first(kernel.diagnosis.problems, kMostProblems);
     const std::vector<const TracedLine*> lines = lines_worth_showing(trace, problems);
@@ -157,29 +165,29 @@ void push_kernel(Json& list, const Diagnosed& kernel, Sources& sources, Rooms& r
                               {"problemsLeftOut", kernel.diagnosis.problems.size() - problems.size()},
                               {"lines", line_list},
                               {"linesLeftOut", trace.lines.size() - lines.size()}});
-    if (!rooms.kernels.takes(item)) return;
+    if (!budgets.kernels.try_charge(item)) return;
 
-    // Below, null stands for what there was no room for.
+    // From here on, null stands for something that did not fit its budget.
     Json ptx = Json::array();
     for (const TracedLine* line : lines) {
         sources.want(location_of(*line));
         const Json instructions = Json::array_of(line->ptx);
-        ptx.push(rooms.ptx.takes(instructions) ? instructions : Json());
+        ptx.push(budgets.ptx.try_charge(instructions) ? instructions : Json());
     }
     item.add("ptx", ptx);
     if (trace.timeline) {
         const Json timeline = describe(*trace.timeline, sources);
-        item.add("timeline", rooms.timelines.takes(timeline) ? timeline : Json());
+        item.add("timeline", budgets.timelines.try_charge(timeline) ? timeline : Json());
     }
     list.push(item);
 }
 
 }  // namespace
 
-Json describe_kernels(const RunReport& report, Sources& sources, Rooms& rooms) {
-    std::vector<Diagnosed> kernels;
+Json describe_kernels(const RunReport& report, Sources& sources, SizeBudgets& budgets) {
+    std::vector<DiagnosedKernel> kernels;
     for (const KernelTrace* trace : report.kernels()) kernels.push_back({trace, diagnose(*trace), kernels.size()});
-    std::ranges::stable_sort(kernels, std::greater{}, [](const Diagnosed& kernel) {
+    std::ranges::stable_sort(kernels, std::greater{}, [](const DiagnosedKernel& kernel) {
         const std::vector<Problem>& problems = kernel.diagnosis.problems;
         // Conflicts that are spread over many lines make no one of them a problem.
         const Counters& total = kernel.trace->total;
@@ -187,7 +195,7 @@ Json describe_kernels(const RunReport& report, Sources& sources, Rooms& rooms) {
         return std::pair(std::max(problems.empty() ? 0 : problems.front().waste, conflicts), total.warp_instructions);
     });
     Json list = Json::array();
-    for (const Diagnosed& kernel : kernels) push_kernel(list, kernel, sources, rooms);
+    for (const DiagnosedKernel& kernel : kernels) push_kernel(list, kernel, sources, budgets);
     return list;
 }
 

@@ -6,6 +6,6 @@
 namespace simt::report::page {
 
 /// The traced kernels that there is room for, the most wasteful first.
-Json describe_kernels(const RunReport& report, Sources& sources, Rooms& rooms);
+Json describe_kernels(const RunReport& report, Sources& sources, SizeBudgets& budgets);
 
 }  // namespace simt::report::page

@@ -1,4 +1,4 @@
-// What is wrong with the program, each finding with all of its source lines.
+// The list of findings, each with all of its source lines.
 
 const SEVERITY_MARKS = { error: "✕", warning: "▲", note: "●" };
 

@@ -1,4 +1,4 @@
-// A run that was not traced: what it launched, and what else can be learnt about it.
+// The view of a run that was not traced: its launches, and which verbs would say more.
 
 const product = ([x, y, z]) => x * y * z;
 

@@ -1,4 +1,4 @@
-// The four measures. Each reads a set of counters as a `figure` to print, and as a `whole` of which some is `waste`.
+// The four metrics of a trace. Each turns counters into a `figure` to print, and a `whole` of which part is `waste`.
 
 const sumOver = (space, field) => Object.values(space).reduce((sum, kind) => sum + kind[field], 0);
 

@@ -1,4 +1,5 @@
-// The report, and the source files in it. A place is a file's number and a line, or null for code that has no line.
+// Gives access to the report and its source files. A `place` is a file's number and a line, or null if there is no line
+// information.
 
 const REPORT = JSON.parse(byId("report").textContent);
 const FILES = new Map(REPORT.files.map((file) => [file.number, { ...file, lines: new Map(file.lines) }]));

@@ -99,7 +99,7 @@ class WarpView {
         const share = (index) => `${(100 * index) / count}%`;
         let lastMarked = -Infinity;
         const mark = ({ event }, index) => {
-            // In a long run, marks would pile up unreadably.
+            // Skip markers that would overlap in a long run.
             if (!event || index - lastMarked < count / 60) return false;
             lastMarked = index;
             return svg("text", { x: share(index + 0.5), y: "45%" }, EVENT_MARKS[event]);

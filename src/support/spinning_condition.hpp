@@ -10,9 +10,9 @@
 
 namespace simt {
 
-/// A condition variable whose waiters watch for a moment before they sleep: waking a thread costs more than a small
-/// launch does. Every member is called with the lock held, and a wait may end for no reason.
-class Signal {
+/// A condition variable whose waiters spin briefly before they sleep, because waking a thread takes longer than a small
+/// launch. Call every member with the lock held. A wait may return spuriously.
+class SpinningCondition {
 public:
     void notify_one() {
         ++generation_;
@@ -25,7 +25,7 @@ public:
     }
 
     void wait(std::unique_lock<std::mutex>& lock) {
-        if (!watch(lock)) sleepers_.wait(lock);
+        if (!spin(lock)) sleepers_.wait(lock);
     }
 
     void wait_for(std::unique_lock<std::mutex>& lock, std::chrono::milliseconds limit) {
@@ -33,7 +33,7 @@ public:
     }
 
 private:
-    bool watch(std::unique_lock<std::mutex>& lock) {
+    bool spin(std::unique_lock<std::mutex>& lock) {
         const u64 seen = generation_;
         lock.unlock();
         const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(50);
