@@ -17,7 +17,7 @@ public:
     bool has_own_lines(u32 function) const { return !by_function_[function].empty(); }
     u32 own_line(engine::CodePoint at) const { return by_function_[at.function][at.instruction]; }
     u32 line(const engine::WarpEvent& event) const {
-        return has_own_lines(event.frame->routine->index) ? own_line(event.at()) : calling_line(*event.frame);
+        return has_own_lines(event.frame->code->index) ? own_line(event.at()) : calling_line(*event.frame);
     }
 
 private:

@@ -18,7 +18,7 @@ struct FrameBytes {
 
 inline FrameBytes frame_bytes(const engine::Frame& frame, const ir::Operand& operand) {
     if (operand.kind != ir::Operand::Kind::Local) return {};
-    const ir::Variable& local = frame.routine->function->locals[operand.index];
+    const ir::Variable& local = frame.code->function->locals[operand.index];
     return {engine::kFirstLocalAddress + frame.local_begin + local.address, local.size};
 }
 

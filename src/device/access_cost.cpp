@@ -98,13 +98,14 @@ unsigned lanes_per_group(const WarpAccess& access) {
     return kBanks * kBankBytes / access.width * (paired ? 2 : 1);
 }
 
-bool repeats_queue(AccessStyle style, bool in_shared) {
-    return style == AccessStyle::Atomic || style == AccessStyle::Swap || (style == AccessStyle::Count && !in_shared);
+bool serialises_same_address(AccessStyle style, bool in_shared) {
+    return style == AccessStyle::Atomic || style == AccessStyle::CompareAndSwap ||
+           (style == AccessStyle::Increment && !in_shared);
 }
 
 BankCost bank_cost(const WarpAccess& access) {
-    const bool words_are_shared = !repeats_queue(access.style, true);
-    const u32 passes = access.style == AccessStyle::Swap ? 2 : 1;
+    const bool words_are_shared = !serialises_same_address(access.style, true);
+    const u32 passes = access.style == AccessStyle::CompareAndSwap ? 2 : 1;
     const unsigned size = lanes_per_group(access);
     const bool is_free = is_plainly_free(access, words_are_shared);
     BankCost cost;
@@ -121,7 +122,7 @@ BankCost bank_cost(const WarpAccess& access) {
 
 SectorCost sector_cost(const WarpAccess& access) {
     // Atomics on one address go one after another, and each time the sector counts again.
-    const bool repeats_count = repeats_queue(access.style, false);
+    const bool repeats_count = serialises_same_address(access.style, false);
     const auto& at = access.addresses;
     if (access.mask == ~u32{0} && at[kHalf] == at[0] + kHalf * u64{access.width} &&
         stride_in_halves(access) == access.width)

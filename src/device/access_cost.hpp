@@ -16,8 +16,8 @@ enum class AccessStyle {
     Load,
     Store,
     Atomic,
-    Count,  ///< A 32-bit atomic add of 1 whose result is not used. Shared memory counts the lanes in one go.
-    Swap,   ///< Compare-and-swap, or an atomic that shared memory has to make from one.
+    Increment,       ///< A 32-bit atomic add of 1 whose result is not used. Shared memory counts the lanes in one go.
+    CompareAndSwap,  ///< Compare-and-swap, or an atomic that shared memory has to make from one.
 };
 
 struct WarpAccess {
@@ -44,7 +44,7 @@ u32 lanes_within(const WarpAccess& access, Address begin, u64 size);
 /// How many neighbouring lanes shared memory serves at a time.
 unsigned lanes_per_group(const WarpAccess& shared_access);
 /// Whether lanes on one address take turns, instead of sharing a visit.
-bool repeats_queue(AccessStyle style, bool in_shared);
+bool serialises_same_address(AccessStyle style, bool in_shared);
 
 BankCost bank_cost(const WarpAccess& shared_access);
 SectorCost sector_cost(const WarpAccess& global_access);

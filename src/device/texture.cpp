@@ -6,23 +6,25 @@
 namespace simt::device {
 namespace {
 
-using Edge = Texture::Edge;
+using AddressMode = Texture::AddressMode;
 
 constexpr s64 kWhole = Footprint::kWholeWeight;
 
 s64 modulo(s64 value, s64 size) { return (value % size + size) % size; }
 
-Edge edge_of(const Texture& texture, u32 axis) {
-    if (texture.is_buffer) return Edge::Border;
-    return texture.normalises_coordinates || texture.edges[axis] == Edge::Border ? texture.edges[axis] : Edge::Clamp;
+AddressMode address_mode(const Texture& texture, u32 axis) {
+    if (texture.is_buffer) return AddressMode::Border;
+    return texture.normalises_coordinates || texture.address_modes[axis] == AddressMode::Border
+               ? texture.address_modes[axis]
+               : AddressMode::Clamp;
 }
 
 std::optional<u32> inside(const Texture& texture, u32 axis, s64 index) {
     const s64 size = texture.size[axis];
-    const Edge edge = edge_of(texture, axis);
-    if (edge == Edge::Border && (index < 0 || index >= size)) return std::nullopt;
-    if (edge == Edge::Wrap) return modulo(index, size);
-    if (edge == Edge::Mirror) {
+    const AddressMode mode = address_mode(texture, axis);
+    if (mode == AddressMode::Border && (index < 0 || index >= size)) return std::nullopt;
+    if (mode == AddressMode::Wrap) return modulo(index, size);
+    if (mode == AddressMode::Mirror) {
         index = modulo(index, 2 * size);
         return std::min(index, 2 * size - 1 - index);
     }
@@ -42,7 +44,7 @@ std::optional<u64> offset_of(const Texture& texture, u32 layer, std::array<s64, 
 }  // namespace
 
 Footprint footprint(const Texture& texture, u32 layer, std::array<f32, 3> coordinates, bool gathers) {
-    const bool blends = texture.blends || gathers;
+    const bool blends = texture.filters_linearly || gathers;
     constexpr f64 kNormalisedSteps = 1 << 21;
     constexpr f64 kFar = 1e12;
     const u32 axes = std::max(texture.dimensions, 2U);  // A line is a plane of one row, read at y = 0.
@@ -53,7 +55,7 @@ Footprint footprint(const Texture& texture, u32 layer, std::array<f32, 3> coordi
         const f64 scaled = std::floor(given * kNormalisedSteps) / kNormalisedSteps * texture.size[axis];
         const f64 at = std::clamp(texture.normalises_coordinates ? scaled : given, -kFar, kFar);
         auto fixed = static_cast<s64>(blends ? std::floor((at - 0.5) * kWhole + 0.5) : std::floor(at) * kWhole);
-        if (!gathers && edge_of(texture, axis) == Edge::Clamp)
+        if (!gathers && address_mode(texture, axis) == AddressMode::Clamp)
             fixed = std::clamp<s64>(fixed, 0, (texture.size[axis] - 1) * kWhole);
         fractions[axis] = static_cast<u32>(modulo(fixed, kWhole));
         first[axis] = (fixed - fractions[axis]) / kWhole;

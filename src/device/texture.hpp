@@ -10,14 +10,14 @@ namespace simt::device {
 
 /// A texture or a surface: texels in global memory, and how to read them.
 struct Texture {
-    enum class Channels : u8 { Signed, Unsigned, Float };
-    enum class Edge : u8 { Wrap, Clamp, Mirror, Border };
+    enum class ChannelKind : u8 { Signed, Unsigned, Float };
+    enum class AddressMode : u8 { Wrap, Clamp, Mirror, Border };
 
     Address address = 0;
     std::array<u32, 3> size{1, 1, 1};  ///< The last counts layers, if there are any.
     u64 row_pitch = 0;
     u32 dimensions = 1;
-    Channels kind = Channels::Float;
+    ChannelKind kind = ChannelKind::Float;
     u32 channels = 1;
     u32 channel_bytes = 4;
 
@@ -25,8 +25,8 @@ struct Texture {
     bool is_buffer = false;  ///< Read by index, with zero outside it.
     bool normalises_coordinates = false;
     bool normalises_values = false;
-    bool blends = false;
-    std::array<Edge, 3> edges{};
+    bool filters_linearly = false;
+    std::array<AddressMode, 3> address_modes{};
     std::array<u32, 4> border{};
 
     u32 texel_bytes() const { return channels * channel_bytes; }

@@ -25,7 +25,7 @@ struct Device {
     device::Description description;
     std::optional<u64> seed;
     u32 ordinal = 0;
-    bool has_siblings = false;
+    bool is_multi_gpu = false;
     /// One for all of a machine's devices.
     std::shared_ptr<memory::AddressSpace> address_space =
         std::make_shared<memory::AddressSpace>(description.global_memory_bytes);
@@ -39,7 +39,7 @@ struct Device {
     std::atomic<u64> unread_output_bytes = 0;
     SharedMap<u64, device::Texture> textures;
     SharedMap<Address, ChildLaunch> prepared_launches;  ///< By their parameter buffers.
-    SharedMap<std::string, Address> texts;              ///< Strings that the device runtime has returned.
+    SharedMap<std::string, Address> error_strings;      ///< Strings that the device runtime has returned.
 
     bool can_reach(const memory::Allocation& allocation) const {
         return memory::is_host_visible(allocation.kind) || allocation.device == ordinal ||

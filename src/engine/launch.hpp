@@ -36,22 +36,22 @@ inline Dim3 position_in(Dim3 size, u64 index) {
     return {static_cast<u32>(index % size.x), static_cast<u32>(row % size.y), static_cast<u32>(row / size.y)};
 }
 
-struct SiteFrame {
+struct BacktraceEntry {
     const ir::Function* function;
     const ir::Instruction* instruction;
 
-    bool operator==(const SiteFrame&) const = default;
+    bool operator==(const BacktraceEntry&) const = default;
 };
 
 /// An instruction, then the calls that led to it.
-using Site = std::vector<SiteFrame>;
+using Backtrace = std::vector<BacktraceEntry>;
 
-/// Lanes of a deadlocked block that are all at one site.
+/// Lanes of a deadlocked block that are all at one backtrace.
 struct Waiter {
     enum class Reason { Barrier, Collective, Loop };
 
     Reason reason;
-    Site site;
+    Backtrace backtrace;
     u32 warp;
     Mask lanes;
     Mask awaited;  ///< The lanes that a collective lacks.
@@ -59,7 +59,7 @@ struct Waiter {
 
 struct Fault {
     enum class Kind {
-        Stray,  ///< Outside its memory, but a GPU would let it pass. The launch goes on.
+        OutOfBounds,  ///< Outside its memory, but a GPU would let it pass. The launch goes on.
         Unmapped,
         Misaligned,
         WrongSpace,   ///< A write to constant memory or a parameter, or an atomic on local memory.
@@ -79,7 +79,7 @@ struct Fault {
     };
 
     Kind kind = Kind::Trap;
-    Site site;
+    Backtrace backtrace;
     u64 block = 0;
     u32 thread = 0;
     u64 count = 1;
@@ -105,12 +105,12 @@ struct BlockOutput {
 };
 
 struct LaunchResult {
-    std::optional<Fault> fault;  ///< What ended the launch, in the lowest block that had one.
-    std::vector<Fault> strays;   ///< One for each site, as it first happened in block order.
+    std::optional<Fault> fault;        ///< What ended the launch, in the lowest block that had one.
+    std::vector<Fault> out_of_bounds;  ///< One for each backtrace, as it first happened in block order.
     std::vector<BlockOutput> output;
     std::string failure;  ///< The simulator itself failed: the host ran out of memory, say.
 
-    void add_stray(Fault stray);
+    void add_out_of_bounds(Fault access);
     /// Takes over what other blocks produced.
     void merge(LaunchResult&& other);
 };

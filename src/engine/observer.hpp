@@ -20,7 +20,7 @@ struct CodePoint {
 };
 
 inline CodePoint point_of(const Frame& frame, const Step& step) {
-    return {frame.routine->index, static_cast<u32>(step.instruction - frame.routine->function->instructions.data())};
+    return {frame.code->index, static_cast<u32>(step.instruction - frame.code->function->instructions.data())};
 }
 
 /// Lanes of a warp that are about to run an instruction.

@@ -83,8 +83,8 @@ std::shared_ptr<const Allocation> AddressSpace::allocate(Allocation allocation) 
 
     if (tracks_writes_ && (kind == Kind::Device || kind == Kind::Heap)) {
         // Unlike `new`, calloc leaves a large block's pages uncommitted until they are touched.
-        allocation.marks.reset(static_cast<u8*>(std::calloc(size, 1)), std::free);
-        if (!allocation.marks) return nullptr;
+        allocation.shadow.reset(static_cast<u8*>(std::calloc(size, 1)), std::free);
+        if (!allocation.shadow) return nullptr;
     }
     if (size > kLargestSmallAllocation) {
         allocation.region = map_region(size, is_host_visible(kind));
@@ -157,7 +157,7 @@ bool AddressSpace::release(Address address, HostLine freed_at) {
     if (freed.region && freed.size <= kLargestSmallAllocation) Mapping::discard(freed.host, freed.size);
     freed.host = nullptr;
     freed.region = nullptr;
-    freed.marks = nullptr;
+    freed.shadow = nullptr;
     freed.freed_at = std::move(freed_at);
     if (recently_freed_.size() == kFreesRemembered) recently_freed_.pop_back();
     recently_freed_.push_front(std::move(freed));
@@ -183,9 +183,9 @@ std::shared_ptr<const Allocation> AddressSpace::find(Address address) const {
     return candidate != nullptr && (*candidate)->contains(address) ? *candidate : nullptr;
 }
 
-Surroundings AddressSpace::surroundings(Address address) const {
+NearbyMemory AddressSpace::nearby(Address address) const {
     const std::shared_lock lock(mutex_);
-    Surroundings result;
+    NearbyMemory result;
     const auto consider_region = [&](const std::shared_ptr<Region>& region) {
         if (!region || !region->contains(address)) return;
         result.region = region;

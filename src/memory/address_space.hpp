@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "memory/windows.hpp"
+#include "memory/address_map.hpp"
 #include "support/host_line.hpp"
 
 namespace simt::memory {
@@ -21,7 +21,7 @@ constexpr bool is_host_visible(Kind kind) {
 
 class Region;
 
-/// Values of Allocation::marks. The checks give meaning to the others.
+/// Values of Allocation::shadow. The checks give meaning to the others.
 inline constexpr u8 kNeverWritten = 0;
 inline constexpr u8 kWritten = 1;
 
@@ -37,7 +37,7 @@ struct Allocation {
     HostLine made_at;
     HostLine freed_at;
     /// For each byte, whether it was written. Null if that is not tracked, and for memory that the host writes unseen.
-    std::shared_ptr<u8> marks;
+    std::shared_ptr<u8> shadow;
     u32 device = 0;  ///< Which one made it.
 
     bool contains(Address at) const { return at - address < size; }
@@ -45,7 +45,7 @@ struct Allocation {
 };
 
 /// What lies at an address outside every allocation.
-struct Surroundings {
+struct NearbyMemory {
     std::optional<Allocation> nearest;  ///< Freed only if the address is inside it.
     /// Set if a GPU would have mapped the page, and so would let the access pass.
     std::byte* host = nullptr;
@@ -80,7 +80,7 @@ public:
 
     /// The live allocation that holds `address`. Its bytes stay valid while the pointer is held.
     std::shared_ptr<const Allocation> find(Address address) const;
-    Surroundings surroundings(Address address) const;
+    NearbyMemory nearby(Address address) const;
     /// Whether the address lies among those handed out for device-only memory, freed or not.
     bool is_device_address(Address address) const;
     std::vector<std::shared_ptr<const Allocation>> live_allocations() const;

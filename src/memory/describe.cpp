@@ -66,7 +66,7 @@ bool is_near(const Allocation& allocation, Address address) {
 }
 
 std::string describe(const AddressSpace& memory, Address address) {
-    const std::optional<Allocation> nearest = memory.surroundings(address).nearest;
+    const std::optional<Allocation> nearest = memory.nearby(address).nearest;
     if (nearest && is_near(*nearest, address)) {
         return fmt::format("{} {}", position(address, nearest->address, nearest->size), describe(*nearest));
     }

@@ -44,8 +44,8 @@ void BlockTrace::add_access(const engine::WarpEvent& event, const MachineCode::P
     if (space == Space::Shared || space == Space::Constant) return;
 
     // ptxas aggregates an integer atomic whose lanes all go to one word, so that only one lane sends it.
-    if (is_atomic && !isa::is_float(event.instruction().modifiers.last_type) && access.style != AccessStyle::Swap &&
-        distinct_addresses(access) == 1)
+    if (is_atomic && !isa::is_float(event.instruction().modifiers.last_type) &&
+        access.style != AccessStyle::CompareAndSwap && distinct_addresses(access) == 1)
         access.mask &= -access.mask;
     for (isa::Mask rest = access.mask; rest != 0;) {
         const Address line = access.addresses[isa::first_lane(rest)] / kLineBytes;

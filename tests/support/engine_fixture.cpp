@@ -77,7 +77,7 @@ Address Gpu::allocate(u64 bytes) { return device_.memory.allocate({.size = bytes
 Address Gpu::upload_bytes(const void* data, u64 bytes) {
     const auto allocation = device_.memory.allocate({.size = bytes});
     std::memcpy(allocation->host, data, bytes);
-    if (allocation->marks) std::memset(allocation->marks.get(), memory::kWritten, bytes);
+    if (allocation->shadow) std::memset(allocation->shadow.get(), memory::kWritten, bytes);
     return allocation->address;
 }
 
@@ -101,8 +101,8 @@ std::shared_ptr<engine::Program> Gpu::compile(const std::string& ptx, const Mode
     const auto program = std::const_pointer_cast<engine::Program>(
         std::shared_ptr<const engine::Program>(engine::compile(ir::lower(*module, *entry), mode.unit, mode.events)));
     if (mode.jit) return program;
-    for (engine::Routine& routine : program->routines) {
-        for (engine::Step& step : routine.steps) step.jit = {};
+    for (engine::CompiledFunction& code : program->functions) {
+        for (engine::Step& step : code.steps) step.jit = {};
     }
     return program;
 }

@@ -36,7 +36,7 @@ Mask check_array_bounds(FindingLog& file, const engine::WarpEvent& event, Space 
         }
     } else if (space == Space::Local) {
         for (const engine::Frame* frame = event.frame; frame != nullptr && outside != 0; frame = frame->caller) {
-            if (frame->routine->index != array->function) continue;
+            if (frame->code->index != array->function) continue;
             const Address in_frame = engine::kFirstLocalAddress + frame->local_begin + array->address;
             if (begin == 0) begin = in_frame;
             outside = lanes_outside(access, outside, in_frame, array->size);

@@ -106,7 +106,7 @@ public:
             if (allocation->kind == memory::Kind::Constant) {
                 check_array_bounds(log_, event, space, access, inside);
             } else {
-                check({event, access, inside, space, allocation->address, allocation->host, allocation->marks.get()});
+                check({event, access, inside, space, allocation->address, allocation->host, allocation->shadow.get()});
             }
         }
     }
@@ -124,7 +124,7 @@ private:
         if (builtin != ArriveInCluster && builtin != AwaitCluster) return;
         // The barrier is as two flags that its phases update in turn. They lie where no shared variable can.
         const engine::Launch& launch = block_.launch();
-        const u64 first = engine::block_of_cluster(launch, engine::ClusterPlace(launch, block_.index()).index, 0);
+        const u64 first = engine::block_of_cluster(launch, engine::ClusterCoordinates(launch, block_.index()).index, 0);
         const bool arrives = builtin == ArriveInCluster;
         FlagUse use{.reads = true,
                     .writes = arrives,

@@ -63,7 +63,7 @@ KernelFacts::KernelFacts(const LineTable& table) : lines(table), arrays(table.ke
 
 bool KernelFacts::is_result_used(const engine::WarpEvent& event) const {
     return std::ranges::any_of(event.instruction().results, [&](const ir::Operand& result) {
-        return result.is_register() && is_read_[event.frame->routine->index][result.index];
+        return result.is_register() && is_read_[event.frame->code->index][result.index];
     });
 }
 

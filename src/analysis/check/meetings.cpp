@@ -20,7 +20,7 @@ u64 site_of(const engine::WarpEvent& event) {
 /// line, or takes a value that several instructions set.
 bool may_be_merged(const ir::Kernel& kernel, const engine::WarpEvent& store) {
     if (kernel.text->debug) return false;
-    const ir::Function& function = *store.frame->routine->function;
+    const ir::Function& function = *store.frame->code->function;
     const ptx::Instruction& text = *store.instruction().text;
     if (!text.location || function.text->locations[*text.location].line == 0) return true;
 

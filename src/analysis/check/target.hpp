@@ -18,7 +18,7 @@ struct Target {
     ir::Space space = ir::Space::Global;
     Address begin = 0;
     const std::byte* bytes = nullptr;  ///< From `begin` on, as they are before the access.
-    u8* marks = nullptr;               ///< As memory::Allocation::marks.
+    u8* marks = nullptr;               ///< As memory::Allocation::shadow.
     /// Shared memory that no other block can reach. That of a cluster's blocks has addresses from cluster_address().
     bool is_private = false;
 

@@ -80,8 +80,7 @@ void UndefinedCheck::follow(const WarpEvent& event) {
         case Operation::Collective: return;
         case Operation::Return:
             if (frame.caller == nullptr) return;
-            return pass(event, frame, frame.routine->function->results, *frame.caller,
-                        frame.call->instruction->results);
+            return pass(event, frame, frame.code->function->results, *frame.caller, frame.call->instruction->results);
         case Operation::Load:
         case Operation::Store: use(event, instruction.sources[0]); break;
         case Operation::Call:
@@ -174,7 +173,7 @@ void UndefinedCheck::on_entry(const WarpEvent& event) {
     if (!warp.registers.in_use()) return;
     const engine::Frame& frame = *event.frame;
     warp.registers.clear_frame(frame.depth, event.active);
-    pass(event, *frame.caller, frame.call->instruction->sources, frame, frame.routine->function->parameters);
+    pass(event, *frame.caller, frame.call->instruction->sources, frame, frame.code->function->parameters);
 }
 
 /// Arguments to parameters, or results back. Each is a register or bytes of its frame.

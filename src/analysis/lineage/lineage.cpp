@@ -79,7 +79,7 @@ public:
     void on_entry(const WarpEvent& event) override {
         const engine::Frame& frame = *event.frame;
         warp(event).registers.clear_frame(frame.depth, event.active);
-        pass(event, *frame.caller, frame.call->instruction->sources, frame, frame.routine->function->parameters);
+        pass(event, *frame.caller, frame.call->instruction->sources, frame, frame.code->function->parameters);
     }
 
     void on_instruction(const WarpEvent& event) override {
@@ -88,8 +88,7 @@ public:
         switch (instruction.operation()) {
             case Operation::Return:
                 if (frame.caller != nullptr)
-                    pass(event, frame, frame.routine->function->results, *frame.caller,
-                         frame.call->instruction->results);
+                    pass(event, frame, frame.code->function->results, *frame.caller, frame.call->instruction->results);
                 return;
             case Operation::IndexedBranch: return steer(event, instruction.sources[0]);
             case Operation::Barrier:

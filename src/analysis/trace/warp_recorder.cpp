@@ -16,7 +16,7 @@ void WarpRecorder::on_instructions(const engine::WarpEvent& first, u32 count) {
     const u64 kept = std::min<u64>(count, request_.most_steps - timeline.steps.size());
     timeline.steps_left_out += count - kept;
     engine::CodePoint at = first.at();
-    const std::vector<ir::Instruction>& instructions = first.frame->routine->function->instructions;
+    const std::vector<ir::Instruction>& instructions = first.frame->code->function->instructions;
     for (u64 i = 0; i < kept; ++i, ++at.instruction) {
         while (instructions[at.instruction].is_part) ++at.instruction;
         const isa::Mask before = timeline.steps.empty() ? first.active : timeline.steps.back().mask;

@@ -49,20 +49,20 @@ Texture texels_in(Context& context, const cudaResourceDesc& resource) {
 void set_reading(Texture& texture, const cudaTextureDesc& reading) {
     if (reading.sRGB != 0)
         throw Failure(Failure::Kind::Unsupported, "cudaCreateTextureObject: simt has no sRGB textures");
-    const bool is_float = texture.kind == Texture::Channels::Float;
+    const bool is_float = texture.kind == Texture::ChannelKind::Float;
     const bool normalises = reading.readMode == cudaReadModeNormalizedFloat;
     texture.normalises_values = normalises && !is_float && texture.channel_bytes <= 2;
-    texture.blends = reading.filterMode == cudaFilterModeLinear && !texture.is_buffer;
-    if (texture.blends && !is_float && !texture.normalises_values)
+    texture.filters_linearly = reading.filterMode == cudaFilterModeLinear && !texture.is_buffer;
+    if (texture.filters_linearly && !is_float && !texture.normalises_values)
         throw Misuse(cudaErrorInvalidFilterSetting,
                      "integers cannot be filtered, unless they are read as normalised floats");
     if (normalises && texture.channel_bytes > 2)
         throw Misuse(cudaErrorInvalidNormSetting, "only 8- and 16-bit integers can be read as normalised floats");
     if (texture.is_buffer) return;
     texture.normalises_coordinates = reading.normalizedCoords != 0;
-    for (std::size_t axis = 0; axis < texture.edges.size(); ++axis) {
+    for (std::size_t axis = 0; axis < texture.address_modes.size(); ++axis) {
         require_between(reading.addressMode[axis], cudaAddressModeWrap, cudaAddressModeBorder);
-        texture.edges[axis] = static_cast<Texture::Edge>(reading.addressMode[axis]);
+        texture.address_modes[axis] = static_cast<Texture::AddressMode>(reading.addressMode[axis]);
     }
     texture.border = std::bit_cast<std::array<u32, 4>>(reading.borderColor);
 }
@@ -78,7 +78,7 @@ Texture simt::runtime::texels_of(const cudaChannelFormatDesc& format) {
     const bool is_sized = format.x == 32 || format.x == 16 || (format.x == 8 && format.f != cudaChannelFormatKindFloat);
     if (!is_even || !is_sized || format.f < 0 || format.f == cudaChannelFormatKindNone)
         throw Misuse(cudaErrorInvalidChannelDescriptor, "a texel has 1, 2 or 4 channels of 8, 16 or 32 bits each");
-    return {.kind = static_cast<Texture::Channels>(format.f),
+    return {.kind = static_cast<Texture::ChannelKind>(format.f),
             .channels = channels,
             .channel_bytes = static_cast<u32>(format.x / 8)};
 }

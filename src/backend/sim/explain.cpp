@@ -28,7 +28,7 @@ constexpr Address kNullReach = u64{1} << 34;
 
 DeviceError error_of(const Fault& fault) {
     switch (fault.kind) {
-        case Fault::Kind::Stray: return DeviceError::None;
+        case Fault::Kind::OutOfBounds: return DeviceError::None;
         case Fault::Kind::Unmapped:
         case Fault::Kind::OtherDevice:
         case Fault::Kind::BadTexture:
@@ -45,8 +45,8 @@ DeviceError error_of(const Fault& fault) {
     }
 }
 
-std::optional<SourceLocation> Explainer::location(const engine::Site& site) const {
-    for (const auto& [function, instruction] : site) {
+std::optional<SourceLocation> Explainer::location(const engine::Backtrace& backtrace) const {
+    for (const auto& [function, instruction] : backtrace) {
         if (instruction->text == nullptr) continue;
         if (auto line = ir::user_line(*kernel().text, *function->text, *instruction->text)) return line;
     }
@@ -58,14 +58,14 @@ std::string Explainer::thread_of(const Fault& fault) const {
 }
 
 std::string Explainer::trap_notice(const Fault& fault) const {
-    const std::optional<SourceLocation> line = location(fault.site);
+    const std::optional<SourceLocation> line = location(fault.backtrace);
     return fmt::format("{}: {} trapped in {}\n", line ? fmt::format("{}:{}", line->file, line->line) : "simt", name_,
                        thread_of(fault));
 }
 
 std::vector<Finding> Explainer::findings(const engine::LaunchResult& result) const {
     std::vector<Finding> all;
-    for (const Fault& stray : result.strays) all.push_back(finding(stray));
+    for (const Fault& access : result.out_of_bounds) all.push_back(finding(access));
     const std::optional<Fault>& fault = result.fault;
     if (fault && fault->kind != Fault::Kind::Trap && fault->kind != Fault::Kind::Assert) all.push_back(finding(*fault));
     return all;
@@ -75,8 +75,8 @@ Finding Explainer::finding(const Fault& fault) const {
     Finding finding{.kind = FindingKind::InvalidPointer,
                     .count = fault.count,
                     .kernel = name_,
-                    .ended_launch = fault.kind != Fault::Kind::Stray};
-    if (const auto line = location(fault.site)) finding.locations.push_back(*line);
+                    .ended_launch = fault.kind != Fault::Kind::OutOfBounds};
+    if (const auto line = location(fault.backtrace)) finding.locations.push_back(*line);
     switch (fault.kind) {
         case Fault::Kind::OutOfTime:
         case Fault::Kind::Interrupted:
@@ -85,11 +85,11 @@ Finding Explainer::finding(const Fault& fault) const {
             finding.kind = FindingKind::OutOfBounds;
             finding.message = fmt::format(
                 "stack overflow in kernel {}\n{} is {} deep; a thread may have {} calls and {} KiB of local memory",
-                name_, thread_of(fault), counted(fault.site.size(), "call"), engine::CallStack::kDeepestCall,
+                name_, thread_of(fault), counted(fault.backtrace.size(), "call"), engine::CallStack::kDeepestCall,
                 ir::kMostLocalBytes >> 10);
             break;
         case Fault::Kind::BadTarget:
-            finding.message = fault.site[0].instruction->operation() == isa::Operation::Call
+            finding.message = fault.backtrace[0].instruction->operation() == isa::Operation::Call
                                   ? fmt::format(
                                         "call through a bad pointer in kernel {}\n{} calls {}, which is no device "
                                         "function of this kernel's source file",
@@ -153,16 +153,16 @@ void Explainer::explain_access(const Fault& fault, Finding& finding) const {
         finding.kind = FindingKind::InvalidPointer;
         problem = fault.space == Space::Local ? "of local memory" : "of read-only memory";
         advice = fault.space == Space::Local ? "\natomics work on global and shared memory only" : "";
-    } else if (fault.kind == Fault::Kind::Stray) {
+    } else if (fault.kind == Fault::Kind::OutOfBounds) {
         advice += "\na GPU would let this pass in silence";
     }
     finding.message = fmt::format("{}-byte {} {} in kernel {}\n{} uses {}{}", fault.bytes,
-                                  analysis::access_name(*fault.site[0].instruction), problem, name_, thread_of(fault),
-                                  position, advice);
+                                  analysis::access_name(*fault.backtrace[0].instruction), problem, name_,
+                                  thread_of(fault), position, advice);
 }
 
 std::string Explainer::global_position(const Fault& fault, Finding& finding) const {
-    const std::optional<memory::Allocation> nearest = memory_.surroundings(fault.address).nearest;
+    const std::optional<memory::Allocation> nearest = memory_.nearby(fault.address).nearest;
     if (!nearest || !memory::is_near(*nearest, fault.address)) {
         finding.kind = FindingKind::InvalidPointer;
     } else if (nearest->host == nullptr) {
@@ -211,8 +211,8 @@ std::string Explainer::blame_argument(const Fault& fault) const {
         return value;
     };
     std::vector<u32> suspects;
-    if (fault.site.size() == 1 && !fault.site[0].instruction->sources.empty())
-        suspects = ir::parameters_behind(kernel(), *fault.site[0].instruction);
+    if (fault.backtrace.size() == 1 && !fault.backtrace[0].instruction->sources.empty())
+        suspects = ir::parameters_behind(kernel(), *fault.backtrace[0].instruction);
     const bool traced = !suspects.empty();
     std::vector<u32> words;
     for (u32 i = 0; i < kernel().parameter_count; ++i) {
@@ -257,7 +257,7 @@ void Explainer::explain_deadlock(const Fault& fault, Finding& finding) const {
                           [](const Waiter& waiter) { return waiter.reason != Waiter::Reason::Barrier; });
     std::vector<std::pair<std::string, u32>> lines;  // What they do, and which warps.
     for (const Waiter& waiter : waiters) {
-        const std::optional<SourceLocation> line = location(waiter.site);
+        const std::optional<SourceLocation> line = location(waiter.backtrace);
         const auto same_line = [&](const SourceLocation& other) {
             return other.file == line->file && other.line == line->line;
         };
@@ -269,7 +269,7 @@ void Explainer::explain_deadlock(const Fault& fault, Finding& finding) const {
                 : waiter.reason == Waiter::Reason::Barrier
                     ? ": at a barrier"
                     : fmt::format(": waiting for {} in {}", numbered("lane", waiter.awaited),
-                                  waiter.site[0].instruction->text->opcode);
+                                  waiter.backtrace[0].instruction->text->opcode);
         if (line) what += fmt::format(", on line {}", line->line);
         const auto known =
             std::find_if(lines.begin(), lines.end(), [&](const auto& other) { return other.first == what; });

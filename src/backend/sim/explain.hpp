@@ -18,7 +18,7 @@ public:
 
 private:
     const ir::Kernel& kernel() const { return launch_.program->kernel; }
-    std::optional<SourceLocation> location(const engine::Site& site) const;
+    std::optional<SourceLocation> location(const engine::Backtrace& backtrace) const;
     std::string thread_of(const engine::Fault& fault) const;
 
     Finding finding(const engine::Fault& fault) const;

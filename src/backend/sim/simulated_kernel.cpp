@@ -12,7 +12,7 @@ u32 estimate_registers(const engine::Program& program) {
     constexpr u32 kOverhead = 8;
     constexpr u32 kMost = 64;
     u32 words = 0;
-    for (const engine::Routine& routine : program.routines) words = std::max(words, routine.words_per_thread);
+    for (const engine::CompiledFunction& code : program.functions) words = std::max(words, code.words_per_thread);
     u32 estimate = std::min(words + kOverhead, kMost);
 
     // The assembler keeps to what `__launch_bounds__` asks for.

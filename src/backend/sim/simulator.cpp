@@ -43,7 +43,7 @@ public:
           device_{
               std::move(description), options.seed, ordinal, machine_->device_count > 1, {machine_, &machine_->memory}},
           scheduler_(device_, options.jobs != 0 ? options.jobs : usable_cores(),
-                     [this](auto stuck_for) { return is_hopeless(stuck_for); }) {
+                     [this](auto stuck_for) { return is_deadlocked(stuck_for); }) {
         if (checks_all_) device_.memory.track_writes();
     }
 
@@ -165,7 +165,7 @@ public:
         device_.memory.release_all(ordinal());
         device_.textures.clear();
         device_.prepared_launches.clear();
-        device_.texts.clear();
+        device_.error_strings.clear();
         device_.peers = 0;
         device_.heap_bytes = device_.description.limits.at("MallocHeapSize");
         device_.heap_bytes_used = 0;
@@ -176,11 +176,11 @@ public:
     void drain() override {
         // Blocks that give way again and again while none finishes are waiting for a host that has left.
         constexpr u64 kManyTimes = 100;
-        engine::Scheduler::Tally before = scheduler_.tally();
+        engine::Scheduler::Statistics before = scheduler_.statistics();
         while (!queue_.wait_for_all(ordinal(), 500ms)) {
-            const engine::Scheduler::Tally now = scheduler_.tally();
+            const engine::Scheduler::Statistics now = scheduler_.statistics();
             if (now.batches_finished != before.batches_finished) before = now;
-            if (now.gave_way > before.gave_way + kManyTimes) return abandon_work();
+            if (now.yields > before.yields + kManyTimes) return abandon_work();
         }
     }
 
@@ -196,7 +196,7 @@ private:
     }
 
     /// Stuck blocks are not deadlocked while the host could still launch or copy what they wait for.
-    bool is_hopeless(std::chrono::steady_clock::duration stuck_for) const {
+    bool is_deadlocked(std::chrono::steady_clock::duration stuck_for) const {
         constexpr auto kPatience = 5s;
         if (queue_.host_is_working()) return false;
         if (queue_.host_is_blocked()) return stuck_for > kPatience || !program_has_several_threads();

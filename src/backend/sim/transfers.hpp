@@ -20,10 +20,10 @@ public:
         return allocation_->host + (address_of(row, slice) - allocation_->address);
     }
 
-    /// Null where memory::Allocation::marks is.
+    /// Null where memory::Allocation::shadow is.
     u8* marks(u64 row, u64 slice) const {
-        if (!allocation_ || !allocation_->marks) return nullptr;
-        return allocation_->marks.get() + (address_of(row, slice) - allocation_->address);
+        if (!allocation_ || !allocation_->shadow) return nullptr;
+        return allocation_->shadow.get() + (address_of(row, slice) - allocation_->address);
     }
 
     bool is_on_device() const {

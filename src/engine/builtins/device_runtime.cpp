@@ -107,11 +107,11 @@ private:
     }
 
     Address address_of(const std::string& text) {
-        if (const std::optional<Address> known = device_.texts.find(text)) return *known;
+        if (const std::optional<Address> known = device_.error_strings.find(text)) return *known;
         const auto allocation = place(memory::Kind::Variable, text.size() + 1, "an error's text");
         if (!allocation) return 0;
         std::memcpy(allocation->host, text.data(), text.size());
-        device_.texts.set(text, allocation->address);
+        device_.error_strings.set(text, allocation->address);
         return allocation->address;
     }
 

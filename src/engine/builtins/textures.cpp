@@ -12,7 +12,7 @@ namespace {
 using device::Footprint;
 using device::Texture;
 using isa::Builtin;
-using Channels = Texture::Channels;
+using ChannelKind = Texture::ChannelKind;
 
 // Where the sources of a texture's service are.
 constexpr std::size_t kLayer = 1;
@@ -31,11 +31,11 @@ public:
         if (!texel.offset) return texture_.is_buffer ? 0 : border(channel);
         u32 bits = 0;
         std::memcpy(&bits, texels_ + *texel.offset + u64{channel} * texture_.channel_bytes, texture_.channel_bytes);
-        if (texture_.kind == Channels::Float)
+        if (texture_.kind == ChannelKind::Float)
             return texture_.channel_bytes == 4
                        ? bits
                        : std::bit_cast<u32>(static_cast<f32>(isa::decode(isa::format_of(isa::Type::F16), bits)));
-        const bool is_signed = texture_.kind == Channels::Signed;
+        const bool is_signed = texture_.kind == ChannelKind::Signed;
         const unsigned width = 8 * texture_.channel_bytes;
         if (is_signed) bits = static_cast<u32>(static_cast<s32>(bits << (32 - width)) >> (32 - width));
         if (!texture_.normalises_values) return bits;
@@ -54,7 +54,7 @@ public:
 
 private:
     f64 steps_in(unsigned width) const {
-        return static_cast<f64>(isa::low_bits(texture_.kind == Channels::Signed ? width - 1 : width));
+        return static_cast<f64>(isa::low_bits(texture_.kind == ChannelKind::Signed ? width - 1 : width));
     }
 
     /// To the precision of the texture's floats, or of normalised integers of that width.
@@ -71,7 +71,7 @@ private:
 
     u32 border(u32 channel) const {
         const u32 bits = texture_.border[channel];
-        if (texture_.kind != Channels::Float && !texture_.normalises_values) return bits;
+        if (texture_.kind != ChannelKind::Float && !texture_.normalises_values) return bits;
         return rounded(std::bit_cast<f32>(bits), 8 * texture_.channel_bytes);
     }
 

@@ -76,10 +76,10 @@ AccessStyle atomic_style(const ir::Instruction& atomic, bool result_is_used) {
     const auto is = [&](std::string_view operation) { return atomic.form->syntax.ends_with(operation); };
     const isa::Type type = atomic.modifiers.last_type;
     if (is(".exch") || atomic.is_part) return AccessStyle::Atomic;
-    if (is(".cas") || isa::is_float(type) || isa::bits_of(type) > 32) return AccessStyle::Swap;
+    if (is(".cas") || isa::is_float(type) || isa::bits_of(type) > 32) return AccessStyle::CompareAndSwap;
     const ir::Operand& operand = atomic.sources[1];
     const bool adds_one = is(".add") && operand.kind == ir::Operand::Kind::Constant && operand.value == 1;
-    return adds_one && !result_is_used ? AccessStyle::Count : AccessStyle::Atomic;
+    return adds_one && !result_is_used ? AccessStyle::Increment : AccessStyle::Atomic;
 }
 
 template <class A>
@@ -87,9 +87,9 @@ isa::PerUnit<Action> access_announcer(const ir::Instruction& access, bool result
     if (access.operation() == Operation::Load) return isa::for_each_unit<&announce_access<A, AccessStyle::Load>>();
     if (access.operation() == Operation::Store) return isa::for_each_unit<&announce_access<A, AccessStyle::Store>>();
     const AccessStyle style = atomic_style(access, result_is_used);
-    if (style == AccessStyle::Count) return isa::for_each_unit<&announce_access<A, AccessStyle::Count>>();
-    return style == AccessStyle::Swap ? isa::for_each_unit<&announce_access<A, AccessStyle::Swap>>()
-                                      : isa::for_each_unit<&announce_access<A, AccessStyle::Atomic>>();
+    if (style == AccessStyle::Increment) return isa::for_each_unit<&announce_access<A, AccessStyle::Increment>>();
+    return style == AccessStyle::CompareAndSwap ? isa::for_each_unit<&announce_access<A, AccessStyle::CompareAndSwap>>()
+                                                : isa::for_each_unit<&announce_access<A, AccessStyle::Atomic>>();
 }
 
 bool has_announced_access(const ir::Instruction& instruction, Events events) {

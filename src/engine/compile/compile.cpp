@@ -44,9 +44,9 @@ ir::Schedule schedule_of(const Program& program, const ir::Function& plain, isa:
     return schedule;
 }
 
-class RoutineCompiler {
+class FunctionCompiler {
 public:
-    RoutineCompiler(Program& program, ConstantPool& constants, const ir::Function& plain, isa::VectorUnit unit)
+    FunctionCompiler(Program& program, ConstantPool& constants, const ir::Function& plain, isa::VectorUnit unit)
         : program_(program),
           constants_(constants),
           plain_(plain),
@@ -67,38 +67,37 @@ public:
         }
     }
 
-    void compile(Routine& routine) {
+    void compile(CompiledFunction& code) {
         const std::vector<ir::Instruction>& instructions = schedule_.function.instructions;
         std::vector<bool> is_reconvergence_point(instructions.size() + 1);
         for (std::size_t i = 0; i < instructions.size(); ++i) {
             if (instructions[i].reconvergence) is_reconvergence_point[*instructions[i].reconvergence] = true;
             if (reconverges_after(instructions[i])) is_reconvergence_point[i + 1] = true;
         }
-        if (program_.events.values && !plain_.text->is_kernel) routine.steps.push_back(entry_announcement(plain_));
+        if (program_.events.values && !plain_.text->is_kernel) code.steps.push_back(entry_announcement(plain_));
         const std::vector<u32> runs =
             program_.events.counts ? run_lengths(plain_) : std::vector<u32>(instructions.size());
         std::vector<std::size_t> starts;
         for (std::size_t i = 0; i < instructions.size(); ++i) {
-            starts.push_back(routine.steps.size());
+            starts.push_back(code.steps.size());
             if (is_reconvergence_point[i])
-                routine.steps.push_back({.control = Control::Reconverge, .instruction = &plain_.instructions[i]});
-            if (runs[i] > 0)
-                routine.steps.push_back(run_announcement(std::span(plain_.instructions).subspan(i, runs[i])));
+                code.steps.push_back({.control = Control::Reconverge, .instruction = &plain_.instructions[i]});
+            if (runs[i] > 0) code.steps.push_back(run_announcement(std::span(plain_.instructions).subspan(i, runs[i])));
             if (schedule_.when[i] == ir::When::Never) continue;
             emit(instructions[i], plain_.instructions[i],
-                 schedule_.when[i] == ir::When::Once ? routine.setup : routine.steps);
+                 schedule_.when[i] == ir::When::Once ? code.setup : code.steps);
         }
-        for (Step& step : routine.steps) link(step, [&](std::size_t index) { return &routine.steps[starts[index]]; });
+        for (Step& step : code.steps) link(step, [&](std::size_t index) { return &code.steps[starts[index]]; });
 
-        routine.function = &plain_;
-        for (const ir::Operand& parameter : plain_.parameters) routine.parameters.push_back(operands_.place(parameter));
-        for (const ir::Operand& result : plain_.results) routine.results.push_back(operands_.place(result));
+        code.function = &plain_;
+        for (const ir::Operand& parameter : plain_.parameters) code.parameters.push_back(operands_.place(parameter));
+        for (const ir::Operand& result : plain_.results) code.results.push_back(operands_.place(result));
         const ir::SlotPlan& plan = operands_.plan();
-        routine.register_bytes = plan.bytes;
-        routine.words_per_thread = plan.words_per_thread;
+        code.register_bytes = plan.bytes;
+        code.words_per_thread = plan.words_per_thread;
         for (const u32 index : plan.read_unwritten) {
-            routine.zeroed.emplace_back(Slot::below_end(plan.registers[index].distance),
-                                        isa::storage_bytes(isa::storage_of(plain_.registers[index].type)));
+            code.zeroed.emplace_back(Slot::below_end(plan.registers[index].distance),
+                                     isa::storage_bytes(isa::storage_of(plain_.registers[index].type)));
         }
     }
 
@@ -340,13 +339,13 @@ std::unique_ptr<const Program> compile(ir::Kernel kernel, isa::VectorUnit unit, 
     auto program = std::make_unique<Program>();
     program->kernel = std::move(kernel);
     program->events = events;
-    program->routines.resize(program->kernel.functions.size());
+    program->functions.resize(program->kernel.functions.size());
     ConstantPool constants(*program);
-    for (std::size_t i = 0; i < program->routines.size(); ++i) {
-        program->routines[i].index = static_cast<u32>(i);
-        RoutineCompiler(*program, constants, program->kernel.functions[i], unit).compile(program->routines[i]);
+    for (std::size_t i = 0; i < program->functions.size(); ++i) {
+        program->functions[i].index = static_cast<u32>(i);
+        FunctionCompiler(*program, constants, program->kernel.functions[i], unit).compile(program->functions[i]);
     }
-    if (wants_jit(events, unit)) program->jit_code = generate_jit_code(program->routines);
+    if (wants_jit(events, unit)) program->jit_code = generate_jit_code(program->functions);
     return program;
 }
 

@@ -93,8 +93,8 @@ struct Events {
 };
 
 /// One function.
-struct Routine {
-    u32 index = 0;  ///< In Program::routines.
+struct CompiledFunction {
+    u32 index = 0;  ///< In Program::functions.
     const ir::Function* function = nullptr;
     std::vector<Step> setup;  ///< Runs once for a warp's registers, before the first block that uses them.
     std::vector<Step> steps;
@@ -112,7 +112,7 @@ struct alignas(64) ConstantLanes {
 
 struct Program {
     ir::Kernel kernel;
-    std::vector<Routine> routines;  ///< As Kernel::functions.
+    std::vector<CompiledFunction> functions;  ///< As Kernel::functions.
     Events events;
     u32 window_count = 0;
 

@@ -28,7 +28,7 @@ u64 read_nanoseconds(Warp& warp) {
 }
 
 u64 cluster_value(Special special, const Block& block) {
-    const ClusterPlace place(block.launch(), block.index());
+    const ClusterCoordinates place(block.launch(), block.index());
     const Dim3 size = block.launch().cluster;
     for (const auto& [first, triple] : {std::pair(Special::NclusteridX, place.counts),
                                         {Special::ClusteridX, place.cluster},

@@ -45,7 +45,7 @@ void Block::start(u64 index, u32 sm) {
 }
 
 void Block::join_cluster() {
-    const ClusterPlace place(launch_, index_);
+    const ClusterCoordinates place(launch_, index_);
     rank_ = place.rank;
     cluster_ = &clusters_.try_emplace(place.index, launch_.cluster.volume(), launch_.block.volume()).first->second;
     cluster_->member(rank_) = this;
@@ -53,7 +53,7 @@ void Block::join_cluster() {
 
 void Block::leave_cluster() {
     cluster_->member(rank_) = nullptr;
-    if (cluster_->is_over()) clusters_.erase(ClusterPlace(launch_, index_).index);
+    if (cluster_->is_over()) clusters_.erase(ClusterCoordinates(launch_, index_).index);
 }
 
 BlockOutput& Block::output() {

@@ -35,7 +35,7 @@ BlockMemory::BlockMemory(const Launch& launch, const Device& device, LaunchResul
 void BlockMemory::restart() {
     watch(false);
     // Only a stray access can have written below the program's own part.
-    const std::size_t first = result_.strays.empty() ? first_shared_address_ / sizeof(Chunk) : 0;
+    const std::size_t first = result_.out_of_bounds.empty() ? first_shared_address_ / sizeof(Chunk) : 0;
     if (first < shared_.size()) std::memset(&shared_[first], 0, (shared_.size() - first) * sizeof(Chunk));
 }
 
@@ -78,18 +78,19 @@ Window BlockMemory::valid_range(Space space, Address address, Warp& warp, unsign
     const auto allocation = find_allocation(space == Space::Constant ? kernel.constant_bank : address);
     writable = !allocation || allocation->kind != memory::Kind::Constant;
     if (!allocation) return {};
-    activity.saw_outside |= memory::is_host_visible(allocation->kind) || device_.has_siblings;
+    activity.saw_outside |= memory::is_host_visible(allocation->kind) || device_.is_multi_gpu;
     return {.begin = space == Space::Constant ? 0 : allocation->address,
             .size = allocation->size,
             .host = allocation->host};
 }
 
 /// Where an access outside `valid` lands if a GPU would let it pass, or else null.
-std::byte* BlockMemory::stray_bytes(const Request& request, const Window& valid) {
+std::byte* BlockMemory::out_of_bounds_bytes(const Request& request, const Window& valid) {
     if (request.space == Space::Global) {
-        memory::Surroundings around = device_.memory.surroundings(request.address);
-        if (around.region && std::count(stray_regions_.begin(), stray_regions_.end(), around.region) == 0) {
-            stray_regions_.push_back(std::move(around.region));
+        memory::NearbyMemory around = device_.memory.nearby(request.address);
+        if (around.region &&
+            std::count(out_of_bounds_regions_.begin(), out_of_bounds_regions_.end(), around.region) == 0) {
+            out_of_bounds_regions_.push_back(std::move(around.region));
         }
         return around.host;
     }
@@ -146,7 +147,7 @@ std::byte* BlockMemory::locate(const Step& step, Warp& warp, unsigned lane, Requ
     }
     if (valid.size == 0 && request.space == Space::Global && device_.memory.find(request.address))
         throw fault(Fault::Kind::OtherDevice);
-    std::byte* const host = inside ? valid.host + offset : stray_bytes(request, valid);
+    std::byte* const host = inside ? valid.host + offset : out_of_bounds_bytes(request, valid);
     if (host == nullptr) throw fault(Fault::Kind::Unmapped);
     if (request.address % request.bytes != 0) throw fault(Fault::Kind::Misaligned);
     if ((request.intent != Intent::Read && !writable) || (request.intent == Intent::Update && valid.is_local)) {
@@ -154,7 +155,7 @@ std::byte* BlockMemory::locate(const Step& step, Warp& warp, unsigned lane, Requ
     }
 
     if (!inside) {
-        result_.add_stray(fault(Fault::Kind::Stray));
+        result_.add_out_of_bounds(fault(Fault::Kind::OutOfBounds));
     } else if (valid.is_local) {
         window = {.begin = valid.begin + (written - request.address), .is_local = true};
     } else if (!watched_) {

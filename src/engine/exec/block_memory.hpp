@@ -76,7 +76,7 @@ private:
     std::shared_ptr<const memory::Allocation> find_allocation(Address address);
     Window valid_range(ir::Space space, Address address, Warp& warp, unsigned lane, bool& writable);
     std::byte* locate_in_cluster(const Step& step, Warp& warp, unsigned lane, const Request& request);
-    std::byte* stray_bytes(const Request& request, const Window& valid);
+    std::byte* out_of_bounds_bytes(const Request& request, const Window& valid);
 
     const Launch& launch_;
     const Device& device_;
@@ -88,7 +88,7 @@ private:
     bool watched_ = false;
     /// What windows point into stays mapped, even if the host frees it.
     std::map<Address, std::shared_ptr<const memory::Allocation>> allocations_;
-    std::vector<std::shared_ptr<memory::Region>> stray_regions_;
+    std::vector<std::shared_ptr<memory::Region>> out_of_bounds_regions_;
     Chunk nowhere_{};
 };
 

@@ -7,29 +7,29 @@ namespace simt::engine {
 namespace {
 
 void zero_unwritten(const Frame& frame) {
-    for (const auto& [slot, bytes] : frame.routine->zeroed) std::memset(slot.in<std::byte>(frame.registers), 0, bytes);
+    for (const auto& [slot, bytes] : frame.code->zeroed) std::memset(slot.in<std::byte>(frame.registers), 0, bytes);
 }
 
 }  // namespace
 
-Site Frame::site(const Step& step) const {
-    Site result{{routine->function, step.instruction}};
+Backtrace Frame::backtrace(const Step& step) const {
+    Backtrace result{{code->function, step.instruction}};
     for (const Frame* frame = this; frame->caller != nullptr; frame = frame->caller) {
-        result.push_back({frame->caller->routine->function, frame->call->instruction});
+        result.push_back({frame->caller->code->function, frame->call->instruction});
     }
     return result;
 }
 
-CallStack::CallStack(const Routine& kernel) {
+CallStack::CallStack(const CompiledFunction& kernel) {
     prepare(root_, kernel);
     root_.local_end = kernel.function->frame_bytes;
     reserve_local(root_.local_end);
 }
 
-void CallStack::prepare(Frame& frame, const Routine& routine) {
-    const std::size_t lines = routine.register_bytes / sizeof(Frame::Line);
+void CallStack::prepare(Frame& frame, const CompiledFunction& code) {
+    const std::size_t lines = code.register_bytes / sizeof(Frame::Line);
     if (frame.storage.size() < lines) frame.storage.resize(lines);
-    frame.routine = &routine;
+    frame.code = &code;
     frame.registers = {reinterpret_cast<std::byte*>(frame.storage.data() + frame.storage.size())};
 }
 
@@ -53,7 +53,7 @@ void CallStack::reserve_local(u32 bytes) {
     local_stride_ = stride;
 }
 
-Frame* CallStack::call(Frame& caller, const Step& step, const Routine& callee, Mask lanes) {
+Frame* CallStack::call(Frame& caller, const Step& step, const CompiledFunction& callee, Mask lanes) {
     const u32 begin = align_up(caller.local_end, callee.function->frame_alignment);
     const u32 end = callee.function->frame_bytes == 0 ? caller.local_end : begin + callee.function->frame_bytes;
     if (end > ir::kMostLocalBytes || caller.depth == kDeepestCall) return nullptr;
@@ -80,7 +80,7 @@ void CallStack::leave(Frame& frame, Mask lanes) {
 }
 
 void CallStack::return_from(Frame& frame, Mask lanes) {
-    copy(frame.call->details->results, *frame.caller, frame.routine->results, frame, lanes);
+    copy(frame.call->details->results, *frame.caller, frame.code->results, frame, lanes);
     leave(frame, lanes);
 }
 

@@ -16,7 +16,7 @@ struct Frame {
         std::byte bytes[64];
     };
 
-    const Routine* routine = nullptr;
+    const CompiledFunction* code = nullptr;
     isa::Registers registers;
     Frame* caller = nullptr;
     const Step* call = nullptr;
@@ -26,7 +26,7 @@ struct Frame {
     u32 depth = 0;
     std::vector<Line> storage;
 
-    Site site(const Step& step) const;
+    Backtrace backtrace(const Step& step) const;
 };
 
 /// A warp's frames and its lanes' local memory. Frames form a tree, since paths make their calls apart.
@@ -34,14 +34,14 @@ class CallStack {
 public:
     static constexpr u32 kDeepestCall = 4096;
 
-    explicit CallStack(const Routine& kernel);
+    explicit CallStack(const CompiledFunction& kernel);
 
     Frame& root() { return root_; }
     /// Leaves the root alone, with the values hoisted into it, and zeroes what a thread might read unwritten.
     void restart(Mask lanes);
 
     /// A new frame with the call's arguments in it, or null if the stack would pass its limits.
-    Frame* call(Frame& caller, const Step& step, const Routine& callee, Mask lanes);
+    Frame* call(Frame& caller, const Step& step, const CompiledFunction& callee, Mask lanes);
     /// Gives the lanes' results to the caller.
     void return_from(Frame& frame, Mask lanes);
     void exit_from(Frame& frame, Mask lanes);
@@ -54,7 +54,7 @@ public:
     bool visit_state(Visit visit) const {
         const auto registers = [&](const Frame& frame) {
             return frame.lanes == 0 ||
-                   visit(frame.registers.end - frame.routine->register_bytes, frame.routine->register_bytes);
+                   visit(frame.registers.end - frame.code->register_bytes, frame.code->register_bytes);
         };
         return registers(root_) &&
                std::all_of(frames_.begin(), frames_.end(), [&](auto& frame) { return registers(*frame); }) &&
@@ -62,7 +62,7 @@ public:
     }
 
 private:
-    void prepare(Frame& frame, const Routine& routine);
+    void prepare(Frame& frame, const CompiledFunction& code);
     void reserve_local(u32 bytes);
     void leave(Frame& frame, Mask lanes);
     void copy(const std::vector<Place>& to, Frame& to_frame, const std::vector<Place>& from, Frame& from_frame,

@@ -9,7 +9,7 @@ Dim3 divided(Dim3 a, Dim3 b) { return {a.x / b.x, a.y / b.y, a.z / b.z}; }
 
 }  // namespace
 
-ClusterPlace::ClusterPlace(const Launch& launch, u64 block) : counts(divided(launch.grid, launch.cluster)) {
+ClusterCoordinates::ClusterCoordinates(const Launch& launch, u64 block) : counts(divided(launch.grid, launch.cluster)) {
     const Dim3 size = launch.cluster;
     const Dim3 position = position_in(launch.grid, block);
     cluster = divided(position, size);

@@ -10,8 +10,8 @@ namespace simt::engine {
 class Block;
 
 /// A block's place among a grid's clusters.
-struct ClusterPlace {
-    ClusterPlace(const Launch& launch, u64 block);
+struct ClusterCoordinates {
+    ClusterCoordinates(const Launch& launch, u64 block);
 
     Dim3 counts;   ///< Of clusters in the grid.
     Dim3 cluster;  ///< Which of them.

@@ -22,7 +22,7 @@ namespace {
 
 }  // namespace
 
-Warp::Warp(Block& block, u32 index) : block_(block), stack_(block.program().routines.front()), index_(index) {
+Warp::Warp(Block& block, u32 index) : block_(block), stack_(block.program().functions.front()), index_(index) {
     last_places_.resize(block.program().window_count);
     state_ = {
         .windows = block.memory().windows(), .last_places = last_places_.data(), .spin_evidence = spins_.evidence()};
@@ -40,12 +40,12 @@ Warp::Warp(Block& block, u32 index) : block_(block), stack_(block.program().rout
 
 void Warp::set_up() {
     restart();
-    for (const Step& step : frame().routine->setup) run_handler(step, *this, frame().registers, isa::kAllLanes);
+    for (const Step& step : frame().code->setup) run_handler(step, *this, frame().registers, isa::kAllLanes);
 }
 
 void Warp::restart() {
     stack_.restart(lanes_);
-    paths_.restart({.pc = stack_.root().routine->steps.data(), .frame = &stack_.root(), .lanes = lanes_});
+    paths_.restart({.pc = stack_.root().code->steps.data(), .frame = &stack_.root(), .lanes = lanes_});
     block_index_ = block_.index();
     state_.block_position = {block_.position().x, block_.position().y, block_.position().z};
     live_ = lanes_;
@@ -55,7 +55,10 @@ void Warp::restart() {
 }
 
 Fault Warp::fault(Fault::Kind kind, const Step& step, unsigned lane) {
-    return {.kind = kind, .site = frame().site(step), .block = block_.index(), .thread = index_ * kWarpSize + lane};
+    return {.kind = kind,
+            .backtrace = frame().backtrace(step),
+            .block = block_.index(),
+            .thread = index_ * kWarpSize + lane};
 }
 
 Turn Warp::run() {
@@ -202,30 +205,31 @@ void Warp::branch_by_index(const Step& step) {
 }
 
 void Warp::call(const Step& step) {
-    const std::vector<Routine>& routines = block_.program().routines;
+    const std::vector<CompiledFunction>& functions = block_.program().functions;
     Frame& caller = frame();
     const Mask lanes = paths_.top().lanes;
     paths_.top().pc = &step + 1;
     const auto fail = [&](Fault::Kind kind, Mask callers) {
         Fault failure = fault(kind, step, isa::first_lane(callers));
-        failure.site = caller.site(step);
+        failure.backtrace = caller.backtrace(step);
         return failure;
     };
-    const auto enter = [&](const Routine& callee, Mask callers) {
+    const auto enter = [&](const CompiledFunction& callee, Mask callers) {
         Frame* const callee_frame = stack_.call(caller, step, callee, callers);
         if (callee_frame == nullptr) throw fail(Fault::Kind::StackOverflow, callers);
         paths_.push({.pc = callee.steps.data(), .frame = callee_frame, .lanes = callers});
     };
     if (step.instruction->callee.kind == ir::Callee::Kind::Function)
-        return enter(routines[step.instruction->callee.function], lanes);
+        return enter(functions[step.instruction->callee.function], lanes);
 
     const u64* const pointers = step.details->arguments.back().slot.in<u64>(caller.registers);
     for (Mask rest = lanes; rest != 0;) {
         const Address pointer = pointers[isa::first_lane(rest)];
         const Mask together = isa::lanes_where(rest, [&](unsigned lane) { return pointers[lane] == pointer; });
-        const auto callee = std::find_if(routines.begin() + 1, routines.end(),
-                                         [&](const Routine& routine) { return routine.function->address == pointer; });
-        if (callee == routines.end()) {
+        const auto callee = std::find_if(functions.begin() + 1, functions.end(), [&](const CompiledFunction& code) {
+            return code.function->address == pointer;
+        });
+        if (callee == functions.end()) {
             Fault failure = fail(Fault::Kind::BadTarget, together);
             failure.address = pointer;
             throw failure;
@@ -239,7 +243,7 @@ void Warp::list_waiters(std::vector<Waiter>& waiters, bool is_past_syncthreads) 
     if (live_ == 0) return;
     if (is_past_syncthreads) {
         const Path& path = paths_.all().back();
-        return waiters.push_back({Waiter::Reason::Barrier, path.frame->site(path.pc[-1]), index_, path.lanes, 0});
+        return waiters.push_back({Waiter::Reason::Barrier, path.frame->backtrace(path.pc[-1]), index_, path.lanes, 0});
     }
     paths_.for_each_leaf([&](std::size_t i) {
         const Path& path = paths_.all()[i];
@@ -247,7 +251,7 @@ void Warp::list_waiters(std::vector<Waiter>& waiters, bool is_past_syncthreads) 
                                       : path.wait == Path::Wait::Barrier ? Waiter::Reason::Barrier
                                                                          : Waiter::Reason::Collective;
         waiters.push_back(
-            {reason, path.frame->site(*path.pc), index_, path.lanes, path.waits_on & live_ & ~path.lanes});
+            {reason, path.frame->backtrace(*path.pc), index_, path.lanes, path.waits_on & live_ & ~path.lanes});
     });
 }
 

@@ -5,6 +5,6 @@ namespace simt::engine {
 
 const bool kHasJit = false;
 
-std::shared_ptr<void> generate_jit_code(std::span<Routine> /*routines*/) { return nullptr; }
+std::shared_ptr<void> generate_jit_code(std::span<CompiledFunction> /*functions*/) { return nullptr; }
 
 }  // namespace simt::engine

@@ -24,6 +24,6 @@ struct JitState {
 extern const bool kHasJit;
 
 /// Sets Step::native where it can, and returns what owns the code. Null if this build or this host cannot generate any.
-std::shared_ptr<void> generate_jit_code(std::span<Routine> routines);
+std::shared_ptr<void> generate_jit_code(std::span<CompiledFunction> functions);
 
 }  // namespace simt::engine

@@ -1,4 +1,4 @@
-// A routine's steps in order, with the branches that all lanes take alike.
+// A code's steps in order, with the branches that all lanes take alike.
 #include <deque>
 #include <set>
 
@@ -19,9 +19,9 @@ struct Entry {
     std::size_t offset;
 };
 
-class RoutineWriter {
+class FunctionWriter {
 public:
-    RoutineWriter(Assembler& assembler, std::vector<Step>& steps)
+    FunctionWriter(Assembler& assembler, std::vector<Step>& steps)
         : a_(assembler), steps_(steps), starts_(steps.size()), exits_(steps.size()) {}
 
     void write(std::vector<Entry>& entries) {
@@ -132,16 +132,16 @@ private:
 
 const bool kHasJit = true;
 
-std::shared_ptr<void> generate_jit_code(std::span<Routine> routines) try {
+std::shared_ptr<void> generate_jit_code(std::span<CompiledFunction> functions) try {
     const auto assembler = std::make_shared<Assembler>();
     std::vector<Entry> entries;
     std::size_t steps = 0;
-    for (Routine& routine : routines) {
-        if ((steps += routine.steps.size()) > kMostSteps) break;
+    for (CompiledFunction& code : functions) {
+        if ((steps += code.steps.size()) > kMostSteps) break;
         for (const bool is_partial : {false, true}) {
             assembler->is_partial = is_partial;
             assembler->forget();
-            RoutineWriter(*assembler, routine.steps).write(entries);
+            FunctionWriter(*assembler, code.steps).write(entries);
         }
     }
     assembler->finish();

@@ -66,8 +66,8 @@ struct Scheduler::Run {
     bool is_stopped() const { return stop_from != ~u64{0}; }
 };
 
-Scheduler::Scheduler(Device& device, unsigned jobs, IsHopeless is_hopeless)
-    : device_(device), jobs_(jobs), is_hopeless_(std::move(is_hopeless)), sms_(device.description) {}
+Scheduler::Scheduler(Device& device, unsigned jobs, IsDeadlocked is_deadlocked)
+    : device_(device), jobs_(jobs), is_deadlocked_(std::move(is_deadlocked)), sms_(device.description) {}
 
 Scheduler::~Scheduler() {
     stop_all();
@@ -105,9 +105,9 @@ void Scheduler::stop_all() {
     for (const auto& [id, run] : runs_) stop(*run, 0);
 }
 
-Scheduler::Tally Scheduler::tally() {
+Scheduler::Statistics Scheduler::statistics() {
     const std::scoped_lock lock(mutex_);
-    return tally_;
+    return statistics_;
 }
 
 void Scheduler::stop(Run& run, u64 from_block) {
@@ -214,7 +214,7 @@ void Scheduler::run_batch(Batch batch, std::unique_lock<std::mutex>& lock) {
     if (batch.next + 1 < batch.end) run.waiting[batch.end] = batch.next + 1;
     batch.end = batch.next + 1;
     batch.resumes = true;
-    ++tally_.gave_way;
+    ++statistics_.yields;
     batch.stuck_epoch = slice == Slice::Stuck ? std::optional(batch.block->stuck_epoch()) : std::nullopt;
     resident_.push_back(std::move(batch));
 }
@@ -223,7 +223,7 @@ void Scheduler::retire(Batch batch) {
     Run& run = *batch.run;
     sms_.vacate(run.footprint, batch.sm);
     --run.batches_out;
-    ++tally_.batches_finished;
+    ++statistics_.batches_finished;
     // A block that was stopped is kept too, since others of its cluster may still reach its memory.
     if (batch.block) run.spare_blocks.push_back(std::move(batch.block));
 }
@@ -259,7 +259,7 @@ void Scheduler::wait_for_work(std::unique_lock<std::mutex>& lock) {
     // Every resident block is stuck, and no other fits.
     const auto now = std::chrono::steady_clock::now();
     if (!stuck_since_ || stuck_since_->first != epoch_) stuck_since_ = {epoch_, now};
-    if (is_interrupted || is_hopeless_(now - stuck_since_->second)) return declare_deadlock();
+    if (is_interrupted || is_deadlocked_(now - stuck_since_->second)) return declare_deadlock();
     work_changed_.wait_for(lock, std::chrono::milliseconds(20));
 }
 

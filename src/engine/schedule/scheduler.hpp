@@ -19,11 +19,11 @@ class Block;
 class Scheduler {
 public:
     /// Asked while every resident block has been stuck for so long: can nothing outside them come to help?
-    using IsHopeless = std::function<bool(std::chrono::steady_clock::duration)>;
+    using IsDeadlocked = std::function<bool(std::chrono::steady_clock::duration)>;
     /// Called on a worker thread.
     using OnFinish = std::function<void(LaunchResult)>;
 
-    Scheduler(Device& device, unsigned jobs, IsHopeless is_hopeless);
+    Scheduler(Device& device, unsigned jobs, IsDeadlocked is_deadlocked);
     ~Scheduler();
 
     /// Throws a Failure if the host cannot start a thread.
@@ -34,11 +34,11 @@ public:
     /// Ends the launches submitted so far, without a fault.
     void stop_all();
 
-    struct Tally {
+    struct Statistics {
         u64 batches_finished = 0;
-        u64 gave_way = 0;
+        u64 yields = 0;
     };
-    Tally tally();
+    Statistics statistics();
 
 private:
     struct Run;
@@ -66,7 +66,7 @@ private:
 
     Device& device_;
     const unsigned jobs_;
-    const IsHopeless is_hopeless_;
+    const IsDeadlocked is_deadlocked_;
 
     std::mutex mutex_;
     SpinningCondition work_changed_;
@@ -76,7 +76,7 @@ private:
     unsigned busy_workers_ = 0;
     u64 epoch_ = 0;  ///< Rises when memory may have changed.
     std::optional<std::pair<u64, std::chrono::steady_clock::time_point>> stuck_since_;
-    Tally tally_;
+    Statistics statistics_;
     bool closing_ = false;
     std::vector<std::thread> workers_;
 };
