@@ -16,15 +16,16 @@ LAYERS: dict[str, list[str]] = {
     "ir": ["ptx", "isa"],
     "memory": ["device"],
     "engine": ["ir", "memory", "results"],
-    "analysis": ["engine"],
+    "analysis": ["engine", "options"],
     "report": ["device", "options"],
     "toolchain": ["support"],
     "assembler": ["analysis", "toolchain"],
     "timing": ["analysis", "assembler"],
+    "plugins": ["timing", "report"],
     "backend": ["timing", "report"],
-    "runtime": ["backend"],
+    "runtime": ["backend", "plugins"],
     "api": ["runtime"],
-    "cli": ["backend"],
+    "cli": ["backend", "plugins"],
 }
 PUBLIC_FOLDERS = {"simt", "cuda_compat"}
 # Public headers that depend on nothing else of ours, which any layer may use.

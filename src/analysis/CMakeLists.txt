@@ -1,1 +1,1 @@
-simt_layer(analysis USES engine)
+simt_layer(analysis USES engine options)

@@ -9,11 +9,12 @@
 #include <string>
 #include <vector>
 
+#include "analysis/request.hpp"
 #include "device/description.hpp"
 #include "device/launch_limits.hpp"
 #include "device/texture.hpp"
 #include "results/compare_request.hpp"
-#include "results/trace.hpp"
+#include "results/results.hpp"
 #include "simt/values.hpp"
 #include "support/host_line.hpp"
 #include "support/types.hpp"
@@ -99,7 +100,8 @@ struct LaunchOutcome {
     bool skipped = false;  ///< It never ran, because `error` had ended an earlier launch.
     std::vector<Finding> findings;
     std::string failure;
-    std::optional<LaunchTrace> trace;              ///< If asked for: what ran, also of a launch that ended early.
+    Results results;  ///< From the analyses. If the launch ended early, they cover the part that ran.
+    std::optional<f64> modelled_nanoseconds;       ///< Set if an analysis models time.
     std::shared_ptr<const Comparison> comparison;  ///< If asked for.
 };
 
@@ -113,8 +115,7 @@ struct Launch {
     std::vector<std::byte> parameters;
     /// Leading parameters that the user did not write (a lambda's closure), so that messages count arguments rightly.
     u32 hidden_parameters = 0;
-    std::optional<TraceRequest> trace;
-    bool check = false;  ///< Look for every kind of fault, even if the backend does not in all launches.
+    analysis::Request analyses;  ///< For the simulator only.
     // For a GPU only:
     std::optional<CompareRequest> compare;
     bool record = false;

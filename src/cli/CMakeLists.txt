@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-simt_layer(cli EXCLUDE ^main USES gpu recording device report toolchain)
+simt_layer(cli EXCLUDE ^main USES gpu recording device plugins report toolchain)
 add_executable(simt_command main.cpp)
 add_executable(simt::command ALIAS simt_command)
 set_target_properties(simt_command PROPERTIES OUTPUT_NAME simt)

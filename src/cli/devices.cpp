@@ -1,6 +1,7 @@
+// `simt devices`: lists the simulated GPUs, the real ones and the device compilers.
 #include <fmt/core.h>
-#include <algorithm>
 
+#include <algorithm>
 #include <iostream>
 
 #include "backend/gpu/gpu_backend.hpp"

@@ -1,4 +1,4 @@
-// The command line. CLI11 takes simt's own options, and nvcc's flags are left to the toolchain.
+// Parses the command line. CLI11 handles simt's own options; nvcc's flags are passed on to the toolchain.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
@@ -15,7 +15,7 @@ namespace {
 
 using toolchain::Arguments;
 
-/// A verb that builds a program if need be, and runs it. Its name is its mode's.
+/// A verb that builds a program if necessary and runs it. It is named after its mode.
 struct ProgramVerb {
     options::Mode mode;
     const char* summary;
@@ -78,7 +78,7 @@ The usual flags: -I -D -U -include -std -O -G --use_fast_math -fmad -arch -Xcomp
 
 )";
 
-/// CLI11 never sees the inputs, so it would leave them out of the usage line.
+/// Adds the inputs to the usage line. CLI11 never sees them, so it would leave them out.
 class ProgramHelp : public CLI::Formatter {
 public:
     std::string make_usage(const CLI::App* verb, std::string /*name*/) const override {
@@ -92,7 +92,7 @@ struct CommandLine {
     Arguments program_arguments;
 };
 
-/// CLI11 would read `-lm` or `-DN=1` as clusters of short options, so it only gets the options that `verb` has.
+/// CLI11 would read `-lm` or `-DN=1` as clusters of short options, so it is given only the options of `verb`.
 CommandLine separate(const CLI::App& verb, std::span<const std::string> arguments) {
     CommandLine line;
     for (auto argument = arguments.begin(); argument != arguments.end(); ++argument) {
@@ -113,11 +113,10 @@ CommandLine separate(const CLI::App& verb, std::span<const std::string> argument
 }
 
 void add_compiler_option(CLI::App& verb, std::string& compiler) {
-    // Not through envname(): the verbs share `compiler`, and each that is not in use would set it from the variable.
-    compiler = toolchain::environment_value("SIMT_COMPILER");
-    verb.add_option("--compiler", compiler,
-                    "The device compiler (default: nvcc, else the newest clang; Env: SIMT_COMPILER)")
-        ->type_name("nvcc|clang|PATH");
+    // envname() would not do: the verbs share `compiler`, and every unused verb would overwrite it from the variable.
+    const options::OptionText text = options::compiler_option();
+    compiler = toolchain::environment_value(text.variable);
+    verb.add_option(text.option, compiler, text.help)->type_name(text.value_name);
 }
 
 void add_program_verb(CLI::App& app, const ProgramVerb& row, RunRequest& request) {
@@ -125,15 +124,20 @@ void add_program_verb(CLI::App& app, const ProgramVerb& row, RunRequest& request
     verb.group("Verbs")->footer(fmt::format("{}{}", kInputHelp, row.status_and_examples));
     verb.formatter(std::make_shared<ProgramHelp>());
     add_compiler_option(verb, request.compiler);
-    if (row.mode == options::Mode::Record)
-        verb.add_option("-o,--output", request.recording, "The recording to write")->type_name("FILE.simt")->required();
+    if (row.mode == options::Mode::Record) {
+        const options::OptionText text = options::recording_option();
+        verb.add_option(text.option, request.recording, text.help)->type_name(text.value_name)->required();
+    }
     for (const options::Setting& setting : options::setting_table()) {
-        CLI::Option* option = verb.add_option(setting.option)->description(setting.help)->type_name(setting.value_name);
+        CLI::Option* option = setting.value_name != nullptr
+                                  ? verb.add_option(setting.option)->type_name(setting.value_name)
+                                  : verb.add_flag(std::string(setting.option) + "{1}");
+        option->description(setting.help);
         if (setting.joined_by != '\0') option->take_all();
         if (setting.applies_to(row.mode)) {
             option->envname(setting.variable);
         } else {
-            option->group("");  // Hidden, and there only to be refused by name.
+            option->group("");  // Hidden from the help. It exists so that the error can name its verb.
         }
     }
 }
@@ -158,7 +162,7 @@ void read_settings(const CLI::App& verb, options::Mode mode, RunRequest& request
         options::apply(request.settings, setting, value, inherited ? setting.variable : setting.option);
         request.environment[setting.variable] = value;
     }
-    // The program may be a script that starts others in another folder.
+    // Pass on the absolute path, because the program may be a script that starts others in another folder.
     if (!verb.get_option("--device")->empty()) request.environment["SIMT_DEVICE"] = request.settings.device;
 }
 
@@ -217,8 +221,8 @@ int dispatch(const Arguments& arguments) {
 
 int main(int argc, char** argv) {
     using namespace simt;
-    // Under `| head`, the report must still be written and the temporary folder removed. Unlike SIG_IGN, a handler is
-    // not passed on to the program.
+    // Survive SIGPIPE (as under `| head`), to write the report and remove the temporary folder. This is an empty
+    // handler because the program would inherit SIG_IGN.
     std::signal(SIGPIPE, [](int /*signal*/) {});
     try {
         return command::dispatch({argv + 1, argv + argc});

@@ -1,4 +1,4 @@
-// The command's own part in `simt record` and in comparing a recording.
+// The command's side of recordings: saving one after `simt record`, and replaying one for `simt compare`.
 #include <fmt/core.h>
 
 #include "backend/compare/comparer.hpp"
@@ -20,12 +20,15 @@ std::string replay(const std::string& path, const options::Settings& settings) {
     const std::string device_id = backend::describe_gpu(*recording.outline(0).gpu).id;
     report::Recorder recorder(settings, device_id);
     backend::Comparer comparer({settings.jobs, settings.seed, settings.vector_unit});
+    options::KernelFilter filter(settings.kernel);
     for (std::size_t i = 0; i < recording.launch_count(); ++i) {
-        if (!recorder.selects(recording.outline(i).name)) continue;
+        const std::string name = recording.outline(i).name;
+        recorder.kernel_queued(name);
+        if (!filter.selects(name)) continue;
         const backend::CapturedLaunch launch = recording.launch(i);
         auto [comparison, findings] = comparer.compare(launch, settings.compare);
         recorder.launch(
-            {i, launch.name, launch.grid, launch.block, nullptr, std::make_shared<Comparison>(std::move(comparison))});
+            {i, launch.name, launch.grid, launch.block, {}, std::make_shared<Comparison>(std::move(comparison))});
         for (const Finding& finding : findings) recorder.finding(finding);
     }
     return device_id;

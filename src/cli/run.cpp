@@ -1,3 +1,4 @@
+// The verbs that run a program: check the inputs, build, run, and report from the journal.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 
 #include "backend/gpu/gpu_backend.hpp"
 #include "cli/verbs.hpp"
+#include "plugins/registry.hpp"
 #include "report/collect/journal.hpp"
 #include "report/conclusion.hpp"
 #include "report/limits.hpp"
@@ -22,7 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// As a shell reports a death by signal.
+/// As in a shell, a program that a signal killed has this status plus the signal's number.
 constexpr int kSignalStatusBase = 128;
 
 [[noreturn]] void usage(const std::string& message) { throw Failure(Failure::Kind::Usage, message); }
@@ -54,7 +56,7 @@ void check_inputs(const toolchain::Flags& flags, const toolchain::Arguments& inp
     }
 }
 
-/// Finds out before a long run, not after it, that its output has nowhere to go or would destroy an input.
+/// Fails before a long run, and not after it, if an output cannot be written or would overwrite an input.
 void check_output(const char* option, const std::string& path, const toolchain::Flags& flags) {
     if (path.empty()) return;
     std::error_code error;
@@ -83,7 +85,7 @@ toolchain::Command prepare(const RunRequest& request, const toolchain::Flags& fl
     const std::string program =
         make_builder(request.compiler, flags, toolchain::Cache::default_folder()).build_program();
     if (!flags.output.empty()) toolchain::write_executable(flags.output, program);
-    // A copy of its own, which no other run can evict or replace.
+    // Run a private copy, because another run may evict or replace the one in the cache.
     const std::string name = fs::path(flags.sources.empty() ? flags.link_inputs[0] : flags.sources[0].path).stem();
     fs::create_directory(folder);
     toolchain::write_executable(folder + '/' + name, program);
@@ -120,7 +122,7 @@ int exit_status(const report::RunReport& report, const options::Settings& settin
     });
     if (differs) return kFaultStatus;
     if (exit.signal != 0) return kSignalStatusBase + exit.signal;
-    if (exit.code == 0 && (has_error || !report::breaches(report, settings).empty())) return kFaultStatus;
+    if (exit.code == 0 && (has_error || !report::broken_limits(report, settings).empty())) return kFaultStatus;
     return exit.code;
 }
 
@@ -166,15 +168,16 @@ int run(const RunRequest& request) {
     } else {
         exit = run_program(request, flags, workspace.path(), settings);
     }
-    const report::RunReport report = report::read_journals(settings.journal, settings.mode);
+    const report::RunReport report =
+        report::read_journals(settings.journal, settings.mode, plugins::Registry::built_in().sections(settings));
     show(report, settings);
     show_signal(report, exit.signal);
     report::write_files(report, settings, device_id, exit.process_id);
-    // After a failure of ours the recording may lack launches, and must not take the place of a whole one.
+    // If simt itself failed, the recording may lack launches, so it must not replace a complete one.
     const bool records = settings.mode == options::Mode::Record && report.failures().empty();
     if (records && !save_recording(settings.recording_parts, request.recording) && exit.code == 0 && exit.signal == 0)
         return kFailureStatus;
-    // A shell only leaves a loop on Ctrl-C if the command itself died of it.
+    // Die of SIGINT too: on Ctrl-C, a shell leaves a loop only if its command was killed by the signal.
     if (exit.signal == SIGINT) throw toolchain::Interrupted{SIGINT};
     return exit_status(report, settings, exit);
 }

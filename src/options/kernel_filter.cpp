@@ -21,8 +21,8 @@ KernelFilter::KernelFilter(const std::string& pattern) {
 
 bool KernelFilter::selects(std::string_view kernel) {
     if (!matches_) return true;
-    auto known = known_.find(kernel);
-    if (known == known_.end()) known = known_.emplace(kernel, matches_(kernel)).first;
+    auto known = cache_.find(kernel);
+    if (known == cache_.end()) known = cache_.emplace(kernel, matches_(kernel)).first;
     return known->second;
 }
 

@@ -7,17 +7,18 @@
 
 namespace simt::options {
 
-/// Which kernels `--kernel` selects. Not thread-safe.
+/// Decides which kernels `--kernel` selects. Not thread-safe.
 class KernelFilter {
 public:
-    /// An ECMAScript regular expression, sought anywhere in a name. Throws a Failure if it is malformed.
+    /// `pattern` is an ECMAScript regular expression that may match anywhere in a name. Throws a Failure if it is
+    /// malformed.
     explicit KernelFilter(const std::string& pattern);
 
     bool selects(std::string_view kernel);
 
 private:
-    std::function<bool(std::string_view)> matches_;  ///< Empty selects all.
-    std::map<std::string, bool, std::less<>> known_;
+    std::function<bool(std::string_view)> matches_;  ///< Empty if there is no pattern, which selects every kernel.
+    std::map<std::string, bool, std::less<>> cache_;
 };
 
 }  // namespace simt::options

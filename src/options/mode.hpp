@@ -2,8 +2,10 @@
 
 namespace simt::options {
 
-/// What to look for while the program runs. Each is a verb of the command, and a value of SIMT_MODE.
+/// What simt does while the program runs. Each mode is a verb of the command and a value of SIMT_MODE.
 enum class Mode { Run, Trace, Check, Profile, Compare, Record };
+
+inline constexpr Mode kModes[] = {Mode::Run, Mode::Trace, Mode::Check, Mode::Profile, Mode::Compare, Mode::Record};
 
 constexpr bool traces(Mode mode) { return mode == Mode::Trace || mode == Mode::Profile; }
 constexpr bool needs_gpu(Mode mode) { return mode == Mode::Compare || mode == Mode::Record; }

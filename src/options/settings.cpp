@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <limits>
+#include <vector>
 
 #include "options/kernel_filter.hpp"
 #include "options/suppressions.hpp"
@@ -34,7 +35,7 @@ u64 number(const std::string& text, u64 most, u64 least = 0) {
     return value;
 }
 
-// The program may change its directory before the path is used.
+// Paths are made absolute because the program may change its directory before they are used.
 std::string absolute(const std::string& path) {
     std::error_code error;
     const std::filesystem::path result = std::filesystem::absolute(path, error);
@@ -145,55 +146,74 @@ void store_limit(Settings& settings, const std::string& value) {
     settings.*Field = limit;
 }
 
-constexpr std::array kSettings{
-    Setting{"--device", "SIMT_DEVICE", "NAME|FILE.json", "The GPU to simulate (default: h100)", store_device},
-    Setting{"--gpus", "SIMT_GPUS", "N", "How many of them the program sees (default: 1)", store_gpus},
-    Setting{"--backend", "SIMT_BACKEND", "sim|cuda", "What runs the kernels: the simulator, or a real GPU",
-            store_backend},
-    Setting{"--jobs", "SIMT_JOBS", "N", "Host threads (default: one per core); 1 is fully repeatable", store_jobs},
-    Setting{"--time-limit", "SIMT_TIME_LIMIT", "SECONDS", "End a launch that runs longer, and show where its warps are",
-            store_time_limit},
-    Setting{"--seed", "SIMT_SEED", "N", "Run blocks and warps in another legal order", store_seed},
-    Setting{"--vector-unit", "SIMT_VECTOR_UNIT", "baseline|avx2|avx512",
-            "The host's vector instructions to use (default: the widest)", store_vector_unit},
-    Setting{"--kernel", "SIMT_KERNEL", "REGEX", "Report only on kernels whose name matches; all still run",
-            store_kernel},
-    Setting{"--json", "SIMT_JSON", "FILE", "Write the report as JSON; %p is the program's process id", store_json},
-    Setting{"--html", "SIMT_HTML", "FILE", "Write the report as one self-contained page", store_html},
-    Setting{"--suppress", "SIMT_SUPPRESS", "RULE", "Hide findings by KIND, FILE:LINE or kernel=REGEX; repeatable",
-            store_suppress, std::nullopt, Suppressions::kRuleSeparator},
-    Setting{"--warp", "SIMT_WARP", "BLOCK,WARP", "Show that warp's run step by step", store_warp, Mode::Trace},
-    Setting{"--warp-steps", "SIMT_WARP_STEPS", "N", "The most steps of a warp to keep (default: 2000)",
-            store_warp_steps, Mode::Trace},
-    Setting{"--max-conflicts", "SIMT_MAX_CONFLICTS", "N|P%", "Fail if a kernel has more bank conflicts",
-            store_limit<&Settings::max_conflicts>, Mode::Trace},
-    Setting{"--max-excess-sectors", "SIMT_MAX_EXCESS_SECTORS", "N|P%",
-            "Fail if a kernel has more sectors beyond the ideal", store_limit<&Settings::max_excess_sectors>,
-            Mode::Trace},
-    Setting{"--max-divergent", "SIMT_MAX_DIVERGENT", "N|P%", "Fail if a kernel has more divergent branches",
-            store_limit<&Settings::max_divergent>, Mode::Trace},
-    Setting{"--perfetto", "SIMT_PERFETTO", "FILE", "Write the timeline as a trace for Perfetto", store_perfetto,
-            Mode::Profile},
-    Setting{"--ulps", "SIMT_ULPS", "N", "Floats agree within this many units in the last place (default: 4)",
-            store_ulps, Mode::Compare},
-    Setting{"--relative", "SIMT_RELATIVE", "X", "Or within this relative error (default: 1e-5 for f32, 1e-13 for f64)",
-            store_tolerance<&Tolerance::relative>, Mode::Compare},
-    Setting{"--absolute", "SIMT_ABSOLUTE", "X",
-            "Or within this absolute error (default: --relative of a typical element)",
-            store_tolerance<&Tolerance::absolute>, Mode::Compare},
-    Setting{"--type", "SIMT_TYPE", "[BUFFER=]TYPE",
-            "The element type of an allocation (by number) or a variable; repeatable", store_types, Mode::Compare, ','},
-};
-
-Mode parse_mode(const std::string& name) {
-    for (const Mode mode : {Mode::Run, Mode::Trace, Mode::Check, Mode::Profile, Mode::Compare, Mode::Record}) {
-        if (name == mode_name(mode)) return mode;
-    }
-    expected("run, trace, check, profile or compare", name);
+Setting row(OptionText text, decltype(Setting::store) store, std::optional<Mode> only_for = std::nullopt,
+            char joined_by = '\0') {
+    return {std::move(text), store, only_for, joined_by};
 }
 
-constexpr Setting kMode{nullptr, kModeVariable, nullptr, nullptr,
-                        [](Settings& settings, const std::string& value) { settings.mode = parse_mode(value); }};
+std::vector<Setting> make_table() {
+    const Settings defaults;
+    return {
+        row({"--device", "SIMT_DEVICE", "NAME|FILE.json",
+             fmt::format("The GPU to simulate (default: {})", defaults.device)},
+            store_device),
+        row({"--gpus", "SIMT_GPUS", "N", fmt::format("How many of them the program sees (default: {})", defaults.gpus)},
+            store_gpus),
+        row({"--backend", "SIMT_BACKEND", "sim|cuda", "What runs the kernels: the simulator, or a real GPU"},
+            store_backend),
+        row({"--jobs", "SIMT_JOBS", "N", "Host threads (default: one per core); 1 is fully repeatable"}, store_jobs),
+        row({"--time-limit", "SIMT_TIME_LIMIT", "SECONDS",
+             "End a launch that runs longer, and show where its warps are"},
+            store_time_limit),
+        row({"--seed", "SIMT_SEED", "N", "Run blocks and warps in another legal order"}, store_seed),
+        row({"--vector-unit", "SIMT_VECTOR_UNIT", "baseline|avx2|avx512",
+             "The host's vector instructions to use (default: the widest)"},
+            store_vector_unit),
+        row({"--kernel", "SIMT_KERNEL", "REGEX", "Report only on kernels whose name matches; all still run"},
+            store_kernel),
+        row({"--json", "SIMT_JSON", "FILE", "Write the report as JSON; %p is the program's process id"}, store_json),
+        row({"--html", "SIMT_HTML", "FILE", "Write the report as one self-contained page"}, store_html),
+        row({"--suppress", "SIMT_SUPPRESS", "RULE", "Hide findings by KIND, FILE:LINE or kernel=REGEX; repeatable"},
+            store_suppress, std::nullopt, Suppressions::kRuleSeparator),
+        row({"--warp", "SIMT_WARP", "BLOCK,WARP", "Show that warp's run step by step"}, store_warp, Mode::Trace),
+        row({"--warp-steps", "SIMT_WARP_STEPS", "N",
+             fmt::format("The most steps of a warp to keep (default: {})", defaults.warp_steps)},
+            store_warp_steps, Mode::Trace),
+        row({"--max-conflicts", "SIMT_MAX_CONFLICTS", "N|P%", "Fail if a kernel has more bank conflicts"},
+            store_limit<&Settings::max_conflicts>, Mode::Trace),
+        row({"--max-excess-sectors", "SIMT_MAX_EXCESS_SECTORS", "N|P%",
+             "Fail if a kernel has more sectors beyond the ideal"},
+            store_limit<&Settings::max_excess_sectors>, Mode::Trace),
+        row({"--max-divergent", "SIMT_MAX_DIVERGENT", "N|P%", "Fail if a kernel has more divergent branches"},
+            store_limit<&Settings::max_divergent>, Mode::Trace),
+        row({"--perfetto", "SIMT_PERFETTO", "FILE", "Write the timeline as a trace for Perfetto"}, store_perfetto,
+            Mode::Profile),
+        row({"--ulps", "SIMT_ULPS", "N",
+             fmt::format("Floats agree within this many units in the last place (default: {})",
+                         defaults.compare.tolerance.ulps)},
+            store_ulps, Mode::Compare),
+        row({"--relative", "SIMT_RELATIVE", "X",
+             "Or within this relative error (default: 1e-5 for f32, 1e-13 for f64)"},
+            store_tolerance<&Tolerance::relative>, Mode::Compare),
+        row({"--absolute", "SIMT_ABSOLUTE", "X",
+             "Or within this absolute error (default: --relative of a typical element)"},
+            store_tolerance<&Tolerance::absolute>, Mode::Compare),
+        row({"--type", "SIMT_TYPE", "[BUFFER=]TYPE",
+             "The element type of an allocation (by number) or a variable; repeatable"},
+            store_types, Mode::Compare, ','),
+    };
+}
+
+void store_mode(Settings& settings, const std::string& value) {
+    const Mode* const mode = std::ranges::find(kModes, value, mode_name);
+    if (mode == std::end(kModes)) expected("run, trace, check, profile or compare", value);
+    settings.mode = *mode;
+}
+
+void store_switch(Settings& settings, const char* analysis, const std::string& value) {
+    if (value != "0" && value != "1") expected("0 or 1", value);
+    if (value == "1") settings.analyses.insert(analysis);
+}
 
 void apply_variable(Settings& settings, const Setting& setting) {
     const char* value = std::getenv(setting.variable);
@@ -213,14 +233,35 @@ bool Settings::uses_gpu() const {
         throw Failure(Failure::Kind::Usage, "--gpus needs the simulator: the cuda backend uses one GPU");
     if (on_gpu && time_limit)
         throw Failure(Failure::Kind::Usage, "--time-limit needs the simulator: it cannot end a kernel on a GPU");
+    if (on_gpu && !analyses.empty()) {
+        throw Failure(Failure::Kind::Usage,
+                      fmt::format("the {} analysis needs the simulator, but the backend is cuda", *analyses.begin()));
+    }
     return on_gpu;
 }
 
-std::span<const Setting> setting_table() { return kSettings; }
+Setting analysis_switch(const char* analysis, const char* option, const char* variable, std::string help,
+                        std::optional<Mode> only_for) {
+    Setting setting = row({option, variable, nullptr, std::move(help)}, nullptr, only_for);
+    setting.analysis = analysis;
+    return setting;
+}
+
+std::span<const Setting> setting_table() {
+    static const std::vector<Setting> table = make_table();
+    return table;
+}
+
+OptionText compiler_option() {
+    return {"--compiler", "SIMT_COMPILER", "nvcc|clang|PATH",
+            "The device compiler (default: nvcc, else the newest clang; Env: SIMT_COMPILER)"};
+}
+
+OptionText recording_option() { return {"-o,--output", nullptr, "FILE.simt", "The recording to write"}; }
 
 void apply(Settings& settings, const Setting& setting, const std::string& value, const std::string& source) {
     try {
-        setting.store(settings, value);
+        setting.analysis != nullptr ? store_switch(settings, setting.analysis, value) : setting.store(settings, value);
     } catch (const Failure& failure) {
         throw Failure(failure.kind(), fmt::format("{}: {}", source, failure.what()));
     }
@@ -228,8 +269,8 @@ void apply(Settings& settings, const Setting& setting, const std::string& value,
 
 Settings settings_from_environment() {
     Settings settings;
-    apply_variable(settings, kMode);
-    for (const Setting& setting : kSettings) {
+    apply_variable(settings, row({.variable = kModeVariable}, store_mode));
+    for (const Setting& setting : setting_table()) {
         if (setting.applies_to(settings.mode)) apply_variable(settings, setting);
     }
     if (const char* folder = std::getenv(kJournalVariable)) settings.journal = folder;

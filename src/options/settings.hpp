@@ -1,7 +1,9 @@
-// The options of a run. Each is a flag of the `simt` command and a variable that the library reads.
+// The options of a run, each stated once. An option is a flag of the `simt` command and an environment variable; the
+// command passes its flags on to the library in those variables.
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 
@@ -12,70 +14,84 @@
 
 namespace simt::options {
 
-/// The most that a kernel may have of something.
+/// The value of a `--max-*` option.
 struct Limit {
     double most = 0;
     bool is_percentage = false;
 };
 
+/// The values of all options. The initialisers are their defaults.
 struct Settings {
     std::string device = "h100";  ///< A built-in device's id, or the absolute path of a device file.
-    unsigned jobs = 0;            ///< Host threads; 0 is one per core.
+    unsigned jobs = 0;            ///< Host threads; 0 means one per core.
     std::optional<u64> seed;
-    std::string vector_unit;  ///< `baseline`, `avx2` or `avx512`; empty is the widest that this CPU has.
-    std::string kernel;       ///< The pattern of a KernelFilter.
+    std::string vector_unit;  ///< `baseline`, `avx2` or `avx512`; empty means the widest that this CPU has.
+    std::string kernel;       ///< The pattern for a KernelFilter.
     std::string json;         ///< An absolute path, or empty for no JSON. See with_process_id().
-    std::string journal;      ///< The folder that a parent `simt` reads, or empty for a program started directly.
+    std::string journal;      ///< The folder that the `simt` command reads. Empty if the program was started directly.
     Mode mode = Mode::Run;
-    std::string html;      ///< As `json`.
-    std::string suppress;  ///< The rules of a Suppressions.
+    std::string html;      ///< A path, like `json`.
+    std::string suppress;  ///< The rules for Suppressions.
     std::optional<WarpId> warp;
-    u64 warp_steps = TraceRequest().most_steps;
+    u64 warp_steps = 2000;
     std::optional<Limit> max_conflicts;
     std::optional<Limit> max_excess_sectors;
     std::optional<Limit> max_divergent;
-    std::string perfetto;            ///< As `json`.
-    std::optional<Backend> backend;  ///< If the user chose one.
+    std::string perfetto;            ///< A path, like `json`.
+    std::optional<Backend> backend;  ///< Empty unless the user chose one.
     CompareRequest compare;
-    std::string recording_parts;  ///< The folder in which `simt record` collects them.
+    std::string recording_parts;  ///< The folder in which `simt record` collects each process's launches.
     u32 gpus = 1;
-    std::optional<double> time_limit;  ///< Seconds for each launch.
+    std::optional<double> time_limit;  ///< Seconds per launch.
+    std::set<std::string> analyses;    ///< The names of the plug-ins that flags have turned on.
 
-    /// Throws a Failure if the mode cannot work on the backend that was chosen.
+    /// Throws a Failure if the mode or an option cannot work on the chosen backend.
     bool uses_gpu() const;
 };
 
-struct Setting {
-    const char* option;    ///< `--jobs`
-    const char* variable;  ///< `SIMT_JOBS`
-    const char* value_name;
-    const char* help;
-    void (*store)(Settings& settings, const std::string& value);
-    std::optional<Mode> only_for;  ///< Other modes refuse the option, and ignore the variable.
-    char joined_by = '\0';         ///< If it may be given many times: what stands between its values.
+/// How the user gives an option.
+struct OptionText {
+    const char* option;      ///< The flag, such as `--jobs`.
+    const char* variable;    ///< Such as `SIMT_JOBS`. Null if there is none.
+    const char* value_name;  ///< The value's name in the help. Null for a switch, whose variable is 1 or 0.
+    std::string help;
+};
+
+/// One row of the table of options.
+struct Setting : OptionText {
+    void (*store)(Settings& settings, const std::string& value) = nullptr;
+    std::optional<Mode> only_for;    ///< Other modes refuse the flag and ignore the variable.
+    char joined_by = '\0';           ///< If the flag is repeatable, this separates its values in the variable.
+    const char* analysis = nullptr;  ///< The plug-in that a switch turns on.
 
     bool applies_to(Mode mode) const { return only_for.value_or(mode) == mode; }
 };
 
-/// Every setting that users may give.
+/// The row for a flag without a value that turns on the plug-in named `analysis`.
+Setting analysis_switch(const char* analysis, const char* option, const char* variable, std::string help,
+                        std::optional<Mode> only_for = std::nullopt);
+
+/// Every option that is stored in Settings, in the order of the help.
 std::span<const Setting> setting_table();
 
-/// Names Settings::mode. `simt` sets it from its verb.
+// These two concern only the command, so they are not in Settings.
+OptionText compiler_option();
+OptionText recording_option();
+
+/// The variable for Settings::mode. The command sets it from its verb.
 inline constexpr const char* kModeVariable = "SIMT_MODE";
 
-/// Names Settings::journal. Only `simt` sets it.
+// The variables for Settings::journal and Settings::recording_parts. Only the command sets them.
 inline constexpr const char* kJournalVariable = "SIMT_JOURNAL";
-
-/// Names Settings::recording_parts. Only `simt` sets it.
 inline constexpr const char* kRecordingVariable = "SIMT_RECORDING_PARTS";
 
-/// Throws a Failure that starts with `source` (the option or the variable) if the value is bad or not available.
+/// Parses and stores one value. If it is invalid, throws a Failure that starts with `source`, the flag or the variable.
 void apply(Settings& settings, const Setting& setting, const std::string& value, const std::string& source);
 
-/// The SIMT_* variables; an empty one counts as unset. Throws a Failure that names a bad one.
+/// Reads the SIMT_* variables; an empty one counts as unset. Throws a Failure that names an invalid one.
 Settings settings_from_environment();
 
-/// `path` with each `%p` replaced.
+/// Replaces each `%p` in `path`.
 std::string with_process_id(std::string path, long process_id);
 
 }  // namespace simt::options

@@ -15,15 +15,8 @@ namespace {
 
 constexpr std::string_view kKernelPrefix = "kernel=";
 
-std::vector<FindingKind> all_kinds() {
-    std::vector<FindingKind> kinds;
-    for (int kind = 0; kind <= static_cast<int>(FindingKind::Leak); ++kind)
-        kinds.push_back(static_cast<FindingKind>(kind));
-    return kinds;
-}
-
 std::optional<FindingKind> parse_kind(std::string_view text) {
-    for (const FindingKind kind : all_kinds()) {
+    for (const FindingKind kind : all_finding_kinds()) {
         if (text == kind_name(kind)) return kind;
     }
     return std::nullopt;
@@ -42,7 +35,7 @@ std::optional<SourceLocation> parse_line(std::string_view text) {
     return location;
 }
 
-/// The rule's file need only be the last parts of the path.
+/// A rule may give only the last components of a file's path.
 bool is_at(const SourceLocation& location, const SourceLocation& wanted) {
     if (location.line != wanted.line) return false;
     const std::string path = normal(location.file);
@@ -51,7 +44,7 @@ bool is_at(const SourceLocation& location, const SourceLocation& wanted) {
 
 [[noreturn]] void refuse(std::string_view part) {
     std::string kinds;
-    for (const FindingKind kind : all_kinds()) kinds += fmt::format(" {}", kind_name(kind));
+    for (const FindingKind kind : all_finding_kinds()) kinds += fmt::format(" {}", kind_name(kind));
     throw Failure(Failure::Kind::Usage,
                   fmt::format("expected a kind, FILE:LINE or kernel=REGEX, not '{}'\n  the kinds:{}", part, kinds));
 }
@@ -74,7 +67,7 @@ Suppressions::Suppressions(std::string_view rules) {
 Suppressions::Rule Suppressions::parse(std::string_view text) {
     Rule rule;
     for (std::string_view rest = text; !rest.empty();) {
-        // The pattern takes all the rest, since a template's name has commas.
+        // The pattern is the whole rest of the rule, because a template's name may contain commas.
         if (rest.starts_with(kKernelPrefix) && rest != kKernelPrefix) {
             rule.kernel.emplace(std::string(rest.substr(kKernelPrefix.size())));
             break;

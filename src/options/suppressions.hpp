@@ -9,19 +9,19 @@
 
 namespace simt::options {
 
-/// The findings that `--suppress` hides. Not thread-safe.
+/// Decides which findings `--suppress` hides. Not thread-safe.
 class Suppressions {
 public:
     static constexpr char kRuleSeparator = ';';
 
-    /// Rules as docs/command.md gives them. Throws a Failure if one is malformed.
+    /// docs/command.md gives the syntax of the rules. Throws a Failure if one is malformed.
     explicit Suppressions(std::string_view rules);
 
-    /// Never true of a finding that ended its launch.
+    /// A finding that ended its launch is never hidden.
     bool hides(const Finding& finding);
 
 private:
-    /// All that is given must hold.
+    /// A rule hides a finding that meets all of its conditions.
     struct Rule {
         std::optional<FindingKind> kind;
         std::optional<SourceLocation> line;

@@ -9,25 +9,13 @@
 #include "report/json/perfetto.hpp"
 #include "report/limits.hpp"
 #include "report/terminal/comparison.hpp"
-#include "report/terminal/profile.hpp"
 #include "report/terminal/terminal.hpp"
-#include "report/terminal/trace.hpp"
 #include "support/files.hpp"
 
 namespace simt::report {
 namespace {
 
-std::string render_warp(const RunReport& report, WarpId warp, Style style) {
-    std::string text;
-    for (const KernelTrace* kernel : report.kernels()) {
-        if (kernel->timeline) text += render_timeline(kernel->name, *kernel->timeline, style);
-    }
-    if (!text.empty()) return text;
-    return note(fmt::format("--warp: no launch ran a warp {} in block {}; both count from 0", warp.warp, warp.block),
-                style);
-}
-
-/// A misspelt pattern would otherwise look like a clean run.
+/// Says so if `--kernel` matched nothing, because a misspelt pattern would otherwise look like a clean run.
 std::string render_unmatched_pattern(const RunReport& report, const std::string& pattern, Style style) {
     constexpr std::size_t kMostNames = 8;
     const auto& selection = report.selection();
@@ -40,12 +28,12 @@ std::string render_unmatched_pattern(const RunReport& report, const std::string&
     return note(text, style);
 }
 
-std::string render_trace(const RunReport& report, const options::Settings& settings, Style style) {
+std::string render_results(const RunReport& report, const options::Settings& settings, Style style) {
     if (report.kernels().empty()) return settings.kernel.empty() ? note("no kernel ran", style) : "";
-    std::string text =
-        settings.mode == options::Mode::Profile
-            ? render_profiles(report, style)
-            : (settings.warp ? render_warp(report, *settings.warp, style) : "") + render_kernels(report, style);
+    std::string text;
+    for (const Section& section : report.sections()) {
+        if (section.is_on_terminal) text += section.format->render(report, *section.type, settings, style);
+    }
     if (std::ranges::any_of(report.findings(), &Finding::ended_launch))
         text += note("A launch that failed is counted only as far as it ran.", style);
     return text;
@@ -55,10 +43,10 @@ std::string render_trace(const RunReport& report, const options::Settings& setti
 
 std::string render_conclusion(const RunReport& report, const options::Settings& settings, Style style) {
     std::string text = render_unmatched_pattern(report, settings.kernel, style);
-    if (traces(settings.mode)) text += render_trace(report, settings, style);
+    if (report.collects_results()) text += render_results(report, settings, style);
     if (settings.mode == options::Mode::Compare) text += render_comparisons(report, style);
-    for (const Breach& breach : breaches(report, settings)) {
-        text += heading(breach.location, "error", kRed, printable(breach.message), style);
+    for (const BrokenLimit& broken : broken_limits(report, settings)) {
+        text += heading(broken.location, "error", kRed, printable(broken.message), style);
     }
     return text + render_tally(report, style);
 }

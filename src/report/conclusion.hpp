@@ -1,4 +1,4 @@
-// How a run's report ends, be it in `simt` or in a program that was started directly.
+// The end of a run's report. The `simt` command writes it, or the library if the program was started directly.
 #pragma once
 
 #include <string>
@@ -9,10 +9,10 @@
 
 namespace simt::report {
 
-/// All that follows the findings and failures on stderr.
+/// The text that follows the findings and failures on stderr: results, broken limits and the count of findings.
 std::string render_conclusion(const RunReport& report, const options::Settings& settings, Style style);
 
-/// The JSON and the page, if they were asked for. Throws a Failure if one cannot be written.
+/// Writes the JSON, Perfetto and HTML files that were requested. Throws a Failure if one cannot be written.
 void write_files(const RunReport& report, const options::Settings& settings, const std::string& device_id,
                  long process_id);
 

@@ -1,4 +1,4 @@
-// The `--max-*` options of `simt trace`.
+// Checks a trace against the `--max-*` options.
 #pragma once
 
 #include <string>
@@ -9,12 +9,12 @@
 
 namespace simt::report {
 
-struct Breach {
-    SourceLocation location;  ///< The line that adds most.
+struct BrokenLimit {
+    SourceLocation location;  ///< The line that contributes most.
     std::string message;
 };
 
-/// Each limit that a kernel's sums exceed. A limit with no traced kernel to hold it against is breached too.
-std::vector<Breach> breaches(const RunReport& report, const options::Settings& settings);
+/// One entry for each limit and each kernel whose sums exceed it. A limit is also broken if no kernel was traced.
+std::vector<BrokenLimit> broken_limits(const RunReport& report, const options::Settings& settings);
 
 }  // namespace simt::report

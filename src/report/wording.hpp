@@ -1,4 +1,4 @@
-// Figures as reports word them.
+// Formats numbers, shapes and lane masks for reports.
 #pragma once
 
 #include <string>
@@ -8,13 +8,13 @@
 
 namespace simt::report {
 
-/// "32", "4.5": a quotient, to one decimal place.
+/// A quotient to at most one decimal place: "32", "4.5".
 std::string ratio(u64 total, u64 count);
 
 /// "45%", "0.3%", "under 0.1%".
 std::string percent(u64 part, u64 whole);
 
-/// "32x8", without the axes of length 1 at its end.
+/// A grid or block size without its trailing 1s: "32x8".
 std::string shape(Dim3 size);
 
 /// "lane 3", "lanes 0-7, 16-23", or "16 lanes" if that would be long.

@@ -1,6 +1,11 @@
 #include "results/finding_kind.hpp"
 
 namespace simt {
+namespace {
+
+constexpr std::string_view kUnknown = "unknown";
+
+}  // namespace
 
 std::string_view kind_name(FindingKind kind) {
     switch (kind) {
@@ -17,7 +22,18 @@ std::string_view kind_name(FindingKind kind) {
         case FindingKind::HostAccess: return "host-access";
         case FindingKind::Leak: return "leak";
     }
-    return "unknown";
+    return kUnknown;
+}
+
+// The kinds are the values that have a name. The compiler checks that the switch above is complete, which it could not
+// do for a second list.
+std::vector<FindingKind> all_finding_kinds() {
+    constexpr int kValuesToTry = 256;
+    std::vector<FindingKind> kinds;
+    for (int value = 0; value < kValuesToTry; ++value) {
+        if (const auto kind = static_cast<FindingKind>(value); kind_name(kind) != kUnknown) kinds.push_back(kind);
+    }
+    return kinds;
 }
 
 }  // namespace simt

@@ -1,16 +1,20 @@
-// What the timing model says of one launch. docs/profile.md defines each term.
+// The result of the timing model. docs/profile.md defines each term.
 #pragma once
 
 #include <array>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "results/fields.hpp"
 #include "simt/values.hpp"
 #include "support/types.hpp"
 
 namespace simt {
 
-/// What a resident warp does in a cycle.
+struct ResultType;
+
+/// What a resident warp does in a cycle: it issues an instruction, or it stalls for one of these reasons.
 enum class WarpState : u8 {
     Issuing,
     Memory,
@@ -22,12 +26,13 @@ enum class WarpState : u8 {
     MemoryQueue,
     NotSelected
 };
+/// Indexed by WarpState.
 inline constexpr std::array kWarpStateNames{"issuing", "memory",    "shared-memory", "dependency",  "barrier",
                                             "branch",  "unit-busy", "memory-queue",  "not-selected"};
-/// Cycles, summed over warps.
+/// The cycles spent in each WarpState, summed over warps.
 using WarpCycles = std::array<f64, kWarpStateNames.size()>;
 
-/// What can limit a kernel by being in use all the time.
+/// A part of the GPU whose throughput can limit a kernel.
 enum class Resource : u8 {
     Issue,
     Integer,
@@ -42,69 +47,104 @@ enum class Resource : u8 {
     Dram,
     BlockScheduler
 };
+/// Indexed by Resource.
 inline constexpr std::array kResourceNames{"issue", "integer", "fp32", "fp64",    "special", "matrix",
                                            "l1",    "sm-link", "l2",   "atomics", "dram",    "block-scheduler"};
 
+/// Theoretical occupancy: how many of a launch's blocks fit on an SM, and why no more do.
 struct Occupancy {
     u32 blocks_per_sm = 0;
     std::string limited_by;  ///< `warps`, `registers`, `shared` or `blocks`.
     u32 warps_per_sm = 0;
-    u32 most_warps_per_sm = 0;
-    u32 registers = 0;
-    bool registers_estimated = true;
-    u32 shared_bytes = 0;
+    u32 most_warps_per_sm = 0;        ///< The device's limit.
+    u32 registers = 0;                ///< Per thread.
+    bool registers_estimated = true;  ///< False if ptxas gave the count.
+    u32 shared_bytes = 0;             ///< Per block.
+
+    SIMT_FIELDS(blocks_per_sm, limited_by, warps_per_sm, most_warps_per_sm, registers, registers_estimated,
+                shared_bytes);
 };
 
 struct LineCycles {
     SourceLocation location;
     WarpCycles cycles{};
+
+    SIMT_FIELDS(location, cycles);
 };
 
+/// The cycles during which a block was resident on an SM.
 struct BlockSpan {
     u64 block = 0;
     u32 sm = 0;
-    u32 slot = 0;  ///< Which of the SM's places for a block.
+    u32 slot = 0;  ///< The block slot of the SM that it occupied.
     f64 begin = 0;
     f64 end = 0;
+
+    SIMT_FIELDS(block, sm, slot, begin, end);
 };
 
+/// Consecutive cycles that a warp spent in one state.
 struct WarpSpan {
-    u32 warp = 0;  ///< Which of the SM's places for a warp.
+    u32 warp = 0;  ///< The warp slot of the SM that it occupied.
     WarpState state = WarpState::Issuing;
     f64 begin = 0;
     f64 end = 0;
+
+    SIMT_FIELDS(warp, state, begin, end);
 };
 
 struct Traffic {
-    u64 l1_sectors = 0;  ///< Of loads that may use L1.
+    u64 l1_sectors = 0;  ///< Sectors requested by loads that L1 may cache.
     u64 l1_hits = 0;
-    u64 l2_sectors = 0;  ///< Of loads that reach L2.
+    u64 l2_sectors = 0;  ///< Sectors requested by loads that reach L2.
     u64 l2_hits = 0;
     u64 dram_read_bytes = 0;
     u64 dram_write_bytes = 0;
+
+    SIMT_FIELDS(l1_sectors, l1_hits, l2_sectors, l2_hits, dram_read_bytes, dram_write_bytes);
 };
 
 struct LaunchProfile {
     Occupancy occupancy;
     u64 cycles = 0;
-    u64 start_up_cycles = 0;  ///< Of those, before the first block. Spans count from their end.
+    u64 start_up_cycles = 0;  ///< The part of `cycles` before the first block starts. Spans count from its end.
     f64 nanoseconds = 0;
-    f64 timed_share = 1;  ///< Of the launch's instructions. Below 1, the rest is extrapolated.
+    f64 timed_share = 1;  ///< The fraction of instructions that were timed. The rest are extrapolated.
     u32 sm_count = 0;
     f64 waves = 0;
-    f64 achieved_occupancy = 0;  ///< The share of an SM's warps that were resident while it had any.
-    f64 sm_activity = 0;         ///< The share of the time after start-up in which an SM had a block.
+    f64 achieved_occupancy = 0;  ///< The mean fraction of an SM's warp slots in use while the SM was active.
+    f64 sm_activity = 0;         ///< The fraction of the time after start-up in which an SM had a block.
     std::array<f64, kResourceNames.size()> utilisation{};
     Traffic traffic;
     f64 flops = 0;
-    f64 peak_flops_per_second = 0;  ///< For the kernel's mix of precisions.
+    f64 peak_flops_per_second = 0;  ///< The device's peak for this kernel's mix of precisions.
     f64 peak_bytes_per_second = 0;
     WarpCycles states{};
     std::vector<LineCycles> lines;
 
-    // If details were asked for: the first blocks, and the first cycles of SM 0.
+    // Timelines of the first blocks and of the first cycles of SM 0. They are empty unless details were requested.
     std::vector<BlockSpan> blocks;
     std::vector<WarpSpan> warps;
+
+    SIMT_FIELDS(occupancy, cycles, start_up_cycles, nanoseconds, timed_share, sm_count, waves, achieved_occupancy,
+                sm_activity, utilisation, traffic, flops, peak_flops_per_second, peak_bytes_per_second, states, lines,
+                blocks, warps);
 };
+
+/// The profile of one launch, or the sum over several launches of one kernel.
+struct ProfileResult {
+    f64 nanoseconds = 0;  ///< The total of all the launches.
+    /// The longest launch, to within 10%. Only drop_redundant() makes it null.
+    std::shared_ptr<const LaunchProfile> profile;
+
+    void merge(const ProfileResult& later);
+    /// Drops the timelines.
+    void drop_details();
+    /// Drops `profile`, whose timelines are large, unless it is over 10% longer than the one in `sum`.
+    void drop_redundant(const ProfileResult& sum);
+    SIMT_FIELDS(nanoseconds, profile);
+};
+
+extern const ResultType kProfileResultType;
 
 }  // namespace simt

@@ -1,6 +1,9 @@
 #include "results/trace.hpp"
 
 #include <algorithm>
+#include <tuple>
+
+#include "results/result_type.hpp"
 
 namespace simt {
 namespace {
@@ -24,7 +27,24 @@ void add(AccessCounters<PerKind>& sum, const AccessCounters<PerKind>& more) {
     add(sum.atomic, more.atomic);
 }
 
+template <class PerKind>
+PerKind sum_of_kinds(const AccessCounters<PerKind>& counters) {
+    PerKind sum = counters.load;
+    add(sum, counters.store);
+    add(sum, counters.atomic);
+    return sum;
+}
+
+/// Reports list a line's examples in this order: global before shared, then loads, stores and atomics.
+auto sort_key(const AccessSample& sample) {
+    return std::tuple(sample.is_shared, sample.kind == AccessKind::Atomic, sample.kind == AccessKind::Store);
+}
+
+auto location_of(const TracedLine& line) { return std::tie(line.counters.file, line.counters.line); }
+
 }  // namespace
+
+constinit const ResultType kTraceResultType = make_result_type<TraceResult>("trace");
 
 Counters& operator+=(Counters& sum, const Counters& more) {
     sum.warp_instructions += more.warp_instructions;
@@ -39,21 +59,42 @@ Counters& operator+=(Counters& sum, const Counters& more) {
     return sum;
 }
 
-void merge(TracedLine& line, const TracedLine& more) {
-    line.counters += more.counters;
-    for (const AccessSample& sample : more.accesses) {
-        const auto place = [](const AccessSample& access) { return std::pair(access.is_shared, access.kind); };
-        const auto known = std::find_if(line.accesses.begin(), line.accesses.end(),
-                                        [&](const AccessSample& other) { return place(other) >= place(sample); });
-        if (known == line.accesses.end() || place(*known) != place(sample)) {
-            line.accesses.insert(known, sample);
+SharedCounters all_shared(const Counters& counters) { return sum_of_kinds(counters.shared); }
+
+GlobalCounters all_global(const Counters& counters) { return sum_of_kinds(counters.global); }
+
+void TracedLine::merge(const TracedLine& other) {
+    counters += other.counters;
+    for (const AccessSample& sample : other.accesses) {
+        const auto known = std::ranges::lower_bound(accesses, sort_key(sample), {}, sort_key);
+        if (known == accesses.end() || sort_key(*known) != sort_key(sample)) {
+            accesses.insert(known, sample);
         } else if (is_better_example(sample.cost - sample.ideal, sample.warp, *known)) {
             *known = sample;
         }
     }
-    if (more.divergence && (!line.divergence || more.divergence->warp < line.divergence->warp))
-        line.divergence = more.divergence;
-    if (line.ptx.empty()) line.ptx = more.ptx;
+    if (other.divergence && (!divergence || other.divergence->warp < divergence->warp)) divergence = other.divergence;
+    if (ptx.empty()) ptx = other.ptx;
+}
+
+void TraceResult::merge(const TraceResult& later) {
+    total += later.total;
+    for (const TracedLine& line : later.lines) {
+        const auto known = std::ranges::lower_bound(lines, location_of(line), {}, location_of);
+        if (known == lines.end() || location_of(*known) != location_of(line)) {
+            lines.insert(known, line);
+        } else {
+            known->merge(line);
+        }
+    }
+    optimised = optimised || later.optimised;
+    if (!timeline) timeline = later.timeline;
+}
+
+void TraceResult::drop_details() {
+    for (TracedLine& line : lines) line = {std::move(line.counters)};
+    lines.shrink_to_fit();
+    timeline.reset();
 }
 
 }  // namespace simt

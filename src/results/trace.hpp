@@ -1,67 +1,77 @@
-// What tracing one launch yields: the analysis makes it, and reports show it.
+// The result of the trace analysis: counters and examples for each source line. docs/trace.md defines each term.
 #pragma once
 
 #include <array>
-#include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "results/profile.hpp"
+#include "results/fields.hpp"
 #include "simt/counters.hpp"
 #include "simt/values.hpp"
+#include "support/types.hpp"
 
 namespace simt {
 
+struct ResultType;
+
 enum class AccessKind { Load, Store, Atomic };
 
-/// A block by its linear index in the grid, and a warp of it.
 struct WarpId {
-    u64 block = 0;
-    u32 warp = 0;
+    u64 block = 0;  ///< The block's linear index in the grid.
+    u32 warp = 0;   ///< The warp's index in the block.
 
     auto operator<=>(const WarpId&) const = default;
+    SIMT_FIELDS(block, warp);
 };
 
-/// One request of one warp.
+/// One memory request of one warp, kept as an example of its source line.
 struct AccessSample {
-    bool is_shared = false;  ///< Else global.
+    bool is_shared = false;  ///< False for global memory.
     AccessKind kind = AccessKind::Load;
-    u32 width = 0;  ///< Bytes for each lane.
+    u32 width = 0;  ///< Bytes per lane.
     u32 mask = 0;
-    /// Of the lanes in `mask`; the others are 0. Shared: from the start of the block's own shared memory. Global: from
-    /// the 128-byte boundary below the lowest. Either way, banks and sectors are as for the real addresses.
+    /// Each active lane's address, relative to the start of the block's shared memory, or for global memory to the
+    /// 128-byte boundary below the lowest address. That preserves banks and sectors. Inactive lanes have 0.
     std::array<u64, kWarpSize> offsets{};
-    u32 cost = 0;  ///< Wavefronts or sectors.
-    u32 ideal = 0;
-    u32 lanes_per_group = kWarpSize;  ///< Shared memory serves this many neighbouring lanes at a time.
-    bool repeats_queue = false;       ///< Lanes on one address take turns, as for most atomics.
+    u32 cost = 0;                     ///< Wavefronts for shared memory, sectors for global memory.
+    u32 ideal = 0;                    ///< The lowest cost that these bytes could have.
+    u32 lanes_per_group = kWarpSize;  ///< Shared memory serves this many adjacent lanes at a time.
+    bool repeats_queue = false;       ///< Lanes that use the same address are serialised, as in most atomics.
     WarpId warp;
-    std::string array;  ///< The shared array that it falls in, as the source names it, if known.
+    std::string array;  ///< The source name of the shared array that was accessed, if known.
+
+    SIMT_FIELDS(is_shared, kind, width, mask, offsets, cost, ideal, lanes_per_group, repeats_queue, warp, array);
 };
 
+/// One divergent branch of one warp, kept as an example of its source line.
 struct BranchSample {
     u32 mask = 0;
-    u32 taken = 0;  ///< Lanes that went one way. Which way is not the source's `then` or `else`.
+    u32 taken = 0;  ///< The lanes that took the PTX branch, which may be the source's `then` or its `else`.
     WarpId warp;
+
+    SIMT_FIELDS(mask, taken, warp);
 };
 
 struct TracedLine {
     LineCounters counters;
-    /// For each space and kind that the line used, the first request that wasted most.
+    /// The most wasteful request for each memory space and access kind that the line used. The first wins a tie.
     std::vector<AccessSample> accesses;
-    std::optional<BranchSample> divergence;  ///< The first.
-    std::vector<std::string> ptx;            ///< The line's instructions; only in a trace with details.
+    std::optional<BranchSample> divergence;  ///< The line's first divergent branch.
+    std::vector<std::string> ptx;            ///< The line's instructions, if details were requested.
+
+    /// Adds the counters and examples of another run of the same line.
+    void merge(const TracedLine& other);
+    SIMT_FIELDS(counters, accesses, divergence, ptx);
 };
 
+/// One instruction in a WarpTimeline.
 struct WarpStep {
     enum class Event {
         None,
-        Split,       ///< A branch that parts the lanes: `other` has those that jump.
-        Reconverge,  ///< The first instruction after lanes have come together: `other` has those that were not in the
-                     ///< step before.
-        Switch,      ///< The first instruction of another path, which shares no lane with the step before.
+        Split,       ///< A divergent branch. `other` holds the lanes that take it.
+        Reconverge,  ///< The first instruction after reconvergence. `other` holds the lanes that became active again.
+        Switch,      ///< The first instruction of another path, which shares no lane with the previous step.
     };
 
     SourceLocation location;
@@ -69,45 +79,47 @@ struct WarpStep {
     u32 mask = 0;
     Event event = Event::None;
     u32 other = 0;
+
+    SIMT_FIELDS(location, ptx, mask, event, other);
 };
 
-/// One warp's run, an instruction at a time.
+/// The instructions that one warp executed, in order.
 struct WarpTimeline {
     WarpId warp;
-    u32 lanes = 0;  ///< Those that have a thread.
+    u32 lanes = 0;  ///< The lanes that have a thread.
     std::vector<WarpStep> steps;
-    u64 steps_left_out = 0;  ///< At the end.
+    u64 steps_left_out = 0;  ///< How many more steps followed the last one kept.
+
+    SIMT_FIELDS(warp, lanes, steps, steps_left_out);
 };
 
-struct LaunchTrace {
+/// The trace of one launch, or the sum over several launches of one kernel.
+struct TraceResult {
     Counters total;
-    std::vector<TracedLine> lines;  ///< Those that ran, by file and line. They add up to `total`.
-    bool optimised = true;          ///< False under `-G`.
-    /// Only in a trace with details, and absent if the launch has no such warp as was asked for.
+    /// The lines that ran, sorted by file and line. They add up to `total`. A line that the first launch did not run
+    /// may lack its PTX.
+    std::vector<TracedLine> lines;
+    bool optimised = true;  ///< False under `-G`.
+    /// Present if details were requested, from the first launch that has the requested warp.
     std::optional<WarpTimeline> timeline;
-    std::shared_ptr<const LaunchProfile> profile;  ///< If asked for.
+
+    void merge(const TraceResult& later);
+    /// Keeps only the counters.
+    void drop_details();
+    SIMT_FIELDS(total, lines, optimised, timeline);
 };
 
-struct TraceRequest {
-    /// Whether to add each line's PTX and a timeline, which cost more than a small launch does.
-    bool details = false;
-    /// Whose timeline. By default, the first warp of block 0 that splits, or else its warp 0.
-    std::optional<WarpId> warp;
-    u64 most_steps = 2000;
-    /// Called after each block, from any of the device's threads. May be empty.
-    std::function<void(u64 blocks_done)> on_progress;
-    bool profile = false;
-    bool profile_details = false;
-};
+extern const ResultType kTraceResultType;
 
 Counters& operator+=(Counters& sum, const Counters& more);
 
-/// Whether a request should stand for its line in place of `known`: it wastes more, or as much in an earlier warp.
+// The sums of loads, stores and atomics.
+SharedCounters all_shared(const Counters& counters);
+GlobalCounters all_global(const Counters& counters);
+
+/// Whether a request should replace `known` as its line's example: it wastes more, or as much in an earlier warp.
 inline bool is_better_example(u32 waste, WarpId warp, const AccessSample& known) {
     return waste > known.cost - known.ideal || (waste == known.cost - known.ideal && warp < known.warp);
 }
-
-/// Adds what another run of the same line counted and saw.
-void merge(TracedLine& line, const TracedLine& more);
 
 }  // namespace simt

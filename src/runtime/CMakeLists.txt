@@ -14,7 +14,7 @@ target_include_directories(simt_runtime
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     PRIVATE ${PROJECT_SOURCE_DIR}/include/cuda_compat ${SIMT_LIBDW_INCLUDE_DIR})
 target_link_libraries(simt_runtime
-    PRIVATE simt_backend simt_gpu simt_device simt_ptx simt_report ${SIMT_LIBDW} ${CMAKE_DL_LIBS} Threads::Threads)
+    PRIVATE simt_backend simt_gpu simt_device simt_plugins simt_ptx simt_report ${SIMT_LIBDW} ${CMAKE_DL_LIBS} Threads::Threads)
 
 add_library(simt_no_driver MODULE no_driver.cpp)
 target_link_libraries(simt_no_driver PRIVATE simt_build_options)

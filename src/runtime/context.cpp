@@ -21,8 +21,10 @@ void write(const std::string& text, std::FILE* file) {
 
 }  // namespace
 
-Context::Context(std::unique_ptr<backend::Backend> backend, report::Recorder& recorder, Objects& objects)
+Context::Context(std::unique_ptr<backend::Backend> backend, plugins::LaunchPolicy& policy, report::Recorder& recorder,
+                 Objects& objects)
     : backend_(std::move(backend)),
+      policy_(policy),
       recorder_(recorder),
       legacy_stream_(backend_->create_stream(backend::StreamKind::Legacy)),
       state_(objects) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/backend.hpp"
+#include "plugins/launch_policy.hpp"
 #include "report/collect/recorder.hpp"
 #include "runtime/objects.hpp"
 
@@ -24,11 +25,13 @@ public:
         std::atomic<cudaMemPool_t> pool = nullptr;
     };
 
-    Context(std::unique_ptr<backend::Backend> backend, report::Recorder& recorder, Objects& objects);
+    Context(std::unique_ptr<backend::Backend> backend, plugins::LaunchPolicy& policy, report::Recorder& recorder,
+            Objects& objects);
 
     u32 ordinal() const { return backend_->ordinal(); }
     backend::Backend& backend() { return *backend_; }
     const device::Description& device() const { return backend_->description(); }
+    plugins::LaunchPolicy& policy() { return policy_; }
     report::Recorder& recorder() { return recorder_; }
     Objects& state() { return state_; }
     Settings& settings() { return settings_; }
@@ -73,6 +76,7 @@ public:
 
 private:
     const std::unique_ptr<backend::Backend> backend_;
+    plugins::LaunchPolicy& policy_;
     report::Recorder& recorder_;
     const std::shared_ptr<backend::Stream> legacy_stream_;
     Objects& state_;

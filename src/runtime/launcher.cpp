@@ -25,10 +25,13 @@ std::vector<std::byte> pack_arguments(const LoadedKernel& kernel, void** argumen
     return bytes;
 }
 
-void record(report::Recorder& recorder, const report::LaunchRecord& launch, const LaunchRequest& request,
+void record(report::Recorder& recorder, report::LaunchRecord launch, const LaunchRequest& request,
             backend::LaunchOutcome& outcome) {
     if (outcome.skipped) return;
-    recorder.launch(launch, outcome.trace ? &*outcome.trace : nullptr);
+    // The program reads the results itself only if it asked for an analysis.
+    launch.results = request.analyses.empty() ? std::move(outcome.results) : outcome.results;
+    launch.comparison = outcome.comparison;
+    recorder.launch(std::move(launch));
     for (Finding& finding : std::exchange(outcome.findings, {})) {
         if (const auto line = request.host_line()) finding.relate(*line, report::kLaunchRole);
         if (recorder.finding(finding)) outcome.findings.push_back(std::move(finding));
@@ -40,19 +43,19 @@ void record(report::Recorder& recorder, const report::LaunchRecord& launch, cons
 void observe(Context& context, const std::shared_ptr<const LaunchRequest>& request, backend::Launch& launch,
              bool is_child) {
     report::Recorder& recorder = context.recorder();
-    launch.trace = recorder.trace_request(launch.name, launch.grid, launch.block);
-    if (request->trace && !launch.trace) launch.trace.emplace();
-    if (recorder.selects(launch.name) && options::needs_gpu(recorder.mode())) {
-        launch.record = recorder.mode() == options::Mode::Record;
-        if (!launch.record) launch.compare = recorder.settings().compare;
-    }
-    if (const auto seconds = recorder.settings().time_limit) launch.time_limit.emplace(*seconds);
+    recorder.kernel_queued(launch.name);
+    plugins::LaunchPlan plan = context.policy().plan(launch.name, launch.grid, launch.block, request->analyses);
+    launch.analyses = std::move(plan.analyses);
+    if (plan.shows_progress)
+        launch.analyses.on_progress = recorder.progress().follow(launch.name, launch.grid.volume());
+    launch.compare = std::move(plan.compare);
+    launch.record = plan.record;
+    if (const auto seconds = context.policy().settings().time_limit) launch.time_limit.emplace(*seconds);
     note_launch_queued();
     if (request->compare) launch.compare = {*request->compare};
     launch.on_finish = [&context, request, is_child,
                         entry = report::LaunchRecord{recorder.next_launch_order(), launch.name, launch.grid,
-                                                     launch.block}](backend::LaunchOutcome outcome) mutable {
-        entry.comparison = outcome.comparison;
+                                                     launch.block}](backend::LaunchOutcome outcome) {
         record(context.recorder(), entry, *request, outcome);
         if (note_launch_reported()) {
             context.flush_output();
@@ -99,7 +102,6 @@ Work launch_work(Context& context, LaunchRequest request) {
                     .dynamic_shared_bytes = static_cast<u32>(kept->shape.dynamic_shared_bytes),
                     .parameters = parameters,
                     .hidden_parameters = kept->hidden_parameters,
-                    .check = kept->check,
                     .cluster = cluster,
                     .is_cooperative = kept->is_cooperative,
                 };

@@ -12,9 +12,8 @@ struct LaunchRequest {
     device::LaunchShape shape;
     void** arguments = nullptr;  ///< The address of each.
     u32 hidden_parameters = 0;
-    // Whatever the mode is.
-    bool trace = false;
-    bool check = false;
+    // The C++ API can ask for these under any verb.
+    std::vector<std::string_view> analyses;  ///< Names of plug-ins.
     std::optional<Tolerance> compare;
     /// The line that launches, asked for only if there is a finding.
     std::function<std::optional<SourceLocation>()> host_line;

@@ -37,14 +37,16 @@ void drain_at_exit(void* /*argument*/) {
 }  // namespace
 
 Process::Process() {
+    const plugins::Registry& registry = plugins::Registry::built_in();
     options::Settings settings;
     std::vector<std::unique_ptr<backend::Backend>> backends;
     try {
         settings = options::settings_from_environment();
         checks_ = settings.mode == options::Mode::Check;
         if (const std::optional<Backend> chosen = chosen_backend) settings.backend = chosen;
-        const backend::SimulatorOptions options{settings.jobs, settings.seed, settings.vector_unit, checks_,
-                                                settings.mode == options::Mode::Profile};
+        policy_.emplace(registry, settings);
+        const backend::SimulatorOptions options{settings.jobs, settings.seed, settings.vector_unit,
+                                                policy_->tracks_writes(), policy_->models_time()};
         if (settings.uses_gpu()) {
             backends.push_back(backend::make_gpu_backend({options, settings.recording_parts}));
         } else {
@@ -53,9 +55,11 @@ Process::Process() {
     } catch (const Failure&) {
         failure_ = std::current_exception();
     }
-    recorder_.emplace(settings, backends.empty() ? settings.device : backends[0]->description().id);
+    if (!policy_) policy_.emplace(registry, settings);
+    recorder_.emplace(settings, backends.empty() ? settings.device : backends[0]->description().id,
+                      registry.sections(settings));
     unread_errors_.emplace(*recorder_);
-    for (auto& backend : backends) contexts_.emplace_back(std::move(backend), *recorder_, objects_);
+    for (auto& backend : backends) contexts_.emplace_back(std::move(backend), *policy_, *recorder_, objects_);
 
     __real___cxa_atexit(drain_at_exit, nullptr, nullptr);
     pthread_atfork(nullptr, nullptr, [] { forked = true; });
@@ -76,7 +80,7 @@ Process& Process::get() {
 
 bool Process::choose_backend(Backend backend) {
     chosen_backend = backend;
-    return get().recorder().settings().uses_gpu() == (backend == Backend::Cuda);
+    return get().policy_->settings().uses_gpu() == (backend == Backend::Cuda);
 }
 
 Process* Process::if_started() { return forked ? nullptr : started.load(); }

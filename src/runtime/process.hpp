@@ -46,6 +46,7 @@ private:
 
     std::exception_ptr failure_;
     bool checks_ = false;
+    std::optional<plugins::LaunchPolicy> policy_;
     std::optional<report::Recorder> recorder_;
     std::optional<UnreadErrors> unread_errors_;
     Objects objects_;

@@ -5,15 +5,36 @@
 
 #include "device/occupancy.hpp"
 #include "engine/exec/block.hpp"
+#include "options/settings.hpp"
 
 namespace simt::timing {
 namespace {
 
-/// Past these the rest is extrapolated: the first bounds the time that a launch takes, and the second its memory.
+// Beyond these two limits the rest of a launch is extrapolated. They bound the model's run time and its memory.
 constexpr u64 kMostTimedInstructions = 100'000'000;
 constexpr u64 kMostResidentEntries = 32'000'000;
 constexpr u64 kLeastTimedWaves = 3;
-constexpr u32 kLastLine = (1 << 14) - 1;
+constexpr u32 kLastLine = (1 << 14) - 1;  ///< The largest line index that a trace entry can hold.
+
+Occupancy occupancy_of(const analysis::LaunchContext& context) {
+    const device::Description& device = context.device.description;
+    const engine::Launch& launch = context.launch;
+    const analysis::RegisterCount registers = context.count_registers();
+    const device::BlockShape block{static_cast<u32>(launch.block.volume()), registers.per_thread,
+                                   launch.program->kernel.static_shared_bytes + launch.dynamic_shared_bytes};
+    const auto [blocks, limited_by] = device::residency(device, block);
+    return {.blocks_per_sm = blocks,
+            .limited_by = limited_by,
+            .warps_per_sm = blocks * device::footprint(device, block).warps,
+            .most_warps_per_sm = device.sm.warps,
+            .registers = registers.per_thread,
+            .registers_estimated = registers.is_estimate,
+            .shared_bytes = block.shared_bytes};
+}
+
+bool wants_timelines(const analysis::Request& request) {
+    return !request.settings->html.empty() || !request.settings->perfetto.empty();
+}
 
 }  // namespace
 
@@ -22,7 +43,7 @@ public:
     Listener(Profiler& profiler, engine::Block& block) : profiler_(profiler), block_(block) {}
 
     void on_block_started() override {
-        is_timed_ = is_recording_ = profiler_.takes_more_blocks();
+        is_timed_ = is_recording_ = profiler_.times_more_blocks();
         if (is_timed_) profiler_.last_start_ = profiler_.gpu_.next_start();
         trace_ = {.block = block_.index()};
         trace_.warps.resize(profiler_.gpu_.chip().warps_per_block);
@@ -36,7 +57,8 @@ public:
         instructions_ += count;
         profiler_.profile_.flops += run.flops * isa::count_lanes(first.active);
         profiler_.cycles_at_peak_ += run.cycles_at_peak * isa::count_lanes(first.active) / kWarpSize;
-        // A block is cut off as a whole, once each of its warps has begun, so that its barriers still match.
+        // A trace that is too long is cut off for all the block's warps at once, after each has started, so that
+        // their barriers still match.
         is_recording_ = is_recording_ &&
                         (trace_.entries < kMostResidentEntries / profiler_.resident_blocks_ ||
                          trace_.warps[first.warp.warp].empty()) &&
@@ -69,16 +91,16 @@ public:
     }
 
     std::optional<u64> clock(u32 warp) override {
-        // A read of the clock starts a run, which is the last in the trace and has yet to happen.
+        // The instruction that reads the clock is the first of the trace's last entry, which has not executed yet.
         const std::size_t done = trace_.warps[warp].size() - (is_recording_ ? 1 : 0);
         return profiler_.first_cycle_ + static_cast<u64>(profiler_.device_.timing.launch_cycles + catch_up(warp, done));
     }
 
     void on_block_finished() override {
-        profiler_.all_ += instructions_;
+        profiler_.all_instructions_ += instructions_;
         if (!is_timed_) return;
-        profiler_.in_timed_blocks_ += instructions_;
-        profiler_.timed_ += trace_.instructions;
+        profiler_.instructions_of_timed_blocks_ += instructions_;
+        profiler_.timed_instructions_ += trace_.instructions;
         profiler_.gpu_.start_block(std::move(trace_));
     }
 
@@ -88,14 +110,15 @@ private:
         Cycles now = 0;
     };
 
-    /// The rest of the GPU has not got this far, so a warp's clock is that of an SM which it has to itself.
+    /// Advances a warp's clock over the first `entries` of its trace. The model has not replayed this block yet, so
+    /// the warp is timed as if it were alone on an SM.
     Cycles catch_up(u32 warp, std::size_t entries) {
         Clock& clock = clocks_[warp];
         if (entries <= clock.entries) return clock.now;
-        if (!alone_) alone_.emplace(own_chip_.emplace(profiler_.make_chip()), 0);
+        if (!private_sm_) private_sm_.emplace(private_chip_.emplace(profiler_.make_chip()), 0);
         const std::size_t first = std::exchange(clock.entries, entries);
-        return clock.now =
-                   alone_->run_alone(warp, std::span(trace_.warps[warp]).subspan(first, entries - first), clock.now);
+        return clock.now = private_sm_->run_alone(warp, std::span(trace_.warps[warp]).subspan(first, entries - first),
+                                                  clock.now);
     }
 
     Profiler& profiler_;
@@ -105,27 +128,38 @@ private:
     bool is_timed_ = false;
     bool is_recording_ = false;
     std::vector<Clock> clocks_;
-    std::optional<Chip> own_chip_;
-    std::optional<Sm> alone_;
+    std::optional<Chip> private_chip_;
+    std::optional<Sm> private_sm_;
 };
 
-Profiler::Profiler(const engine::Launch& launch, const analysis::LineTable& lines, const MachineCode& code,
-                   const device::Description& device, Occupancy occupancy, bool wants_details, u64 first_cycle)
-    : launch_(launch),
-      lines_(lines),
-      code_(code),
-      device_(device),
-      first_cycle_(first_cycle),
-      profile_{.occupancy = std::move(occupancy)},
+constinit const analysis::Plugin kProfilePlugin{
+    .name = "profile",
+    .start = analysis::construct<Profiler>,
+    .result_type = &kProfileResultType,
+    .events = {.counts = true, .timing = true},
+    .one_block_at_a_time = true,
+    .needs_every_launch = true,  // CUDA events must also count the time of kernels that are not reported.
+    .models_time = true,
+    .depends_on = "trace",
+};
+
+Profiler::Profiler(const analysis::LaunchContext& context)
+    : launch_(context.launch),
+      lines_(context.lines),
+      code_(context.kernel_cache.get<MachineCode>(context.lines, context.device.description.timing)),
+      device_(context.device.description),
+      device_clock_(context.device.clock),
+      first_cycle_(device_clock_),
+      profile_{.occupancy = occupancy_of(context)},
       resident_blocks_(
-          std::min(launch.grid.volume(), u64{std::max(profile_.occupancy.blocks_per_sm, 1U)} * device.sm_count)),
+          std::min(launch_.grid.volume(), u64{std::max(profile_.occupancy.blocks_per_sm, 1U)} * device_.sm_count)),
       gpu_(
           [&] {
               Chip chip = make_chip();
-              chip.spans_of_first_sm = wants_details ? &profile_.warps : nullptr;
+              chip.spans_of_first_sm = wants_timelines(context.request) ? &profile_.warps : nullptr;
               return chip;
           }(),
-          wants_details ? &profile_.blocks : nullptr) {}
+          wants_timelines(context.request) ? &profile_.blocks : nullptr) {}
 
 Profiler::~Profiler() = default;
 
@@ -143,28 +177,29 @@ Chip Profiler::make_chip() const {
             std::vector<WarpCycles>(lines_.lines().size())};
 }
 
-bool Profiler::takes_more_blocks() const {
-    return timed_ < kMostTimedInstructions || gpu_.blocks_started() < kLeastTimedWaves * resident_blocks_;
+bool Profiler::times_more_blocks() const {
+    return timed_instructions_ < kMostTimedInstructions || gpu_.blocks_started() < kLeastTimedWaves * resident_blocks_;
 }
 
 engine::Observer& Profiler::add_observer(engine::Block& block) {
     return *listeners_.emplace_back(std::make_unique<Listener>(*this, block));
 }
 
-LaunchProfile Profiler::finish() {
+analysis::Output Profiler::finish() {
     const auto ratio = [](u64 a, u64 b) { return b == 0 ? 1 : static_cast<f64>(a) / static_cast<f64>(b); };
-    // Blocks that were left out would have gone at the pace of those before them, with no second tail.
+    // Untimed blocks are extrapolated at the steady rate of the timed ones, so the launch's tail counts only once.
     const Cycles pace = last_start_ * ratio(1, gpu_.instructions_finished());
     const Cycles end = gpu_.drain();
     gpu_.write_statistics(end, profile_);
-    const Cycles whole = end * ratio(in_timed_blocks_, timed_) + pace * static_cast<f64>(all_ - in_timed_blocks_);
+    const Cycles whole = end * ratio(instructions_of_timed_blocks_, timed_instructions_) +
+                         pace * static_cast<f64>(all_instructions_ - instructions_of_timed_blocks_);
 
     profile_.start_up_cycles = static_cast<u64>(std::llround(device_.timing.launch_cycles));
     profile_.cycles = profile_.start_up_cycles + static_cast<u64>(std::llround(whole));
     profile_.nanoseconds = static_cast<f64>(profile_.cycles) * 1e6 / device_.clock_khz;
-    profile_.timed_share = ratio(timed_, all_);
+    profile_.timed_share = ratio(timed_instructions_, all_instructions_);
     for (u64* const bytes : {&profile_.traffic.dram_read_bytes, &profile_.traffic.dram_write_bytes})
-        *bytes = static_cast<u64>(static_cast<f64>(*bytes) * ratio(all_, timed_));
+        *bytes = static_cast<u64>(static_cast<f64>(*bytes) * ratio(all_instructions_, timed_instructions_));
     profile_.sm_count = device_.sm_count;
     profile_.waves = ratio(launch_.grid.volume(), u64{gpu_.chip().blocks_per_sm} * device_.sm_count);
     const f64 scheduler_cycles_per_second = 1e3 * device_.clock_khz * device_.sm_count * device_.sm_partitions;
@@ -176,7 +211,10 @@ LaunchProfile Profiler::finish() {
         const WarpCycles& cycles = gpu_.chip().lines[i];
         if (std::reduce(cycles.begin(), cycles.end()) > 0) profile_.lines.push_back({lines_.lines()[i], cycles});
     }
-    return std::move(profile_);
+    device_clock_ += profile_.cycles;
+    const f64 nanoseconds = profile_.nanoseconds;
+    return {.result = ProfileResult{nanoseconds, std::make_shared<const LaunchProfile>(std::move(profile_))},
+            .nanoseconds = nanoseconds};
 }
 
 }  // namespace simt::timing

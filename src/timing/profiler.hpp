@@ -1,46 +1,48 @@
+// The profile plug-in: runs a launch through the timing model.
 #pragma once
 
+#include "analysis/plugin.hpp"
 #include "timing/gpu.hpp"
 
 namespace simt::timing {
 
-/// Times one launch. Each block runs in the engine when the modelled GPU has room for it, and its trace is replayed
-/// there among those of the other resident blocks. Blocks must run one at a time, in a program that announces counts
-/// and all accesses.
-class Profiler final : public engine::Analysis {
+/// Times one launch. The engine runs each block when the modelled GPU has a free slot for it. The block's instruction
+/// trace is then replayed in the model, together with those of the other resident blocks.
+class Profiler final : public analysis::LaunchAnalysis {
 public:
-    /// `first_cycle` is what clock() counts from.
-    Profiler(const engine::Launch& launch, const analysis::LineTable& lines, const MachineCode& code,
-             const device::Description& device, Occupancy occupancy, bool wants_details, u64 first_cycle);
+    explicit Profiler(const analysis::LaunchContext& context);
     ~Profiler() override;
 
     engine::Observer& add_observer(engine::Block& block) override;
-
-    /// For when the launch has ended.
-    LaunchProfile finish();
+    /// The result is a ProfileResult. This also advances the device's clock by the launch's cycles.
+    analysis::Output finish() override;
 
 private:
     class Listener;
 
     Chip make_chip() const;
-    bool takes_more_blocks() const;
+    bool times_more_blocks() const;
 
     const engine::Launch& launch_;
     const analysis::LineTable& lines_;
     const MachineCode& code_;
     const device::Description& device_;
-    const u64 first_cycle_;
+    std::atomic<u64>& device_clock_;
+    const u64 first_cycle_;  ///< What clock() counts from.
     LaunchProfile profile_;
     const u64 resident_blocks_;
     Gpu gpu_;
     std::vector<std::unique_ptr<Listener>> listeners_;
 
-    // Instructions, as the PTX counts them:
-    u64 all_ = 0;
-    u64 in_timed_blocks_ = 0;
-    u64 timed_ = 0;
-    f64 cycles_at_peak_ = 0;
-    Cycles last_start_ = 0;
+    // These count warp instructions of PTX.
+    u64 all_instructions_ = 0;
+    u64 instructions_of_timed_blocks_ = 0;  ///< Includes the end of a block whose trace was cut off.
+    u64 timed_instructions_ = 0;
+
+    f64 cycles_at_peak_ = 0;  ///< The scheduler cycles that the kernel's flops would take at the peak rate.
+    Cycles last_start_ = 0;   ///< When the last timed block started.
 };
+
+extern const analysis::Plugin kProfilePlugin;
 
 }  // namespace simt::timing

@@ -211,6 +211,19 @@ private:
     u32 misses_ = 0;
 };
 
+constinit const Plugin kCheckPlugin{
+    .name = "check",
+    .start = [](const LaunchContext& context) -> std::unique_ptr<LaunchAnalysis> {
+        return std::make_unique<Checker>(context.launch, context.kernel_name,
+                                         context.kernel_cache.get<KernelFacts>(context.lines), context.device.memory,
+                                         context.machine_state.get<OriginTable>());
+    },
+    .events = {.values = true},
+    .one_block_at_a_time = true,
+    .needs_every_launch = true,  // Any kernel may write memory that a selected one reads.
+    .tracks_writes = true,
+};
+
 Checker::Checker(const engine::Launch& launch, std::string kernel_name, const KernelFacts& facts,
                  const memory::AddressSpace& memory, OriginTable& origins)
     : log_(launch, std::move(kernel_name), facts, memory), origins_(origins) {}

@@ -1,13 +1,15 @@
+// The check plug-in: finds races, uninitialised values, array overruns and misused barriers.
 #pragma once
 
 #include "analysis/check/finding_log.hpp"
 #include "analysis/check/origin_table.hpp"
 #include "analysis/check/shadow_memory.hpp"
+#include "analysis/plugin.hpp"
 
 namespace simt::analysis {
 
-/// Runs every check on one launch, whose blocks must run one at a time in a program that announces values.
-class Checker final : public engine::Analysis {
+/// Runs every check on one launch. kCheckPlugin says how the launch must be run.
+class Checker final : public LaunchAnalysis {
 public:
     Checker(const engine::Launch& launch, std::string kernel_name, const KernelFacts& facts,
             const memory::AddressSpace& memory, OriginTable& origins);
@@ -15,11 +17,10 @@ public:
 
     engine::Observer& add_observer(engine::Block& block) override;
 
-    /// By their generic addresses.
+    /// Also adds the generic address of every word that has a race to `words`.
     void list_racing_words_in(std::unordered_set<Address>& words) { log_.racing_words = &words; }
 
-    /// For when the launch has ended.
-    std::vector<Finding> finish() { return log_.take_findings(); }
+    Output finish() override { return {.findings = log_.take_findings()}; }
 
 private:
     class Listener;
@@ -32,5 +33,7 @@ private:
     ShadowMemory global_shadow_;
     std::vector<std::unique_ptr<Listener>> listeners_;
 };
+
+extern const Plugin kCheckPlugin;
 
 }  // namespace simt::analysis

@@ -18,7 +18,7 @@ PerKind& counters_for(AccessCounters<PerKind>& counters, const device::WarpAcces
     return kind == AccessKind::Load ? counters.load : kind == AccessKind::Store ? counters.store : counters.atomic;
 }
 
-bool parts(isa::Mask some, isa::Mask all) { return some != 0 && some != all; }
+bool diverges(isa::Mask some, isa::Mask all) { return some != 0 && some != all; }
 
 }  // namespace
 
@@ -26,14 +26,14 @@ LineCounter::LineCounter(const LineTable& table, u32 first_shared_address)
     : table_(table),
       first_shared_address_(first_shared_address),
       lines_(table.lines().size()),
-      visits_(table.kernel().functions.size()) {
-    for (u32 function = 0; function < visits_.size(); ++function) {
+      sequences_(table.kernel().functions.size()) {
+    for (u32 function = 0; function < sequences_.size(); ++function) {
         if (table.has_own_lines(function))
-            visits_[function].resize(table.kernel().functions[function].instructions.size());
+            sequences_[function].resize(table.kernel().functions[function].instructions.size());
     }
 }
 
-void LineCounter::Visits::add_to(Counters& counters, u32 count) const {
+void LineCounter::SequenceCount::add_to(Counters& counters, u32 count) const {
     counters.warp_instructions += count * warps;
     counters.thread_instructions += count * active_lanes;
     counters.idle_lanes += count * (existing_lanes - active_lanes);
@@ -42,24 +42,24 @@ void LineCounter::Visits::add_to(Counters& counters, u32 count) const {
 
 void LineCounter::on_instructions(const engine::WarpEvent& first, u32 count) {
     const auto lanes = [](isa::Mask mask) { return mask == isa::kAllLanes ? kWarpSize : isa::count_lanes(mask); };
-    const Visits visit{count, 1, lanes(first.active), lanes(first.existing)};
+    const SequenceCount once{count, 1, lanes(first.active), lanes(first.existing)};
     const engine::CodePoint at = first.at();
-    if (!table_.has_own_lines(at.function)) return visit.add_to(lines_[table_.line(first)].counters, count);
-    Visits& sum = visits_[at.function][at.instruction];
-    sum = {count, sum.warps + 1, sum.active_lanes + visit.active_lanes, sum.existing_lanes + visit.existing_lanes};
+    if (!table_.has_own_lines(at.function)) return once.add_to(lines_[table_.line(first)].counters, count);
+    SequenceCount& sum = sequences_[at.function][at.instruction];
+    sum = {count, sum.warps + 1, sum.active_lanes + once.active_lanes, sum.existing_lanes + once.existing_lanes};
 }
 
-void LineCounter::on_branch(const engine::WarpEvent& event, isa::Mask apart) {
+void LineCounter::on_branch(const engine::WarpEvent& event, isa::Mask taken) {
     if (event.instruction().is_part) return;
     TracedLine& line = lines_[table_.line(event)];
     ++line.counters.branches.executed;
-    if (!parts(apart, event.active)) return;
+    if (!diverges(taken, event.active)) return;
     ++line.counters.branches.divergent;
-    if (!line.divergence || event.warp < line.divergence->warp) line.divergence = {event.active, apart, event.warp};
+    if (!line.divergence || event.warp < line.divergence->warp) line.divergence = {event.active, taken, event.warp};
 }
 
 void LineCounter::on_select(const engine::WarpEvent& event, isa::Mask first_choice) {
-    if (parts(first_choice, event.active)) ++lines_[table_.line(event)].counters.divergent_selects;
+    if (diverges(first_choice, event.active)) ++lines_[table_.line(event)].counters.divergent_selects;
 }
 
 void LineCounter::on_access(const engine::WarpEvent& event, ir::Space space, const device::WarpAccess& access) {
@@ -120,13 +120,13 @@ std::string LineCounter::shared_array_at(Address address) const {
 }
 
 void LineCounter::add_to(std::vector<TracedLine>& lines) const {
-    for (std::size_t i = 0; i < lines.size(); ++i) merge(lines[i], lines_[i]);
-    for (u32 function = 0; function < visits_.size(); ++function) {
-        for (u32 first = 0; first < visits_[function].size(); ++first) {
-            const Visits& visits = visits_[function][first];
-            for (u32 i = first, left = visits.instructions; left > 0; ++i) {
+    for (std::size_t i = 0; i < lines.size(); ++i) lines[i].merge(lines_[i]);
+    for (u32 function = 0; function < sequences_.size(); ++function) {
+        for (u32 first = 0; first < sequences_[function].size(); ++first) {
+            const SequenceCount& sequence = sequences_[function][first];
+            for (u32 i = first, left = sequence.instructions; left > 0; ++i) {
                 if (table_.kernel().functions[function].instructions[i].is_part) continue;
-                visits.add_to(lines[table_.own_line({function, i})].counters, 1);
+                sequence.add_to(lines[table_.own_line({function, i})].counters, 1);
                 --left;
             }
         }

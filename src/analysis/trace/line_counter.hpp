@@ -1,26 +1,27 @@
 #pragma once
 
 #include "analysis/line_table.hpp"
+#include "results/trace.hpp"
 
 namespace simt::analysis {
 
-/// Counts instructions, branches and accesses by line, and keeps each line's worst example.
+/// Counts instructions, branches and memory requests by source line, and keeps each line's worst example.
 class LineCounter : public engine::Observer {
 public:
-    /// `first_shared_address` is where a block's own shared memory starts.
+    /// `first_shared_address` is where a block's shared memory starts, after the part that the system reserves.
     LineCounter(const LineTable& table, u32 first_shared_address);
 
     void on_instructions(const engine::WarpEvent& first, u32 count) override;
-    void on_branch(const engine::WarpEvent& event, isa::Mask apart) override;
+    void on_branch(const engine::WarpEvent& event, isa::Mask taken) override;
     void on_select(const engine::WarpEvent& event, isa::Mask first_choice) override;
     void on_access(const engine::WarpEvent& event, ir::Space space, const device::WarpAccess& access) override;
 
-    /// Adds what it has counted to `lines`, which are those of the table.
+    /// Adds its counts to `lines`, which is indexed like LineTable::lines().
     void add_to(std::vector<TracedLine>& lines) const;
 
 private:
-    /// How often warps ran some instructions in a row, and with how many lanes.
-    struct Visits {
+    /// How many times warps ran one straight-line sequence of instructions, and with how many lanes in total.
+    struct SequenceCount {
         u32 instructions = 0;
         u64 warps = 0;
         u64 active_lanes = 0;
@@ -36,7 +37,8 @@ private:
     const LineTable& table_;
     const u32 first_shared_address_;
     std::vector<TracedLine> lines_;
-    std::vector<std::vector<Visits>> visits_;  ///< By function and first instruction; spread over lines at the end.
+    /// Indexed by function and first instruction. Counting whole sequences is cheap; add_to() splits them into lines.
+    std::vector<std::vector<SequenceCount>> sequences_;
 };
 
 }  // namespace simt::analysis

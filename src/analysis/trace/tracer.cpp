@@ -6,7 +6,7 @@
 namespace simt::analysis {
 namespace {
 
-/// An unrolled loop can put thousands on one line.
+/// An unrolled loop can put thousands of instructions on one source line.
 constexpr std::size_t kMostPtxPerLine = 200;
 
 void list_ptx(const LineTable& table, std::vector<TracedLine>& lines) {
@@ -53,8 +53,13 @@ private:
     Tracer& tracer_;
 };
 
-Tracer::Tracer(const LineTable& table, TraceRequest request, u32 first_shared_address)
-    : table_(table), request_(std::move(request)), first_shared_address_(first_shared_address) {}
+constinit const Plugin kTracePlugin{
+    .name = "trace", .start = construct<Tracer>, .result_type = &kTraceResultType, .events = {.counts = true}};
+
+Tracer::Tracer(const LaunchContext& context)
+    : table_(context.lines),
+      request_(context.request),
+      first_shared_address_(context.device.description.reserved_shared_bytes_per_block) {}
 
 Tracer::~Tracer() = default;
 
@@ -64,14 +69,14 @@ engine::Observer& Tracer::add_observer(engine::Block& /*block*/) {
     return *listeners_.emplace_back(std::move(listener));
 }
 
-LaunchTrace Tracer::finish() {
-    LaunchTrace trace{.lines = std::vector<TracedLine>(table_.lines().size()),
+Output Tracer::finish() {
+    TraceResult trace{.lines = std::vector<TracedLine>(table_.lines().size()),
                       .optimised = !table_.kernel().text->debug};
     for (const auto& listener : listeners_) {
         listener->add_to(trace.lines);
         if (!trace.timeline) trace.timeline = listener->recorder.take_timeline();
     }
-    if (request_.details) list_ptx(table_, trace.lines);
+    if (request_.wants_details) list_ptx(table_, trace.lines);
     for (std::size_t i = 0; i < trace.lines.size(); ++i) {
         LineCounters& counters = trace.lines[i].counters;
         counters.file = table_.lines()[i].file;
@@ -79,7 +84,7 @@ LaunchTrace Tracer::finish() {
         trace.total += counters;
     }
     std::erase_if(trace.lines, [](const TracedLine& line) { return line.counters.warp_instructions == 0; });
-    return trace;
+    return {.result = std::move(trace)};
 }
 
 }  // namespace simt::analysis

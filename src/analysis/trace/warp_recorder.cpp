@@ -13,7 +13,7 @@ std::string ptx_of(const ir::Instruction& instruction) {
 void WarpRecorder::on_instructions(const engine::WarpEvent& first, u32 count) {
     WarpTimeline& timeline =
         timelines_.try_emplace(first.warp.warp, WarpTimeline{first.warp, first.existing}).first->second;
-    const u64 kept = std::min<u64>(count, request_.most_steps - timeline.steps.size());
+    const u64 kept = std::min<u64>(count, settings_.warp_steps - timeline.steps.size());
     timeline.steps_left_out += count - kept;
     engine::CodePoint at = first.at();
     const std::vector<ir::Instruction>& instructions = first.frame->code->function->instructions;
@@ -22,20 +22,20 @@ void WarpRecorder::on_instructions(const engine::WarpEvent& first, u32 count) {
         const isa::Mask before = timeline.steps.empty() ? first.active : timeline.steps.back().mask;
         const u32 line = table_.has_own_lines(at.function) ? table_.own_line(at) : table_.line(first);
         WarpStep step{table_.lines()[line], ptx_of(instructions[at.instruction]), first.active};
-        if (const isa::Mask newcomers = first.active & ~before) {
-            step.event = newcomers == first.active ? WarpStep::Event::Switch : WarpStep::Event::Reconverge;
-            step.other = newcomers == first.active ? 0 : newcomers;
+        if (const isa::Mask resumed = first.active & ~before) {
+            step.event = resumed == first.active ? WarpStep::Event::Switch : WarpStep::Event::Reconverge;
+            step.other = resumed == first.active ? 0 : resumed;
         }
         timeline.steps.push_back(std::move(step));
     }
 }
 
-void WarpRecorder::on_branch(const engine::WarpEvent& event, isa::Mask apart) {
+void WarpRecorder::on_branch(const engine::WarpEvent& event, isa::Mask taken) {
     WarpTimeline& timeline = timelines_.at(event.warp.warp);
-    if (timeline.steps_left_out > 0 || apart == 0 || apart == event.active || event.instruction().is_part) return;
-    // A branch ends its run of instructions, so it is the last step.
+    if (timeline.steps_left_out > 0 || taken == 0 || taken == event.active || event.instruction().is_part) return;
+    // A branch is always the last of the instructions that on_instructions() reported, so it is the last step.
     timeline.steps.back().event = WarpStep::Event::Split;
-    timeline.steps.back().other = apart;
+    timeline.steps.back().other = taken;
 }
 
 std::optional<WarpTimeline> WarpRecorder::take_timeline() {

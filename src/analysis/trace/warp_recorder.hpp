@@ -3,29 +3,33 @@
 #include <map>
 
 #include "analysis/line_table.hpp"
+#include "analysis/request.hpp"
+#include "options/settings.hpp"
+#include "results/trace.hpp"
 
 namespace simt::analysis {
 
-/// Records the run of the warp that a TraceRequest asks for, or of those among which it will be chosen.
+/// Records a warp's timeline, if details were requested. That is the warp named by `--warp`; by default it is the first
+/// warp of block 0 that diverges, or else warp 0.
 class WarpRecorder {
 public:
-    WarpRecorder(const LineTable& table, const TraceRequest& request) : table_(table), request_(request) {}
+    WarpRecorder(const LineTable& table, const Request& request)
+        : table_(table), settings_(*request.settings), is_on_(request.wants_details) {}
 
-    bool wants(WarpId warp) const {
-        return request_.details && (request_.warp ? warp == *request_.warp : warp.block == 0);
-    }
+    bool wants(WarpId warp) const { return is_on_ && (settings_.warp ? warp == *settings_.warp : warp.block == 0); }
     void on_instructions(const engine::WarpEvent& first, u32 count);
-    void on_branch(const engine::WarpEvent& event, isa::Mask apart);
+    void on_branch(const engine::WarpEvent& event, isa::Mask taken);
 
     std::optional<WarpTimeline> take_timeline();
 
 private:
     const LineTable& table_;
-    const TraceRequest& request_;
-    std::map<u32, WarpTimeline> timelines_;  ///< Of warps of one block.
+    const options::Settings& settings_;
+    const bool is_on_;
+    std::map<u32, WarpTimeline> timelines_;  ///< The candidates, by their index in the block.
 };
 
-/// An instruction as the compiler wrote it.
+/// The PTX text of an instruction.
 std::string ptx_of(const ir::Instruction& instruction);
 
 }  // namespace simt::analysis

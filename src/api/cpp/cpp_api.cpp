@@ -99,7 +99,7 @@ HostLine calling_line() { return runtime::CallSite::capture().deferred(); }
 
 /// Fresh memory is zero already, but the checks would take it for unwritten, and a Buffer promises zeros.
 void mark_as_written(Context& context, Address address, u64 bytes) {
-    if (context.recorder().mode() != options::Mode::Check) return;
+    if (!context.policy().tracks_writes()) return;
     const auto stream = context.backend().create_stream(backend::StreamKind::NonBlocking);
     context.backend().fill(*stream, {address}, 0, {bytes});
     context.backend().synchronize(*stream);
@@ -130,7 +130,7 @@ Counters not_counted() {
     return std::bit_cast<Counters>(counters);
 }
 
-void add_counters(Report& report, const LaunchTrace& trace) {
+void add_counters(Report& report, const TraceResult& trace) {
     static_cast<Counters&>(report) = trace.total;
     for (const TracedLine& line : trace.lines) report.lines.push_back(line.counters);
 }
@@ -194,10 +194,10 @@ Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind,
             .shape = shape,
             .arguments = arguments,
             .hidden_parameters = kind == KernelKind::Lambda ? 1U : 0U,
-            .trace = config.trace,
-            .check = config.check,
             .compare = config.compare ? std::optional(config.tolerance) : std::nullopt,
         };
+        if (config.trace) request.analyses.emplace_back("trace");
+        if (config.check) request.analyses.emplace_back("check");
         request.host_line = [caller] { return SourceLocation{caller.file, caller.line}; };
         backend::LaunchOutcome outcome = run(context, std::move(request));
 
@@ -215,7 +215,8 @@ Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind,
             throw Error(message, std::move(outcome.findings));
         }
         Report report{not_counted(), kernel.name, shape.grid, shape.block, std::move(outcome.findings)};
-        if (config.trace && outcome.trace) add_counters(report, *outcome.trace);
+        if (const auto* trace = outcome.results.find<TraceResult>(); trace != nullptr && config.trace)
+            add_counters(report, *trace);
         if (outcome.comparison) report.comparison = *outcome.comparison;
         return report;
     });

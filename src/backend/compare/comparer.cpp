@@ -115,14 +115,15 @@ void Comparer::explain_differences(const CapturedLaunch& captured, const Simulat
         launch.analyses = {&analysis};
         mirror_->run(captured, launch);
     };
+    const auto& facts = kernel.analysis_cache().get<analysis::KernelFacts>(kernel.lines());
     std::unordered_set<Address> racing_words;
     {
         analysis::OriginTable origins;
-        analysis::Checker checker(launch, captured.name, kernel.facts(), mirror_->memory(), origins);
+        analysis::Checker checker(launch, captured.name, facts, mirror_->memory(), origins);
         checker.list_racing_words_in(racing_words);
-        run_with(checker, {.values = true});
+        run_with(checker, analysis::kCheckPlugin.events);
     }
-    analysis::Lineage lineage(kernel.facts(), mirror_->memory(), std::move(racing_words));
+    analysis::Lineage lineage(facts, mirror_->memory(), std::move(racing_words));
     run_with(lineage, {.counts = true, .values = true});
 
     std::vector<Difference>& differences = comparison.differences;

@@ -87,7 +87,7 @@ public:
     }
 
     void launch(Stream& stream, Launch launch) override {
-        if (launch.trace || launch.check)
+        if (!launch.analyses.plugins.empty())
             throw Failure(Failure::Kind::Unsupported,
                           "tracing and checking need the simulator, and the backend is cuda");
         if (launch.compare || launch.record) {

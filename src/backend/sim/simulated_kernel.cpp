@@ -6,8 +6,8 @@
 namespace simt::backend {
 namespace {
 
-/// The most values that are live at once, plus a few for the machine's own use. It stops at the count that lets any
-/// block launch, so that a poor estimate never refuses one.
+/// Estimates registers per thread as the most values that are live at once, plus a few that ptxas needs itself. The
+/// estimate is capped at 64, with which a block of any size fits, so that a poor estimate never refuses a launch.
 u32 estimate_registers(const engine::Program& program) {
     constexpr u32 kOverhead = 8;
     constexpr u32 kMost = 64;
@@ -15,7 +15,7 @@ u32 estimate_registers(const engine::Program& program) {
     for (const engine::CompiledFunction& code : program.functions) words = std::max(words, code.words_per_thread);
     u32 estimate = std::min(words + kOverhead, kMost);
 
-    // The assembler keeps to what `__launch_bounds__` asks for.
+    // ptxas stays within the limits that `__launch_bounds__` and `__maxnreg__` imply.
     const auto& directives = program.kernel.entry().text->directives;
     const auto value_of = [&](const std::string& name) {
         const auto found = directives.find(name);
@@ -57,30 +57,13 @@ SimulatedKernel::SimulatedKernel(std::shared_ptr<const engine::Program> program,
 std::shared_ptr<const engine::Program> SimulatedKernel::program(engine::Events events) const {
     if (!events.any()) return program_;
     const std::scoped_lock lock(mutex_);
-    std::shared_ptr<const engine::Program>& observed = observed_[events];
-    if (!observed) {
-        // The plain program keeps the module alive.
-        observed.reset(engine::compile(program_->kernel, unit_, events).release(),
-                       [plain = program_](const engine::Program* done) { delete done; });
+    std::shared_ptr<const engine::Program>& instrumented = instrumented_[events];
+    if (!instrumented) {
+        // The deleter holds the uninstrumented program, which keeps the module alive.
+        instrumented.reset(engine::compile(program_->kernel, unit_, events).release(),
+                           [plain = program_](const engine::Program* done) { delete done; });
     }
-    return observed;
-}
-
-const analysis::LineTable& SimulatedKernel::lines() const {
-    const std::scoped_lock lock(mutex_);
-    return lines_ ? *lines_ : lines_.emplace(program_->kernel);
-}
-
-const analysis::KernelFacts& SimulatedKernel::facts() const {
-    const analysis::LineTable& table = lines();
-    const std::scoped_lock lock(mutex_);
-    return facts_ ? *facts_ : facts_.emplace(table);
-}
-
-const timing::MachineCode& SimulatedKernel::machine_code(const device::Timing& timing) const {
-    const analysis::LineTable& table = lines();
-    const std::scoped_lock lock(mutex_);
-    return machine_code_ ? *machine_code_ : machine_code_.emplace(table, timing);
+    return instrumented;
 }
 
 std::optional<u32> SimulatedKernel::assembled_registers() const {

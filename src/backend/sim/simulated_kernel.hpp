@@ -3,13 +3,13 @@
 #include <map>
 #include <mutex>
 
-#include "analysis/check/kernel_facts.hpp"
-#include "assembler/machine_code.hpp"
+#include "analysis/line_table.hpp"
+#include "analysis/type_cache.hpp"
 #include "backend/backend.hpp"
 
 namespace simt::backend {
 
-/// A lowered kernel. What only analyses need is made when one first asks.
+/// A kernel compiled for the simulator. What only analyses need is computed on first use. Thread-safe.
 class SimulatedKernel final : public Kernel {
 public:
     using AskAssembler = std::function<std::optional<u32>()>;
@@ -18,28 +18,26 @@ public:
     SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit, AskAssembler ask_assembler,
                     FindSibling find_sibling);
 
-    /// The kernel of its module that has that address, or null. Throws as Module::kernel() does.
+    /// Finds the kernel of the same module at a function address, or returns null. Throws as Module::kernel() does.
     const FindSibling sibling_at;
 
     const Attributes& attributes() const override { return attributes_; }
     std::optional<u32> assembled_registers() const override;
+    /// The kernel, instrumented to report `events`.
     std::shared_ptr<const engine::Program> program(engine::Events events = {}) const;
-    const analysis::LineTable& lines() const;
-    const analysis::KernelFacts& facts() const;
-    /// A kernel is only ever asked this for its own device.
-    const timing::MachineCode& machine_code(const device::Timing& timing) const;
+    const analysis::LineTable& lines() const { return cache_.get<analysis::LineTable>(program_->kernel); }
+    /// Where analyses keep what they have derived from this kernel.
+    analysis::TypeCache& analysis_cache() const { return cache_; }
 
 private:
     const std::shared_ptr<const engine::Program> program_;
     const isa::VectorUnit unit_;
     Attributes attributes_;
+    mutable analysis::TypeCache cache_;
 
     mutable std::mutex mutex_;
-    mutable std::map<engine::Events, std::shared_ptr<const engine::Program>> observed_;
-    mutable std::optional<analysis::LineTable> lines_;
-    mutable std::optional<analysis::KernelFacts> facts_;
-    mutable std::optional<timing::MachineCode> machine_code_;
-    mutable AskAssembler ask_assembler_;  ///< Empty once asked.
+    mutable std::map<engine::Events, std::shared_ptr<const engine::Program>> instrumented_;
+    mutable AskAssembler ask_assembler_;  ///< Runs ptxas. It is cleared after the first call.
     mutable std::optional<u32> assembled_registers_;
 };
 

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "backend/sim/explain.hpp"
 #include "backend/sim/simulated_kernel.hpp"
-#include "device/occupancy.hpp"
 #include "support/failure.hpp"
 #include "support/text.hpp"
 
@@ -15,35 +15,22 @@ namespace {
 
 constexpr u64 kWorkspaceBytes = 256;
 
-Occupancy occupancy_of(const device::Description& device, const Launch& launch) {
-    const device::BlockShape block{static_cast<u32>(launch.block.volume()), launch.kernel->registers(),
-                                   launch.kernel->attributes().static_shared_bytes + launch.dynamic_shared_bytes};
-    const auto [blocks, limited_by] = device::residency(device, block);
-    return {blocks,
-            limited_by,
-            blocks * device::footprint(device, block).warps,
-            device.sm.warps,
-            block.registers_per_thread,
-            !launch.kernel->assembled_registers(),
-            block.shared_bytes};
-}
-
 const SimulatedKernel& kernel_of(const Launch& launch) { return static_cast<const SimulatedKernel&>(*launch.kernel); }
 
 }  // namespace
 
-const engine::Launch& SimulatedLaunch::prepare(u64 number, analysis::OriginTable& origins) {
-    const SimulatedKernel& kernel = kernel_of(request);
-    const bool profiles = request.trace && request.trace->profile;
-    launch_ = {
-        .program = kernel.program({.counts = request.trace.has_value(), .values = request.check, .timing = profiles}),
-        .grid = request.grid,
-        .block = request.block,
-        .dynamic_shared_bytes = request.dynamic_shared_bytes,
-        .parameters = std::move(request.parameters),
-        .id = number,
-        .one_block_at_a_time = request.check || profiles,
-        .cluster = request.cluster};
+const engine::Launch& SimulatedLaunch::prepare(u64 number, analysis::TypeCache& machine_state) {
+    const std::vector<const analysis::Plugin*>& plugins = request.analyses.plugins;
+    engine::Events events;
+    for (const analysis::Plugin* plugin : plugins) events = events | plugin->events;
+    launch_ = {.program = kernel_of(request).program(events),
+               .grid = request.grid,
+               .block = request.block,
+               .dynamic_shared_bytes = request.dynamic_shared_bytes,
+               .parameters = std::move(request.parameters),
+               .id = number,
+               .one_block_at_a_time = std::ranges::any_of(plugins, &analysis::Plugin::one_block_at_a_time),
+               .cluster = request.cluster};
     if (request.time_limit)
         launch_.deadline = std::chrono::steady_clock::now() +
                            std::chrono::duration_cast<std::chrono::nanoseconds>(*request.time_limit);
@@ -55,17 +42,36 @@ const engine::Launch& SimulatedLaunch::prepare(u64 number, analysis::OriginTable
         if (!workspace) throw Failure(Failure::Kind::System, "out of memory for a cooperative launch");
         launch_.workspace = workspace->address;
     }
-    if (request.trace)
-        launch_.analyses.push_back(
-            &tracer_.emplace(kernel.lines(), *request.trace, device_.description.reserved_shared_bytes_per_block));
-    if (profiles) {
-        launch_.analyses.push_back(&profiler_.emplace(
-            launch_, kernel.lines(), kernel.machine_code(device_.description.timing), device_.description,
-            occupancy_of(device_.description, request), request.trace->profile_details, device_.clock));
-    }
-    if (request.check)
-        launch_.analyses.push_back(&checker_.emplace(launch_, request.name, kernel.facts(), device_.memory, origins));
+    if (!plugins.empty()) start_analyses(machine_state);
     return launch_;
+}
+
+void SimulatedLaunch::start_analyses(analysis::TypeCache& machine_state) {
+    const SimulatedKernel& kernel = kernel_of(request);
+    const analysis::LaunchContext context{
+        .launch = launch_,
+        .kernel_name = request.name,
+        .request = request.analyses,
+        .device = device_,
+        .lines = kernel.lines(),
+        .kernel_cache = kernel.analysis_cache(),
+        .machine_state = machine_state,
+        .count_registers = [&kernel] {
+            return analysis::RegisterCount{kernel.registers(), !kernel.assembled_registers()};
+        }};
+    for (const analysis::Plugin* plugin : request.analyses.plugins)
+        launch_.analyses.push_back(analyses_.emplace_back(plugin->start(context)).get());
+}
+
+void SimulatedLaunch::finish_analyses(LaunchOutcome& outcome) {
+    for (std::size_t i = 0; i < analyses_.size(); ++i) {
+        analysis::Output output = analyses_[i]->finish();
+        if (output.result.has_value())
+            outcome.results.add(*request.analyses.plugins[i]->result_type, std::move(output.result));
+        std::ranges::move(output.findings, std::back_inserter(outcome.findings));
+        if (output.nanoseconds) outcome.modelled_nanoseconds = output.nanoseconds;
+    }
+    analyses_.clear();  // Free their memory before the next launch starts.
 }
 
 Launch SimulatedLaunch::child_of(const engine::ChildLaunch& child) const {
@@ -73,8 +79,7 @@ Launch SimulatedLaunch::child_of(const engine::ChildLaunch& child) const {
                 .grid = child.shape.grid,
                 .block = child.shape.block,
                 .dynamic_shared_bytes = static_cast<u32>(child.shape.dynamic_shared_bytes),
-                .parameters = child.parameters,
-                .check = request.check};
+                .parameters = child.parameters};
     if (!made.kernel)
         throw Failure(Failure::Kind::Unsupported, fmt::format("kernel {} launches {}, which is no kernel of its module",
                                                               request.name, hex(child.function)));
@@ -95,15 +100,7 @@ SimulatedLaunch::Conclusion SimulatedLaunch::conclude(const engine::LaunchResult
     const Explainer explainer(launch_, request.name, request.hidden_parameters, device_.memory);
     Conclusion conclusion{{.failure = result.failure}};
     auto& [outcome, output, children] = conclusion;
-    if (tracer_) outcome.trace = tracer_->finish();
-    if (profiler_) {
-        outcome.trace->profile = std::make_shared<LaunchProfile>(profiler_->finish());
-        device_.clock += outcome.trace->profile->cycles;
-    }
-    tracer_.reset();
-    profiler_.reset();
-    if (checker_) outcome.findings = checker_->finish();
-    checker_.reset();
+    finish_analyses(outcome);
     std::ranges::move(explainer.findings(result), std::back_inserter(outcome.findings));
     if (launch_.workspace != 0) device_.memory.release(launch_.workspace);
 

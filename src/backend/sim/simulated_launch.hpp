@@ -1,37 +1,38 @@
 #pragma once
 
-#include "analysis/check/checker.hpp"
-#include "analysis/trace/tracer.hpp"
+#include "analysis/plugin.hpp"
 #include "backend/backend.hpp"
-#include "timing/profiler.hpp"
 
 namespace simt::backend {
 
-/// A launch as the engine runs it, with the analyses that were asked for.
+/// Turns a backend launch into an engine launch with the requested analyses, and the engine's result into an outcome.
 class SimulatedLaunch {
 public:
     SimulatedLaunch(Launch launch, engine::Device& device) : request(std::move(launch)), device_(device) {}
 
     Launch request;
 
-    /// Throws if the host or the device has too little memory.
-    const engine::Launch& prepare(u64 number, analysis::OriginTable& origins);
+    /// `machine_state` is LaunchContext::machine_state. Throws if the host or the device is out of memory.
+    const engine::Launch& prepare(u64 number, analysis::TypeCache& machine_state);
 
     struct Conclusion {
         LaunchOutcome outcome;
         DeviceOutput output;
-        std::vector<Launch> children;  ///< In the order in which to run them, each with its own before the next.
+        /// The launches that the kernel made, in the order in which to run them. A child's own children run before
+        /// the next child.
+        std::vector<Launch> children;
     };
+    /// May also be called after prepare() has thrown.
     Conclusion conclude(const engine::LaunchResult& result);
 
 private:
+    void start_analyses(analysis::TypeCache& machine_state);
+    void finish_analyses(LaunchOutcome& outcome);
     Launch child_of(const engine::ChildLaunch& child) const;
 
     engine::Device& device_;
     engine::Launch launch_;
-    std::optional<analysis::Tracer> tracer_;
-    std::optional<analysis::Checker> checker_;
-    std::optional<timing::Profiler> profiler_;
+    std::vector<std::unique_ptr<analysis::LaunchAnalysis>> analyses_;  ///< In the order of the request's plug-ins.
 };
 
 }  // namespace simt::backend

@@ -25,7 +25,7 @@ struct Machine {
     const u32 device_count;
     memory::AddressSpace memory;
     WorkQueue queue;
-    analysis::OriginTable origins;
+    analysis::TypeCache analysis_state;
     std::atomic<u64> modules_loaded = 0;
     std::atomic<u64> textures_made = 0;
 };
@@ -38,13 +38,12 @@ public:
     Simulator(device::Description description, const SimulatorOptions& options, u32 ordinal,
               std::shared_ptr<Machine> machine)
         : unit_(isa::choose_vector_unit(options.vector_unit)),
-          checks_all_(options.check),
           machine_(std::move(machine)),
           device_{
               std::move(description), options.seed, ordinal, machine_->device_count > 1, {machine_, &machine_->memory}},
           scheduler_(device_, options.jobs != 0 ? options.jobs : usable_cores(),
                      [this](auto stuck_for) { return is_deadlocked(stuck_for); }) {
-        if (checks_all_) device_.memory.track_writes();
+        if (options.tracks_writes) device_.memory.track_writes();
     }
 
     ~Simulator() override { abandon_work(); }
@@ -116,7 +115,6 @@ public:
                 Failure::Kind::Usage,
                 "comparing needs a GPU: call simt::use_backend(simt::Backend::Cuda) first, or set SIMT_BACKEND=cuda");
         }
-        launch.check |= checks_all_;
         const auto family = std::make_shared<Family>();
         family->push_back(std::move(launch));
         queue_.add(stream, [this, family](const WorkQueue::TaskPointer& task, u64 number) {
@@ -235,7 +233,7 @@ private:
                 continue;
             }
             try {
-                scheduler_.submit({running, &running->prepare(number, machine_->origins)},
+                scheduler_.submit({running, &running->prepare(number, machine_->analysis_state)},
                                   [this, running, family, task, number](const engine::LaunchResult& result) {
                                       conclude(*running, *family, *task, result);
                                       if (start_next(family, task, number)) queue_.finish(task);
@@ -252,9 +250,9 @@ private:
         auto [outcome, output, children] = running.conclude(result);
         family.insert(family.end(), std::make_move_iterator(children.rbegin()),
                       std::make_move_iterator(children.rend()));
-        if (outcome.trace && outcome.trace->profile)
+        if (outcome.modelled_nanoseconds)
             WorkQueue::charge(task, {DeviceTime::Engine::Kernels,
-                                     device_.description.timing.launch_gap_ns + outcome.trace->profile->nanoseconds});
+                                     device_.description.timing.launch_gap_ns + *outcome.modelled_nanoseconds});
         {
             const std::scoped_lock lock(output_mutex_);
             output_.out += output.out;
@@ -268,7 +266,6 @@ private:
     }
 
     const isa::VectorUnit unit_;
-    const bool checks_all_;
     const std::shared_ptr<Machine> machine_;
     engine::Device device_;
     std::atomic<DeviceError> sticky_error_ = DeviceError::None;
@@ -283,7 +280,7 @@ private:
 
 std::vector<std::unique_ptr<Backend>> make_simulators(const device::Description& device, u32 count,
                                                       const SimulatorOptions& options) {
-    const auto machine = std::make_shared<Machine>(count, device.global_memory_bytes, options.profile);
+    const auto machine = std::make_shared<Machine>(count, device.global_memory_bytes, options.models_time);
     std::vector<std::unique_ptr<Backend>> made;
     for (u32 ordinal = 0; ordinal < count; ++ordinal)
         made.push_back(std::make_unique<Simulator>(device, options, ordinal, machine));

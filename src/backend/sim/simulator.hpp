@@ -9,12 +9,11 @@
 namespace simt::backend {
 
 struct SimulatorOptions {
-    unsigned jobs = 0;        ///< Host threads that run blocks; 0 is one per core.
-    std::optional<u64> seed;  ///< Picks another legal order of blocks and warps.
-    std::string vector_unit;  ///< `baseline`, `avx2` or `avx512`; empty is the widest that this CPU has.
-    /// Look for every kind of fault in every launch. Only then is it known which global memory was never written.
-    bool check = false;
-    bool profile = false;  ///< Events give the modelled GPU's time instead of the host's.
+    unsigned jobs = 0;           ///< Host threads that run blocks; 0 is one per core.
+    std::optional<u64> seed;     ///< Picks another legal order of blocks and warps.
+    std::string vector_unit;     ///< `baseline`, `avx2` or `avx512`; empty is the widest that this CPU has.
+    bool tracks_writes = false;  ///< Remember which bytes of global memory have been written.
+    bool models_time = false;    ///< Events give the modelled GPU's time instead of the host's.
 };
 
 /// Throws a Failure if this CPU lacks the vector unit. Starts no thread until there is work.

@@ -89,6 +89,9 @@ struct Events {
 
     bool has_all_accesses() const { return values || timing; }
     bool any() const { return counts || values; }
+    Events operator|(Events other) const {
+        return {counts || other.counts, values || other.values, timing || other.timing};
+    }
     auto operator<=>(const Events&) const = default;
 };
 

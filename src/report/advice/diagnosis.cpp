@@ -116,12 +116,12 @@ std::string summarise(const Counters& total, const std::vector<Problem>& problem
             : fmt::format("{} of lanes idle", percent(total.idle_lanes, kWarpSize * total.warp_instructions)));
 }
 
-std::optional<std::string> select_note(const std::vector<const KernelTrace*>& kernels) {
+std::optional<std::string> select_note(const std::vector<KernelTrace>& kernels) {
     constexpr std::size_t kMostLines = 3;
     std::set<std::pair<std::string, int>> lines;
-    for (const KernelTrace* kernel : kernels) {
-        for (const TracedLine& line : kernel->lines) {
-            if (!kernel->optimised || line.counters.divergent_selects == 0) continue;
+    for (const KernelTrace& kernel : kernels) {
+        for (const TracedLine& line : kernel.lines) {
+            if (!kernel.optimised || line.counters.divergent_selects == 0) continue;
             lines.emplace(std::filesystem::path(line.counters.file).filename(), line.counters.line);
         }
     }
@@ -162,17 +162,17 @@ Diagnosis diagnose(const KernelTrace& kernel) {
     return {std::move(problems), std::move(summary)};
 }
 
-std::string describe_launches(const KernelTrace& kernel) {
+std::string describe_launches(const KernelLaunches& kernel) {
     return fmt::format("{}{}{}, {}", kernel.launches, kernel.launches == 1 ? " launch, " : " launches, ",
                        kernel.grids_vary ? "various grids" : "grid " + shape(kernel.grid),
                        kernel.blocks_vary ? "various blocks" : "block " + shape(kernel.block));
 }
 
 std::vector<std::string> trace_notes(const RunReport& report) {
-    const std::vector<const KernelTrace*> kernels = report.kernels();
+    const std::vector<KernelTrace> kernels = report.kernels_with<TraceResult>();
     std::vector<std::string> notes;
     if (const auto note = select_note(kernels)) notes.push_back(*note);
-    if (std::ranges::any_of(kernels, [](const KernelTrace* kernel) { return !diagnose(*kernel).problems.empty(); })) {
+    if (std::ranges::any_of(kernels, [](const KernelTrace& kernel) { return !diagnose(kernel).problems.empty(); })) {
         notes.emplace_back(
             "These are counts of PTX. A GPU's machine code may merge adjacent loads and predicate short branches.");
     }

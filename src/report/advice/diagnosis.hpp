@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "report/collect/kernel_trace.hpp"
+#include "report/collect/kernel_results.hpp"
 #include "report/collect/run_report.hpp"
 
 namespace simt::report {
@@ -36,7 +36,7 @@ const char* name_of(AccessKind kind);
 Diagnosis diagnose(const KernelTrace& kernel);
 
 /// For example, "3 launches, grid 64x64, block 32x8".
-std::string describe_launches(const KernelTrace& kernel);
+std::string describe_launches(const KernelLaunches& kernel);
 
 /// The notes that are shown once, below all kernels: branches that became selects, how SASS may differ from PTX, and
 /// launches that the JSON leaves out.

@@ -1,4 +1,5 @@
-// How a report outlives its program: each process appends entries to files of its own, and `simt` reads them all.
+// The journal lets a report survive its program, however that dies: each process appends entries to its own files, and
+// the `simt` command reads them all afterwards.
 #pragma once
 
 #include <string>
@@ -9,22 +10,22 @@
 
 namespace simt::report {
 
-/// One process's files. Each member throws a Failure if it cannot write. Not thread-safe.
+/// Writes one process's journal. Every method throws a Failure if it cannot write. Not thread-safe.
 class Journal {
 public:
     explicit Journal(const std::string& folder);
 
     void add(const LaunchRecord& launch);
-    void add(const KernelTrace& kernel);
+    void add(const KernelResults& sum);
     void add(const Finding& finding);
     void add_suppressed(const Finding& finding);
     void add_failure(std::string_view message);
     void add_selection(std::string_view kernel, bool is_selected);
-    /// Findings that count unless a later call replaces them.
+    /// These findings are reported unless a later call replaces them.
     void set_pending(const std::vector<Finding>& findings);
 
-    /// Keeps the journal's size bounded: once it has grown enough, replaces all entries but the launches with `sum`,
-    /// which must be what they add up to.
+    /// Bounds the journal's size: once it has grown enough, this replaces every entry except the launches with the
+    /// contents of `sum`, which must be what those entries add up to.
     void compact(const RunReport& sum);
 
 private:
@@ -37,7 +38,7 @@ private:
     u64 compacted_bytes_ = 0;
 };
 
-/// All the journals in `folder`, merged. An entry that was cut off is ignored.
-RunReport read_journals(const std::string& folder, options::Mode mode);
+/// Merges all the journals in `folder`. An entry that was cut off is ignored, and so is a result without a section.
+RunReport read_journals(const std::string& folder, options::Mode mode, std::vector<Section> sections = {});
 
 }  // namespace simt::report

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,44 +16,41 @@
 
 namespace simt::report {
 
-/// Where the library puts what happened. Under `simt` it all goes to this process's journal at once. In a program that
-/// was started directly, findings and failures go to stderr at once, and finish() writes the rest.
+/// Collects a process's launches, findings and failures. Under the `simt` command, each goes to the journal at once.
+/// In a program that was started directly, findings and failures go to stderr at once, and finish() writes the rest.
 ///
-/// Any thread may call any member, and none throws. It uses no static object, so one that is never destroyed works
-/// during static destruction.
+/// Every method is thread-safe and none throws. It uses no static objects, so it still works during static destruction.
 class Recorder {
 public:
-    /// `device_id` names the device in JSON. To report that the settings themselves are bad, pass `Settings{}`.
-    Recorder(options::Settings settings, std::string device_id);
+    /// `device_id` names the device in the JSON report. To report that the settings are invalid, pass `Settings{}`.
+    Recorder(options::Settings settings, std::string device_id, std::vector<Section> sections = {});
 
-    const options::Settings& settings() const { return settings_; }
-    options::Mode mode() const { return settings_.mode; }
-
-    /// Call when a launch is queued, and hand the result to launch(): streams finish out of order.
+    /// Call this when a launch is queued, and put the value in its LaunchRecord: streams finish out of order.
     u64 next_launch_order() noexcept;
-    /// Call when a launch is queued: how to trace it, if at all.
-    std::optional<TraceRequest> trace_request(const std::string& kernel, Dim3 grid, Dim3 block) noexcept;
-    /// A launch that ran, whether or not to its end. Free unless the settings ask for launches.
-    void launch(LaunchRecord record, const LaunchTrace* trace = nullptr) noexcept;
-    /// Whether `--kernel` lets it through. Call for each launch, so that a pattern that matches none can be told of.
-    bool selects(std::string_view kernel) noexcept;
-    /// False if the user has suppressed it.
+    /// Call this when a launch is queued, so that the report can list the kernels if `--kernel` matched none.
+    void kernel_queued(std::string_view kernel) noexcept;
+    /// Records a launch that ran, even if it faulted. This costs nothing unless the report needs launches.
+    void launch(LaunchRecord record) noexcept;
+    /// Returns false if the user has suppressed the finding.
     bool finding(const Finding& finding) noexcept;
-    /// Findings that stand only if the program dies before the next call, which replaces them.
+    /// These findings are reported only if the program dies before the next call, which replaces them.
     void pending(const std::vector<Finding>& findings) noexcept;
-    /// A Failure's message. Makes `simt` exit with 2. Repeats are dropped.
+    /// Records a Failure's message, once, and makes `simt` exit with status 2.
     void failure(std::string_view message) noexcept;
 
-    /// Call at exit. May be called again, to cover what was recorded since.
+    /// launch() erases this line.
+    ProgressLine& progress() { return progress_; }
+
+    /// Call this at exit. It may be called again, to cover what was recorded since.
     void finish() noexcept;
 
 private:
     template <class Action>
-    void guarded(Action action) noexcept;
+    void locked(Action action) noexcept;
     template <class Write>
-    bool journaled(Write write);
+    bool try_journal(Write write);
     bool lists_launches() const;
-    bool records_launches() const { return lists_launches() || traces(settings_.mode); }
+    void add_to_sums(const LaunchRecord& record);
 
     const options::Settings settings_;
     const std::string device_id_;
@@ -66,15 +62,13 @@ private:
     options::KernelFilter filter_;
     options::Suppressions suppressions_;
     std::optional<Journal> journal_;
-    RunReport report_;  ///< Without its launches, if there is a journal.
-    /// The kernels whose details were asked for, each with whether that launch had the warp to be shown.
-    std::set<std::pair<std::string, bool>> detailed_;
-    std::map<std::string, u64> longest_cycles_;  ///< Of the profile that each kernel keeps.
+    RunReport report_;  ///< If there is a journal, the launches are only there.
+    const bool needs_launches_;
     u64 listed_launches_ = 0;
-    u64 last_listed_ = 0;
-    std::vector<u64> counts_shown_;  ///< For each of the report's findings, how many cases stderr has told of.
-    bool complained_ = false;
-    bool concluded_ = false;
+    u64 last_listed_order_ = 0;
+    std::vector<u64> counts_shown_;  ///< For each of the report's findings, the count that stderr has shown.
+    bool has_shown_own_error_ = false;
+    bool has_concluded_ = false;
 };
 
 }  // namespace simt::report

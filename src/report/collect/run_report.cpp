@@ -14,8 +14,9 @@ bool is_launch(const Finding& finding, std::size_t index) {
     return role_of(finding, index) == kLaunchRole || role_of(finding, index) == kOtherLaunchRole;
 }
 
-std::string identity(const Finding& finding) {
-    // A set, since either access of a race may come first.
+/// Findings with the same key merge into one.
+std::string merge_key(const Finding& finding) {
+    // The order of the lines must not matter, because either access of a race may come first.
     std::set<std::string> lines;
     for (std::size_t i = 0; i < finding.locations.size(); ++i) {
         const SourceLocation& location = finding.locations[i];
@@ -24,7 +25,7 @@ std::string identity(const Finding& finding) {
     }
     std::string key(kind_name(finding.kind));
     for (const std::string& line : lines) key += '\0' + line;
-    // Without a line to tell them apart, two different mistakes must not hide each other.
+    // Without source lines, use the kernel or the message, so that different mistakes do not merge.
     if (lines.empty())
         key += '\0' + (finding.kernel.empty() ? finding.message.substr(0, finding.message.find('\n')) : finding.kernel);
     return key;
@@ -44,38 +45,49 @@ void add_launch_lines(Finding& merged, const Finding& more) {
 }  // namespace
 
 void RunReport::add(LaunchRecord launch) {
-    const bool traced = launch.counters != nullptr;
+    const bool has_results = !launch.results.empty();
     const auto later = std::ranges::upper_bound(launches_, launch.order, {}, &LaunchRecord::order);
     launches_.insert(later, std::move(launch));
-    if (traced && launches_.size() > kMostTracedLaunches) launches_.pop_back();
+    if (has_results && launches_.size() > kMostAnalysedLaunches) launches_.pop_back();
 }
 
-void RunReport::add(const KernelTrace& kernel) {
-    const auto [entry, first] = kernels_.try_emplace(kernel.name, kernel);
-    if (!first) merge(entry->second, kernel);
+void RunReport::add(KernelResults sum) {
+    const auto [entry, first] = kernels_.try_emplace(sum.kernel.name);
+    if (first) {
+        entry->second = std::move(sum);
+    } else {
+        entry->second.merge(std::move(sum));
+    }
 }
 
-std::vector<const KernelTrace*> RunReport::kernels() const {
-    std::vector<const KernelTrace*> sorted;
-    for (const auto& [name, kernel] : kernels_) sorted.push_back(&kernel);
-    std::ranges::stable_sort(sorted, {}, &KernelTrace::order);
+bool RunReport::collects_results() const { return std::ranges::any_of(sections_, &Section::is_collected); }
+
+std::vector<const KernelResults*> RunReport::kernels() const {
+    std::vector<const KernelResults*> sorted;
+    for (const auto& [name, sum] : kernels_) sorted.push_back(&sum);
+    std::ranges::stable_sort(sorted, {}, [](const KernelResults* sum) { return sum->kernel.order; });
     return sorted;
 }
 
+const Results* RunReport::results_of(const std::string& kernel) const {
+    const auto found = kernels_.find(kernel);
+    return found == kernels_.end() ? nullptr : &found->second.results;
+}
+
 u64 RunReport::launches_left_out() const {
-    u64 traced = 0;
-    for (const auto& [name, kernel] : kernels_) traced += kernel.launches;
-    return launches_.empty() || traced < launches_.size() ? 0 : traced - launches_.size();
+    u64 analysed = 0;
+    for (const auto& [name, sum] : kernels_) analysed += sum.kernel.launches;
+    return launches_.empty() || analysed < launches_.size() ? 0 : analysed - launches_.size();
 }
 
 bool RunReport::add(const Finding& finding) {
-    const auto [entry, first] = finding_index_.try_emplace(identity(finding), findings_.size());
+    const auto [entry, first] = finding_index_.try_emplace(merge_key(finding), findings_.size());
     if (first) {
         findings_.push_back(finding);
         return true;
     }
     Finding& merged = findings_[entry->second];
-    // The case that ended a launch is the one that the user must see.
+    // If one of the cases ended a launch, that is the one to show.
     const bool replaces = finding.ended_launch && !merged.ended_launch;
     const Finding other = replaces ? std::exchange(merged, finding) : finding;
     merged.count += other.count;
@@ -84,7 +96,7 @@ bool RunReport::add(const Finding& finding) {
 }
 
 bool RunReport::add_suppressed(const Finding& finding) {
-    return suppressed_.try_emplace(identity(finding), finding).second;
+    return suppressed_.try_emplace(merge_key(finding), finding).second;
 }
 
 bool RunReport::add_failure(std::string_view message) {

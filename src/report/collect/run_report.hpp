@@ -1,3 +1,4 @@
+// Everything that one run of a program produced, merged and ready to be shown.
 #pragma once
 
 #include <map>
@@ -7,7 +8,8 @@
 #include <vector>
 
 #include "options/mode.hpp"
-#include "report/collect/kernel_trace.hpp"
+#include "report/collect/kernel_results.hpp"
+#include "report/result_format.hpp"
 #include "results/finding_kind.hpp"
 #include "simt/comparison.hpp"
 #include "simt/values.hpp"
@@ -15,70 +17,82 @@
 
 namespace simt::report {
 
-/// How many traced launches a report keeps one by one. The sums for each kernel cover the rest too.
-inline constexpr u64 kMostTracedLaunches = 10'000;
+/// How many launches with results a report lists one by one. The sums for each kernel also cover the rest.
+inline constexpr u64 kMostAnalysedLaunches = 10'000;
 
-/// The role of the line that launched a finding's kernel.
+/// The role, in a finding, of the line that launched its kernel.
 inline constexpr const char* kLaunchRole = "launched here";
 
-struct LaunchCounters {
-    Counters total;
-    std::vector<LineCounters> lines;
-    std::shared_ptr<const LaunchProfile> profile;  ///< Without its spans.
-};
-
 struct LaunchRecord {
-    u64 order = 0;  ///< Grows with the time of launch, across processes too.
+    u64 order = 0;  ///< Increases with the time at which the launch was queued, also across processes.
     std::string kernel;
     Dim3 grid;
     Dim3 block;
-    std::shared_ptr<const LaunchCounters> counters;  ///< Null unless it was traced.
-    std::shared_ptr<const Comparison> comparison;    ///< Null unless it was compared with a GPU.
+    Results results;
+    std::shared_ptr<const Comparison> comparison;  ///< Null unless the launch was compared with a GPU.
+
+    SIMT_FIELDS(order, kernel, grid, block, results, comparison);
 };
 
-/// All that there is to say about one run of a program.
 class RunReport {
 public:
-    explicit RunReport(options::Mode mode = options::Mode::Run) : mode_(mode) {}
+    explicit RunReport(options::Mode mode = options::Mode::Run, std::vector<Section> sections = {})
+        : mode_(mode), sections_(std::move(sections)) {}
 
-    /// Of traced launches, only the earliest kMostTracedLaunches stay.
+    /// Of the launches that have results, only the earliest kMostAnalysedLaunches are kept.
     void add(LaunchRecord launch);
-    /// Traces of one name merge.
-    void add(const KernelTrace& kernel);
-    /// Findings of one kind and lines merge, whatever launched them, and their counts add. True if its message is the
-    /// one kept.
+    /// Merges it with what is known of the kernel of that name.
+    void add(KernelResults sum);
+    /// Findings with the same kind and source lines merge, wherever they were launched, and their counts add up.
+    /// Returns true if this finding's message is the one kept.
     bool add(const Finding& finding);
-    /// True if it is not one that would merge with an earlier one.
+
+    // These return true if the report did not have it yet.
     bool add_suppressed(const Finding& finding);
-    /// True if this is the first time.
     bool add_failure(std::string_view message);
-    /// What `--kernel` made of a kernel that was launched. True if this is the first time.
+    /// Records whether `--kernel` selected a kernel that was launched.
     bool add_selection(std::string_view kernel, bool is_selected);
 
     options::Mode mode() const { return mode_; }
+    const std::vector<Section>& sections() const { return sections_; }
+    /// Whether this run has an analysis that gives results, as opposed to only findings.
+    bool collects_results() const;
 
     /// In launch order.
     const std::vector<LaunchRecord>& launches() const { return launches_; }
-    /// The traced kernels, in the order of their first launches.
-    std::vector<const KernelTrace*> kernels() const;
-    /// Traced launches that are in kernels() but not in launches(), if that lists any.
+    /// How many launches kernels() covers that launches() lacks. It is 0 if no launches are listed at all.
     u64 launches_left_out() const;
 
-    // In the order they were added.
+    /// The kernels that have results, in the order of their first launches.
+    std::vector<const KernelResults*> kernels() const;
+    /// Copies of those that have a result of this type.
+    template <class Result>
+    std::vector<KernelWith<Result>> kernels_with() const {
+        std::vector<KernelWith<Result>> found;
+        for (const KernelResults* sum : kernels()) {
+            if (const auto* result = sum->results.find<Result>()) found.push_back({sum->kernel, *result});
+        }
+        return found;
+    }
+    /// Null if that kernel has no results.
+    const Results* results_of(const std::string& kernel) const;
+
+    // Both are in the order in which they were added.
     const std::vector<Finding>& findings() const { return findings_; }
     const std::vector<std::string>& failures() const { return failures_; }
 
     u64 suppressed() const { return suppressed_.size(); }
-    /// The first case of each, by what tells it from the others.
+    /// The first case of each suppressed finding, under the key by which findings merge.
     const std::map<std::string, Finding>& suppressed_findings() const { return suppressed_; }
 
-    /// By kernel. Empty without `--kernel`.
+    /// Whether `--kernel` selected each kernel that was launched. Empty without that option.
     const std::map<std::string, bool, std::less<>>& selection() const { return selection_; }
 
 private:
     options::Mode mode_;
+    std::vector<Section> sections_;
     std::vector<LaunchRecord> launches_;
-    std::map<std::string, KernelTrace> kernels_;
+    std::map<std::string, KernelResults> kernels_;
     std::vector<Finding> findings_;
     std::map<std::string, std::size_t> finding_index_;
     std::map<std::string, Finding> suppressed_;
@@ -86,14 +100,14 @@ private:
     std::map<std::string, bool, std::less<>> selection_;
 };
 
-/// What location `index` is to the finding. Empty if that is not known.
+/// The role of one of a finding's locations, such as "allocated here". Empty if it has none.
 std::string_view role_of(const Finding& finding, std::size_t index);
 
 enum class Severity { Note, Warning, Error };
 
 Severity severity(const Finding& finding, options::Mode mode);
 
-/// `error`
+/// "note", "warning" or "error".
 std::string_view severity_name(const Finding& finding, options::Mode mode);
 
 }  // namespace simt::report

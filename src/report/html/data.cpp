@@ -72,7 +72,7 @@ Json describe_launch_table(const RunReport& report, SizeBudget& budget) {
 std::string data(const RunReport& report, const std::string& device_id) {
     Sources sources;
     SizeBudgets budgets;
-    const std::size_t kernel_count = report.kernels().size();
+    const std::size_t kernel_count = report.kernels_with<TraceResult>().size();
     // The order matters: "files" holds the lines that earlier members asked for, and "omissions" what did not fit.
     const Json all =
         Json::object({{"device", device_id},

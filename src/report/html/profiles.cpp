@@ -19,7 +19,7 @@ Json describe_cycles(const WarpCycles& cycles) {
     return list;
 }
 
-Json describe_profile(const KernelTrace& kernel, Sources& sources) {
+Json describe_profile(const KernelProfile& kernel, Sources& sources) {
     const LaunchProfile& profile = *kernel.profile;
     Json lines = Json::array();
     std::vector<const LineCycles*> costliest = costliest_lines(profile);
@@ -72,11 +72,11 @@ Json describe_profile(const KernelTrace& kernel, Sources& sources) {
 }  // namespace
 
 Json describe_profiles(const RunReport& report, Sources& sources, SizeBudget& budget) {
-    std::vector<const KernelTrace*> kernels = report.kernels();
-    std::ranges::stable_sort(kernels, std::greater(), &KernelTrace::nanoseconds);
+    std::vector<KernelProfile> kernels = report.kernels_with<ProfileResult>();
+    std::ranges::stable_sort(kernels, std::greater(), &KernelProfile::nanoseconds);
     Json list = Json::array();
-    for (const KernelTrace* kernel : kernels) {
-        if (kernel->profile) budget.push_if_it_fits(list, describe_profile(*kernel, sources));
+    for (const KernelProfile& kernel : kernels) {
+        if (kernel.profile) budget.push_if_it_fits(list, describe_profile(kernel, sources));
     }
     return list;
 }

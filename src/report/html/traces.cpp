@@ -186,7 +186,9 @@ void push_kernel(Json& list, const DiagnosedKernel& kernel, Sources& sources, Si
 
 Json describe_kernels(const RunReport& report, Sources& sources, SizeBudgets& budgets) {
     std::vector<DiagnosedKernel> kernels;
-    for (const KernelTrace* trace : report.kernels()) kernels.push_back({trace, diagnose(*trace), kernels.size()});
+    const std::vector<KernelTrace> traces = report.kernels_with<TraceResult>();
+    kernels.reserve(traces.size());
+    for (const KernelTrace& trace : traces) kernels.push_back({&trace, diagnose(trace), kernels.size()});
     std::ranges::stable_sort(kernels, std::greater{}, [](const DiagnosedKernel& kernel) {
         const std::vector<Problem>& problems = kernel.diagnosis.problems;
         // Conflicts that are spread over many lines make no one of them a problem.

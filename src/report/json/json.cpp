@@ -49,13 +49,11 @@ void add_counters(Json& object, const Counters& counters) {
     object["global"] = describe(counters.global);
 }
 
-Json describe(const LineCounters& line) {
-    Json result = describe(SourceLocation{line.file, line.line});
-    add_counters(result, line);
+Json describe(const TracedLine& line) {
+    Json result = describe(SourceLocation{line.counters.file, line.counters.line});
+    add_counters(result, line.counters);
     return result;
 }
-
-Json describe(const TracedLine& line) { return describe(line.counters); }
 
 const char* name_of(ProblemKind kind) {
     switch (kind) {
@@ -130,50 +128,23 @@ Json by_name(const std::array<const char*, Size>& names, const std::array<f64, S
     return result;
 }
 
-void add_profile(Json& launch, const LaunchProfile& profile) {
-    const Occupancy& occupancy = profile.occupancy;
-    launch["occupancy"] = {{"blocks_per_sm", occupancy.blocks_per_sm},
-                           {"limited_by", occupancy.limited_by},
-                           {"warps_per_sm", occupancy.warps_per_sm},
-                           {"registers", occupancy.registers},
-                           {"registers_estimated", occupancy.registers_estimated},
-                           {"achieved", profile.achieved_occupancy}};
-    const Traffic& traffic = profile.traffic;
-    Json& timing = launch["timing"] = {
-        {"cycles", profile.cycles},
-        {"nanoseconds", profile.nanoseconds},
-        {"bottleneck", bottleneck(profile)},
-        {"timed_share", profile.timed_share},
-        {"waves", profile.waves},
-        {"flops", profile.flops},
-        {"l1", {{"sectors", traffic.l1_sectors}, {"hits", traffic.l1_hits}}},
-        {"l2", {{"sectors", traffic.l2_sectors}, {"hits", traffic.l2_hits}}},
-        {"dram", {{"read_bytes", traffic.dram_read_bytes}, {"write_bytes", traffic.dram_write_bytes}}},
-        {"utilisation", by_name(kResourceNames, profile.utilisation)},
-        {"warp_cycles", by_name(kWarpStateNames, profile.states)},
-        {"lines", Json::array()}};
-    for (const LineCycles& line : profile.lines)
-        timing["lines"].emplace_back(describe(line.location))["warp_cycles"] = by_name(kWarpStateNames, line.cycles);
-}
-
-Json describe(const LaunchRecord& launch) {
-    Json result{{"kernel", launch.kernel}, {"grid", describe(launch.grid)}, {"block", describe(launch.block)}};
-    if (launch.counters) {
-        add_counters(result, launch.counters->total);
-        result["lines"] = describe_each(launch.counters->lines);
-        if (launch.counters->profile) add_profile(result, *launch.counters->profile);
+Json describe(const LaunchRecord& launch, const std::vector<Section>& sections) {
+    Json object{{"kernel", launch.kernel}, {"grid", describe(launch.grid)}, {"block", describe(launch.block)}};
+    for (const Section& section : sections) {
+        if (const std::any* result = launch.results.find(*section.type))
+            section.format->add_to_launch(object, *section.type, *result);
     }
-    if (launch.comparison) result["comparison"] = describe(*launch.comparison);
-    return result;
+    if (launch.comparison) object["comparison"] = describe(*launch.comparison);
+    return object;
 }
 
-Json describe(const KernelTrace* kernel) {
-    Json result{{"kernel", kernel->name}, {"launches", kernel->launches}};
-    if (kernel->profile) result["nanoseconds"] = kernel->nanoseconds;
-    add_counters(result, kernel->total);
-    result["problems"] = describe_each(diagnose(*kernel).problems);
-    result["lines"] = describe_each(kernel->lines);
-    return result;
+Json describe(const KernelResults* sum, const std::vector<Section>& sections) {
+    Json object{{"kernel", sum->kernel.name}, {"launches", sum->kernel.launches}};
+    for (const Section& section : sections) {
+        if (const std::any* result = sum->results.find(*section.type))
+            section.format->add_to_kernel(object, *section.type, *result, sum->kernel);
+    }
+    return object;
 }
 
 Json describe(const Finding& finding) {
@@ -200,13 +171,14 @@ void append_field(std::string& text, const std::string& name, const Json& value)
     text += ",\n  \"" + name + "\": " + dump(value);
 }
 
-// An item at a time, since a tree of a million launches would take a gigabyte.
-template <class Item>
-void append_list(std::string& text, const std::string& name, const std::vector<Item>& items) {
+// Items are turned into text one at a time, because a JSON tree of a million launches would take a gigabyte.
+template <class Item, class... Context>
+void append_list(std::string& text, const std::string& name, const std::vector<Item>& items,
+                 const Context&... context) {
     text += ",\n  \"" + name + "\": [";
     const char* separator = "\n    ";
     for (const Item& item : items) {
-        text += separator + dump(describe(item));
+        text += separator + dump(describe(item, context...));
         separator = ",\n    ";
     }
     text += items.empty() ? "]" : "\n  ]";
@@ -214,13 +186,62 @@ void append_list(std::string& text, const std::string& name, const std::vector<I
 
 }  // namespace
 
+void add_plain_result(Json& object, const ResultType& type, const std::any& result) {
+    type.to_json(result, object[std::string(type.name)]);
+}
+
+void add_launch_trace(Json& launch, const TraceResult& trace) {
+    add_counters(launch, trace.total);
+    launch["lines"] = describe_each(trace.lines);
+}
+
+void add_kernel_trace(Json& kernel, const KernelTrace& trace) {
+    add_counters(kernel, trace.total);
+    kernel["problems"] = describe_each(diagnose(trace).problems);
+    kernel["lines"] = describe_each(trace.lines);
+}
+
+void add_launch_profile(Json& launch, const ProfileResult& result) {
+    const LaunchProfile& profile = *result.profile;
+    const Occupancy& occupancy = profile.occupancy;
+    launch["occupancy"] = {{"blocks_per_sm", occupancy.blocks_per_sm},
+                           {"limited_by", occupancy.limited_by},
+                           {"warps_per_sm", occupancy.warps_per_sm},
+                           {"registers", occupancy.registers},
+                           {"registers_estimated", occupancy.registers_estimated},
+                           {"achieved", profile.achieved_occupancy}};
+    const Traffic& traffic = profile.traffic;
+    Json& timing = launch["timing"] = {
+        {"cycles", profile.cycles},
+        {"nanoseconds", profile.nanoseconds},
+        {"bottleneck", bottleneck(profile)},
+        {"timed_share", profile.timed_share},
+        {"waves", profile.waves},
+        {"flops", profile.flops},
+        {"l1", {{"sectors", traffic.l1_sectors}, {"hits", traffic.l1_hits}}},
+        {"l2", {{"sectors", traffic.l2_sectors}, {"hits", traffic.l2_hits}}},
+        {"dram", {{"read_bytes", traffic.dram_read_bytes}, {"write_bytes", traffic.dram_write_bytes}}},
+        {"utilisation", by_name(kResourceNames, profile.utilisation)},
+        {"warp_cycles", by_name(kWarpStateNames, profile.states)},
+        {"lines", Json::array()}};
+    for (const LineCycles& line : profile.lines)
+        timing["lines"].emplace_back(describe(line.location))["warp_cycles"] = by_name(kWarpStateNames, line.cycles);
+}
+
+void add_kernel_profile(Json& kernel, const ProfileResult& result) {
+    // Version 1 has the time ahead of the trace's counters, which are in the object already.
+    Json reordered{{"kernel", nullptr}, {"launches", nullptr}, {"nanoseconds", result.nanoseconds}};
+    reordered.update(kernel);
+    kernel = std::move(reordered);
+}
+
 void write_json(const std::string& path, const std::string& device_id, const RunReport& report) {
     std::string text = "{\n  \"version\": " + dump(kVersion);
     append_field(text, "device", device_id);
-    append_list(text, "launches", report.launches());
-    if (traces(report.mode())) {
+    append_list(text, "launches", report.launches(), report.sections());
+    if (report.collects_results()) {
         append_field(text, "launches_left_out", report.launches_left_out());
-        append_list(text, "kernels", report.kernels());
+        append_list(text, "kernels", report.kernels(), report.sections());
     }
     append_list(text, "findings", report.findings());
     if (report.suppressed() > 0) append_field(text, "suppressed", report.suppressed());

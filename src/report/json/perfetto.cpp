@@ -11,7 +11,7 @@ namespace {
 
 using page::Json;
 
-/// Events for one process of the trace, whose threads are tracks.
+/// Writes one group of tracks. The trace format calls the group a process, and each track a thread.
 class Tracks {
 public:
     Tracks(std::string& events, u64 process, const std::string& name, f64 start, f64 per_cycle)
@@ -39,8 +39,8 @@ private:
 
     std::string& events_;
     const u64 process_;
-    const f64 start_;  ///< In microseconds, as is the next.
-    const f64 per_cycle_;
+    const f64 start_;      ///< In microseconds.
+    const f64 per_cycle_;  ///< Microseconds per cycle.
     std::set<u64> named_;
 };
 
@@ -50,18 +50,18 @@ std::string to_perfetto(const RunReport& report) {
     std::string events;
     u64 processes = 0;
     f64 now = 0;
-    for (const KernelTrace* kernel : report.kernels()) {
-        if (!kernel->profile) continue;
-        const LaunchProfile& profile = *kernel->profile;
+    for (const KernelProfile& kernel : report.kernels_with<ProfileResult>()) {
+        if (!kernel.profile) continue;
+        const LaunchProfile& profile = *kernel.profile;
         const f64 per_cycle = profile.nanoseconds / 1e3 / static_cast<f64>(profile.cycles);
         const f64 start = now + static_cast<f64>(profile.start_up_cycles) * per_cycle;
-        Tracks blocks(events, ++processes, kernel->name + ": blocks", start, per_cycle);
+        Tracks blocks(events, ++processes, kernel.name + ": blocks", start, per_cycle);
         for (const BlockSpan& span : profile.blocks) {
             blocks.add(u64{span.sm} * std::max(profile.occupancy.blocks_per_sm, 1U) + span.slot,
                        fmt::format("SM {}, place {}", span.sm, span.slot), fmt::format("block {}", span.block),
                        span.begin, span.end);
         }
-        Tracks warps(events, ++processes, kernel->name + ": warps of SM 0", start, per_cycle);
+        Tracks warps(events, ++processes, kernel.name + ": warps of SM 0", start, per_cycle);
         for (const WarpSpan& span : profile.warps)
             warps.add(span.warp, fmt::format("warp {}", span.warp),
                       kWarpStateNames[static_cast<std::size_t>(span.state)], span.begin, span.end);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "results/compare_request.hpp"
 #include "support/text.hpp"
 
 namespace simt::report {
@@ -13,10 +14,13 @@ namespace {
 constexpr std::size_t kMostKernels = 50;
 constexpr std::size_t kMostDifferences = 4;
 
+bool is_better(Verdict a, Verdict b) { return badness(a) < badness(b); }
+
+/// The first of a kernel's launches with the worst verdict.
 struct KernelVerdict {
     const LaunchRecord* worst = nullptr;
-    u64 worst_number = 0;
-    u64 as_bad = 0;
+    u64 worst_number = 0;  ///< Its position among the kernel's launches, from 1.
+    u64 as_bad = 0;        ///< How many launches have that verdict.
     u64 launches = 0;
 
     Verdict verdict() const { return worst->comparison->verdict; }
@@ -81,7 +85,7 @@ std::string render_kernel(const KernelVerdict& kernel, Style style) {
 std::string render_comparisons(const RunReport& report, Style style) {
     std::vector<KernelVerdict> kernels;
     std::map<std::string_view, std::size_t> by_name;
-    std::map<Verdict, u64> counts;
+    std::map<Verdict, u64, decltype(&is_better)> counts(is_better);
     for (const LaunchRecord& launch : report.launches()) {
         if (!launch.comparison) continue;
         const Verdict verdict = launch.comparison->verdict;
@@ -89,14 +93,15 @@ std::string render_comparisons(const RunReport& report, Style style) {
         const auto [known, is_new] = by_name.try_emplace(launch.kernel, kernels.size());
         KernelVerdict& kernel = is_new ? kernels.emplace_back() : kernels[known->second];
         ++kernel.launches;
-        if (is_new || verdict > kernel.verdict()) kernel = {&launch, kernel.launches, 0, kernel.launches};
+        if (is_new || is_better(kernel.verdict(), verdict)) kernel = {&launch, kernel.launches, 0, kernel.launches};
         if (verdict == kernel.verdict()) ++kernel.as_bad;
     }
     if (kernels.empty()) return note("no launch was compared", style);
 
     const std::string gpu = printable(kernels.front().worst->comparison->gpu);
     std::erase_if(kernels, [](const KernelVerdict& kernel) { return kernel.verdict() == Verdict::Identical; });
-    std::ranges::stable_sort(kernels, std::greater(), &KernelVerdict::verdict);
+    std::ranges::stable_sort(kernels, std::greater(),
+                             [](const KernelVerdict& kernel) { return badness(kernel.verdict()); });
     std::string text;
     for (std::size_t i = 0; i < std::min(kernels.size(), kMostKernels); ++i) text += render_kernel(kernels[i], style);
     if (kernels.size() > kMostKernels)

@@ -1,3 +1,4 @@
+// The terminal report of `simt compare`.
 #pragma once
 
 #include "report/collect/run_report.hpp"
@@ -5,7 +6,7 @@
 
 namespace simt::report {
 
-/// Each kernel's worst launch unless that was identical, then the count of each verdict.
+/// Describes each kernel's worst launch, unless it was identical, and then counts the launches with each verdict.
 std::string render_comparisons(const RunReport& report, Style style);
 
 }  // namespace simt::report

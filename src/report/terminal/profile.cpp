@@ -30,7 +30,7 @@ std::string memory_line(const LaunchProfile& profile) {
                        hits("L2", traffic.l2_hits, traffic.l2_sectors));
 }
 
-std::string render_kernel(const KernelTrace& kernel, Style style) {
+std::string render_kernel(const KernelProfile& kernel, const TraceResult* trace, Style style) {
     const LaunchProfile& profile = *kernel.profile;
     std::string text = fmt::format(
         "{} ({}): {}{}, {} cycles\n"
@@ -52,19 +52,20 @@ std::string render_kernel(const KernelTrace& kernel, Style style) {
                         fmt::format("mostly {}", state_in_words(main_stall(lines[i]->cycles))), style);
         text += source_line(lines[i]->location);
     }
-    if (!diagnose(kernel).problems.empty())
-        text += fmt::format("  `simt trace` explains: {}\n", diagnose(kernel).summary);
+    const Diagnosis diagnosis = trace != nullptr ? diagnose({kernel, *trace}) : Diagnosis();
+    if (!diagnosis.problems.empty()) text += fmt::format("  `simt trace` explains: {}\n", diagnosis.summary);
     return text + '\n';
 }
 
 }  // namespace
 
 std::string render_profiles(const RunReport& report, Style style) {
-    std::vector<const KernelTrace*> kernels = report.kernels();
-    std::erase_if(kernels, [](const KernelTrace* kernel) { return !kernel->profile; });
-    std::ranges::stable_sort(kernels, std::greater(), &KernelTrace::nanoseconds);
+    std::vector<KernelProfile> kernels = report.kernels_with<ProfileResult>();
+    std::erase_if(kernels, [](const KernelProfile& kernel) { return !kernel.profile; });
+    std::ranges::stable_sort(kernels, std::greater(), &KernelProfile::nanoseconds);
     std::string text;
-    for (std::size_t i = 0; i < std::min(kernels.size(), kMostKernels); ++i) text += render_kernel(*kernels[i], style);
+    for (std::size_t i = 0; i < std::min(kernels.size(), kMostKernels); ++i)
+        text += render_kernel(kernels[i], report.results_of(kernels[i].name)->find<TraceResult>(), style);
     if (kernels.size() > kMostKernels)
         text +=
             note(counted(kernels.size() - kMostKernels, "shorter kernel") + " left out; --json has them all", style);

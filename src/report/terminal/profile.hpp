@@ -1,3 +1,4 @@
+// The terminal report of `simt profile`.
 #pragma once
 
 #include "report/collect/run_report.hpp"
@@ -5,7 +6,7 @@
 
 namespace simt::report {
 
-/// Each kernel's longest launch, the kernels that take most time first.
+/// Describes each kernel's longest launch. The kernels with the most total time come first.
 std::string render_profiles(const RunReport& report, Style style);
 
 }  // namespace simt::report

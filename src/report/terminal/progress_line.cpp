@@ -12,9 +12,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::milliseconds kQuietAtFirst{1000};
-constexpr std::chrono::milliseconds kBetweenUpdates{200};
-/// A line that wrapped could not be erased.
+constexpr std::chrono::milliseconds kInitialDelay{1000};
+constexpr std::chrono::milliseconds kUpdateInterval{200};
+/// The name is kept short because a line that wraps cannot be erased.
 constexpr std::size_t kMostNameBytes = 32;
 constexpr const char* kEraseLine = "\r\x1b[K";
 
@@ -22,15 +22,15 @@ constexpr const char* kEraseLine = "\r\x1b[K";
 
 std::function<void(u64)> ProgressLine::follow(std::string_view kernel, u64 blocks) {
     if (!stderr_is_terminal()) return {};
-    // `due` is empty until the first block ends, since the launch may wait in its stream for long.
+    // The clock starts when the first block ends, because the launch may first wait a long time in its stream.
     return [this, blocks, name = printable(shortened(kernel, kMostNameBytes)),
             due = std::optional<Clock::time_point>()](u64 blocks_done) mutable {
         const std::unique_lock lock(mutex_, std::try_to_lock);
         if (!lock) return;
         const Clock::time_point now = Clock::now();
-        if (!due) due = now + kQuietAtFirst;
+        if (!due) due = now + kInitialDelay;
         if (now < *due) return;
-        due = now + kBetweenUpdates;
+        due = now + kUpdateInterval;
         is_shown_ = true;
         print(
             fmt::format("{}simt: tracing {}: {}% of {} blocks", kEraseLine, name, 100 * blocks_done / blocks, blocks));

@@ -8,13 +8,14 @@
 
 namespace simt::report {
 
-/// One line on stderr, rewritten in place, that shows how far a long launch has come. Any thread may use it.
+/// One line on stderr, rewritten in place, that shows the progress of a long launch. Thread-safe.
 class ProgressLine {
 public:
-    /// A launch's TraceRequest::on_progress, which must not outlive this object. Empty unless stderr is a terminal.
+    /// Returns the callback that updates the line, or an empty one if stderr is not a terminal. The callback must not
+    /// outlive this object.
     std::function<void(u64 blocks_done)> follow(std::string_view kernel, u64 blocks);
 
-    /// Removes the line, if it is there.
+    /// Erases the line, if it is shown.
     void clear();
 
 private:

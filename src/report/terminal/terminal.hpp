@@ -1,4 +1,4 @@
-// Findings and failures as text.
+// Formats findings and failures for the terminal.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 
 namespace simt::report {
 
-/// The finding, with the source text of each of its locations that can be read.
+/// Includes the source text of each location whose file can be read.
 std::string render_finding(const Finding& finding, Style style, options::Mode mode = options::Mode::Run);
 
 /// One line that gives the final count of a finding that was shown earlier.
@@ -17,7 +17,7 @@ std::string render_total(const Finding& finding, Style style);
 
 std::string render_failure(std::string_view message, Style style);
 
-/// How many findings there were and how many were suppressed. Under `run` and `trace`, only if some were suppressed.
+/// The closing line of `simt check`, which counts the findings. Other verbs get a line only if some were suppressed.
 std::string render_tally(const RunReport& report, Style style);
 
 }  // namespace simt::report

@@ -19,8 +19,8 @@ constexpr std::size_t kMaxSourceBytes = 240;
 
 bool continues_a_character(char byte) { return (byte & 0xc0) == 0x80; }
 
-/// Source in an older encoding must not make the whole report unreadable as UTF-8.
-void replace_stray_bytes(std::string& text) {
+/// Replaces bytes that are not UTF-8 with '?', so that a source file in another encoding cannot spoil the report.
+void replace_invalid_utf8(std::string& text) {
     for (std::size_t at = 0; at < text.size(); ++at) {
         const std::size_t length = std::countl_one(static_cast<u8>(text[at]));
         if (length == 0) continue;
@@ -88,7 +88,7 @@ std::string source_line(const SourceLocation& location) {
     }
     if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
     if (text.ends_with('\r')) text.pop_back();
-    replace_stray_bytes(text);
+    replace_invalid_utf8(text);
     return fmt::format("{:5} | {}\n", location.line, printable(shortened(text, kMaxSourceBytes)));
 }
 

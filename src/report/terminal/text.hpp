@@ -1,4 +1,4 @@
-// The pieces of which terminal reports are made, in the style of a compiler's messages.
+// The building blocks of terminal reports, which look like a compiler's messages.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace simt::report {
 
 enum class Style { Plain, Colour };
 
-// Parameters of the terminal's "select graphic rendition".
+// ANSI colour codes (SGR parameters).
 inline constexpr const char* kBold = "1";
 inline constexpr const char* kRed = "1;31";
 inline constexpr const char* kGreen = "32";
@@ -21,7 +21,7 @@ inline constexpr const char* kCyan = "1;36";
 /// Whether stderr is a terminal that understands escape sequences.
 bool stderr_is_terminal();
 
-/// Colour if stderr is a terminal that wants it.
+/// Colour if stderr is a terminal and NO_COLOR is not set.
 Style stderr_style();
 
 /// Writes to stderr.
@@ -29,7 +29,7 @@ void print(std::string_view text);
 
 std::string paint(std::string_view text, const char* colour, Style style);
 
-/// Users' text must not be able to steer the terminal.
+/// Replaces control characters with '?', so that the user's text cannot send escape sequences to the terminal.
 std::string printable(std::string_view text);
 
 /// At most `most_bytes` of `text`, and "..." if there was more.

@@ -60,11 +60,10 @@ std::string event_line(std::string_view event, const std::string& detail, const 
     return fmt::format("        {} {}\n", paint(event, colour, style), detail);
 }
 
-}  // namespace
-
-std::string render_kernels(const RunReport& report, Style style) {
+std::string render_kernels(const std::vector<KernelTrace>& traces, Style style) {
     std::vector<Diagnosed> kernels;
-    for (const KernelTrace* kernel : report.kernels()) kernels.push_back({kernel, diagnose(*kernel)});
+    kernels.reserve(traces.size());
+    for (const KernelTrace& kernel : traces) kernels.push_back({&kernel, diagnose(kernel)});
     std::ranges::stable_sort(kernels, std::greater(), &Diagnosed::worst_waste);
 
     std::string text;
@@ -74,7 +73,6 @@ std::string render_kernels(const RunReport& report, Style style) {
             note(fmt::format("{} left out{}", counted(kernels.size() - kMostKernels, "more kernel"), kWhereTheRestIs),
                  style);
     }
-    for (const std::string& sentence : trace_notes(report)) text += note(sentence, style);
     return text;
 }
 
@@ -108,6 +106,25 @@ std::string render_timeline(const std::string& kernel, const WarpTimeline& timel
         text += note(counted(timeline.steps_left_out, "later step") + " left out; --warp-steps shows more", style);
     }
     return text + '\n';
+}
+
+std::string render_warp(const std::vector<KernelTrace>& kernels, WarpId warp, Style style) {
+    std::string text;
+    for (const KernelTrace& kernel : kernels) {
+        if (kernel.timeline) text += render_timeline(kernel.name, *kernel.timeline, style);
+    }
+    if (!text.empty()) return text;
+    return note(fmt::format("--warp: no launch ran a warp {} in block {}; both count from 0", warp.warp, warp.block),
+                style);
+}
+
+}  // namespace
+
+std::string render_traces(const RunReport& report, std::optional<WarpId> warp, Style style) {
+    const std::vector<KernelTrace> kernels = report.kernels_with<TraceResult>();
+    std::string text = (warp ? render_warp(kernels, *warp, style) : "") + render_kernels(kernels, style);
+    for (const std::string& sentence : trace_notes(report)) text += note(sentence, style);
+    return text;
 }
 
 }  // namespace simt::report

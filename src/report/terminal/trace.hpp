@@ -1,4 +1,4 @@
-// Traces as text.
+// The terminal report of `simt trace`.
 #pragma once
 
 #include <string>
@@ -8,10 +8,8 @@
 
 namespace simt::report {
 
-/// Each kernel's figures and its costliest lines. Kernels with nothing wrong come last, a line each.
-std::string render_kernels(const RunReport& report, Style style);
-
-/// The warp's run, a line for each step.
-std::string render_timeline(const std::string& kernel, const WarpTimeline& timeline, Style style);
+/// The timeline of `warp` in each kernel, if one is given; then each kernel's figures and its costliest lines. Kernels
+/// without problems come last, with one line each.
+std::string render_traces(const RunReport& report, std::optional<WarpId> warp, Style style);
 
 }  // namespace simt::report

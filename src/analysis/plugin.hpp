@@ -1,0 +1,79 @@
+// The interface between the simulator and an analysis. plugins/registry.cpp lists the analyses.
+#pragma once
+
+#include <any>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "analysis/line_table.hpp"
+#include "analysis/request.hpp"
+#include "analysis/type_cache.hpp"
+#include "engine/launch.hpp"
+
+namespace simt {
+struct ResultType;
+}
+
+namespace simt::analysis {
+
+struct RegisterCount {
+    u32 per_thread = 0;
+    bool is_estimate = true;  ///< False if ptxas gave the count.
+};
+
+/// What an analysis may use. The context is temporary, but all that it refers to outlives the analysis.
+struct LaunchContext {
+    const engine::Launch& launch;
+    const std::string& kernel_name;
+    const Request& request;
+    engine::Device& device;
+    const LineTable& lines;
+    TypeCache& kernel_cache;   ///< For facts about the kernel, shared by all its launches on this device.
+    TypeCache& machine_state;  ///< For state that outlasts launches. All devices share it, as they share memory.
+    std::function<RegisterCount()> count_registers;  ///< May run ptxas, which can take seconds.
+};
+
+/// What an analysis learnt from one launch.
+struct Output {
+    std::any result;  ///< Of the type that Plugin::result_type describes, or empty.
+    std::vector<Finding> findings;
+    std::optional<f64> nanoseconds;  ///< The launch's duration, if the plug-in models time.
+};
+
+/// One plug-in's analysis of one launch.
+class LaunchAnalysis : public engine::Analysis {
+public:
+    /// Called once, after the last event, even if the launch faulted or never started.
+    virtual Output finish() = 0;
+};
+
+/// Describes an analysis: what it needs from the simulator, and how to start it. Define it beside the analysis, as an
+/// `extern constinit const`.
+struct Plugin {
+    std::string_view name;
+    std::unique_ptr<LaunchAnalysis> (*start)(const LaunchContext& context) = nullptr;
+    const ResultType* result_type = nullptr;  ///< Null if it only raises findings.
+
+    engine::Events events;
+    /// It needs the events of all blocks in one order. Otherwise its observers are called from several threads.
+    bool one_block_at_a_time = false;
+    /// It carries state from launch to launch, so it must also see the kernels that `--kernel` leaves out.
+    bool needs_every_launch = false;
+    /// It needs to know which bytes of global memory were written. That is only known if it is on for the whole run.
+    bool tracks_writes = false;
+    /// It sets Output::nanoseconds, and CUDA events measure that time instead of the host's.
+    bool models_time = false;
+    /// The name of a plug-in whose results its report uses, or empty. That one then runs too.
+    std::string_view depends_on;
+};
+
+/// Plugin::start for an analysis that is constructed from the context alone.
+template <class Analysis>
+std::unique_ptr<LaunchAnalysis> construct(const LaunchContext& context) {
+    return std::make_unique<Analysis>(context);
+}
+
+}  // namespace simt::analysis

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "support/types.hpp"
+
+namespace simt::options {
+struct Settings;
+}
+
+namespace simt::analysis {
+
+struct Plugin;
+
+/// Which analyses to run on one launch. plugins::LaunchPolicy makes it.
+struct Request {
+    std::vector<const Plugin*> plugins;           ///< Each comes after the one that it depends on.
+    const options::Settings* settings = nullptr;  ///< The run's options. Not null if there are plug-ins.
+    /// Whether to collect what the report shows once for each kernel, such as its PTX and one warp's timeline. That
+    /// can cost more than a small launch itself.
+    bool wants_details = false;
+    /// Updates the progress line. It may be empty, and any thread may call it.
+    std::function<void(u64 blocks_done)> on_progress;
+};
+
+}  // namespace simt::analysis

@@ -1,0 +1,1 @@
+simt_layer(plugins USES analysis timing report)

@@ -1,0 +1,55 @@
+#include "plugins/launch_policy.hpp"
+
+#include <algorithm>
+
+#include "analysis/plugin.hpp"
+
+namespace simt::plugins {
+
+using analysis::Plugin;
+
+LaunchPolicy::LaunchPolicy(const Registry& registry, options::Settings settings)
+    : registry_(registry),
+      settings_(std::move(settings)),
+      plugins_(registry.with_dependencies(registry.turned_on(settings_))),
+      filter_(settings_.kernel) {}
+
+bool LaunchPolicy::tracks_writes() const { return std::ranges::any_of(plugins_, &Plugin::tracks_writes); }
+
+bool LaunchPolicy::models_time() const { return std::ranges::any_of(plugins_, &Plugin::models_time); }
+
+LaunchPlan LaunchPolicy::plan(const std::string& kernel, Dim3 grid, Dim3 block,
+                              std::span<const std::string_view> extra_analyses) {
+    const bool is_selected = selects(kernel);
+    PluginList plugins = plugins_;
+    if (!is_selected) std::erase_if(plugins, [](const Plugin* plugin) { return !plugin->needs_every_launch; });
+    const bool has_results =
+        std::ranges::any_of(plugins, [](const Plugin* plugin) { return plugin->result_type != nullptr; });
+    for (const std::string_view name : extra_analyses) plugins.push_back(&registry_.find(name));
+
+    LaunchPlan plan{.analyses = {.plugins = registry_.with_dependencies(std::move(plugins)),
+                                 .settings = &settings_,
+                                 .wants_details = has_results && is_selected && wants_details(kernel, grid, block)},
+                    .shows_progress = has_results,
+                    .record = is_selected && settings_.mode == options::Mode::Record};
+    if (is_selected && settings_.mode == options::Mode::Compare) plan.compare = settings_.compare;
+    return plan;
+}
+
+bool LaunchPolicy::selects(const std::string& kernel) {
+    if (settings_.kernel.empty()) return true;
+    const std::scoped_lock lock(mutex_);
+    return filter_.selects(kernel);
+}
+
+// Details come from a kernel's first launch. If that is too small to have the warp that `--warp` names, they also come
+// from the first launch that has it.
+bool LaunchPolicy::wants_details(const std::string& kernel, Dim3 grid, Dim3 block) {
+    if (!settings_.warp && settings_.html.empty()) return false;
+    const WarpId warp = settings_.warp.value_or(WarpId{});
+    const bool has_warp = warp.block < grid.volume() && u64{warp.warp} * kWarpSize < block.volume();
+    const std::scoped_lock lock(mutex_);
+    return detailed_.emplace(kernel, has_warp).second;
+}
+
+}  // namespace simt::plugins

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <span>
+#include <string>
+
+#include "options/kernel_filter.hpp"
+#include "plugins/registry.hpp"
+
+namespace simt::plugins {
+
+/// What to do with one launch besides running it.
+struct LaunchPlan {
+    analysis::Request analyses;
+    bool shows_progress = false;
+    std::optional<CompareRequest> compare;
+    bool record = false;
+};
+
+/// Decides from the run's options how each launch is run. Thread-safe. It must outlive the launches that it plans.
+class LaunchPolicy {
+public:
+    LaunchPolicy(const Registry& registry, options::Settings settings);
+
+    const options::Settings& settings() const { return settings_; }
+
+    // What the run's analyses need of the simulator from its start: see analysis::Plugin.
+    bool tracks_writes() const;
+    bool models_time() const;
+
+    /// Call this in the order in which launches are queued. `extra_analyses` names the plug-ins that the program itself
+    /// wants for this launch, through the C++ API.
+    LaunchPlan plan(const std::string& kernel, Dim3 grid, Dim3 block,
+                    std::span<const std::string_view> extra_analyses = {});
+
+private:
+    bool selects(const std::string& kernel);
+    bool wants_details(const std::string& kernel, Dim3 grid, Dim3 block);
+
+    const Registry& registry_;
+    const options::Settings settings_;
+    const PluginList plugins_;  ///< Those that are on for the whole run.
+
+    std::mutex mutex_;
+    options::KernelFilter filter_;
+    /// The kernels for which details were requested, each with whether that launch had the warp to be shown.
+    std::set<std::pair<std::string, bool>> detailed_;
+};
+
+}  // namespace simt::plugins
