@@ -19,7 +19,7 @@ LAYERS: dict[str, list[str]] = {
     "analysis": ["engine", "options"],
     "report": ["device", "options"],
     "toolchain": ["support"],
-    "assembler": ["analysis", "toolchain"],
+    "assembler": ["ir", "device", "toolchain"],
     "timing": ["analysis", "assembler"],
     "plugins": ["timing", "report"],
     "backend": ["timing", "report"],

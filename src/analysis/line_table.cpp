@@ -18,7 +18,7 @@ LineTable::LineTable(const ir::Kernel& kernel) : kernel_(kernel) {
         std::size_t seen = 0;
         for (const ir::Instruction& instruction : function.instructions) {
             // Parts, and an added `ret`, take the line before them.
-            if (!instruction.is_part) ++seen;
+            if (!instruction.is_micro_op) ++seen;
             const SourceLocation& line = written[std::clamp<std::size_t>(seen, 1, written.size()) - 1];
             own.push_back(numbers.try_emplace({line.file, line.line}).first);
         }

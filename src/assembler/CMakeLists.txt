@@ -1,1 +1,1 @@
-simt_layer(assembler USES analysis toolchain)
+simt_layer(assembler USES ir device toolchain)

@@ -3,35 +3,31 @@
 #include <algorithm>
 #include <numeric>
 
-namespace simt::timing {
+namespace simt::assembler {
 namespace {
 
+using isa::Opcode;
 using isa::Operation;
+using isa::Primitive;
 using Kind = ir::Operand::Kind;
 
-constexpr unsigned kDeepest = 8;
+constexpr unsigned kMaxDepth = 8;
 
 bool is_sum(const ir::Instruction& instruction) {
-    return opcode_of(instruction) == "add" || opcode_of(instruction) == "sub";
+    return instruction.opcode() == Opcode::Add || instruction.opcode() == Opcode::Sub;
 }
 
 bool is_logic(const ir::Instruction& instruction) {
-    const std::string_view name = opcode_of(instruction);
-    return name == "and" || name == "or" || name == "xor";
+    const Opcode opcode = instruction.opcode();
+    return opcode == Opcode::And || opcode == Opcode::Or || opcode == Opcode::Xor;
 }
 
 bool is_product(const ir::Instruction& instruction) {
-    const std::string_view syntax = instruction.form->syntax;
+    const Primitive primitive = instruction.primitive();
     if (isa::is_float(instruction.modifiers.last_type))
-        return opcode_of(instruction) == "mul" && !instruction.modifiers.has("rn");
-    return syntax == "mul.lo" || syntax == "mul.wide" ||
-           (syntax == "shl" && instruction.sources[1].kind == Kind::Constant);
-}
-
-/// These are operands in a constant bank, and need no instruction to read.
-bool is_launch_constant(const ir::Operand& operand) {
-    const auto special = static_cast<ir::Special>(operand.index);
-    return special >= ir::Special::NtidX && special <= ir::Special::NctaidZ;
+        return instruction.opcode() == Opcode::Mul && !instruction.modifiers.has(isa::Modifier::Rn);
+    return primitive == Primitive::MultiplyLow || primitive == Primitive::MultiplyWide ||
+           (primitive == Primitive::ShiftLeft && instruction.sources[1].kind == Kind::Constant);
 }
 
 }  // namespace
@@ -44,8 +40,8 @@ Folding::Folding(const ir::Kernel& kernel, const ir::Function& function)
       folded_(function.instructions.size()),
       has_fused_(function.instructions.size()),
       products_(function.instructions.size()),
-      homes_(function.registers.size()) {
-    std::iota(homes_.begin(), homes_.end(), 0);
+      coalesced_(function.registers.size()) {
+    std::iota(coalesced_.begin(), coalesced_.end(), 0);
     for (const ir::Instruction& instruction : function.instructions) {
         for (const ir::Operand& result : instruction.results) {
             if (result.is_register()) definitions_[result.index].push_back(&instruction);
@@ -54,7 +50,7 @@ Folding::Folding(const ir::Kernel& kernel, const ir::Function& function)
             if (input.is_register()) uses_[input.index].push_back(&instruction);
         });
     }
-    if (kernel.text->debug) return;  // Nor does the assembler optimise.
+    if (kernel.text->debug) return;  // ptxas does not optimise code that was built with -G.
     for (u32 i = 0; i < folded_.size(); ++i) folded_[i] = is_free(function.instructions[i]);
     for (u32 i = 0; i < folded_.size(); ++i) fuse(i);
     for (u32 i = 0; i < folded_.size(); ++i) coalesce(i);
@@ -80,19 +76,22 @@ bool Folding::is_free(const ir::Instruction& instruction) const {
                !source.is_register();
     if (instruction.operation() != Operation::Compute) return instruction.operation() == Operation::ConvertAddress;
 
-    const std::string_view name = opcode_of(instruction);
-    if (name == "mov") return source.kind != Kind::Special || is_launch_constant(source);
-    if (name == "cvt") {
+    const Opcode opcode = instruction.opcode();
+    // The sizes of the block and the grid are in a constant bank, which any instruction can read directly.
+    if (opcode == Opcode::Mov)
+        return source.kind != Kind::Special || source.is_special(ir::SpecialKind::LaunchDimension);
+    if (opcode == Opcode::Cvt) {
         const bool extends_sign = isa::is_signed(m.last_type) && isa::bits_of(m.first_type) > isa::bits_of(m.last_type);
         return !isa::is_float(m.first_type) && !isa::is_float(m.last_type) && !extends_sign;
     }
-    if (name == "add" && instruction.sources[1].kind == Kind::Constant && instruction.results[0].is_register()) {
+    if (opcode == Opcode::Add && instruction.sources[1].kind == Kind::Constant &&
+        instruction.results[0].is_register()) {
         const u32 sum = instruction.results[0].index;
         return std::ranges::all_of(uses_[sum], [&](const ir::Instruction* use) {
             return ir::is_access(*use) && use->sources[0].is_register() && use->sources[0].index == sum;
         });
     }
-    return name == "not" || name == "neg" || (name == "abs" && isa::is_float(m.last_type));
+    return opcode == Opcode::Not || opcode == Opcode::Neg || (opcode == Opcode::Abs && isa::is_float(m.last_type));
 }
 
 bool Folding::fuses_into(const ir::Instruction& producer, const ir::Instruction& consumer) const {
@@ -101,13 +100,13 @@ bool Folding::fuses_into(const ir::Instruction& producer, const ir::Instruction&
     const bool is_float = isa::is_float(producer.modifiers.last_type);
     if (is_product(producer)) {
         return std::ranges::all_of(
-            uses, [&](const ir::Instruction* use) { return is_sum(*use) && !use->modifiers.has("rn"); });
+            uses, [&](const ir::Instruction* use) { return is_sum(*use) && !use->modifiers.has(isa::Modifier::Rn); });
     }
-    if (opcode_of(producer) == "cvt" && !is_float && !isa::is_float(producer.modifiers.first_type))
+    if (producer.opcode() == Opcode::Cvt && !is_float && !isa::is_float(producer.modifiers.first_type))
         return uses.size() == 1 && is_sum(consumer);
-    // Logic and integer sums take three operands, and a comparison takes a predicate too.
+    // LOP3 and IADD3 take three operands, and a comparison can combine its result with a predicate.
     if (uses.size() != 1 || has_fused_[index_of(&producer)]) return false;
-    return (is_logic(consumer) && (is_logic(producer) || opcode_of(producer) == "setp")) ||
+    return (is_logic(consumer) && (is_logic(producer) || producer.opcode() == Opcode::Setp)) ||
            (is_sum(consumer) && is_sum(producer) && !is_float);
 }
 
@@ -123,46 +122,48 @@ void Folding::fuse(u32 index) {
     }
 }
 
-/// The copy at the end of a loop or a branch goes, if what it copies can be made in place.
+/// Removes a copy, typically at the end of a loop or a branch, if its source can be computed in its destination.
 void Folding::coalesce(u32 index) {
     const ir::Instruction& copy = function_.instructions[index];
-    if (folded_[index] || copy.guard || opcode_of(copy) != "mov" || copy.results.size() != 1 ||
+    if (folded_[index] || copy.guard || copy.opcode() != Opcode::Mov || copy.results.size() != 1 ||
         copy.sources.size() != 1)
         return;
     const ir::Instruction* const producer = sole_definition(copy.sources[0]);
     if (producer == nullptr || folded_[index_of(producer)] || !copy.results[0].is_register()) return;
-    homes_[copy.sources[0].index] = copy.results[0].index;
+    coalesced_[copy.sources[0].index] = copy.results[0].index;
     folded_[index] = true;
 }
 
-void Folding::add_inputs(const ir::Operand& operand, std::vector<u32>& homes, unsigned depth) const {
+void Folding::add_inputs(const ir::Operand& operand, std::vector<u32>& registers, unsigned depth) const {
     if (!operand.is_register()) return;
     const ir::Instruction* const definition = sole_definition(operand);
-    if (definition != nullptr && folded_[index_of(definition)] && depth < kDeepest) {
-        for (const ir::Operand& source : definition->sources) add_inputs(source, homes, depth + 1);
-    } else if (std::ranges::count(homes, homes_[operand.index]) == 0) {
-        homes.push_back(homes_[operand.index]);
+    if (definition != nullptr && folded_[index_of(definition)] && depth < kMaxDepth) {
+        for (const ir::Operand& source : definition->sources) add_inputs(source, registers, depth + 1);
+    } else if (std::ranges::count(registers, coalesced_[operand.index]) == 0) {
+        registers.push_back(coalesced_[operand.index]);
     }
 }
 
+/// Known-bits analysis: how many of the operand's low bits are sure to be zero.
 unsigned Folding::low_zeros(const ir::Operand& operand, unsigned depth) const {
     constexpr unsigned kAll = 32;
     const auto zeros_of = [](u64 value) { return static_cast<unsigned>(std::countr_zero(static_cast<u32>(value))); };
     if (operand.kind == Kind::Constant) return zeros_of(operand.value);
     if (operand.kind == Kind::Variable) return zeros_of(kernel_.variables[operand.index].address + operand.value);
     if (!operand.is_register() || definitions_[operand.index].empty()) return 0;
-    // Past this depth we are going round a loop, which adds nothing that was not seen on the way.
-    if (depth == kDeepest) return definitions_[operand.index].size() > 1 ? kAll : 0;
+    // At this depth, a register with several definitions is taken to be a loop variable that was already visited.
+    if (depth == kMaxDepth) return definitions_[operand.index].size() > 1 ? kAll : 0;
     unsigned least = kAll;
     for (const ir::Instruction* definition : definitions_[operand.index]) {
         const auto source = [&](std::size_t i) { return low_zeros(definition->sources[i], depth + 1); };
-        const std::string_view syntax = definition->form->syntax;
-        const bool shifts = syntax == "shl" && definition->sources[1].kind == Kind::Constant;
-        least = std::min(least, syntax == "mov" && definition->sources.size() == 1 ? source(0)
-                                : is_sum(*definition) || syntax == "or"            ? std::min(source(0), source(1))
-                                : syntax == "mul.lo" || syntax == "mul.wide"       ? source(0) + source(1)
-                                : syntax == "mad.lo" ? std::min(source(0) + source(1), source(2))
-                                : syntax == "and"    ? std::max(source(0), source(1))
+        const Primitive primitive = definition->primitive();
+        const bool shifts = primitive == Primitive::ShiftLeft && definition->sources[1].kind == Kind::Constant;
+        least = std::min(least, definition->opcode() == Opcode::Mov && definition->sources.size() == 1 ? source(0)
+                                : is_sum(*definition) || primitive == Primitive::Or ? std::min(source(0), source(1))
+                                : primitive == Primitive::MultiplyLow || primitive == Primitive::MultiplyWide
+                                    ? source(0) + source(1)
+                                : primitive == Primitive::MultiplyAddLow ? std::min(source(0) + source(1), source(2))
+                                : primitive == Primitive::And            ? std::max(source(0), source(1))
                                 : shifts ? source(0) + static_cast<unsigned>(definition->sources[1].value % kAll)
                                          : 0);
         if (least == 0) break;
@@ -175,4 +176,4 @@ u64 Folding::alignment_of(const ir::Instruction& access) const {
     return bits & -bits;
 }
 
-}  // namespace simt::timing
+}  // namespace simt::assembler

@@ -2,21 +2,22 @@
 
 #include "assembler/op.hpp"
 
-namespace simt::timing {
+namespace simt::assembler {
 
-/// Which of a function's instructions the assembler makes part of others.
+/// Models which PTX instructions ptxas eliminates or fuses into others, such as moves, address offsets and the `mul`
+/// of a multiply-add.
 class Folding {
 public:
     Folding(const ir::Kernel& kernel, const ir::Function& function);
 
-    /// It costs nothing: those that use its result wait for its sources instead.
+    /// A folded instruction costs nothing. The users of its result wait for its sources instead.
     bool is_folded(u32 instruction) const { return folded_[instruction]; }
-    /// The multiplication or shift that an addition has taken in, or null.
+    /// The multiplication or shift that is fused into an addition, or null.
     const ir::Instruction* product_in(u32 instruction) const { return products_[instruction]; }
-    /// The register that holds this one's value, once copies are gone.
-    u32 home_of(u32 index) const { return homes_[index]; }
-    /// Adds the homes of the registers that an operand's value is made from.
-    void add_inputs(const ir::Operand& operand, std::vector<u32>& homes, unsigned depth = 0) const;
+    /// The register that holds this register's value after copies are coalesced.
+    u32 coalesced(u32 index) const { return coalesced_[index]; }
+    /// Appends the coalesced registers that a use of the operand must wait for, looking through folded instructions.
+    void add_inputs(const ir::Operand& operand, std::vector<u32>& registers, unsigned depth = 0) const;
     /// A power of two that is known to divide an access's address.
     u64 alignment_of(const ir::Instruction& access) const;
 
@@ -38,7 +39,7 @@ private:
     std::vector<bool> folded_;
     std::vector<bool> has_fused_;
     std::vector<const ir::Instruction*> products_;
-    std::vector<u32> homes_;
+    std::vector<u32> coalesced_;
 };
 
-}  // namespace simt::timing
+}  // namespace simt::assembler

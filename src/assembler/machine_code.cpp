@@ -1,12 +1,13 @@
 #include "assembler/machine_code.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "assembler/folding.hpp"
 #include "assembler/reordering.hpp"
-#include "engine/compile/announcements.hpp"
+#include "ir/analysis/control_flow.hpp"
 
-namespace simt::timing {
+namespace simt::assembler {
 namespace {
 
 using isa::Operation;
@@ -19,7 +20,7 @@ void add_slot(std::array<u32, Size>& slots, u32 slot) {
     if (const auto free = std::ranges::find(slots, 0U); free != slots.end()) *free = slot;
 }
 
-/// Makes one wide load of plain shared loads from neighbouring addresses, where it can tell that they are aligned.
+/// Merges plain shared loads of consecutive addresses into one vector load, if the first is known to be aligned.
 template <class PlaceOf>
 void merge_shared_loads(std::vector<SourcedOp>& ops, const Folding& folding, PlaceOf place_of) {
     const auto is_plain = [&](const SourcedOp& each) {
@@ -57,25 +58,26 @@ void merge_shared_loads(std::vector<SourcedOp>& ops, const Folding& folding, Pla
 
 }  // namespace
 
-MachineCode::MachineCode(const analysis::LineTable& lines, const device::Timing& timing) {
-    for (u32 function = 0; function < lines.kernel().functions.size(); ++function)
-        add_function(lines, function, timing);
+MachineCode::MachineCode(const ir::Kernel& kernel, const device::Timing& timing, const LineOf& line_of) {
+    for (u32 function = 0; function < kernel.functions.size(); ++function)
+        add_function(kernel, function, timing, line_of);
     share_scoreboard_entries();
 }
 
-void MachineCode::add_function(const analysis::LineTable& lines, u32 index, const device::Timing& timing) {
-    const ir::Function& function = lines.kernel().functions[index];
-    const bool optimises = !lines.kernel().text->debug;
-    const Folding folding(lines.kernel(), function);
+void MachineCode::add_function(const ir::Kernel& kernel, u32 index, const device::Timing& timing,
+                               const LineOf& line_of) {
+    const ir::Function& function = kernel.functions[index];
+    const bool optimises = !kernel.text->debug;
+    const Folding folding(kernel, function);
     const u32 first_slot =
         std::exchange(scoreboard_size_, scoreboard_size_ + static_cast<u32>(function.registers.size()) + 1);
     const u32 copies_slot = scoreboard_size_ - 1;
     std::vector<Place>& places = places_.emplace_back(function.instructions.size());
-    const std::vector<u32> lengths = engine::run_lengths(function);
+    const std::vector<u32> lengths = ir::run_lengths(function);
 
     for (u32 begin = 0; begin < lengths.size(); begin += lengths[begin]) {
         const u32 end = begin + lengths[begin];
-        Run run{.has_own_lines = lines.has_own_lines(index)};
+        Run run{.has_own_lines = line_of(index, begin).has_value()};
         std::vector<SourcedOp> ops;
         for (u32 i = begin; i < end; ++i) {
             const ir::Instruction& instruction = function.instructions[i];
@@ -85,21 +87,22 @@ void MachineCode::add_function(const analysis::LineTable& lines, u32 index, cons
             Op op = op_for(instruction, timing);
             run.cycles_at_peak +=
                 flops_of(instruction) > 0
-                    ? op.interval * (opcode_of(instruction) == "fma" || op.pipe == Pipe::Matrix ? 1 : 0.5)
+                    ? op.interval * (instruction.opcode() == isa::Opcode::Fma || op.pipe == Pipe::Matrix ? 1 : 0.5)
                     : 0;
             if (folding.is_folded(i)) continue;
-            // An address is one instruction, however wide its sum.
+            // A fused multiply-add costs as much as its multiplication, even if the sum is a 64-bit address.
             const ir::Instruction* const product = folding.product_in(i);
-            if (product != nullptr && opcode_of(*product) == "mul") op = op_for(*product, timing);
-            op.line = run.has_own_lines ? lines.own_line({index, i}) : 0;
+            if (product != nullptr && product->opcode() == isa::Opcode::Mul) op = op_for(*product, timing);
+            op.line = line_of(index, i).value_or(0);
             if (op.is_access()) places[i] = {places[i].run, op.access = run.accesses++, ir::access_bytes(instruction)};
             std::vector<u32> inputs;
             instruction.for_each_input([&](const ir::Operand& input) { folding.add_inputs(input, inputs); });
             for (const u32 input : inputs) add_slot(op.sources, first_slot + input);
             for (const ir::Operand& result : instruction.results) {
-                if (result.is_register()) add_slot(op.results, first_slot + folding.home_of(result.index));
+                if (result.is_register()) add_slot(op.results, first_slot + folding.coalesced(result.index));
             }
-            // A warp waits for its copies only where it asks for all of them. Earlier groups are taken to have come.
+            // A warp stalls for asynchronous copies only if it waits for all of them. Older groups are assumed
+            // complete.
             if (instruction.is_async) {
                 op.results = {op.kind == Op::Kind::Load ? copies_slot : 0};
                 if (op.kind == Op::Kind::Store) op.sources = {};
@@ -126,7 +129,8 @@ void MachineCode::add_function(const analysis::LineTable& lines, u32 index, cons
     }
 }
 
-/// Registers that live within one run take turns in a few entries, which keeps thousands of warps in the host's cache.
+/// Lets the registers that are live within only one run share scoreboard entries. Small scoreboards keep thousands of
+/// warps in the host's cache.
 void MachineCode::share_scoreboard_entries() {
     constexpr u32 kUnseen = ~u32{0};
     constexpr u32 kSeveral = kUnseen - 1;
@@ -139,11 +143,11 @@ void MachineCode::share_scoreboard_entries() {
         }
     }
     std::vector<u32> entries(owners.size());
-    u32 lasting = 1;
-    for (u32 slot = 1; slot < owners.size(); ++slot) entries[slot] = owners[slot] == kSeveral ? lasting++ : 0;
-    scoreboard_size_ = lasting;
+    u32 shared_from = 1;
+    for (u32 slot = 1; slot < owners.size(); ++slot) entries[slot] = owners[slot] == kSeveral ? shared_from++ : 0;
+    scoreboard_size_ = shared_from;
     for (Run& run : runs_) {
-        u32 next = lasting;
+        u32 next = shared_from;
         for (Op& op : run.ops) {
             for (u32& slot : op.sources) slot = entries[slot];
             for (u32& slot : op.results)
@@ -153,4 +157,4 @@ void MachineCode::share_scoreboard_entries() {
     }
 }
 
-}  // namespace simt::timing
+}  // namespace simt::assembler

@@ -1,42 +1,46 @@
 #pragma once
 
-#include "analysis/line_table.hpp"
+#include <functional>
+
 #include "assembler/op.hpp"
 
-namespace simt::timing {
+namespace simt::assembler {
 
-/// The instructions that a warp's lanes go through together, as engine::run_lengths() cuts them.
+/// The machine instructions for one straight-line run of PTX, as ir::run_lengths() defines it.
 struct Run {
     std::vector<Op> ops;
     u32 accesses = 0;
-    bool has_own_lines = true;
-    /// It is so short that the assembler guards its instructions instead of branching around them.
+    bool has_own_lines = true;  ///< False in library code, which counts on the line of its caller.
+    /// The run is so short that ptxas predicates its instructions instead of branching around them.
     bool is_predicated = false;
-    /// Operations for each lane, and how long a scheduler's units take over them.
+    /// The floating-point operations of one lane, and the cycles that the warp's would take at the peak rate.
     f64 flops = 0;
     f64 cycles_at_peak = 0;
 };
 
-/// Our guess at what the assembler makes of a kernel: it serves for timing, and computes nothing.
+/// A model of the SASS that ptxas would generate for a kernel. It is used for timing, and is never executed.
 class MachineCode {
 public:
-    /// How a PTX instruction lies in the code.
+    /// Where a PTX instruction ends up in the machine code.
     struct Place {
         u32 run = 0;
         u32 access = 0;  ///< As Op::access.
-        u32 width = 0;   ///< Of an access. More than in the PTX if it takes in its neighbours, and 0 for those.
+        u32 width = 0;   ///< The bytes that a lane accesses. Merging widens one access, and gives the others 0.
     };
 
-    MachineCode(const analysis::LineTable& lines, const device::Timing& timing);
+    /// Gives the caller's number for an instruction's source line, or nothing for all instructions of library code.
+    using LineOf = std::function<std::optional<u32>(u32 function, u32 instruction)>;
+
+    MachineCode(const ir::Kernel& kernel, const device::Timing& timing, const LineOf& line_of);
 
     const Run& run(u32 index) const { return runs_[index]; }
     std::size_t run_count() const { return runs_.size(); }
-    const Place& place(engine::CodePoint at) const { return places_[at.function][at.instruction]; }
+    const Place& place(u32 function, u32 instruction) const { return places_[function][instruction]; }
     u32 scoreboard_size() const { return scoreboard_size_; }
     bool reads_clock() const { return reads_clock_; }
 
 private:
-    void add_function(const analysis::LineTable& lines, u32 index, const device::Timing& timing);
+    void add_function(const ir::Kernel& kernel, u32 index, const device::Timing& timing, const LineOf& line_of);
     void share_scoreboard_entries();
 
     std::vector<Run> runs_;
@@ -45,4 +49,4 @@ private:
     bool reads_clock_ = false;
 };
 
-}  // namespace simt::timing
+}  // namespace simt::assembler

@@ -1,17 +1,16 @@
+// The machine (SASS) instructions of the assembler model, and what each PTX instruction costs.
 #pragma once
 
 #include "device/description.hpp"
 #include "ir/kernel.hpp"
-#include "results/profile.hpp"
 
-namespace simt::timing {
+namespace simt::assembler {
 
-/// A time or a span, in cycles.
-using Cycles = f64;
-
-/// The units behind one warp scheduler. Memory is the SM's one path to L1 and shared memory.
-enum class Pipe : u8 { None, Logic, Multiply, Float, Double, Special, Matrix, Memory, LogicOrMultiply };
-inline constexpr std::size_t kPipes = static_cast<std::size_t>(Pipe::LogicOrMultiply) + 1;
+/// The execution pipes of one warp scheduler. Logic is the ALU, and Special is the special function unit (SFU). Memory
+/// is the load/store path to L1 and shared memory, which the whole SM shares. An instruction for LogicOrMultiply takes
+/// whichever of the two is free.
+enum class Pipe : u8 { None, Logic, Multiply, Float, Double, Special, Matrix, Memory, LogicOrMultiply, Count };
+inline constexpr auto kPipes = static_cast<std::size_t>(Pipe::Count);
 
 /// One machine instruction, or a short fixed sequence of them.
 struct Op {
@@ -20,25 +19,22 @@ struct Op {
     Kind kind = Kind::Compute;
     Pipe pipe = Pipe::None;
     bool bypasses_l1 = false;
-    f32 issue = 1;     ///< Cycles of its scheduler.
-    f32 interval = 0;  ///< Cycles of its pipe.
-    f32 latency = 0;
-    u32 line = 0;
-    u32 access = 0;  ///< Counts the accesses of its run, as the PTX has them.
-    /// Entries of a warp's scoreboard. 0 is none.
+    f32 issue = 1;     ///< The cycles for which it occupies its warp scheduler.
+    f32 interval = 0;  ///< The cycles for which it occupies its pipe.
+    f32 latency = 0;   ///< The cycles until its results are ready.
+    u32 line = 0;      ///< Its source line, as MachineCode::LineOf gives it.
+    u32 access = 0;    ///< The index of a memory access among those of its run, in PTX order.
+    /// The entries of the warp's scoreboard that it reads and writes. 0 means none.
     std::array<u32, 5> sources{};
     std::array<u32, 4> results{};
 
     bool is_access() const { return kind == Kind::Load || kind == Kind::Store || kind == Kind::Atomic; }
 };
 
-/// The kind, pipe and costs of an instruction that is left as it is.
+/// The kind, pipe and costs of an instruction that is not fused with another.
 Op op_for(const ir::Instruction& instruction, const device::Timing& timing);
 
-/// Floating-point operations for each lane.
+/// The floating-point operations that one lane does.
 f64 flops_of(const ir::Instruction& instruction);
 
-/// `mul`, for any form of it.
-inline std::string_view opcode_of(const ir::Instruction& instruction) { return instruction.form->opcode(); }
-
-}  // namespace simt::timing
+}  // namespace simt::assembler

@@ -1,23 +1,16 @@
-#include <algorithm>
-
+// Turns the Cost on an instruction's row into a pipe and a latency on one device.
 #include "assembler/op.hpp"
 
-namespace simt::timing {
+namespace simt::assembler {
 namespace {
 
 using device::Timing;
+using isa::Cost;
+using isa::Modifier;
 using isa::Operation;
 using isa::Type;
 
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::count(words, word) > 0;
-}
-
-bool says(const ir::Instruction& instruction, std::string_view word) {
-    return instruction.text != nullptr && instruction.text->opcode.find(word) != std::string::npos;
-}
-
-/// `count` instructions of one pipe, each after the last.
+/// A chain of `count` dependent instructions on one pipe.
 Op on(Pipe pipe, f64 latency, f64 interval, f64 count = 1) {
     return {.pipe = pipe,
             .issue = static_cast<f32>(count),
@@ -29,7 +22,7 @@ Op sequence(f64 latency, f64 interval) {
     return {.kind = Op::Kind::Sequence, .issue = static_cast<f32>(interval), .latency = static_cast<f32>(latency)};
 }
 
-/// One instruction of the special unit, with `helpers` that scale its operand and result.
+/// One SFU instruction, plus `helpers` FP32 instructions that scale its operand and result.
 Op special(const Timing& t, f64 helpers = 0) {
     Op op = on(Pipe::Special, t.special_latency + helpers * t.float_latency, t.special_interval);
     op.issue += static_cast<f32>(helpers);
@@ -40,43 +33,66 @@ Op division(const ir::Instruction& instruction, const Timing& t) {
     const Type type = instruction.modifiers.last_type;
     if (type == Type::F64) return sequence(t.double_divide_latency, t.double_divide_interval);
     if (type == Type::F32) {
-        return opcode_of(instruction) == "div" ? sequence(t.float_divide_latency, t.float_divide_interval)
-                                               : sequence(t.float_root_latency, t.float_root_interval);
+        return instruction.form->cost == Cost::Divide ? sequence(t.float_divide_latency, t.float_divide_interval)
+                                                      : sequence(t.float_root_latency, t.float_root_interval);
     }
-    // A constant divisor becomes a multiplication, a shift and a correction.
+    // Division by a constant becomes a multiplication, a shift and a correction.
     if (instruction.sources[1].kind == ir::Operand::Kind::Constant)
         return on(Pipe::LogicOrMultiply, t.logic_latency, t.logic_interval, isa::bytes_of(type));
     return isa::bits_of(type) == 64 ? sequence(t.long_divide_latency, t.long_divide_interval)
                                     : sequence(t.integer_divide_latency, t.integer_divide_interval);
 }
 
-Op arithmetic(const ir::Instruction& instruction, const Timing& t) {
-    const std::string_view name = opcode_of(instruction);
+f64 words_in(Type type) { return isa::bits_of(type) == 64 ? 2 : 1; }
+
+Op by_type(Type type, const Timing& t) {
+    if (type == Type::F64) return on(Pipe::Double, t.double_latency, t.double_interval);
+    if (isa::is_float(type) && type != Type::F32) return on(Pipe::Float, t.half_latency, t.half_interval);
+    return on(Pipe::Logic, t.logic_latency, t.logic_interval, words_in(type));
+}
+
+Op conversion(const isa::Modifiers& m, const Timing& t) {
+    const Type to = m.first_type;
+    const Type from = m.last_type;
+    if (!isa::is_float(to) && !isa::is_float(from)) return by_type(from, t);
+    const bool uses_alu =
+        isa::bits_of(from) <= 32 && isa::bits_of(to) <= 32 && isa::is_float(to) && (to != from || m.has(Modifier::Sat));
+    return uses_alu ? on(Pipe::Logic, t.logic_latency, t.logic_interval) : special(t);
+}
+
+Op matrix_product(const ir::Instruction& instruction, const Timing& t) {
+    // A device's figures are for one m16n8k16 product.
+    const f64 products = flops_of(instruction) * kWarpSize / (2 * 16 * 8 * 16);
+    return {.pipe = Pipe::Matrix,
+            .interval = static_cast<f32>(t.matrix_interval * products),
+            .latency = static_cast<f32>(t.matrix_latency)};
+}
+
+Op by_cost(const ir::Instruction& instruction, const Timing& t) {
     const isa::Modifiers& m = instruction.modifiers;
     const Type type = m.last_type;
-    if (says(instruction, ".approx") || says(instruction, ".full")) {
-        const f64 scaling = is_among(name, {"sin", "cos", "div"}) ? 1 : 0;
-        return special(t, m.has("ftz") || is_among(name, {"sin", "cos", "tanh"}) ? scaling : scaling + 3);
+    const f64 words = words_in(type);
+    const f64 subnormal_scaling = m.has(Modifier::Ftz) ? 0 : 3;
+    switch (instruction.form->cost) {
+        case Cost::ByType: break;
+        case Cost::Logic: return on(Pipe::Logic, t.logic_latency, t.logic_interval, words);
+        case Cost::LogicOrMultiply: return on(Pipe::LogicOrMultiply, t.logic_latency, t.logic_interval, words);
+        case Cost::Multiply: return on(Pipe::Multiply, t.multiply_latency, t.multiply_interval, words * words);
+        case Cost::Float:
+            return type == Type::F32 ? on(Pipe::Float, t.float_latency, t.float_interval) : by_type(type, t);
+        case Cost::Convert: return conversion(m, t);
+        case Cost::Special: return special(t);
+        case Cost::Trigonometric: return special(t, 1);
+        case Cost::Approximate: return special(t, subnormal_scaling);
+        case Cost::ApproximateDivide: return special(t, subnormal_scaling + 1);
+        case Cost::Divide:
+        case Cost::Root: return division(instruction, t);
+        case Cost::Shuffle:
+            return {.kind = Op::Kind::Shuffle, .pipe = Pipe::Memory, .latency = static_cast<f32>(t.shuffle_latency)};
+        case Cost::Matrix: return matrix_product(instruction, t);
     }
-    if (is_among(name, {"div", "rem", "sqrt", "rcp"})) return division(instruction, t);
-    if (is_among(name, {"popc", "clz", "brev", "bfind"})) return special(t);
-    if (name == "cvt" && (isa::is_float(m.first_type) || isa::is_float(type))) {
-        const bool is_quick = isa::bits_of(type) <= 32 && isa::bits_of(m.first_type) <= 32 &&
-                              isa::is_float(m.first_type) && (m.first_type != type || m.has("sat"));
-        return is_quick ? on(Pipe::Logic, t.logic_latency, t.logic_interval) : special(t);
-    }
-    if (isa::is_float(type) && !is_among(name, {"mov", "selp"})) {
-        if (type == Type::F64) return on(Pipe::Double, t.double_latency, t.double_interval);
-        if (type != Type::F32) return on(Pipe::Float, t.half_latency, t.half_interval);
-        if (is_among(name, {"add", "sub", "mul", "fma", "mad", "neg", "abs"}))
-            return on(Pipe::Float, t.float_latency, t.float_interval);
-    }
-    const f64 words = isa::bits_of(type) == 64 ? 2 : 1;
-    if (is_among(name, {"mul", "mad", "mul24", "mad24", "dp4a", "dp2a"}))
-        return on(Pipe::Multiply, t.multiply_latency, t.multiply_interval, words * words);
-    // The assembler evens out the two pipes by writing these as multiplications.
-    const bool is_either = is_among(name, {"add", "sub", "mov", "shl", "neg"});
-    return on(is_either ? Pipe::LogicOrMultiply : Pipe::Logic, t.logic_latency, t.logic_interval, words);
+    // A collective such as `match.any.b64` is one instruction at any width.
+    return by_type(instruction.operation() == Operation::Collective ? Type::B32 : type, t);
 }
 
 }  // namespace
@@ -92,26 +108,18 @@ Op op_for(const ir::Instruction& instruction, const Timing& t) {
                         : instruction.operation() == Operation::Store ? Op::Kind::Store
                                                                       : Op::Kind::Atomic,
                 .pipe = Pipe::Memory,
-                .bypasses_l1 = m.has("volatile") || m.has("relaxed") || m.has("acquire") || m.has("cv") ||
-                               says(instruction, ".cg"),
+                .bypasses_l1 =
+                    m.has_any(Modifier::Volatile, Modifier::Relaxed, Modifier::Acquire, Modifier::Cv, Modifier::Cg),
                 .latency = static_cast<f32>(instruction.space == ir::Space::Shared ? t.shared_latency : t.l2_latency)};
-        case Operation::Collective:
-            if (instruction.form->multiplies_matrices) {
-                const f64 products = flops_of(instruction) * kWarpSize / (2 * 16 * 8 * 16);
-                return {.pipe = Pipe::Matrix,
-                        .interval = static_cast<f32>(t.matrix_interval * products),
-                        .latency = static_cast<f32>(t.matrix_latency)};
-            }
-            if (opcode_of(instruction) != "shfl") return on(Pipe::Logic, t.logic_latency, t.logic_interval);
-            return {.kind = Op::Kind::Shuffle, .pipe = Pipe::Memory, .latency = static_cast<f32>(t.shuffle_latency)};
+        case Operation::Collective: return by_cost(instruction, t);
         case Operation::Fence:
             return {.kind = Op::Kind::Fence,
-                    .latency = static_cast<f32>(m.has("cta") ? t.shared_latency : 2 * t.l2_latency)};
+                    .latency = static_cast<f32>(m.has(Modifier::Cta) ? t.shared_latency : 2 * t.l2_latency)};
         case Operation::Call:
-            // Built without a toolkit, a maths function is one call. libdevice's are about as long as two divisions.
             if (instruction.callee.kind != ir::Callee::Kind::Library) return {.kind = Op::Kind::Branch};
             if (instruction.builtin() != isa::Builtin::None)
                 return {.kind = Op::Kind::Fence, .latency = static_cast<f32>(2 * t.l2_latency)};
+            // Without libdevice, a maths function is a library call. The real one costs about as much as two divisions.
             return instruction.callee.library->results[0] == Type::F64
                        ? sequence(2 * t.double_divide_latency, 2 * t.double_divide_interval)
                        : sequence(2 * t.float_root_latency, 2 * t.float_root_interval);
@@ -120,23 +128,18 @@ Op op_for(const ir::Instruction& instruction, const Timing& t) {
         case Operation::Return:
         case Operation::Exit: return {.kind = Op::Kind::Branch};
         case Operation::Compute:
-            // A thread's or block's index comes by the same path as shared memory's data.
+            // Reading a special register (S2R in SASS) takes about as long as a load from shared memory.
             if (!instruction.sources.empty() && instruction.sources[0].kind == ir::Operand::Kind::Special)
                 return {.latency = static_cast<f32>(t.shared_latency)};
-            return arithmetic(instruction, t);
+            return by_cost(instruction, t);
         default: return {};
     }
 }
 
 f64 flops_of(const ir::Instruction& instruction) {
     const auto [m, n, k] = instruction.form->product.shape;
-    if (instruction.form->multiplies_matrices) return 2.0 * m * n * k / kWarpSize;
-    const std::string_view name = opcode_of(instruction);
-    const Type type = instruction.modifiers.last_type;
-    if (instruction.operation() != Operation::Compute || !isa::is_float(type)) return 0;
-    return isa::info(type).elements * (is_among(name, {"fma", "mad"})          ? 2
-                                       : is_among(name, {"add", "sub", "mul"}) ? 1
-                                                                               : 0);
+    if (instruction.form->cost == Cost::Matrix) return 2.0 * m * n * k / kWarpSize;
+    return isa::info(instruction.modifiers.last_type).elements * instruction.form->flops;
 }
 
-}  // namespace simt::timing
+}  // namespace simt::assembler

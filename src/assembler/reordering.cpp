@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-namespace simt::timing {
+namespace simt::assembler {
 namespace {
 
-/// Registers keep the assembler from moving an instruction much further.
+/// Register pressure keeps ptxas from moving an instruction much further than this.
 constexpr std::size_t kWindow = 128;
 
 template <class A, class B>
@@ -23,12 +23,9 @@ bool may_alias(const SourcedOp& a, const SourcedOp& b) {
     const ir::Instruction& x = *a.instruction;
     const ir::Instruction& y = *b.instruction;
     if (a.op.kind == Op::Kind::Load && b.op.kind == Op::Kind::Load)
-        return x.modifiers.has("volatile") && y.modifiers.has("volatile");
+        return x.modifiers.has(isa::Modifier::Volatile) && y.modifiers.has(isa::Modifier::Volatile);
     if (x.space != y.space && x.space != ir::Space::Generic && y.space != ir::Space::Generic) return false;
-    const auto is_read_only = [](const ir::Instruction& load) {
-        return load.text->opcode.find(".nc") != std::string::npos;
-    };
-    if (is_read_only(x) || is_read_only(y)) return false;
+    if (x.modifiers.has(isa::Modifier::Nc) || y.modifiers.has(isa::Modifier::Nc)) return false;
     const bool has_one_base = x.sources[0].kind == y.sources[0].kind && x.sources[0].index == y.sources[0].index;
     return !has_one_base || (x.offset < y.offset + ir::access_bytes(y) && y.offset < x.offset + ir::access_bytes(x));
 }
@@ -37,7 +34,7 @@ void reorder_window(std::span<SourcedOp> ops) {
     struct Node {
         std::vector<std::pair<std::size_t, f32>> successors;
         u32 waits_for = 0;
-        f32 chain = 0;
+        f32 chain = 0;  ///< The length of the critical path that starts here.
         f32 ready = 0;
     };
     std::vector<Node> nodes(ops.size());
@@ -85,4 +82,4 @@ void reorder(std::span<SourcedOp> run) {
         reorder_window(run.first(std::min(run.size(), kWindow)));
 }
 
-}  // namespace simt::timing
+}  // namespace simt::assembler

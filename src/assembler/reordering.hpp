@@ -4,14 +4,15 @@
 
 #include "assembler/op.hpp"
 
-namespace simt::timing {
+namespace simt::assembler {
 
+/// A machine instruction with the PTX instruction that it came from.
 struct SourcedOp {
     Op op;
     const ir::Instruction* instruction = nullptr;
 };
 
-/// Orders a straight run as the assembler would: what the longest chain waits for goes first, and so loads go early.
+/// List-schedules a straight-line run as ptxas would. The critical path goes first, which moves loads early.
 void reorder(std::span<SourcedOp> run);
 
-}  // namespace simt::timing
+}  // namespace simt::assembler

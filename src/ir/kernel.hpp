@@ -1,39 +1,23 @@
-// The checked IR: one instruction for each of PTX's, and the parts of composite ones, with names resolved and rows of
-// the instruction table chosen.
+// The IR of a kernel. It has one instruction for each PTX instruction, plus the micro-ops of composite ones. Every name
+// is resolved, and every instruction points to its row of the instruction table.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "ir/special_registers.hpp"
 #include "isa/form.hpp"
 #include "ptx/syntax.hpp"
 #include "simt/values.hpp"
 
 namespace simt::ir {
 
-/// For each thread, as on a GPU.
-inline constexpr u32 kMostLocalBytes = 512 << 10;
+/// The most local memory that one thread may have, as on a GPU.
+inline constexpr u32 kMaxLocalBytes = 512 << 10;
 
-/// A device function's parameters are in Local. Parameter is the kernel's.
+/// A state space. Parameter holds only the kernel's parameters. Those of a device function are in Local.
 enum class Space : u8 { Generic, Global, Shared, Local, Constant, Parameter };
-
-enum class Special : u8 {
-    // clang-format off
-    // The same for a thread in every block of a launch:
-    TidX, TidY, TidZ, NtidX, NtidY, NtidZ, NctaidX, NctaidY, NctaidZ, LaneId, WarpId, NwarpId, NsmId, GridId,
-    LanemaskEq, LanemaskLe, LanemaskLt, LanemaskGe, LanemaskGt, DynamicSharedSize, TotalSharedSize,
-    WorkspaceHigh, WorkspaceLow, NclusteridX, NclusteridY, NclusteridZ,
-    ClusterNctaidX, ClusterNctaidY, ClusterNctaidZ, ClusterNctarank,
-    // The same throughout a block:
-    CtaidX, CtaidY, CtaidZ, SmId, ClusteridX, ClusteridY, ClusteridZ,
-    ClusterCtaidX, ClusterCtaidY, ClusterCtaidZ, ClusterCtarank,
-    // Clocks:
-    Clock, ClockHigh, GlobalTimer, GlobalTimerHigh,
-    // clang-format on
-};
-
-constexpr bool is_same_in_every_block(Special special) { return special < Special::CtaidX; }
 
 struct Operand {
     enum class Kind : u8 {
@@ -42,24 +26,27 @@ struct Operand {
         Constant,  ///< `value`
         Special,   ///< Special(index)
         Variable,  ///< The address of Kernel::variables[index], plus `value`.
-        Local,     ///< The address of Function::locals[index], plus `value`. In a call or a signature, its bytes.
+        Local,     ///< The address of Function::locals[index], plus `value`. As an argument, its contents.
     };
 
     Kind kind = Kind::Discard;
-    isa::Type type = isa::Type::B32;  ///< As the instruction sees it. The register may be wider.
+    isa::Type type = isa::Type::B32;  ///< The type that the instruction uses. The register may be wider.
     bool negated = false;
     u32 index = 0;
     u64 value = 0;
 
     bool is_register() const { return kind == Kind::Register; }
+    bool is_special(SpecialKind wanted) const {
+        return kind == Kind::Special && kind_of(static_cast<Special>(index)) == wanted;
+    }
 };
 
-/// What a call runs.
+/// The target of a call.
 struct Callee {
     enum class Kind : u8 {
         Function,  ///< Kernel::functions[function]
         Indirect,  ///< The function whose address is the last source.
-        Library,
+        Library,   ///< `library`, a function that the simulator provides.
         Printf,
         AssertFail,
     };
@@ -74,26 +61,27 @@ struct Instruction {
     isa::Modifiers modifiers;
     std::optional<Operand> guard;
     std::vector<Operand> results;
-    std::vector<Operand> sources;  ///< An access's first is its address.
+    std::vector<Operand> sources;  ///< The first source of a load, store or atomic is its address.
 
     Space space = Space::Generic;
-    s64 offset = 0;            ///< Added to an access's address.
-    std::vector<u32> targets;  ///< Of a branch.
-    std::optional<u32>
-        reconvergence;  ///< Where the lanes that a branch parts meet again, if before the function's end.
+    s64 offset = 0;            ///< An access adds this to its address.
+    std::vector<u32> targets;  ///< The indices of the instructions that a branch can jump to.
+    /// Where the lanes of a divergent branch reconverge. Unset if they do not do so before the function ends.
+    std::optional<u32> reconvergence;
     Callee callee;
 
-    bool is_part = false;       ///< Of the composite instruction before it, which is the one that counts.
+    bool is_micro_op = false;   ///< It implements the composite instruction before it, and is not counted itself.
     bool is_uncounted = false;  ///< An access that a GPU does not make through its load and store units.
-    bool is_async = false;      ///< Half of a copy that its thread does not wait for.
+    bool is_async = false;      ///< The load or the store of an asynchronous copy.
 
-    const ptx::Instruction* text = nullptr;  ///< Null for the `ret` that ends a function which lacks one.
+    const ptx::Instruction* text = nullptr;  ///< Null for a `ret` that lowering added at the end of a function.
 
+    isa::Opcode opcode() const { return form->opcode; }
     isa::Operation operation() const { return form->operation; }
-
+    isa::Primitive primitive() const { return form->primitive; }
     isa::Builtin builtin() const { return (callee.library != nullptr ? callee.library : form)->builtin; }
 
-    /// The guard and the sources.
+    /// Visits the guard, if there is one, and the sources.
     template <class Visit>
     void for_each_input(Visit visit) const {
         if (guard) visit(*guard);
@@ -112,16 +100,14 @@ inline bool may_change_path(const Instruction& instruction) {
     const isa::Operation operation = instruction.operation();
     const bool is_built_in =
         instruction.callee.kind == Callee::Kind::Library || instruction.callee.kind == Callee::Kind::Printf;
-    return operation == isa::Operation::Collective || (operation >= isa::Operation::Branch && !is_built_in);
+    return isa::can_wait(operation) || operation == isa::Operation::Trap || (isa::is_jump(operation) && !is_built_in);
 }
 
 inline bool reads_clock(const Instruction& instruction) {
-    const Operand* const source = instruction.sources.empty() ? nullptr : instruction.sources.data();
-    return source != nullptr && source->kind == Operand::Kind::Special &&
-           static_cast<Special>(source->index) >= Special::Clock;
+    return !instruction.sources.empty() && instruction.sources[0].is_special(SpecialKind::Clock);
 }
 
-/// Whether a barrier is for so many threads, and not for the whole block.
+/// Whether a barrier names its number of threads, instead of waiting for the whole block.
 inline bool has_thread_count(const Instruction& barrier) { return barrier.sources.size() > 1 + barrier.results.size(); }
 
 /// How many bytes each lane of a load, store or atomic touches.
@@ -137,31 +123,31 @@ struct Register {
 struct Variable {
     std::string name;
     Space space = Space::Global;
-    Address address = 0;  ///< Within its space. A local's is within its function's frame.
+    Address address = 0;  ///< An address in `space`. For a local, an offset into its function's frame.
     u64 size = 0;
     bool is_call_parameter = false;
 };
 
 struct Function {
     const ptx::Function* text = nullptr;
-    Address address = 0;  ///< What a pointer to it holds.
+    Address address = 0;  ///< The value of a pointer to the function.
     std::vector<Register> registers;
     std::vector<Variable> locals;
-    u32 frame_bytes = 0;  ///< Of local memory.
+    u32 frame_bytes = 0;  ///< The size of its stack frame in local memory.
     u32 frame_alignment = 16;
-    std::vector<Operand> parameters;  ///< Of a device function.
+    std::vector<Operand> parameters;  ///< Empty for a kernel, whose parameters are in Kernel::variables.
     std::vector<Operand> results;
-    std::vector<Instruction> instructions;  ///< The last cannot fall through.
+    std::vector<Instruction> instructions;  ///< The last one never falls through.
 };
 
 struct Kernel {
     const ptx::Module* text = nullptr;
-    std::vector<Function> functions;  ///< The kernel, then all that it can call.
-    std::vector<Variable> variables;  ///< Its parameters, then what it uses of global, constant and shared memory.
+    std::vector<Function> functions;  ///< The kernel, then every function that it can call.
+    std::vector<Variable> variables;  ///< Its parameters, then the global, constant and shared variables that it uses.
     u32 parameter_count = 0;
     u32 parameter_bytes = 0;
     u32 static_shared_bytes = 0;
-    u32 first_shared_address = 0;  ///< The least that it may use.
+    u32 first_shared_address = 0;  ///< The lowest shared address that the kernel may access.
     u32 dynamic_shared_address = 0;
     Address constant_bank = 0;  ///< Where the constant space lies in global memory.
     u32 constant_bytes = 0;

@@ -21,7 +21,7 @@ constexpr u64 kConstantBankLimit = 64 << 10;
                                                          reason, variable.ptx_line));
 }
 
-/// Functions may declare global and constant variables too.
+/// Finds the global and constant variables that the module defines, including those declared inside functions.
 std::vector<const ptx::Variable*> static_data(const ptx::Module& module) {
     std::vector<const ptx::Variable*> found;
     const auto consider = [&](const ptx::Variable& variable) {
@@ -124,18 +124,18 @@ Address Module::address_of(const ptx::Function& function) const {
 
 std::vector<const ptx::Function*> Module::address_taken() const {
     std::set<const ptx::Function*> taken;
-    const auto note = [&](const std::string& name) {
+    const auto add = [&](const std::string& name) {
         const ptx::Function* const target = function(name);
         if (target != nullptr && target->defined && !target->is_kernel) taken.insert(target);
     };
     for (const auto& [variable, place] : placed_) {
-        for (const ptx::InitialValue& value : variable->initialiser) note(value.symbol);
+        for (const ptx::InitialValue& value : variable->initialiser) add(value.symbol);
     }
     for (const ptx::Function& holder : text_.functions) {
         for (const ptx::Statement& statement : holder.body) {
             const auto* const instruction = std::get_if<ptx::Instruction>(&statement);
-            if (instruction == nullptr || instruction->opcode.starts_with("call")) continue;
-            for (const ptx::Operand& operand : instruction->operands) note(operand.name);
+            if (instruction == nullptr || instruction->is_call) continue;
+            for (const ptx::Operand& operand : instruction->operands) add(operand.name);
         }
     }
     return {taken.begin(), taken.end()};

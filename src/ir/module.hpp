@@ -11,7 +11,7 @@ namespace simt::ir {
 /// A parsed module whose variables and functions have addresses.
 class Module {
 public:
-    /// Where the module's data goes. Each returns zeroed memory.
+    /// Says where the module's data goes. Both allocators must return zeroed memory.
     struct Placement {
         struct Bytes {
             Address address;
@@ -21,7 +21,8 @@ public:
         std::function<Bytes(u64 size)> allocate_constant_bank;
         Address first_function = 0;
         u32 first_shared_address = 0;
-        /// Where in the bank a constant must lie, if anywhere in particular; the others follow `fixed_constant_bytes`.
+        /// The offset in the bank that a constant must have, if any. The others are placed after
+        /// `fixed_constant_bytes`.
         std::function<std::optional<u64>(const std::string& name)> constant_offset;
         u32 fixed_constant_bytes = 0;
     };
@@ -35,7 +36,7 @@ public:
     const ptx::Variable* declaration(const std::string& name) const;
     const ptx::Function* function(const std::string& name) const;
 
-    /// Null for a variable that is shared, or that another module defines.
+    /// Returns null for a shared variable, or for one that another module defines.
     const Variable* placed(const ptx::Variable& declaration) const;
     Address address_of(const ptx::Function& function) const;
     /// The functions that a call through a pointer could reach.

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "ir/lower/lower.hpp"
-#include "ir/lower/special_registers.hpp"
 #include "support/text.hpp"
 
 namespace simt::ir {
@@ -28,9 +27,9 @@ std::string to_string(const Kernel& kernel, const Function& function, const Inst
     };
     if (instruction.guard) line += " @" + to_string(kernel, function, *instruction.guard);
     append(instruction.results);
-    line += fmt::format(
-        "{}{}", instruction.results.empty() ? " " : " = ",
-        instruction.text != nullptr && !instruction.is_part ? instruction.text->opcode : instruction.form->opcode());
+    line += fmt::format("{}{}", instruction.results.empty() ? " " : " = ",
+                        instruction.text != nullptr && !instruction.is_micro_op ? instruction.text->opcode
+                                                                                : isa::name_of(instruction.opcode()));
     append(instruction.sources);
     if (instruction.offset != 0) line += fmt::format(" {:+}", instruction.offset);
     for (const u32 target : instruction.targets) line += fmt::format(" to {}", target);

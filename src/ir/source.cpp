@@ -50,12 +50,12 @@ std::optional<SourceLocation> user_line(const ptx::Module& module, const ptx::Fu
     return std::nullopt;
 }
 
-std::optional<SourceLocation> Culprit::location() const {
+std::optional<SourceLocation> ErrorContext::location() const {
     auto own = instruction != nullptr ? user_line(*module, *function, *instruction) : std::nullopt;
     return own ? own : called_at;
 }
 
-void Culprit::fail(Failure::Kind kind, const std::string& reason) const {
+void ErrorContext::fail(Failure::Kind kind, const std::string& reason) const {
     const std::optional<SourceLocation> line = location();
     std::string message =
         fmt::format("{}{}{}\n  ", line ? fmt::format("{}:{}: ", line->file, line->line) : "",

@@ -1,4 +1,4 @@
-// From PTX back to the user's source.
+// Maps PTX instructions back to lines of the user's source, and reports errors at them.
 #pragma once
 
 #include <optional>
@@ -10,20 +10,21 @@
 
 namespace simt::ir {
 
-/// The innermost line of the user's own that an instruction was made from or inlined at. Where the compiler gave it
-/// no line, the nearest one that has. Nothing if the function is library code throughout, or has no line information.
+/// The innermost line of the user's own code that an instruction was compiled from or inlined into. An instruction
+/// without one takes the line of its nearest neighbour. Returns nothing if the whole function is library code, or has
+/// no line information.
 std::optional<SourceLocation> user_line(const ptx::Module& module, const ptx::Function& function,
                                         const ptx::Instruction& instruction);
 
-/// user_line() of each of the function's instructions, or none if it gives nothing.
+/// Returns user_line() for each of the function's instructions, or an empty list if they have no lines.
 std::vector<SourceLocation> user_lines(const ptx::Module& module, const ptx::Function& function);
 
-/// An instruction, for errors about it.
-struct Culprit {
+/// The instruction being processed, so that an error can name it and its source line.
+struct ErrorContext {
     const ptx::Module* module = nullptr;
     const ptx::Function* function = nullptr;
-    const ptx::Instruction* instruction = nullptr;  ///< Null for a fault in the function's declarations.
-    std::optional<SourceLocation> called_at;        ///< The user's line that leads into this function.
+    const ptx::Instruction* instruction = nullptr;  ///< Null for an error in the function's declarations.
+    std::optional<SourceLocation> called_at;        ///< The user's line that calls this function, directly or not.
 
     std::optional<SourceLocation> location() const;
     [[noreturn]] void invalid(const std::string& reason) const { fail(Failure::Kind::InvalidPtx, reason); }

@@ -10,7 +10,7 @@ namespace {
 
 using isa::Operation;
 
-bool is_sound(const Kernel& kernel, const Function& function, const Operand& operand) {
+bool is_valid(const Kernel& kernel, const Function& function, const Operand& operand) {
     switch (operand.kind) {
         case Operand::Kind::Register: {
             if (operand.index >= function.registers.size()) return false;
@@ -25,29 +25,30 @@ bool is_sound(const Kernel& kernel, const Function& function, const Operand& ope
     }
 }
 
-bool follows(const std::vector<Operand>& operands, const std::vector<isa::Type>& types) {
+bool have_types(const std::vector<Operand>& operands, const std::vector<isa::Type>& types) {
     return std::equal(
         operands.begin(), operands.end(), types.begin(), types.end(),
         [](const Operand& operand, isa::Type type) { return isa::storage_of(operand.type) == isa::storage_of(type); });
 }
 
-/// What is wrong with the instruction, or null.
+/// Says what is wrong with the instruction, or returns null.
 const char* problem_with(const Kernel& kernel, const Function& function, const Instruction& instruction) {
-    bool sound = true;
-    instruction.for_each_input([&](const Operand& input) { sound &= is_sound(kernel, function, input); });
-    for (const Operand& result : instruction.results) sound &= is_sound(kernel, function, result);
-    if (!sound) return "an operand is out of range or of the wrong width";
+    bool valid = true;
+    instruction.for_each_input([&](const Operand& input) { valid &= is_valid(kernel, function, input); });
+    for (const Operand& result : instruction.results) valid &= is_valid(kernel, function, result);
+    if (!valid) return "an operand is out of range or of the wrong width";
 
     const bool has_handler =
         instruction.operation() == Operation::Compute || instruction.operation() == Operation::Collective;
-    if (has_handler && !(follows(instruction.results, instruction.form->results) &&
-                         follows(instruction.sources, instruction.form->sources))) {
+    if (has_handler && !(have_types(instruction.results, instruction.form->results) &&
+                         have_types(instruction.sources, instruction.form->sources))) {
         return "the operands are not those of the row";
     }
     for (const u32 target : instruction.targets) {
         if (target >= function.instructions.size()) return "a branch leaves the function";
     }
-    if (instruction.reconvergence >= function.instructions.size()) return "the rejoin point is outside the function";
+    if (instruction.reconvergence >= function.instructions.size())
+        return "the reconvergence point is outside the function";
     if (instruction.callee.function >= kernel.functions.size()) return "the callee was not linked";
     if (&instruction == &function.instructions.back() && (instruction.guard || !leaves_function(instruction))) {
         return "lanes can run off the end";

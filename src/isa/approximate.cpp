@@ -1,5 +1,6 @@
-// The `.approx` instructions. PTX bounds their error but leaves their bits open. We work in double precision with
-// series of our own rather than the host's library, so that every host gives the same bits, and in vectors.
+// The `.approx` instructions. PTX bounds their error but does not define their bits. They are computed in double
+// precision with our own series instead of the host's library, so that they vectorise and every host gives the same
+// bits.
 #include "isa/half.hpp"
 #include "isa/table.hpp"
 
@@ -11,7 +12,7 @@ constexpr f64 kPi = 3.141592653589793238463;
 constexpr f64 kInfinity = std::numeric_limits<f64>::infinity();
 constexpr f64 kNaN = std::numeric_limits<f64>::quiet_NaN();
 
-/// The sum of x^n / n! over n = First, First + Stride... up to Last, where `power` is x^Stride, divided by x^First.
+/// Sums x^(n - First) / n! for n = First, First + Stride, ..., Last. `power` is x^Stride.
 template <int First, int Stride, int Last>
 [[gnu::always_inline]] inline f64 factorial_series(f64 power) {
     constexpr f64 kCoefficient = [] {
@@ -26,7 +27,7 @@ template <int First, int Stride, int Last>
     }
 }
 
-// Adding this rounds to a whole number, which then stands in the low bits.
+// Adding this constant rounds a double to an integer, and leaves that integer in the sum's low bits.
 constexpr f64 kRounder = 0x1.8p52;
 
 f64 power_of_two(f64 x) {
@@ -71,45 +72,55 @@ f32 fast_quotient(f32 a, f32 b) {
     return std::abs(b) > 0x1p126F ? a * std::copysign(0.0F, b) : quotient;
 }
 
-/// Some double-precision forms read and write only the upper 32 bits.
+/// The `.approx.ftz.f64` instructions read and write only the upper 32 bits.
 f64 upper_word(f64 x) { return std::bit_cast<f64>(std::bit_cast<u64>(x) & ~low_bits(32)); }
 
 template <class Op>
-void add_single_rows(Table& t, const std::string& syntax, Op /*op*/) {
+Rows add_single_rows(Table& t, const std::string& syntax, Op /*op*/) {
+    const std::size_t first = t.size();
     t.vectorised(syntax, Types<Type::F32>{}, typename SinglePrecision<Op>::Plain{});
     t.vectorised(syntax + ".ftz", Types<Type::F32>{}, typename SinglePrecision<Op>::Flushing{});
+    return t.rows_from(first);
 }
 
 }  // namespace
 
 void add_approximate_rows(Table& t) {
-    add_single_rows(t, "ex2.approx", []<class T>(T a) { return T(power_of_two(a)); });
-    add_single_rows(t, "lg2.approx", []<class T>(T a) { return T(logarithm(a)); });
-    add_single_rows(t, "sin.approx", []<class T>(T a) { return T(sine_of_half_turns(a * (1 / kPi))); });
-    add_single_rows(t, "cos.approx", []<class T>(T a) { return T(sine_of_half_turns(a * (1 / kPi) + 0.5)); });
-    add_single_rows(t, "tanh.approx", []<class T>(T a) { return T(hyperbolic_tangent(a)); });
-    add_single_rows(t, "rcp.approx", []<class T>(T a) { return 1 / a; });
-    add_single_rows(t, "sqrt.approx", []<class T>(T a) { return std::sqrt(a); });
-    add_single_rows(t, "rsqrt.approx", []<class T>(T a) { return 1 / std::sqrt(a); });
-    add_single_rows(t, "div.approx", []<class T>(T a, T b) { return fast_quotient(a, b); });
-    add_single_rows(t, "div.full", []<class T>(T a, T b) { return a / b; });
+    add_single_rows(t, "ex2.approx", []<class T>(T a) { return T(power_of_two(a)); }).with(Cost::Approximate);
+    add_single_rows(t, "lg2.approx", []<class T>(T a) { return T(logarithm(a)); }).with(Cost::Approximate);
+    add_single_rows(t, "sin.approx", []<class T>(T a) {
+        return T(sine_of_half_turns(a * (1 / kPi)));
+    }).with(Cost::Trigonometric);
+    add_single_rows(t, "cos.approx", []<class T>(T a) {
+        return T(sine_of_half_turns(a * (1 / kPi) + 0.5));
+    }).with(Cost::Trigonometric);
+    add_single_rows(t, "tanh.approx", []<class T>(T a) { return T(hyperbolic_tangent(a)); }).with(Cost::Special);
+    add_single_rows(t, "rcp.approx", []<class T>(T a) { return 1 / a; }).with(Cost::Approximate);
+    add_single_rows(t, "sqrt.approx", []<class T>(T a) { return std::sqrt(a); }).with(Cost::Approximate);
+    add_single_rows(t, "rsqrt.approx", []<class T>(T a) { return 1 / std::sqrt(a); }).with(Cost::Approximate);
+    add_single_rows(t, "div.approx", []<class T>(T a, T b) {
+        return fast_quotient(a, b);
+    }).with(Cost::ApproximateDivide);
+    add_single_rows(t, "div.full", []<class T>(T a, T b) { return a / b; }).with(Cost::ApproximateDivide);
 
     constexpr Types<Type::F64> kDouble;
-    t.vectorised("rsqrt.approx", kDouble, []<class T>(T a) { return 1 / std::sqrt(a); });
+    t.vectorised("rsqrt.approx", kDouble, []<class T>(T a) { return 1 / std::sqrt(a); }).with(Cost::Approximate);
     t.vectorised("rsqrt.approx.ftz", kDouble, []<class T>(T a) {
-        const T root = upper_word(1 / std::sqrt(flush(upper_word(a))));
-        return std::isnan(a) ? kNaN : root;
-    });
+         const T root = upper_word(1 / std::sqrt(flush(upper_word(a))));
+         return std::isnan(a) ? kNaN : root;
+     }).with(Cost::Approximate);
     t.vectorised("rcp.approx.ftz", kDouble, []<class T>(T a) {
-        const T reciprocal = upper_word(flush(1 / flush(upper_word(a))));
-        return std::isnan(a) ? kNaN : reciprocal;
-    });
+         const T reciprocal = upper_word(flush(1 / flush(upper_word(a))));
+         return std::isnan(a) ? kNaN : reciprocal;
+     }).with(Cost::Approximate);
 
     for (const Type type : {Type::F16, Type::F16x2, Type::BF16, Type::BF16x2}) {
-        t.untyped("ex2.approx{.ftz}", {type}, {type}, {type},
-                  [](const Modifiers& m, u32 a) { return on_halves(m, power_of_two, a); });
-        t.untyped("tanh.approx", {type}, {type}, {type},
-                  [](const Modifiers& m, u32 a) { return on_halves(m, hyperbolic_tangent, a); });
+        t.untyped("ex2.approx{.ftz}", {type}, {type}, {type}, [](const Modifiers& m, u32 a) {
+             return on_halves(m, power_of_two, a);
+         }).with(Cost::Approximate);
+        t.untyped("tanh.approx", {type}, {type}, {type}, [](const Modifiers& m, u32 a) {
+             return on_halves(m, hyperbolic_tangent, a);
+         }).with(Cost::Special);
     }
 }
 

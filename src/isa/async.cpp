@@ -6,33 +6,32 @@
 namespace simt::isa {
 namespace {
 
-/// A barrier in memory. Its layout is ours to choose; an arrival's token is the state that it found.
-struct MemoryBarrier {
+/// The state of an mbarrier. PTX leaves the layout opaque. The token that an arrival returns is the state before it.
+struct Mbarrier {
     u64 pending : 20;
     u64 expected : 20;
-    u64 bytes : 23;  ///< Expected, less those that have come. They may come first.
+    u64 bytes : 23;  ///< Bytes expected minus bytes delivered. It wraps if they arrive before they are expected.
     u64 phase : 1;
 };
 
-MemoryBarrier barrier_in(u64 bits) { return std::bit_cast<MemoryBarrier>(bits); }
+Mbarrier barrier_in(u64 bits) { return std::bit_cast<Mbarrier>(bits); }
 
-/// The operands are the count of arrivals, and of bytes to expect.
-template <bool Drops>
-bool arrive(const Arguments& arguments, Registers registers, Mask active, const Cells& cells) {
+/// The sources after the address are the number of arrivals and the number of bytes to expect.
+bool arrive(const Arguments& arguments, Registers registers, Mask active, const AtomicTargets& targets) {
     for (const unsigned lane : Lanes(active)) {
         u64& token = arguments.slots[0].in<u64>(registers)[lane];
-        std::memcpy(&token, cells.at[lane], sizeof token);
-        MemoryBarrier barrier = barrier_in(token);
+        std::memcpy(&token, targets.at[lane], sizeof token);
+        Mbarrier barrier = barrier_in(token);
         const u32 arrivals = arguments.slots[2].in<u32>(registers)[lane];
         const u32 bytes = arguments.slots[3].in<u32>(registers)[lane];
-        if (Drops) barrier.expected -= arrivals;
+        if (arguments.modifiers.has(Modifier::ArriveDrop)) barrier.expected -= arrivals;
         barrier.pending -= arrivals;
         barrier.bytes += bytes;
         if (barrier.pending == 0 && barrier.bytes == 0 && (arrivals | bytes) != 0) {
             barrier.pending = barrier.expected;
             barrier.phase ^= 1;
         }
-        std::memcpy(cells.at[lane], &barrier, sizeof barrier);
+        std::memcpy(targets.at[lane], &barrier, sizeof barrier);
     }
     return true;
 }
@@ -51,16 +50,15 @@ void add_barrier_rows(Table& t) {
         t.composite(syntax, {B64});
     }
     t.structural("mbarrier.inval" + own, {B64}, Operation::Hint);
-    for (const auto& [name, update] :
-         {std::pair<std::string, Update>(".simt_arrive", arrive<false>), {".simt_drop", arrive<true>}}) {
-        Form& form = t.structural("atom(.release,.relaxed)(.cta,.cluster)" + name, {B64}, Operation::Atomic);
-        form.update = update;
-    }
+    Form& arrival =
+        t.structural("simt_arrive(.release,.relaxed)(.cta,.cluster){.arrive_drop}", {B64}, Operation::Atomic);
+    arrival.atomic = AtomicOp::Arrive;
+    arrival.update = arrive;
 
     t.untyped("mbarrier.pending_count", {B64}, {B32}, {B64},
               [](u64 token) -> u32 { return barrier_in(token).pending; });
     t.untyped("simt_new_barrier", {}, {B64}, {B32}, [](u32 count) {
-        return std::bit_cast<u64>(MemoryBarrier{count, count, 0, 0});
+        return std::bit_cast<u64>(Mbarrier{count, count, 0, 0});
     });
     t.untyped("simt_phase_is_over", {}, {Pred}, {B64, B64},
               [](u64 state, u64 token) { return barrier_in(state).phase != barrier_in(token).phase; });
@@ -78,7 +76,7 @@ void add_async_rows(Table& t) {
         "hint}",
         {});
     t.composite("cp.async.bulk.global.shared::cta.bulk_group{.L2::cache_hint}", {});
-    // A copy is made at once. These tell the analyses when the program may count on it.
+    // The simulator copies at once. These instructions only tell the analyses when the program may rely on the data.
     t.builtin("cp.async.commit_group", {}, Builtin::CommitCopies, {}, {});
     t.builtin("cp.async.wait_group", {}, Builtin::AwaitCopies, {}, {U32});
     t.builtin("cp.async.wait_all", {}, Builtin::AwaitCopies, {}, {});

@@ -9,15 +9,15 @@
 namespace simt::isa {
 namespace {
 
-/// What an operation knows besides its operands.
+/// What an atomic operation can depend on besides its operands.
 struct Target {
     const Modifiers& modifiers;
     bool in_shared;
 };
 
-/// `Op` is `[]<class T>(Target, T old, T operand, T second_operand)`, and returns what the cell is to hold.
+/// `Op` is `[]<class T>(Target, T old, T operand, T second_operand)`, and returns the new value.
 template <class Op, class T, unsigned Sources>
-bool update(const Arguments& arguments, Registers registers, Mask active, const Cells& cells) {
+bool update(const Arguments& arguments, Registers registers, Mask active, const AtomicTargets& targets) {
     using Bits = BitsOf<T>;
     const unsigned elements = arguments.modifiers.vector_length();
     bool changed = false;
@@ -26,27 +26,28 @@ bool update(const Arguments& arguments, Registers registers, Mask active, const 
         const auto* const first = arguments.slots[elements + 1 + element].in<Stored<T>>(registers);
         const auto* const second = arguments.slots[elements + Sources + element].in<Stored<T>>(registers);
         const auto apply = [&](unsigned lane, auto in_shared) {
-            Bits* const cell = reinterpret_cast<Bits*>(cells.at[lane]) + element;
-            Bits old = in_shared ? *cell : __atomic_load_n(cell, __ATOMIC_SEQ_CST);
+            Bits* const word = reinterpret_cast<Bits*>(targets.at[lane]) + element;
+            Bits old = in_shared ? *word : __atomic_load_n(word, __ATOMIC_SEQ_CST);
             Bits wanted;
             do {
                 wanted = std::bit_cast<Bits>(Op{}(Target{arguments.modifiers, in_shared}, std::bit_cast<T>(old),
                                                   from_stored<T>(first[lane]), from_stored<T>(second[lane])));
             } while (!in_shared && wanted != old &&
-                     !__atomic_compare_exchange_n(cell, &old, wanted, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
-            if (in_shared) *cell = wanted;
+                     !__atomic_compare_exchange_n(word, &old, wanted, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST));
+            if (in_shared) *word = wanted;
             changed |= wanted != old;
             results[lane] = old;
         };
-        for (const unsigned lane : Lanes(active & cells.in_shared)) apply(lane, std::true_type{});
-        for (const unsigned lane : Lanes(active & ~cells.in_shared)) apply(lane, std::false_type{});
+        for (const unsigned lane : Lanes(active & targets.in_shared)) apply(lane, std::true_type{});
+        for (const unsigned lane : Lanes(active & ~targets.in_shared)) apply(lane, std::false_type{});
     }
     return changed;
 }
 
-/// Not every host has a 16-byte compare-and-swap. A lock will do, since only these instructions are atomic so wide.
+/// 128-bit `exch` and `cas`. Not every host has a 16-byte compare-and-swap. A lock is enough, because no other
+/// instruction is atomic at this width.
 template <bool Compares>
-bool update_pair(const Arguments& arguments, Registers registers, Mask active, const Cells& cells) {
+bool update_pair(const Arguments& arguments, Registers registers, Mask active, const AtomicTargets& targets) {
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
     bool changed = false;
@@ -54,10 +55,10 @@ bool update_pair(const Arguments& arguments, Registers registers, Mask active, c
         const auto operand = [&](unsigned index) -> u64& { return arguments.slots[index].in<u64>(registers)[lane]; };
         using Pair = std::array<u64, 2>;
         Pair old;
-        std::memcpy(old.data(), cells.at[lane], sizeof old);
+        std::memcpy(old.data(), targets.at[lane], sizeof old);
         Pair wanted{operand(3), operand(4)};
         if (Compares) wanted = old == wanted ? Pair{operand(5), operand(6)} : old;
-        if (wanted != old) std::memcpy(cells.at[lane], wanted.data(), sizeof wanted);
+        if (wanted != old) std::memcpy(targets.at[lane], wanted.data(), sizeof wanted);
         changed |= wanted != old;
         operand(0) = old[0];
         operand(1) = old[1];
@@ -65,31 +66,33 @@ bool update_pair(const Arguments& arguments, Registers registers, Mask active, c
     return changed;
 }
 
-/// `sources` counts the operands after the address. Only an operation with one can be a `red`.
-void add_rows(Table& t, const std::string& operation, Type type, Update handler, unsigned sources) {
+/// `sources` counts the operands after the address. `red` exists only for operations that have one.
+void add_rows(Table& t, const std::string& modifiers, AtomicOp operation, Type type, AtomicHandler handler,
+              unsigned sources) {
     const std::string rest =
         "{.relaxed,.acquire,.release,.acq_rel}{.cta,.cluster,.gpu,.sys}"
         "{.global,.shared,.shared::cta,.shared::cluster}{.L2::cache_hint}" +
-        operation;
+        modifiers;
     const auto add = [&](const std::string& opcode) -> Form& {
         Form& form = t.structural(opcode + rest, {type}, Operation::Atomic);
+        form.atomic = operation;
         form.update = handler;
         form.sources.assign(sources, type);
         return form;
     };
     add("atom").results = {type};
-    if (sources == 1 && operation != ".exch") add("red");
+    if (sources == 1 && operation != AtomicOp::Exchange) add("red");
 }
 
 template <unsigned Sources = 1, Type... Members, class Op>
-void add_rows(Table& t, const std::string& operation, Types<Members...> /*types*/, Op /*op*/) {
-    (add_rows(t, operation, Members, update<Op, Native<Members>, Sources>, Sources), ...);
+void add_rows(Table& t, const std::string& modifiers, AtomicOp operation, Types<Members...> /*types*/, Op /*op*/) {
+    (add_rows(t, modifiers, operation, Members, update<Op, Native<Members>, Sources>, Sources), ...);
 }
 
 template <class Op>
-void add_half_rows(Table& t, const std::string& operation, Op /*op*/) {
+void add_half_rows(Table& t, const std::string& modifiers, AtomicOp operation, Op /*op*/) {
     using enum Type;
-    add_rows(t, operation, Types<F16, F16x2, BF16, BF16x2>{}, []<class T>(Target target, T old, T b, T) {
+    add_rows(t, modifiers, operation, Types<F16, F16x2, BF16, BF16x2>{}, []<class T>(Target target, T old, T b, T) {
         return static_cast<T>(on_halves(target.modifiers, Op{}, old, b));
     });
 }
@@ -100,29 +103,33 @@ void add_atomic_rows(Table& t) {
     using enum Type;
     constexpr Types<B32, B64> kBitTypes;
     constexpr Types<U32, S32, U64, S64> kIntegers;
-    add_rows(t, ".and", kBitTypes, []<class T>(Target, T old, T b, T) { return old & b; });
-    add_rows(t, ".or", kBitTypes, []<class T>(Target, T old, T b, T) { return old | b; });
-    add_rows(t, ".xor", kBitTypes, []<class T>(Target, T old, T b, T) { return old ^ b; });
-    add_rows(t, ".exch", kBitTypes, []<class T>(Target, T, T b, T) { return b; });
-    add_rows<2>(t, ".cas", Types<B16, B32, B64>{}, []<class T>(Target, T old, T b, T c) { return old == b ? c : old; });
-    add_rows(t, ".exch", B128, update_pair<false>, 1);
-    add_rows(t, ".cas", B128, update_pair<true>, 2);
+    add_rows(t, ".and", AtomicOp::And, kBitTypes, []<class T>(Target, T old, T b, T) { return old & b; });
+    add_rows(t, ".or", AtomicOp::Or, kBitTypes, []<class T>(Target, T old, T b, T) { return old | b; });
+    add_rows(t, ".xor", AtomicOp::Xor, kBitTypes, []<class T>(Target, T old, T b, T) { return old ^ b; });
+    add_rows(t, ".exch", AtomicOp::Exchange, kBitTypes, []<class T>(Target, T, T b, T) { return b; });
+    add_rows<2>(t, ".cas", AtomicOp::CompareAndSwap, Types<B16, B32, B64>{},
+                []<class T>(Target, T old, T b, T c) { return old == b ? c : old; });
+    add_rows(t, ".exch", AtomicOp::Exchange, B128, update_pair<false>, 1);
+    add_rows(t, ".cas", AtomicOp::CompareAndSwap, B128, update_pair<true>, 2);
 
-    add_rows(t, ".add", kIntegers, []<class T>(Target, T old, T b, T) { return old + b; });
-    add_rows(t, ".min", kIntegers, []<class T>(Target, T old, T b, T) { return std::min(old, b); });
-    add_rows(t, ".max", kIntegers, []<class T>(Target, T old, T b, T) { return std::max(old, b); });
-    add_rows(t, ".inc", Types<U32>{}, []<class T>(Target, T old, T b, T) -> T { return old >= b ? 0 : old + 1; });
-    add_rows(t, ".dec", Types<U32>{},
+    add_rows(t, ".add", AtomicOp::Add, kIntegers, []<class T>(Target, T old, T b, T) { return old + b; });
+    add_rows(t, ".min", AtomicOp::Min, kIntegers, []<class T>(Target, T old, T b, T) { return std::min(old, b); });
+    add_rows(t, ".max", AtomicOp::Max, kIntegers, []<class T>(Target, T old, T b, T) { return std::max(old, b); });
+    add_rows(t, ".inc", AtomicOp::Increment, Types<U32>{},
+             []<class T>(Target, T old, T b, T) -> T { return old >= b ? 0 : old + 1; });
+    add_rows(t, ".dec", AtomicOp::Decrement, Types<U32>{},
              []<class T>(Target, T old, T b, T) -> T { return old == 0 || old > b ? b : old - 1; });
 
-    // The adder beside global memory flushes subnormals; shared memory's is the SM's own.
-    add_rows(t, ".add{.v2,.v4}", Types<F32>{}, []<class T>(Target target, T old, T b, T) {
+    // An f32 atomic add flushes subnormals in global memory, where L2 does it, but not in shared memory, where the SM
+    // does.
+    add_rows(t, ".add{.v2,.v4}", AtomicOp::Add, Types<F32>{}, []<class T>(Target target, T old, T b, T) {
         return canonical(target.in_shared ? old + b : flush(flush(old) + flush(b)));
     });
-    add_rows(t, ".add", Types<F64>{}, []<class T>(Target, T old, T b, T) { return old + b; });
-    add_half_rows(t, ".add.noftz{.v2,.v4,.v8}", [](f64 old, f64 b) { return old + b; });
-    add_half_rows(t, ".min.noftz(.v2,.v4,.v8)", [](f64 old, f64 b) { return extreme<false>(old, b); });
-    add_half_rows(t, ".max.noftz(.v2,.v4,.v8)", [](f64 old, f64 b) { return extreme<true>(old, b); });
+    add_rows(t, ".add", AtomicOp::Add, Types<F64>{}, []<class T>(Target, T old, T b, T) { return old + b; });
+    add_half_rows(t, ".add.noftz{.v2,.v4,.v8}", AtomicOp::Add, [](f64 old, f64 b) { return old + b; });
+    add_half_rows(t, ".min.noftz(.v2,.v4,.v8)", AtomicOp::Min,
+                  [](f64 old, f64 b) { return min_or_max<false>(old, b); });
+    add_half_rows(t, ".max.noftz(.v2,.v4,.v8)", AtomicOp::Max, [](f64 old, f64 b) { return min_or_max<true>(old, b); });
 }
 
 }  // namespace simt::isa

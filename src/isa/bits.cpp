@@ -6,7 +6,7 @@
 namespace simt::isa {
 namespace {
 
-/// Logic on predicates is logic on their masks.
+/// A predicate register is a mask of lanes, so one bitwise operation serves the whole warp.
 template <class Op>
 void on_masks(const Arguments& arguments, Registers registers, Mask active) {
     const auto mask = [&](unsigned operand) -> Mask& { return *arguments.slots[operand].in<Mask>(registers); };
@@ -23,7 +23,7 @@ T shift_right(T a, u32 count) {
     return std::is_signed_v<T> || count < kBits<T> ? shifted : 0;
 }
 
-u32 funnel_count(const Modifiers& m, u32 count) { return m.has("clamp") ? std::min(count, 32U) : count % 32; }
+u32 funnel_count(const Modifiers& m, u32 count) { return m.has(Modifier::Clamp) ? std::min(count, 32U) : count % 32; }
 
 template <class T>
 T reverse_bits(T a) {
@@ -40,7 +40,7 @@ u32 find_highest(const Modifiers& m, T a) {
     const auto bits = static_cast<BitsOf<T>>(std::cmp_less(a, 0) ? ~a : a);
     if (bits == 0) return ~0U;
     const auto leading = static_cast<u32>(std::countl_zero(bits));
-    return m.has("shiftamt") ? leading : kBits<T> - 1 - leading;
+    return m.has(Modifier::Shiftamt) ? leading : kBits<T> - 1 - leading;
 }
 
 template <class T>
@@ -74,14 +74,14 @@ u32 bit_mask(const Modifiers& m, u32 position, u32 width) {
     return static_cast<u32>(low_bits(funnel_count(m, width)) << funnel_count(m, position));
 }
 
-/// Each named mode of `prmt` is four selectors for the general one.
+/// Translates a named mode of `prmt` into a selector for the generic form. The low two bits of `c` pick one of four.
 u32 byte_selector(const Modifiers& m, u32 c) {
     const auto pick = [&](u64 selectors) { return static_cast<u32>(selectors >> 16 * (c % 4)); };
-    if (m.has("f4e")) return pick(0x6543'5432'4321'3210);
-    if (m.has("b4e")) return pick(0x0123'7012'6701'5670);
-    if (m.has("rc8")) return pick(0x3333'2222'1111'0000);
-    if (m.has("ecl")) return pick(0x3333'3222'3211'3210);
-    if (m.has("ecr")) return pick(0x3210'2210'1110'0000);
+    if (m.has(Modifier::F4e)) return pick(0x6543'5432'4321'3210);
+    if (m.has(Modifier::B4e)) return pick(0x0123'7012'6701'5670);
+    if (m.has(Modifier::Rc8)) return pick(0x3333'2222'1111'0000);
+    if (m.has(Modifier::Ecl)) return pick(0x3333'3222'3211'3210);
+    if (m.has(Modifier::Ecr)) return pick(0x3210'2210'1110'0000);
     return pick(0x3232'1010'3232'1010);
 }
 
@@ -94,7 +94,7 @@ u32 permute(u32 a, u32 b, u32 selector) {
     return result;
 }
 
-u32 look_up(u32 a, u32 b, u32 c, u32 truth_table) {
+u32 apply_truth_table(u32 a, u32 b, u32 c, u32 truth_table) {
     u32 result = 0;
     for (unsigned row = 0; row < 8; ++row) {
         const u32 matches = ((row & 4) != 0 ? a : ~a) & ((row & 2) != 0 ? b : ~b) & ((row & 1) != 0 ? c : ~c);
@@ -110,52 +110,69 @@ constexpr Types<S32, S64, U32, U64> kLongIntegers;
 constexpr Types<B32> kWord;
 
 template <class Op>
-void add_logic_row(Table& t, std::string_view syntax, std::initializer_list<Type> predicates, Op op) {
+Rows add_logic_row(Table& t, std::string_view syntax, std::initializer_list<Type> predicates, Op op) {
+    const std::size_t first = t.size();
     t.vectorised(syntax, kBitTypes, op);
     t.warpwide(syntax, {Pred}, {Pred}, predicates, same_for_all_units<Handler>(on_masks<Op>));
+    return t.rows_from(first);
 }
 
 }  // namespace
 
 void add_bit_rows(Table& t) {
-    add_logic_row(t, "and", {Pred, Pred}, []<class T>(T a, T b) -> T { return a & b; });
-    add_logic_row(t, "or", {Pred, Pred}, []<class T>(T a, T b) -> T { return a | b; });
-    add_logic_row(t, "xor", {Pred, Pred}, []<class T>(T a, T b) -> T { return a ^ b; });
-    add_logic_row(t, "not", {Pred}, []<class T>(T a) -> T { return ~a; });
+    add_logic_row(t, "and", {Pred, Pred}, []<class T>(T a, T b) -> T {
+        return a & b;
+    }).with(Primitive::And, Flow::Masks);
+    add_logic_row(t, "or", {Pred, Pred}, []<class T>(T a, T b) -> T {
+        return a | b;
+    }).with(Primitive::Or, Flow::Merges);
+    add_logic_row(t, "xor", {Pred, Pred}, []<class T>(T a, T b) -> T { return a ^ b; }).with(Primitive::Xor);
+    add_logic_row(t, "not", {Pred}, []<class T>(T a) -> T { return ~a; }).with(Primitive::Not);
     const auto same = [](Mask a) { return a; };
-    t.warpwide("mov", {Pred}, {Pred}, {Pred}, same_for_all_units<Handler>(on_masks<decltype(same)>));
+    t.warpwide("mov", {Pred}, {Pred}, {Pred}, same_for_all_units<Handler>(on_masks<decltype(same)>))
+        .with(Primitive::Move, Cost::LogicOrMultiply);
     t.scalar("cnot", kBitTypes, []<class T>(T a) -> T { return a == 0; });
-    t.vectorised("lop3", kWord, []<class T>(T a, T b, T c, u32 table) { return look_up(a, b, c, table); });
+    t.vectorised("lop3", kWord, []<class T>(T a, T b, T c, u32 table) { return apply_truth_table(a, b, c, table); });
     t.scalar("lop3(.and,.or)", kWord, []<class T>(const Modifiers& m, T a, T b, T c, u32 table, bool q) {
-        const u32 d = look_up(a, b, c, table);
-        return std::tuple{d, m.has("and") ? d != 0 && q : d != 0 || q};
+        const u32 d = apply_truth_table(a, b, c, table);
+        return std::tuple{d, m.has(Modifier::And) ? d != 0 && q : d != 0 || q};
     });
 
     t.vectorised("shl", kBitTypes, []<class T>(T a, u32 count) -> T {
-        return static_cast<T>(a << (count & (kBits<T> - 1))) & (count < kBits<T> ? ~T{0} : 0);
-    });
-    t.vectorised("shr", Types<B16, B32, B64, U16, U32, U64, S16, S32, S64>{},
-                 []<class T>(T a, u32 count) { return shift_right(a, count); });
+         return static_cast<T>(a << (count & (kBits<T> - 1))) & (count < kBits<T> ? ~T{0} : 0);
+     }).with(Primitive::ShiftLeft, Flow::Shifts, ControlSources{1}, Cost::LogicOrMultiply);
+    t.vectorised("shr", Types<B16, B32, B64, U16, U32, U64, S16, S32, S64>{}, []<class T>(T a, u32 count) {
+         return shift_right(a, count);
+     }).with(Primitive::ShiftRight, Flow::Shifts, ControlSources{1});
     t.scalar("shf.l(.wrap,.clamp)", kWord, []<class T>(const Modifiers& m, T low, T high, u32 count) {
-        return static_cast<T>((u64{high} << 32 | low) << funnel_count(m, count) >> 32);
-    });
+         return static_cast<T>((u64{high} << 32 | low) << funnel_count(m, count) >> 32);
+     }).with(Flow::Shifts, ControlSources{1});
     t.scalar("shf.r(.wrap,.clamp)", kWord, []<class T>(const Modifiers& m, T low, T high, u32 count) {
-        return static_cast<T>((u64{high} << 32 | low) >> funnel_count(m, count));
-    });
+         return static_cast<T>((u64{high} << 32 | low) >> funnel_count(m, count));
+     }).with(Flow::Shifts, ControlSources{1});
 
-    t.vectorised("popc", kLong, []<class T>(T a) -> u32 { return std::popcount(a); });
-    t.vectorised("clz", kLong, []<class T>(T a) -> u32 { return std::countl_zero(a); });
-    t.scalar("brev", kLong, []<class T>(T a) { return reverse_bits(a); });
-    t.scalar("bfind{.shiftamt}", kLongIntegers, []<class T>(const Modifiers& m, T a) { return find_highest(m, a); });
+    t.vectorised("popc", kLong, []<class T>(T a) -> u32 { return std::popcount(a); }).with(Cost::Special);
+    t.vectorised("clz", kLong, []<class T>(T a) -> u32 { return std::countl_zero(a); }).with(Cost::Special);
+    t.scalar("brev", kLong, []<class T>(T a) { return reverse_bits(a); }).with(Cost::Special);
+    t.scalar("bfind{.shiftamt}", kLongIntegers, []<class T>(const Modifiers& m, T a) {
+         return find_highest(m, a);
+     }).with(Cost::Special);
     t.scalar("fns", kWord, []<class T>(T mask, u32 base, s32 offset) { return find_nth_set(mask, base, offset); });
-    t.scalar("bfe", kLongIntegers, []<class T>(T a, u32 at, u32 length) { return extract_field(a, at, length); });
-    t.scalar("bfi", kLong, []<class T>(T a, T b, u32 at, u32 length) { return insert_field(a, b, at, length); });
+    t.scalar("bfe", kLongIntegers, []<class T>(T a, u32 at, u32 length) {
+         return extract_field(a, at, length);
+     }).with(Flow::Rearranges, ControlSources{2});
+    t.scalar("bfi", kLong, []<class T>(T a, T b, u32 at, u32 length) {
+         return insert_field(a, b, at, length);
+     }).with(Flow::Rearranges, ControlSources{2});
     t.scalar("bmsk(.clamp,.wrap)", kWord, []<class T>(const Modifiers& m, T a, T b) { return bit_mask(m, a, b); });
     t.scalar("szext(.clamp,.wrap)", Types<S32, U32>{},
              []<class T>(const Modifiers& m, T a, u32 width) { return extract_field(a, 0, funnel_count(m, width)); });
-    t.vectorised("prmt", kWord, []<class T>(T a, T b, T c) { return permute(a, b, c); });
-    t.scalar("prmt(.f4e,.b4e,.rc8,.ecl,.ecr,.rc16)", kWord,
-             []<class T>(const Modifiers& m, T a, T b, T c) { return permute(a, b, byte_selector(m, c)); });
+    t.vectorised("prmt", kWord, []<class T>(T a, T b, T c) {
+         return permute(a, b, c);
+     }).with(Flow::Rearranges, ControlSources{1});
+    t.scalar("prmt(.f4e,.b4e,.rc8,.ecl,.ecr,.rc16)", kWord, []<class T>(const Modifiers& m, T a, T b, T c) {
+         return permute(a, b, byte_selector(m, c));
+     }).with(Flow::Rearranges, ControlSources{1});
 }
 
 }  // namespace simt::isa

@@ -1,4 +1,4 @@
-// What needs the device's own state: clusters, textures, the heap and the device runtime.
+// The instructions and functions that need the device's state: clusters, textures, the heap and the device runtime.
 #include "isa/table.hpp"
 
 namespace simt::isa {
@@ -12,8 +12,8 @@ void add_cluster_rows(Table& t) {
     t.builtin("simt_cluster_has_arrived", {}, Builtin::AwaitCluster, {Pred}, {});
 
     t.scalar("simt_map", Types<U32, U64>{}, []<class T>(T address, u32 rank, u32 own) -> T {
-        constexpr T kWindow = T{kMostClusterBlocks} * 2 * kClusterStride;
-        return address / kWindow * kWindow + (rank == own ? 0 : rank % kMostClusterBlocks + 1) * kClusterStride +
+        constexpr T kWindow = T{kMaxClusterBlocks} * 2 * kClusterStride;
+        return address / kWindow * kWindow + (rank == own ? 0 : rank % kMaxClusterBlocks + 1) * kClusterStride +
                address % kClusterStride;
     });
     for (const Type type : {U32, U64}) {
@@ -21,7 +21,7 @@ void add_cluster_rows(Table& t) {
         t.composite("getctarank{.shared::cluster}", {type});
     }
     t.scalar("simt_rank_of", Types<U32, U64>{}, []<class T>(T address, u32 own) {
-        const auto field = static_cast<u32>(address / kClusterStride % (2 * kMostClusterBlocks));
+        const auto field = static_cast<u32>(address / kClusterStride % (2 * kMaxClusterBlocks));
         return field == 0 ? own : field - 1;
     });
 }
@@ -37,7 +37,7 @@ void add_texture_rows(Table& t) {
         t.composite("suld.b" + shapes + "{.ca,.cg,.cs,.cv}{.v2,.v4}(.trap,.clamp,.zero)", {type});
         t.composite("sust.b" + shapes + "{.wb,.cg,.cs,.wt}{.v2,.v4}(.trap,.clamp,.zero)", {type});
     }
-    // The sources are the object, a layer and three coordinates; then what each service's comment says.
+    // The operands of these micro-ops are described at their Builtin.
     for (const Type c : {S32, F32}) {
         t.builtin("simt_find_texel", {c}, Builtin::FindTexel, {B64, Pred}, {B64, B32, c, c, c});
         t.builtin("simt_sample", {c}, Builtin::Sample, {B32, B32, B32, B32}, {B64, B32, c, c, c, B32});
@@ -47,12 +47,14 @@ void add_texture_rows(Table& t) {
               {B64, B32, S32, S32, S32, B32});
 }
 
-/// Named `simt_call_` and the function's name. A dim3 is three sources.
-void add_function_rows(Table& t) {
-    t.builtin("simt_call_malloc", {}, Builtin::Allocate, {B64}, {B64});
-    t.builtin("simt_call_free", {}, Builtin::Free, {}, {B64});
+}  // namespace
+
+// A dim3 argument is passed as three sources.
+void add_runtime_functions(Table& t) {
+    t.builtin("malloc", {}, Builtin::Allocate, {B64}, {B64});
+    t.builtin("free", {}, Builtin::Free, {}, {B64});
     const auto add = [&](const std::string& name, Builtin builtin, Type result, std::initializer_list<Type> sources) {
-        t.builtin("simt_call___cudaCDP2" + name, {}, builtin, {result}, sources);
+        t.builtin("__cudaCDP2" + name, {}, builtin, {result}, sources);
     };
     add("Malloc", Builtin::AllocateInto, B32, {B64, B64});
     add("Free", Builtin::Free, B32, {B64});
@@ -64,7 +66,8 @@ void add_function_rows(Table& t) {
     add("GetErrorString", Builtin::ErrorString, B64, {B32});
     add("GetErrorName", Builtin::ErrorName, B64, {B32});
     add("GetDevice", Builtin::StoreDevice, B32, {B64});
-    // Children run one after another in the order of their launches, which is all that streams and events can ask.
+    // Child kernels run one at a time in launch order, which satisfies any ordering that streams and events can
+    // request.
     for (const char* name : {"StreamCreateWithFlags", "EventCreateWithFlags"})
         add(name, Builtin::StoreHandle, B32, {B64, B32});
     for (const char* name : {"StreamDestroy", "EventDestroy"}) add(name, Builtin::Succeed, B32, {B64});
@@ -73,12 +76,9 @@ void add_function_rows(Table& t) {
         add(name, Builtin::Succeed, B32, {B64, B64, B32});
 }
 
-}  // namespace
-
 void add_builtin_rows(Table& t) {
     add_cluster_rows(t);
     add_texture_rows(t);
-    add_function_rows(t);
 }
 
 }  // namespace simt::isa

@@ -6,25 +6,32 @@
 namespace simt::isa {
 namespace {
 
-// A condition is the set of outcomes for which it holds.
+// A comparison has one of four outcomes. A condition such as `.le` is the set of outcomes for which it is true.
 constexpr unsigned kLess = 1, kEqual = 2, kGreater = 4, kUnordered = 8;
 
 struct Condition {
-    Word word;
+    Modifier modifier;
     unsigned outcomes;
 };
 
 constexpr Condition kConditions[] = {
     // clang-format off
-    {"eq", kEqual}, {"ne", kLess | kGreater}, {"lt", kLess}, {"le", kLess | kEqual}, {"gt", kGreater},
-    {"ge", kGreater | kEqual}, {"equ", kEqual | kUnordered}, {"neu", kLess | kGreater | kUnordered},
-    {"ltu", kLess | kUnordered}, {"leu", kLess | kEqual | kUnordered}, {"gtu", kGreater | kUnordered},
-    {"geu", kGreater | kEqual | kUnordered}, {"num", kLess | kEqual | kGreater}, {"nan", kUnordered},
-    {"lo", kLess}, {"ls", kLess | kEqual}, {"hi", kGreater}, {"hs", kGreater | kEqual},
+    {Modifier::Eq, kEqual}, {Modifier::Ne, kLess | kGreater},
+    {Modifier::Lt, kLess}, {Modifier::Le, kLess | kEqual}, {Modifier::Gt, kGreater}, {Modifier::Ge, kGreater | kEqual},
+    {Modifier::Equ, kEqual | kUnordered}, {Modifier::Neu, kLess | kGreater | kUnordered},
+    {Modifier::Ltu, kLess | kUnordered}, {Modifier::Leu, kLess | kEqual | kUnordered},
+    {Modifier::Gtu, kGreater | kUnordered}, {Modifier::Geu, kGreater | kEqual | kUnordered},
+    {Modifier::Num, kLess | kEqual | kGreater}, {Modifier::Nan, kUnordered},
+    {Modifier::Lo, kLess}, {Modifier::Ls, kLess | kEqual}, {Modifier::Hi, kGreater}, {Modifier::Hs, kGreater | kEqual},
     // clang-format on
 };
-constexpr std::size_t kOrderedConditions = 6;
-constexpr std::size_t kCommonFloatConditions = 12;
+
+constexpr unsigned outcomes_of(Modifier modifier) {
+    for (const Condition& condition : kConditions) {
+        if (condition.modifier == modifier) return condition.outcomes;
+    }
+    return 0;
+}
 
 template <class T>
 [[gnu::always_inline]] inline bool holds(unsigned outcomes, T a, T b) {
@@ -42,16 +49,16 @@ template <class T>
     return result != inverted;
 }
 
-/// Compares one element of each operand, as the instruction's last type.
+/// Compares one element of each operand, reading both as the instruction's last type.
 bool compare(const Modifiers& m, u64 a, u64 b, unsigned element) {
     unsigned outcomes = 0;
-    for (const Condition& condition : kConditions) outcomes |= m.has(condition.word) ? condition.outcomes : 0;
+    for (const Condition& condition : kConditions) outcomes |= m.has(condition.modifier) ? condition.outcomes : 0;
     const Type type = m.last_type;
     if (is_float(type)) {
         const FloatFormat format = format_of(type);
         const auto value = [&](u64 bits) {
             bits >>= 16 * element;
-            return decode(format, m.has("ftz") && type != Type::F64 ? format.flush(bits) : bits);
+            return decode(format, m.has(Modifier::Ftz) && type != Type::F64 ? format.flush(bits) : bits);
         };
         return holds(outcomes, value(a), value(b));
     }
@@ -62,7 +69,7 @@ bool compare(const Modifiers& m, u64 a, u64 b, unsigned element) {
 
 bool combine(const Modifiers& /*m*/, bool outcome) { return outcome; }
 bool combine(const Modifiers& m, bool outcome, bool other) {
-    return m.has("and") ? outcome && other : m.has("or") ? outcome || other : outcome != other;
+    return m.has(Modifier::And) ? outcome && other : m.has(Modifier::Or) ? outcome || other : outcome != other;
 }
 
 /// `Other` is `bool` for the forms that combine the outcome with a predicate, and otherwise absent.
@@ -109,19 +116,25 @@ void add_general_rows(Table& t, std::initializer_list<Type> types) {
     }
 }
 
-template <std::size_t Index>
+/// Adds vectorised rows for `setp` with one condition and one result, which is what compilers mostly emit.
+template <Modifier Test>
 void add_common_rows(Table& t) {
     using enum Type;
-    constexpr unsigned kOutcomes = kConditions[Index].outcomes;
-    const std::string syntax = "setp." + std::string(kMeaningfulWords[kConditions[Index].word.index]);
+    constexpr unsigned kOutcomes = outcomes_of(Test);
+    const std::string syntax = "setp." + std::string(name_of(Test));
     const auto op = []<class T>(T a, T b) { return holds(kOutcomes, a, b); };
     if constexpr (kOutcomes == kEqual || kOutcomes == (kLess | kGreater)) {
-        t.vectorised(syntax, Signless<B16, B32, B64, U16, U32, U64, S16, S32, S64>{}, op);
-    } else if constexpr (Index < kOrderedConditions) {
-        t.vectorised(syntax, Types<U16, U32, U64, S16, S32, S64>{}, op);
+        t.vectorised(syntax, Signless<B16, B32, B64, U16, U32, U64, S16, S32, S64>{}, op).with(Primitive::Compare);
+    } else if constexpr ((kOutcomes & kUnordered) == 0) {
+        t.vectorised(syntax, Types<U16, U32, U64, S16, S32, S64>{}, op).with(Primitive::Compare);
     }
-    t.vectorised(syntax, Types<F32, F64>{}, op);
+    t.vectorised(syntax, Types<F32, F64>{}, op).with(Primitive::Compare);
     t.vectorised(syntax + ".ftz", Types<F32>{}, []<class T>(T a, T b) { return holds(kOutcomes, flush(a), flush(b)); });
+}
+
+template <Modifier... Tests>
+void add_common_rows_for(Table& t) {
+    (add_common_rows<Tests>(t), ...);
 }
 
 template <class Bits>
@@ -130,7 +143,9 @@ void add_sign_selection_rows(Table& t, std::initializer_list<Type> types) {
         t.untyped("slct", {type, Type::S32}, {type}, {type, type, Type::S32},
                   [](Bits a, Bits b, s32 c) { return c >= 0 ? a : b; });
         t.untyped("slct{.ftz}", {type, Type::F32}, {type}, {type, type, Type::F32},
-                  [](const Modifiers& m, Bits a, Bits b, f32 c) { return (m.has("ftz") ? flush(c) : c) >= 0 ? a : b; });
+                  [](const Modifiers& m, Bits a, Bits b, f32 c) {
+                      return (m.has(Modifier::Ftz) ? flush(c) : c) >= 0 ? a : b;
+                  });
     }
 }
 
@@ -138,8 +153,8 @@ void add_sign_selection_rows(Table& t, std::initializer_list<Type> types) {
 
 void add_compare_rows(Table& t) {
     using enum Type;
-    [&]<std::size_t... Index>(std::index_sequence<Index...>) { (add_common_rows<Index>(t), ...); }
-    (std::make_index_sequence<kCommonFloatConditions>{});
+    add_common_rows_for<Modifier::Eq, Modifier::Ne, Modifier::Lt, Modifier::Le, Modifier::Gt, Modifier::Ge,
+                        Modifier::Equ, Modifier::Neu, Modifier::Ltu, Modifier::Leu, Modifier::Gtu, Modifier::Geu>(t);
     add_general_rows<u32>(t, {B16, B32, U16, U32, S16, S32, F16, F16x2, BF16, BF16x2, F32});
     add_general_rows<u64>(t, {B64, U64, S64, F64});
 
@@ -147,7 +162,8 @@ void add_compare_rows(Table& t) {
                  []<class T>(T a, T b, bool c) {
                      const T chosen = c ? ~T{0} : 0;
                      return static_cast<T>((a & chosen) | (b & ~chosen));
-                 });
+                 })
+        .with(Primitive::Select, Flow::Selects, ControlSources{1}, Cost::Logic);
     add_sign_selection_rows<u32>(t, {B16, B32, U16, U32, S16, S32, F32});
     add_sign_selection_rows<u64>(t, {B64, U64, S64, F64});
 }

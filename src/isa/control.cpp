@@ -13,7 +13,8 @@ void add_control_rows(Table& t) {
     t.structural("trap", {}, Operation::Trap);
     t.structural("brkpt", {}, Operation::Trap);
     t.structural("pmevent{.mask}", {}, Operation::Hint);
-    // A launch never starts before the one that it depends on has ended, and registers are not rationed.
+    // These need no work: a launch never starts before the one that it depends on has ended, and registers are
+    // unlimited.
     t.structural("griddepcontrol(.launch_dependents,.wait)", {}, Operation::Hint);
     t.structural("setmaxnreg(.inc,.dec).sync.aligned", {U32}, Operation::Hint);
     t.structural("nanosleep", {U32}, Operation::Sleep).sources = {U32};

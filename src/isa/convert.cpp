@@ -13,39 +13,39 @@ using enum Type;
 u64 highest(Type type) { return low_bits(bits_of(type) - (is_signed(type) ? 1 : 0)); }
 u64 lowest(Type type) { return is_signed(type) ? ~highest(type) : 0; }
 
-/// `value` is extended to 64 bits.
+/// Saturates an integer to the range of `type`. `value` must already be extended to 64 bits.
 u64 clamp_to(Type type, u64 value, bool negative) {
     if (!negative) return std::min(value, highest(type));
     return static_cast<u64>(std::max(static_cast<s64>(value), static_cast<s64>(lowest(type))));
 }
 
-f64 round_to_whole(f64 value, Rounding rounding) {
+f64 round_to_integral(f64 value, Rounding rounding) {
     if (rounding == Rounding::TowardZero) return std::trunc(value);
     if (rounding == Rounding::Down) return std::floor(value);
     return rounding == Rounding::Up ? std::ceil(value) : std::nearbyint(value);
 }
 
-u64 whole_to_integer(Type to, Type from, f64 whole) {
+u64 integral_to_integer(Type to, Type from, f64 whole) {
     if (std::isnan(whole)) return from == F64 || bits_of(to) == 64 ? extend(to, u64{1} << (bits_of(to) - 1)) : 0;
     if (whole >= static_cast<f64>(highest(to))) return highest(to);
     if (whole <= static_cast<f64>(static_cast<s64>(lowest(to)))) return lowest(to);
     return whole < 0 ? static_cast<u64>(static_cast<s64>(whole)) : static_cast<u64>(whole);
 }
 
-/// One element of a floating-point result, with the modifiers that limit it.
+/// Applies `.sat` and `.relu` to one element of a floating-point result.
 u64 limit(const Modifiers& m, u64 bits) {
     const FloatFormat format = format_of(m.first_type);
     const f64 value = decode(format, bits);
-    if (m.has("sat")) return encode(format, saturate(value));
-    if (m.has("relu") && std::signbit(value) && !std::isnan(value)) return 0;
+    if (m.has(Modifier::Sat)) return encode(format, saturate(value));
+    if (m.has(Modifier::Relu) && std::signbit(value) && !std::isnan(value)) return 0;
     return bits;
 }
 
 u64 to_float(const Modifiers& m, f64 value, Rounding rounding) {
     const FloatFormat format = format_of(m.first_type);
-    const bool flushes = m.has("ftz") && m.first_type == F32;
+    const bool flushes = m.has(Modifier::Ftz) && m.first_type == F32;
     u64 bits = flushes ? encode_flushing(format, value, rounding) : encode(format, value, rounding);
-    if (m.has("satfinite") && !std::isnan(value)) {
+    if (m.has(Modifier::Satfinite) && !std::isnan(value)) {
         bits = (bits & format.sign()) | std::min(bits & format.nan(), format.largest());
     }
     bits = limit(m, bits);
@@ -54,11 +54,12 @@ u64 to_float(const Modifiers& m, f64 value, Rounding rounding) {
 
 f64 source_value(const Modifiers& m, u64 bits) {
     const FloatFormat format = format_of(m.last_type);
-    const bool flushes = m.has("ftz") && m.last_type == F32 && m.first_type != F16;  // As an H100 does.
+    // An H100 does not flush the source of a conversion to f16.
+    const bool flushes = m.has(Modifier::Ftz) && m.last_type == F32 && m.first_type != F16;
     return decode(format, flushes ? format.flush(bits) : bits);
 }
 
-/// Any conversion of one element.
+/// Converts one element between any two types, with any modifiers.
 u64 convert(const Modifiers& m, u64 bits) {
     const Type to = m.first_type;
     const Type from = m.last_type;
@@ -67,19 +68,20 @@ u64 convert(const Modifiers& m, u64 bits) {
         const bool negative = is_signed(from) && static_cast<s64>(value) < 0;
         if (is_float(to))
             return limit(m, encode(format_of(to), negative, negative ? -value : value, 0, rounding_of(m)));
-        return m.has("sat") ? clamp_to(to, value, negative) : extend(to, value);
+        return m.has(Modifier::Sat) ? clamp_to(to, value, negative) : extend(to, value);
     }
     const f64 value = source_value(m, bits);
-    if (!m.has("rni") && !m.has("rzi") && !m.has("rmi") && !m.has("rpi")) return to_float(m, value, rounding_of(m));
-    const f64 whole = round_to_whole(value, rounding_of(m));
-    return is_float(to) ? to_float(m, whole, Rounding::NearestEven) : whole_to_integer(to, from, whole);
+    if (!m.has(Modifier::Rni) && !m.has(Modifier::Rzi) && !m.has(Modifier::Rmi) && !m.has(Modifier::Rpi))
+        return to_float(m, value, rounding_of(m));
+    const f64 whole = round_to_integral(value, rounding_of(m));
+    return is_float(to) ? to_float(m, whole, Rounding::NearestEven) : integral_to_integer(to, from, whole);
 }
 
 u32 convert_pair(const Modifiers& m, u64 high, u64 low) {
     return static_cast<u32>(convert(m, high) << bits_of(m.first_type) / 2 | convert(m, low));
 }
 
-/// Two saturated values, the first above the second, and above them what is left of `rest`.
+/// `cvt.pack`: from the low bits upwards, the result holds `b` and `a`, each saturated, then the low bits of `rest`.
 u32 pack(Type type, s32 a, s32 b, u32 rest) {
     const unsigned width = bits_of(type);
     const auto field = [&](s32 value) {
@@ -89,23 +91,24 @@ u32 pack(Type type, s32 a, s32 b, u32 rest) {
 }
 
 template <Type To, Type... From, class Op>
-void add_common_rows(Table& t, std::string_view syntax, Types<From...> /*sources*/, Op /*op*/) {
+Rows add_common_rows(Table& t, std::string_view syntax, Types<From...> /*sources*/, Op /*op*/) {
     (t.add<Lanewise<Op, Native<To>, Native<From>>>(syntax, {To, From},
                                                    Lanewise<Op, Native<To>, Native<From>>::vectorised()),
      ...);
+    return t.rows_from(t.size() - sizeof...(From));
 }
 
-/// The conversions that programs use most are those that the host does itself, in vectors.
+/// Adds vectorised rows for the most common conversions, which the host's own instructions can do.
 void add_common_rows(Table& t) {
     const auto cast = []<class To, class From>(From a) { return static_cast<To>(a); };
-    add_common_rows<S64>(t, "cvt", Types<S32>{}, cast);
-    add_common_rows<U64>(t, "cvt", Types<U32, U16>{}, cast);
-    add_common_rows<S32>(t, "cvt", Types<S64, S16, S8>{}, cast);
-    add_common_rows<U32>(t, "cvt", Types<U64, U16, U8>{}, cast);
-    add_common_rows<U16>(t, "cvt", Types<U64, U32>{}, cast);
-    add_common_rows<F32>(t, "cvt.rn", Types<S32, U32, S16, U16, F64>{}, cast);
-    add_common_rows<F64>(t, "cvt.rn", Types<S32, U32>{}, cast);
-    add_common_rows<F64>(t, "cvt", Types<F32>{}, cast);
+    add_common_rows<S64>(t, "cvt", Types<S32>{}, cast).with(Primitive::Convert, Flow::Rearranges);
+    add_common_rows<U64>(t, "cvt", Types<U32, U16>{}, cast).with(Primitive::Convert, Flow::Rearranges);
+    add_common_rows<S32>(t, "cvt", Types<S64, S16, S8>{}, cast).with(Primitive::Convert, Flow::Rearranges);
+    add_common_rows<U32>(t, "cvt", Types<U64, U16, U8>{}, cast).with(Primitive::Convert, Flow::Rearranges);
+    add_common_rows<U16>(t, "cvt", Types<U64, U32>{}, cast).with(Primitive::Convert, Flow::Rearranges);
+    add_common_rows<F32>(t, "cvt.rn", Types<S32, U32, S16, U16, F64>{}, cast).with(Primitive::Convert);
+    add_common_rows<F64>(t, "cvt.rn", Types<S32, U32>{}, cast).with(Primitive::Convert);
+    add_common_rows<F64>(t, "cvt", Types<F32>{}, cast).with(Primitive::Convert);
     add_common_rows<F32>(t, "cvt.sat", Types<F32>{}, []<class To, class From>(From a) { return saturate(a); });
     add_common_rows<S32>(t, "cvt.rzi{.ftz}", Types<F32>{}, []<class To, class From>(From a) {
         constexpr From kLimit = 0x1p31;
@@ -123,7 +126,7 @@ void add_common_rows(Table& t) {
 }
 
 std::string_view syntax_for(Type to, Type from) {
-    if (!is_float(from)) return is_float(to) ? "cvt(.rn,.rz,.rm,.rp){.ftz}{.sat}" : "cvt{.sat}";
+    if (!is_float(from)) return is_float(to) ? "cvt(.rn,.rz,.rm,.rp){.ftz}{.sat}" : "cvt.sat";
     if (!is_float(to)) return "cvt(.rni,.rzi,.rmi,.rpi){.ftz}{.sat}";
     if (to == from) return "cvt{.rni,.rzi,.rmi,.rpi}{.ftz}{.sat}";
     if (bits_of(to) >= bits_of(from)) return "cvt{.rn,.rz,.rm,.rp}{.ftz}{.sat}";
@@ -131,9 +134,9 @@ std::string_view syntax_for(Type to, Type from) {
 }
 
 template <class To, class From>
-void add_general_row(Table& t, std::string_view syntax, Type to, Type from) {
-    t.untyped(syntax, {to, from}, {to}, {from},
-              [](const Modifiers& m, From a) { return static_cast<To>(convert(m, a)); });
+Rows add_general_row(Table& t, std::string_view syntax, Type to, Type from) {
+    return t.untyped(syntax, {to, from}, {to}, {from},
+                     [](const Modifiers& m, From a) { return static_cast<To>(convert(m, a)); });
 }
 
 void add_general_rows(Table& t) {
@@ -143,6 +146,7 @@ void add_general_rows(Table& t) {
             const auto add = bits_of(to) == 64
                                  ? (bits_of(from) == 64 ? add_general_row<u64, u64> : add_general_row<u64, u32>)
                                  : (bits_of(from) == 64 ? add_general_row<u32, u64> : add_general_row<u32, u32>);
+            if (!is_float(to) && !is_float(from)) add(t, "cvt", to, from).with(Flow::Rearranges);
             add(t, syntax_for(to, from), to, from);
         }
     }
@@ -175,9 +179,11 @@ void add_packed_rows(Table& t) {
 }  // namespace
 
 void add_convert_rows(Table& table) {
+    const std::size_t first = table.size();
     add_common_rows(table);
     add_general_rows(table);
     add_packed_rows(table);
+    table.rows_from(first).with(Cost::Convert, Flag::TakesWiderRegisters);
 }
 
 }  // namespace simt::isa

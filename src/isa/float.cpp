@@ -1,4 +1,4 @@
-// PTX ISA, "Floating-Point Instructions": those whose result IEEE 754 fixes.
+// PTX ISA, "Floating-Point Instructions": the ones whose results IEEE 754 defines.
 #include "isa/float_rules.hpp"
 #include "isa/table.hpp"
 
@@ -8,53 +8,72 @@ namespace {
 constexpr Types<Type::F32> kSingle;
 constexpr Types<Type::F64> kDouble;
 
+/// Adds the rows for f64, f32 and `.ftz.f32`. See SinglePrecision for `Doubled`.
 template <class Op, class... Doubled>
-void add_rows(Table& t, const std::string& syntax, Op op, Doubled... /*doubled*/) {
-    t.vectorised(syntax, kDouble, op);
-    t.vectorised(syntax, kSingle, typename SinglePrecision<Op>::Plain{});
+Rows add_rows(Table& t, const std::string& syntax, Primitive primitive, Op op, Doubled... /*doubled*/) {
+    const std::size_t first = t.size();
+    t.vectorised(syntax, kDouble, op).with(primitive);
+    t.vectorised(syntax, kSingle, typename SinglePrecision<Op>::Plain{}).with(primitive);
     t.vectorised(syntax + ".ftz", kSingle, typename SinglePrecision<Op, Doubled...>::Flushing{});
+    return t.rows_from(first);
 }
 
+/// As add_rows, plus a row for `.sat.f32`.
 template <class Op, class... Doubled>
-void add_saturating_rows(Table& t, const std::string& syntax, Op op, Doubled... doubled) {
-    add_rows(t, syntax, op, doubled...);
+Rows add_saturating_rows(Table& t, const std::string& syntax, Primitive primitive, Op op, Doubled... doubled) {
+    const std::size_t first = t.size();
+    add_rows(t, syntax, primitive, op, doubled...);
     t.scalar(syntax + "{.ftz}.sat", kSingle, typename SinglePrecision<Op, Doubled...>::Saturating{});
+    return t.rows_from(first);
 }
 
 void add_rounding_rows(Table& t) {
-    const std::size_t first = t.forms().size();
-    add_saturating_rows(t, "add{.rn,.rz,.rm,.rp}", []<class T>(T a, T b) { return a + b; });
-    add_saturating_rows(t, "sub{.rn,.rz,.rm,.rp}", []<class T>(T a, T b) { return a - b; });
+    const std::size_t first = t.size();
+    add_saturating_rows(t, "add{.rn,.rz,.rm,.rp}", Primitive::FloatAdd, []<class T>(T a, T b) {
+        return a + b;
+    }).with(Cost::Float, Flops{1});
+    add_saturating_rows(t, "sub{.rn,.rz,.rm,.rp}", Primitive::FloatSubtract, []<class T>(T a, T b) {
+        return a - b;
+    }).with(Cost::Float, Flops{1});
     add_saturating_rows(
-        t, "mul{.rn,.rz,.rm,.rp}", []<class T>(T a, T b) { return a * b; }, [](f32 a, f32 b) { return (a + a) * b; });
+        t, "mul{.rn,.rz,.rm,.rp}", Primitive::FloatMultiply, []<class T>(T a, T b) { return a * b; },
+        [](f32 a, f32 b) { return (a + a) * b; })
+        .with(Cost::Float, Flops{1});
     for (const char* syntax : {"fma(.rn,.rz,.rm,.rp)", "mad(.rn,.rz,.rm,.rp)"}) {
         add_saturating_rows(
-            t, syntax, []<class T>(T a, T b, T c) { return std::fma(a, b, c); },
-            [](f32 a, f32 b, f32 c) { return std::fma(a + a, b, c + c); });
+            t, syntax, Primitive::FloatFma, []<class T>(T a, T b, T c) { return std::fma(a, b, c); },
+            [](f32 a, f32 b, f32 c) { return std::fma(a + a, b, c + c); })
+            .with(Cost::Float, Flops{2});
     }
     add_rows(
-        t, "div(.rn,.rz,.rm,.rp)", []<class T>(T a, T b) { return a / b; }, [](f32 a, f32 b) { return (a + a) / b; });
+        t, "div(.rn,.rz,.rm,.rp)", Primitive::FloatDivide, []<class T>(T a, T b) { return a / b; },
+        [](f32 a, f32 b) { return (a + a) / b; })
+        .with(Cost::Divide);
     add_rows(
-        t, "rcp(.rn,.rz,.rm,.rp)", []<class T>(T a) { return 1 / a; }, [](f32 a) { return 2 / a; });
-    add_rows(t, "sqrt(.rn,.rz,.rm,.rp)", []<class T>(T a) { return std::sqrt(a); });
-    for (std::size_t i = first; i < t.forms().size(); ++i) t.forms()[i].rounds_on_host = true;
+        t, "rcp(.rn,.rz,.rm,.rp)", Primitive::None, []<class T>(T a) { return 1 / a; }, [](f32 a) { return 2 / a; })
+        .with(Cost::Root);
+    add_rows(t, "sqrt(.rn,.rz,.rm,.rp)", Primitive::FloatSqrt, []<class T>(T a) {
+        return std::sqrt(a);
+    }).with(Cost::Root);
+    t.rows_from(first).with(Flag::RoundsOnHost);
 }
 
 template <bool Greater>
-void add_extreme_rows(Table& t, const std::string& name) {
-    add_rows(t, name, []<class T>(T a, T b) { return extreme<Greater>(a, b); });
+void add_min_max_rows(Table& t, const std::string& name) {
+    add_rows(t, name, Primitive::None, []<class T>(T a, T b) { return min_or_max<Greater>(a, b); });
     t.scalar(name + "{.ftz}{.NaN}{.xorsign}{.abs}", kSingle, []<class T>(const Modifiers& m, T a, T b) {
-        return canonical(m.has("ftz") ? extreme<Greater>(m, flush(a), flush(b)) : extreme<Greater>(m, a, b));
+        return canonical(m.has(Modifier::Ftz) ? min_or_max<Greater>(m, flush(a), flush(b))
+                                              : min_or_max<Greater>(m, a, b));
     });
 }
 
 template <class T>
 bool has_property(const Modifiers& m, T a) {
-    if (m.has("finite")) return std::isfinite(a);
-    if (m.has("infinite")) return std::isinf(a);
-    if (m.has("number")) return !std::isnan(a);
-    if (m.has("notanumber")) return std::isnan(a);
-    if (m.has("normal")) return std::isnormal(a) || a == 0;  // PTX counts zero as normal.
+    if (m.has(Modifier::Finite)) return std::isfinite(a);
+    if (m.has(Modifier::Infinite)) return std::isinf(a);
+    if (m.has(Modifier::Number)) return !std::isnan(a);
+    if (m.has(Modifier::Notanumber)) return std::isnan(a);
+    if (m.has(Modifier::Normal)) return std::isnormal(a) || a == 0;  // PTX counts zero as normal.
     return std::fpclassify(a) == FP_SUBNORMAL;
 }
 
@@ -62,10 +81,10 @@ bool has_property(const Modifiers& m, T a) {
 
 void add_float_rows(Table& t) {
     add_rounding_rows(t);
-    add_extreme_rows<false>(t, "min");
-    add_extreme_rows<true>(t, "max");
-    add_rows(t, "abs", []<class T>(T a) { return std::isnan(a) ? a : std::abs(a); });
-    add_rows(t, "neg", []<class T>(T a) { return std::isnan(a) ? a : -a; });
+    add_min_max_rows<false>(t, "min");
+    add_min_max_rows<true>(t, "max");
+    add_rows(t, "abs", Primitive::None, []<class T>(T a) { return std::isnan(a) ? a : std::abs(a); }).with(Cost::Float);
+    add_rows(t, "neg", Primitive::None, []<class T>(T a) { return std::isnan(a) ? a : -a; }).with(Cost::Float);
 
     constexpr Types<Type::F32, Type::F64> kBoth;
     t.vectorised("copysign", kBoth, []<class T>(T sign, T magnitude) { return std::copysign(magnitude, sign); });

@@ -10,12 +10,13 @@ namespace {
 
 constexpr FloatFormat kDouble{11, 52};
 
-struct Parts {
+/// A finite value without its sign: magnitude × 2^exponent.
+struct Unpacked {
     u64 magnitude;
     int exponent;
 };
 
-Parts parts_of(FloatFormat format, u64 bits) {
+Unpacked unpack(FloatFormat format, u64 bits) {
     const auto field = static_cast<int>((bits & format.nan()) >> format.fraction_bits);
     const u64 leading_one = field == 0 ? 0 : u64{1} << format.fraction_bits;
     return {(bits & low_bits(format.fraction_bits)) | leading_one,
@@ -54,10 +55,10 @@ f64 decode(FloatFormat format, u64 bits) {
     const u64 code = bits & format.nan();
     f64 value = std::numeric_limits<f64>::quiet_NaN();
     if (code <= format.largest()) {
-        const Parts parts = parts_of(format, code);
+        const Unpacked unpacked = unpack(format, code);
         const auto scale =
-            std::bit_cast<f64>(static_cast<u64>(parts.exponent + kDouble.bias()) << kDouble.fraction_bits);
-        value = static_cast<f64>(parts.magnitude) * scale;
+            std::bit_cast<f64>(static_cast<u64>(unpacked.exponent + kDouble.bias()) << kDouble.fraction_bits);
+        value = static_cast<f64>(unpacked.magnitude) * scale;
     } else if (code == format.largest() + 1 && format.has_infinity) {
         value = std::numeric_limits<f64>::infinity();
     }
@@ -67,8 +68,8 @@ f64 decode(FloatFormat format, u64 bits) {
 u64 encode(FloatFormat format, f64 value, Rounding rounding) {
     if (std::isnan(value)) return format.nan();
     if (std::isinf(value)) return (value < 0 ? format.sign() : 0) | (format.largest() + 1);
-    const Parts parts = parts_of(kDouble, std::bit_cast<u64>(value));
-    return encode(format, std::signbit(value), parts.magnitude, parts.exponent, rounding);
+    const Unpacked unpacked = unpack(kDouble, std::bit_cast<u64>(value));
+    return encode(format, std::signbit(value), unpacked.magnitude, unpacked.exponent, rounding);
 }
 
 u64 encode_flushing(FloatFormat format, f64 value, Rounding rounding) {

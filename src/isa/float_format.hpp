@@ -8,7 +8,7 @@ namespace simt::isa {
 struct FloatFormat {
     unsigned exponent_bits;
     unsigned fraction_bits;
-    bool has_infinity = true;  ///< e4m3 spends that code on numbers, and keeps one NaN.
+    bool has_infinity = true;  ///< False for e4m3, whose top exponent encodes ordinary numbers and one NaN.
 
     constexpr u64 sign() const { return u64{1} << (exponent_bits + fraction_bits); }
     constexpr u64 nan() const { return sign() - 1; }
@@ -17,18 +17,19 @@ struct FloatFormat {
     constexpr u64 flush(u64 bits) const { return (bits & nan()) >> fraction_bits == 0 ? bits & sign() : bits; }
 };
 
-/// The format of one element of `type`. tf32 is its 19 bits, without the padding below them.
+/// The format of one element of `type`. For tf32 it covers the 19 significant bits, without the padding.
 FloatFormat format_of(Type type);
 
-/// Exact: a double holds every value of every format.
+/// The result is exact, because a double can hold every value of every format.
 f64 decode(FloatFormat format, u64 bits);
 
 u64 encode(FloatFormat format, f64 value, Rounding rounding = Rounding::NearestEven);
 
-/// For `.ftz`: zero if the value is below the normal range when rounded to the format's full precision.
+/// As encode(), for `.ftz`. Gives zero if the value is below the normal range when rounded to the format's full
+/// precision.
 u64 encode_flushing(FloatFormat format, f64 value, Rounding rounding = Rounding::NearestEven);
 
-/// The nearest, by `rounding`, to ±magnitude × 2^exponent.
+/// Rounds ±magnitude × 2^exponent to the format.
 u64 encode(FloatFormat format, bool negative, u64 magnitude, int exponent, Rounding rounding);
 
 }  // namespace simt::isa

@@ -1,4 +1,4 @@
-// What the floating-point families share.
+// The rules for NaNs, subnormals and saturation that all floating-point instructions share.
 #pragma once
 
 #include <cmath>
@@ -8,10 +8,10 @@
 
 namespace simt::isa {
 
-/// An H100 gives one NaN in single precision, where a host would pass on an operand's or set the sign.
+/// The only NaN that f32 arithmetic produces on an H100. A CPU would propagate an operand's payload, or set the sign.
 constexpr u32 kCanonicalNan = 0x7fffffff;
 
-/// In double precision an H100 behaves as x86 does.
+/// Replaces an f32 NaN by the canonical one. An f64 NaN keeps the bits that the host gave it.
 template <class T>
 [[gnu::always_inline]] inline T canonical(T value) {
     if constexpr (std::is_same_v<T, f32>) {
@@ -27,7 +27,7 @@ template <class T>
     return std::abs(value) < std::numeric_limits<T>::min() ? std::copysign(T{0}, value) : value;
 }
 
-/// `.sat`: into [+0, 1], where NaN becomes +0.
+/// `.sat`: clamps the value to [+0, 1]. A NaN becomes +0.
 template <class T>
 [[gnu::always_inline]] inline T saturate(T value) {
     const T positive = value > 0 ? value : 0;
@@ -36,7 +36,7 @@ template <class T>
 
 /// `min` and `max` prefer a number to NaN, and order -0 below +0.
 template <bool Greater, class T>
-[[gnu::always_inline]] inline T extreme(T a, T b) {
+[[gnu::always_inline]] inline T min_or_max(T a, T b) {
     const auto a_bits = std::bit_cast<BitsOf<T>>(a);
     const auto b_bits = std::bit_cast<BitsOf<T>>(b);
     const T of_equals = std::bit_cast<T>(Greater ? a_bits & b_bits : a_bits | b_bits);
@@ -45,19 +45,20 @@ template <bool Greater, class T>
     return std::isnan(b) ? a : of_numbers;
 }
 
-/// The same with `.NaN` and `.xorsign.abs`.
+/// `min` and `max` with the optional modifiers `.NaN` and `.xorsign.abs`.
 template <bool Greater, class T>
-T extreme(const Modifiers& m, T a, T b) {
-    if (m.has("NaN") && std::isunordered(a, b)) return std::numeric_limits<T>::quiet_NaN();
-    if (!m.has("xorsign")) return extreme<Greater>(a, b);
-    const T magnitude = extreme<Greater>(std::abs(a), std::abs(b));
+T min_or_max(const Modifiers& m, T a, T b) {
+    if (m.has(Modifier::NaN) && std::isunordered(a, b)) return std::numeric_limits<T>::quiet_NaN();
+    if (!m.has(Modifier::Xorsign)) return min_or_max<Greater>(a, b);
+    const T magnitude = min_or_max<Greater>(std::abs(a), std::abs(b));
     return std::signbit(a) != std::signbit(b) ? -magnitude : magnitude;
 }
 
 /// The single-precision variants of an operation on one, two or three operands.
 ///
 /// `.ftz` flushes a result that is below the normal range when rounded to full precision, even if rounding it as a
-/// subnormal would reach that range. `Doubled` tells: it computes twice the result, where that can differ.
+/// subnormal would reach that range. To detect this case, `Doubled` computes twice the result, which the host does
+/// round to full precision. It is omitted for operations where the two roundings cannot differ.
 template <class Op, class Doubled = void,
           class Operands = typename detail::Signature<decltype(&Op::template operator()<f32>)>::Operands>
 struct SinglePrecision;
@@ -85,7 +86,8 @@ struct SinglePrecision<Op, Doubled, std::tuple<A...>> {
     struct Saturating {
         template <class>
         f32 operator()(const Modifiers& m, A... operands) const {
-            return saturate(m.has("ftz") ? Flushing{}.template operator()<f32>(operands...) : Op{}(operands...));
+            return saturate(m.has(Modifier::Ftz) ? Flushing{}.template operator()<f32>(operands...)
+                                                 : Op{}(operands...));
         }
     };
 };

@@ -1,66 +1,19 @@
 // The instruction table, as the other layers see it.
 #pragma once
 
+#include <deque>
 #include <string_view>
 #include <vector>
 
 #include "isa/lanes.hpp"
+#include "isa/traits.hpp"
 #include "isa/vector_unit.hpp"
 
 namespace simt::isa {
 
-/// What the engine must do for an instruction.
-enum class Operation : u8 {
-    Compute,     ///< Run the handler.
-    Collective,  ///< Gather the lanes of the member mask, which is the last source, then run the handler for them.
-    Load,
-    Store,
-    Atomic,
-    ConvertAddress,
-    TestAddress,
-    Fence,
-    Hint,  ///< Nothing: a prefetch, say, or a composite instruction, whose parts follow it.
-    Sleep,
-    // These change the PC or wait.
-    Branch,
-    IndexedBranch,
-    Call,
-    Return,
-    Exit,
-    Trap,
-    Barrier,
-};
-
-/// A Compute row that needs more than its operands, so that the engine carries it out.
-enum class Builtin : u8 {
-    None,
-    CommitCopies,
-    AwaitCopies,     ///< All but as many of the latest groups as the source says, if there is one.
-    HandOverCopies,  ///< To a barrier in memory.
-    ArriveInCluster,
-    AwaitCluster,   ///< Whether all have arrived.
-    FindTexel,      ///< The address of the first texel that a sample reads, and whether there is one.
-    Sample,         ///< Takes that texel's first byte too.
-    Gather,         ///< Takes that byte, and the channel.
-    FindInSurface,  ///< As FindTexel. Takes the access's width too.
-    // Functions:
-    Allocate,
-    AllocateInto,
-    Free,
-    PrepareLaunch,
-    Launch,
-    TakeError,
-    PeekAtError,
-    ErrorString,
-    ErrorName,
-    StoreDevice,
-    StoreHandle,
-    Succeed,
-};
-
-/// The shared memory of a cluster's block `rank` lies (rank + 1) strides above a block's own.
+/// A block sees the shared memory of block `rank` of its cluster at (rank + 1) strides above its own.
 inline constexpr u32 kClusterStride = 1 << 19;
-inline constexpr u32 kMostClusterBlocks = 16;
+inline constexpr u32 kMaxClusterBlocks = 16;
 
 struct Shape {
     u32 m = 0;
@@ -68,7 +21,7 @@ struct Shape {
     u32 k = 0;
 };
 
-/// d = a * b + c
+/// The shape and the types of a tensor core operation, d = a * b + c.
 struct Product {
     Shape shape;
     Type d = Type::F32;
@@ -78,50 +31,89 @@ struct Product {
     bool is_wmma = false;
 };
 
-/// Where each lane's atomic operand lies in host memory.
-struct Cells {
+/// The host address that each lane of an atomic instruction updates.
+struct AtomicTargets {
     std::array<std::byte*, kWarpSize> at;
-    Mask in_shared = 0;  ///< Only one host thread touches these.
+    Mask in_shared = 0;  ///< These lanes address shared memory, which only one host thread touches.
 };
 
-/// Applies an atomic instruction, lane after lane. The slots are results, address, sources. True if memory changed.
-using Update = bool (*)(const Arguments&, Registers, Mask active, const Cells&);
+/// Applies an atomic instruction one lane at a time, and returns whether memory changed. The slots are the results, the
+/// address, then the other sources.
+using AtomicHandler = bool (*)(const Arguments&, Registers, Mask active, const AtomicTargets&);
 
-/// `mul`, for `mul.wide`.
-inline std::string_view opcode_of(std::string_view syntax) { return syntax.substr(0, syntax.find_first_of(".({")); }
-
-/// One row of the table at one combination of types.
+/// One row of the table at one combination of types, such as `mul.wide` at `s32`.
 struct Form {
-    /// As the manual writes it: `.x` is required, `(.x,.y)` is a choice, `{.x,.y}` an optional one. Order is free.
+    Opcode opcode = Opcode::Call;
+    /// The notation is described in syntax.hpp. Outside the table, use this only in messages and tests.
     std::string_view syntax;
     std::vector<Type> types;
+    u32 row = 0;  ///< Adjacent forms with the same syntax have the same number.
     Operation operation = Operation::Compute;
-    /// Operands, with vectors and pairs flattened. Empty where lowering works them out, as for `ld` and `call`.
+    /// The operands, with vectors and pairs flattened. Empty where lowering works them out, as for `ld` and `call`.
     std::vector<Type> results;
     std::vector<Type> sources;
     PerUnit<Handler> handler;
-    Update update = nullptr;
-    bool rounds_on_host = false;    ///< The handler follows the host's rounding mode.
-    bool reads_mask = false;        ///< The result depends on which lanes are active.
-    bool takes_whole_warp = false;  ///< A Collective whose member mask is not written.
-    bool is_composite = false;
-    bool multiplies_matrices = false;
+    AtomicHandler update = nullptr;
+
+    Primitive primitive = Primitive::None;
+    Flow flow = Flow::Computes;
+    u8 control_sources = 0;
+    Cost cost = Cost::ByType;
+    u8 flops = 0;
+    AtomicOp atomic = AtomicOp::None;
     Builtin builtin = Builtin::None;
-    Product product;  ///< Of a matrix instruction.
+    bool rounds_on_host = false;         ///< The handler rounds in the host's current rounding mode.
+    bool reads_mask = false;             ///< The result depends on which lanes are active.
+    bool takes_wider_registers = false;  ///< An operand may be in a register that is wider than its type.
+    bool takes_whole_warp = false;       ///< A Collective with no member mask in PTX. Lowering supplies a full one.
+    bool is_composite = false;           ///< Lowering expands it into micro-ops.
+    Product product;                     ///< Set for matrix instructions only.
 
-    std::string_view opcode() const { return opcode_of(syntax); }
+    /// How many sources, from the first, supply the bits that `flow` moves.
+    std::size_t data_sources() const { return sources.size() - control_sources; }
+
+    /// Whether it matters which lanes execute the instruction together.
+    bool is_convergent() const { return can_wait(operation) || reads_mask; }
+
+    /// Whether lanes at these two collectives can complete one another, even at different PCs.
+    bool pairs_with(const Form& other) const { return row == other.row && types == other.types; }
 };
 
+/// An opcode with its modifiers and types. `{Opcode::Mul, Modifier::Wide, Type::S32}` is `mul.wide.s32`.
+struct Mnemonic {
+    template <class... Words>
+    Mnemonic(Opcode first, Words... words) : opcode(first) {  // NOLINT(google-explicit-constructor)
+        (add(words), ...);
+    }
+
+    void add(Type type) { types.push_back(type); }
+    void add(std::optional<Modifier> modifier) {
+        if (modifier) modifiers.push_back(*modifier);
+    }
+
+    Opcode opcode;
+    std::vector<Modifier> modifiers;
+    std::vector<Type> types;
+};
+
+/// The result of a search of the table.
 struct Match {
-    std::vector<const Form*> forms;  ///< Best first. They differ in their number of operands.
+    std::vector<const Form*> forms;  ///< The best comes first. They may differ in their number of operands.
     Modifiers modifiers;
-    bool is_valid_ptx = true;  ///< With no form: whether a GPU would run it.
+    bool is_valid_ptx = true;  ///< If no form matched: whether a GPU might still run the instruction.
 };
 
-/// Looks up an opcode with its modifiers, such as `mad.hi.sat.s32`.
-Match match(std::string_view opcode);
+/// Decodes an opcode with its modifiers as PTX writes them, such as `mad.hi.sat.s32`.
+Match match(std::string_view text);
 
-/// The handler for a Compute or Collective instruction whose modifiers are in `arguments`, which it completes.
+/// Finds the forms of an instruction that our own code emits. Throws std::logic_error if there is none.
+Match look_up(const Mnemonic& mnemonic);
+
+/// Every form of the table, the internal micro-ops included. Library functions are in a table of their own.
+const std::deque<Form>& all_forms();
+
+/// Returns the handler for a Compute or Collective instruction with the modifiers in `arguments`. If the handler has to
+/// change the rounding mode, this also sets `arguments.inner`.
 Handler bind(const Form& form, VectorUnit unit, Arguments& arguments);
 
 }  // namespace simt::isa

@@ -6,9 +6,9 @@
 namespace simt::isa {
 namespace {
 
-/// a × b + c with the last bit set if anything was lost, so that rounding it again to a half gives the right answer.
+/// Computes a × b + c, rounded to odd, so that a second rounding to half precision gives the correctly rounded result.
 f64 fused_to_odd(f64 a, f64 b, f64 c) {
-    const f64 product = a * b;  // Exact, for halves.
+    const f64 product = a * b;  // The product of two halves is exact in a double.
     const f64 sum = product + c;
     const f64 from_c = sum - product;
     const f64 lost = (product - (sum - from_c)) + (c - from_c);
@@ -17,8 +17,8 @@ f64 fused_to_odd(f64 a, f64 b, f64 c) {
 }
 
 template <class Op>
-void add_binary_row(Table& t, std::string_view syntax, Type type, Op /*op*/) {
-    t.untyped(syntax, {type}, {type}, {type, type}, [](const Modifiers& m, u32 a, u32 b) {
+Rows add_binary_row(Table& t, std::string_view syntax, Type type, Op /*op*/) {
+    return t.untyped(syntax, {type}, {type}, {type, type}, [](const Modifiers& m, u32 a, u32 b) {
         return on_halves(
             m, [&](f64 x, f64 y) { return Op{}(m, x, y); }, a, b);
     });
@@ -28,15 +28,22 @@ void add_binary_row(Table& t, std::string_view syntax, Type type, Op /*op*/) {
 
 void add_half_rows(Table& t) {
     for (const Type type : {Type::F16, Type::F16x2, Type::BF16, Type::BF16x2}) {
-        add_binary_row(t, "add{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) { return a + b; });
-        add_binary_row(t, "sub{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) { return a - b; });
-        add_binary_row(t, "mul{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) { return a * b; });
+        add_binary_row(t, "add{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) {
+            return a + b;
+        }).with(Flops{1});
+        add_binary_row(t, "sub{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) {
+            return a - b;
+        }).with(Flops{1});
+        add_binary_row(t, "mul{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) {
+            return a * b;
+        }).with(Flops{1});
         add_binary_row(t, "min{.ftz}{.NaN}{.xorsign}{.abs}", type,
-                       [](const Modifiers& m, f64 a, f64 b) { return extreme<false>(m, a, b); });
+                       [](const Modifiers& m, f64 a, f64 b) { return min_or_max<false>(m, a, b); });
         add_binary_row(t, "max{.ftz}{.NaN}{.xorsign}{.abs}", type,
-                       [](const Modifiers& m, f64 a, f64 b) { return extreme<true>(m, a, b); });
+                       [](const Modifiers& m, f64 a, f64 b) { return min_or_max<true>(m, a, b); });
         t.untyped("fma.rn{.ftz}{.sat,.relu}", {type}, {type}, {type, type, type},
-                  [](const Modifiers& m, u32 a, u32 b, u32 c) { return on_halves(m, fused_to_odd, a, b, c); });
+                  [](const Modifiers& m, u32 a, u32 b, u32 c) { return on_halves(m, fused_to_odd, a, b, c); })
+            .with(Flops{2});
         t.untyped("abs{.ftz}", {type}, {type}, {type}, [](const Modifiers& m, u32 a) {
             return on_halves(
                 m, [](f64 x) { return std::abs(x); }, a);

@@ -9,13 +9,13 @@ namespace simt::isa {
 template <class Op, class... Operands>
 u32 on_halves(const Modifiers& m, Op op, Operands... operands) {
     const FloatFormat format = format_of(m.last_type);
-    const auto flushed = [&](u64 bits) { return m.has("ftz") ? format.flush(bits) : bits; };
+    const auto flushed = [&](u64 bits) { return m.has(Modifier::Ftz) ? format.flush(bits) : bits; };
     u64 result = 0;
     for (unsigned shift = 0; shift < bits_of(m.last_type); shift += 16) {
         f64 value = op(decode(format, flushed(operands >> shift))...);
-        if (m.has("sat")) value = saturate(value);
-        if (m.has("relu") && value <= 0) value = 0;
-        result |= (m.has("ftz") ? encode_flushing(format, value) : encode(format, value)) << shift;
+        if (m.has(Modifier::Sat)) value = saturate(value);
+        if (m.has(Modifier::Relu) && value <= 0) value = 0;
+        result |= (m.has(Modifier::Ftz) ? encode_flushing(format, value) : encode(format, value)) << shift;
     }
     return static_cast<u32>(result);
 }

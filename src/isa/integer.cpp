@@ -36,14 +36,14 @@ s64 product24(T a, T b) {
     return s64{static_cast<T>(a << 8) >> 8} * s64{static_cast<T>(b << 8) >> 8};
 }
 
-/// PTX leaves division by zero open. An H100 gives all ones, for the remainder too.
+/// PTX does not define division by zero. An H100 gives all ones, for both the quotient and the remainder.
 template <class T>
 T quotient(T a, T b) {
-    const bool negates = std::is_signed_v<T> && b == T(-1);  // Apart, because the lowest value overflows.
+    const bool negates = std::is_signed_v<T> && b == T(-1);  // Dividing the lowest value by -1 would trap.
     const T divisor = b == 0 || negates ? 1 : b;
     T result;
     if constexpr (sizeof(T) <= 4) {
-        result = static_cast<T>(static_cast<f64>(a) / static_cast<f64>(divisor));  // Exact, and it vectorises.
+        result = static_cast<T>(static_cast<f64>(a) / static_cast<f64>(divisor));  // This is exact, and vectorises.
     } else {
         result = a / divisor;
     }
@@ -56,14 +56,14 @@ u32 per_half(u32 a, u32 b, auto op) {
     return half(0) | half(16);
 }
 
-/// `c` plus the products of the elements of `a` with as many bytes of `b`.
+/// Returns `c` plus the dot product of the packed elements of `a` with the same number of bytes of `b`.
 template <unsigned Elements>
 u32 dot_product(const Modifiers& m, u32 a, u32 b, u32 c) {
     constexpr unsigned kWidth = 32 / Elements;
     const Type a_type =
         is_signed(m.first_type) ? (kWidth == 8 ? Type::S8 : Type::S16) : (kWidth == 8 ? Type::U8 : Type::U16);
     const Type b_type = is_signed(m.last_type) ? Type::S8 : Type::U8;
-    if (m.has("hi")) b >>= 16;
+    if (m.has(Modifier::Hi)) b >>= 16;
     for (unsigned i = 0; i < Elements; ++i)
         c += static_cast<u32>(extend(a_type, a >> kWidth * i) * extend(b_type, b >> 8 * i));
     return c;
@@ -77,7 +77,7 @@ std::tuple<T, Carry> add_with_carry(T a, T b, Carry carry) {
 }
 
 /// The flag is set when there is no borrow. PTX says the opposite, but the toolkit's own 128-bit division passes the
-/// flag between additions and subtractions, and counts on what the hardware does.
+/// flag between additions and subtractions, and relies on what the hardware does.
 template <class T>
 std::tuple<T, Carry> subtract_with_borrow(T a, T b, Carry no_borrow) {
     return add_with_carry<T>(a, ~b, no_borrow);
@@ -85,7 +85,7 @@ std::tuple<T, Carry> subtract_with_borrow(T a, T b, Carry no_borrow) {
 
 template <class T>
 std::tuple<T, Carry> multiply_add_with_carry(const Modifiers& m, T a, T b, T c, Carry carry) {
-    return add_with_carry<T>(m.has("hi") ? high_product(a, b) : a * b, c, carry);
+    return add_with_carry<T>(m.has(Modifier::Hi) ? high_product(a, b) : a * b, c, carry);
 }
 
 using enum Type;
@@ -97,62 +97,91 @@ constexpr Types<S32, U32> kWords;
 constexpr Types<S32> kInt;
 
 void add_basic_rows(Table& t) {
-    t.vectorised("add", kAnySign, []<class T>(T a, T b) -> T { return a + b; });
-    t.vectorised("sub", kAnySign, []<class T>(T a, T b) -> T { return a - b; });
-    t.vectorised("mul.lo", kAnySign, []<class T>(T a, T b) -> T { return a * b; });
-    t.vectorised("mul.hi", kIntegers, []<class T>(T a, T b) { return high_product(a, b); });
-    t.vectorised("mul.wide", kWidenable, []<class T>(T a, T b) { return wide_product(a, b); });
-    t.vectorised("mad.lo", kAnySign, []<class T>(T a, T b, T c) -> T { return a * b + c; });
-    t.scalar("mad.hi", kIntegers, []<class T>(T a, T b, T c) -> T { return high_product(a, b) + c; });
-    t.vectorised("mad.wide", kWidenable, []<class T>(T a, T b, Twice<T> c) { return wide_product(a, b) + c; });
-    t.vectorised("div", kIntegers, []<class T>(T a, T b) { return quotient(a, b); });
-    t.vectorised("rem", kIntegers, []<class T>(T a, T b) -> T { return b == 0 ? T(-1) : T(a - quotient(a, b) * b); });
-    t.vectorised("min", kIntegers, []<class T>(T a, T b) { return a < b ? a : b; });
-    t.vectorised("max", kIntegers, []<class T>(T a, T b) { return a > b ? a : b; });
-    t.vectorised("abs", kSigned, []<class T>(T a) -> T { return a < 0 ? -a : a; });
-    t.vectorised("neg", kSigned, []<class T>(T a) -> T { return -a; });
+    t.vectorised("add", kAnySign, []<class T>(T a, T b) -> T {
+         return a + b;
+     }).with(Primitive::Add, Flow::Carries, Cost::LogicOrMultiply);
+    t.vectorised("sub", kAnySign, []<class T>(T a, T b) -> T {
+         return a - b;
+     }).with(Primitive::Subtract, Flow::Carries, Cost::LogicOrMultiply);
+    t.vectorised("mul.lo", kAnySign, []<class T>(T a, T b) -> T {
+         return a * b;
+     }).with(Primitive::MultiplyLow, Flow::Carries, Cost::Multiply);
+    t.vectorised("mul.hi", kIntegers, []<class T>(T a, T b) { return high_product(a, b); }).with(Cost::Multiply);
+    t.vectorised("mul.wide", kWidenable, []<class T>(T a, T b) {
+         return wide_product(a, b);
+     }).with(Primitive::MultiplyWide, Cost::Multiply);
+    t.vectorised("mad.lo", kAnySign, []<class T>(T a, T b, T c) -> T {
+         return a * b + c;
+     }).with(Primitive::MultiplyAddLow, Cost::Multiply);
+    t.scalar("mad.hi", kIntegers, []<class T>(T a, T b, T c) -> T {
+         return high_product(a, b) + c;
+     }).with(Cost::Multiply);
+    t.vectorised("mad.wide", kWidenable, []<class T>(T a, T b, Twice<T> c) {
+         return wide_product(a, b) + c;
+     }).with(Primitive::MultiplyAddWide, Cost::Multiply);
+    t.vectorised("div", kIntegers, []<class T>(T a, T b) { return quotient(a, b); }).with(Cost::Divide);
+    t.vectorised("rem", kIntegers, []<class T>(T a, T b) -> T {
+         return b == 0 ? T(-1) : T(a - quotient(a, b) * b);
+     }).with(Cost::Divide);
+    t.vectorised("min", kIntegers, []<class T>(T a, T b) { return a < b ? a : b; }).with(Primitive::Min);
+    t.vectorised("max", kIntegers, []<class T>(T a, T b) { return a > b ? a : b; }).with(Primitive::Max);
+    t.vectorised("abs", kSigned, []<class T>(T a) -> T { return a < 0 ? -a : a; }).with(Primitive::Abs);
+    t.vectorised("neg", kSigned, []<class T>(T a) -> T { return -a; }).with(Primitive::Negate, Cost::LogicOrMultiply);
     t.scalar("sad", kIntegers, []<class T>(T a, T b, T c) -> T { return c + (a < b ? b - a : a - b); });
 }
 
 void add_clamping_rows(Table& t) {
-    t.scalar("add.sat", kInt, []<class T>(T a, T b) { return saturate(s64{a} + b); });
-    t.scalar("sub.sat", kInt, []<class T>(T a, T b) { return saturate(s64{a} - b); });
-    t.scalar("mad.hi.sat", kInt, []<class T>(T a, T b, T c) { return saturate(s64{high_product(a, b)} + c); });
-    t.scalar("mad24.hi.sat", kInt,
-             []<class T>(T a, T b, T c) { return saturate(s64{static_cast<T>(product24(a, b) >> 16)} + c); });
+    t.scalar("add.sat", kInt, []<class T>(T a, T b) { return saturate(s64{a} + b); }).with(Cost::LogicOrMultiply);
+    t.scalar("sub.sat", kInt, []<class T>(T a, T b) { return saturate(s64{a} - b); }).with(Cost::LogicOrMultiply);
+    t.scalar("mad.hi.sat", kInt, []<class T>(T a, T b, T c) {
+         return saturate(s64{high_product(a, b)} + c);
+     }).with(Cost::Multiply);
+    t.scalar("mad24.hi.sat", kInt, []<class T>(T a, T b, T c) {
+         return saturate(s64{static_cast<T>(product24(a, b) >> 16)} + c);
+     }).with(Cost::Multiply);
     t.scalar("min.relu", kInt, []<class T>(T a, T b) { return std::max(std::min(a, b), 0); });
     t.scalar("max.relu", kInt, []<class T>(T a, T b) { return std::max({a, b, 0}); });
 }
 
 void add_narrow_rows(Table& t) {
-    t.vectorised("mul24.lo", kWords, []<class T>(T a, T b) { return static_cast<T>(product24(a, b)); });
-    t.scalar("mul24.hi", kWords, []<class T>(T a, T b) { return static_cast<T>(product24(a, b) >> 16); });
-    t.scalar("mad24.lo", kWords, []<class T>(T a, T b, T c) { return static_cast<T>(product24(a, b) + c); });
-    t.scalar("mad24.hi", kWords, []<class T>(T a, T b, T c) { return static_cast<T>((product24(a, b) >> 16) + c); });
+    t.vectorised("mul24.lo", kWords, []<class T>(T a, T b) {
+         return static_cast<T>(product24(a, b));
+     }).with(Cost::Multiply);
+    t.scalar("mul24.hi", kWords, []<class T>(T a, T b) {
+         return static_cast<T>(product24(a, b) >> 16);
+     }).with(Cost::Multiply);
+    t.scalar("mad24.lo", kWords, []<class T>(T a, T b, T c) {
+         return static_cast<T>(product24(a, b) + c);
+     }).with(Cost::Multiply);
+    t.scalar("mad24.hi", kWords, []<class T>(T a, T b, T c) {
+         return static_cast<T>((product24(a, b) >> 16) + c);
+     }).with(Cost::Multiply);
 
     const auto packed = [&]<class Op>(std::string_view syntax, Type type, Op) {
-        t.untyped(syntax, {type}, {type}, {type, type}, [](const Modifiers& m, u32 a, u32 b) {
-            const auto op = [&](int x, int y) { return m.has("relu") ? std::max(Op{}(x, y), 0) : Op{}(x, y); };
+        return t.untyped(syntax, {type}, {type}, {type, type}, [](const Modifiers& m, u32 a, u32 b) {
+            const auto op = [&](int x, int y) { return m.has(Modifier::Relu) ? std::max(Op{}(x, y), 0) : Op{}(x, y); };
             return is_signed(m.last_type) ? per_half<s16>(a, b, op) : per_half<u16>(a, b, op);
         });
     };
     for (const Type type : {S16x2, U16x2}) {
-        packed("add", type, [](int a, int b) { return a + b; });
+        packed("add", type, [](int a, int b) { return a + b; }).with(Flow::Carries, Cost::LogicOrMultiply);
         packed(type == S16x2 ? "min{.relu}" : "min", type, [](int a, int b) { return std::min(a, b); });
         packed(type == S16x2 ? "max{.relu}" : "max", type, [](int a, int b) { return std::max(a, b); });
     }
 
     for (const Type a_type : {S32, U32}) {
         for (const Type b_type : {S32, U32}) {
-            t.untyped("dp4a", {a_type, b_type}, {B32}, {B32, B32, B32},
-                      [](const Modifiers& m, u32 a, u32 b, u32 c) { return dot_product<4>(m, a, b, c); });
+            t.untyped("dp4a", {a_type, b_type}, {B32}, {B32, B32, B32}, [](const Modifiers& m, u32 a, u32 b, u32 c) {
+                 return dot_product<4>(m, a, b, c);
+             }).with(Cost::Multiply);
             t.untyped("dp2a(.lo,.hi)", {a_type, b_type}, {B32}, {B32, B32, B32},
-                      [](const Modifiers& m, u32 a, u32 b, u32 c) { return dot_product<2>(m, a, b, c); });
+                      [](const Modifiers& m, u32 a, u32 b, u32 c) { return dot_product<2>(m, a, b, c); })
+                .with(Cost::Multiply);
         }
     }
 }
 
-/// The only video instructions that nvcc's own intrinsics compile to.
+/// Adds `vabsdiff2` or `vabsdiff4`, the only video instructions that nvcc's intrinsics compile to.
 template <class Element>
 void add_difference_rows(Table& t, const std::string& opcode) {
     static constexpr auto differences = [](u32 a, u32 b, unsigned spread) {
@@ -172,14 +201,19 @@ void add_carry_rows(Table& t) {
     using isa::Carry;
     constexpr Signless<S32, S64, U32, U64> kChainable;
     constexpr Types<S32, S64, U32, U64> kMultipliable;
-    t.scalar("add.cc", kChainable, []<class T>(T a, T b) { return add_with_carry(a, b, {}); });
+    t.scalar("add.cc", kChainable, []<class T>(T a, T b) {
+         return add_with_carry(a, b, {});
+     }).with(Cost::LogicOrMultiply);
     t.scalar("addc", kChainable, []<class T>(T a, T b, Carry c) { return std::get<0>(add_with_carry(a, b, c)); });
     t.scalar("addc.cc", kChainable, []<class T>(T a, T b, Carry c) { return add_with_carry(a, b, c); });
-    t.scalar("sub.cc", kChainable, []<class T>(T a, T b) { return subtract_with_borrow(a, b, Carry{true}); });
+    t.scalar("sub.cc", kChainable, []<class T>(T a, T b) {
+         return subtract_with_borrow(a, b, Carry{true});
+     }).with(Cost::LogicOrMultiply);
     t.scalar("subc", kChainable, []<class T>(T a, T b, Carry c) { return std::get<0>(subtract_with_borrow(a, b, c)); });
     t.scalar("subc.cc", kChainable, []<class T>(T a, T b, Carry c) { return subtract_with_borrow(a, b, c); });
-    t.scalar("mad(.lo,.hi).cc", kMultipliable,
-             []<class T>(const Modifiers& m, T a, T b, T c) { return multiply_add_with_carry(m, a, b, c, {}); });
+    t.scalar("mad(.lo,.hi).cc", kMultipliable, []<class T>(const Modifiers& m, T a, T b, T c) {
+         return multiply_add_with_carry(m, a, b, c, {});
+     }).with(Cost::Multiply);
     t.scalar("madc(.lo,.hi)", kMultipliable, []<class T>(const Modifiers& m, T a, T b, T c, Carry carry) {
         return std::get<0>(multiply_add_with_carry(m, a, b, c, carry));
     });

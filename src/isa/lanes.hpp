@@ -1,4 +1,4 @@
-// How a warp's values lie in memory, and how an instruction's handler is called.
+// How a warp's registers are laid out in memory, and how an instruction's handler is called.
 #pragma once
 
 #include <array>
@@ -23,7 +23,7 @@ alignas(64) inline constexpr std::array<Mask, kWarpSize> kLaneBit = [] {
 constexpr unsigned first_lane(Mask lanes) { return static_cast<unsigned>(std::countr_zero(lanes)); }
 constexpr unsigned count_lanes(Mask lanes) { return static_cast<unsigned>(std::popcount(lanes)); }
 
-/// For `for (unsigned lane : Lanes(mask))`.
+/// Iterates over the lanes of a mask: `for (unsigned lane : Lanes(mask))`.
 class Lanes {
 public:
     explicit constexpr Lanes(Mask lanes) : rest_(lanes) {}
@@ -49,7 +49,7 @@ struct Registers {
     std::byte* end = nullptr;
 };
 
-/// Where an operand's 32 lanes are: among the registers, or, for a constant, at a fixed address.
+/// The location of an operand's 32 lanes: an offset into the registers, or the fixed address of a constant.
 class Slot {
 public:
     Slot() = default;
@@ -57,12 +57,12 @@ public:
     static Slot fixed(const void* lanes) { return Slot(reinterpret_cast<std::intptr_t>(lanes)); }
 
     bool operator==(const Slot&) const = default;
-    /// Nothing for a constant.
+    /// The distance below the end of the registers, or nothing for a constant.
     std::optional<u32> distance() const { return where_ < 0 ? std::optional(static_cast<u32>(-where_)) : std::nullopt; }
 
     template <class T>
     T* in(Registers registers) const {
-        // One formula for both kinds spares every handler a variant for each constant operand.
+        // One branch-free formula serves both kinds of slot, so handlers need no variants for constant operands.
         const std::intptr_t base = reinterpret_cast<std::intptr_t>(registers.end) & (where_ >> 63);
         return reinterpret_cast<T*>(base + where_);  // NOLINT(performance-no-int-to-ptr)
     }
@@ -78,17 +78,19 @@ struct Form;
 /// Runs one instruction for the active lanes of a warp.
 using Handler = void (*)(const Arguments&, Registers, Mask active);
 
+/// The operands and modifiers of one instruction, as its handler receives them.
 struct Arguments {
-    const Slot* slots = nullptr;  ///< Results, then sources.
-    Mask spare = 0;               ///< Idle lanes whose results nobody reads, so that they need not be preserved.
+    const Slot* slots = nullptr;  ///< The results, then the sources.
+    Mask dead_lanes = 0;          ///< Inactive lanes whose results are never read, so the handler may overwrite them.
     Modifiers modifiers;
     const Form* form = nullptr;
-    Handler inner = nullptr;  ///< What a wrapping handler runs.
+    Handler inner = nullptr;  ///< The real handler, if bind() wrapped it to change the rounding mode.
 };
 
 inline void merge(Mask& into, Mask value, Mask lanes) { into = (value & lanes) | (into & ~lanes); }
 
-/// `value` where the lane is in `lanes`, else `old`. Written with bits: masked stores are slow on some CPUs.
+/// Returns `value` if the lane is in `lanes`, else `old`. It uses bit operations, as masked stores are slow on some
+/// CPUs.
 template <class Bits>
 [[gnu::always_inline]] inline Bits blend(Bits old, Bits value, Mask lanes, unsigned lane) {
     const Bits keep = (lanes & kLaneBit[lane]) == 0 ? ~Bits{0} : 0;
@@ -97,7 +99,7 @@ template <class Bits>
 
 }  // namespace simt::isa
 
-/// Promises that a loop over lanes carries nothing from one lane to the next through memory.
+/// Tells the compiler that the iterations of a loop over lanes are independent, so that it can vectorise the loop.
 #ifdef __clang__
 #define SIMT_EACH_LANE _Pragma("clang loop vectorize(assume_safety)")
 #else

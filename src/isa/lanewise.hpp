@@ -1,4 +1,4 @@
-// From a function of one lane to a handler for a warp: operand fetch, the loop and masking, written once.
+// Turns a function of one lane into a handler for a warp. Operand fetch, the loop and masking are written once, here.
 #pragma once
 
 #include <span>
@@ -24,7 +24,7 @@ using UnsignedOfSize =
 template <class T>
 using BitsOf = UnsignedOfSize<sizeof(T)>;
 
-/// What one lane of a register that holds a T is.
+/// The type in which a register stores one lane of a T.
 template <class T>
 using Stored = std::conditional_t<sizeof(T) == 8, u64, u32>;
 
@@ -73,7 +73,7 @@ constexpr Type type_of() {
 }
 
 template <class T>
-concept Flag = std::is_same_v<T, bool> || std::is_same_v<T, Carry>;
+concept OneBit = std::is_same_v<T, bool> || std::is_same_v<T, Carry>;
 
 template <class T>
 struct Source {
@@ -83,7 +83,7 @@ struct Source {
     [[gnu::always_inline]] T get(unsigned lane) const { return from_stored<T>(lanes[lane]); }
 };
 
-template <Flag T>
+template <OneBit T>
 struct Source<T> {
     Mask lanes;
 
@@ -103,7 +103,7 @@ struct Sink {
     void finish(Mask /*written*/) {}
 };
 
-template <Flag T>
+template <OneBit T>
 struct Sink<T> {
     Mask* target;
     Mask gathered = 0;
@@ -125,7 +125,7 @@ struct ResultList<std::tuple<Results...>> {
     using type = std::tuple<Results...>;
 };
 
-/// The operands of a call operator.
+/// The result and operand types of a call operator.
 template <class Member>
 struct Signature;
 template <class Op, class Result, class... Sources>
@@ -160,9 +160,9 @@ struct Loop<Op, Call, std::tuple<R...>, std::tuple<A...>, std::index_sequence<Ri
     static constexpr PerUnit<Handler> scalar() { return same_for_all_units<Handler>(&run_active_lanes); }
 
     [[gnu::always_inline]] static void run_all_lanes(const Arguments& arguments, Registers registers, Mask active) {
-        const Mask written = active | arguments.spare;
+        const Mask written = active | arguments.dead_lanes;
         const Slot* const sources = arguments.slots + sizeof...(R);
-        if ((Flag<R> && ...) || written == kAllLanes) {
+        if ((OneBit<R> && ...) || written == kAllLanes) {
             all_lanes<false>(arguments, written, {arguments.slots[Ri], registers}..., {sources[Ai], registers}...);
         } else {
             all_lanes<true>(arguments, written, {arguments.slots[Ri], registers}..., {sources[Ai], registers}...);
@@ -217,11 +217,12 @@ using LoopOf = Loop<Op, Call, typename Shape::Results, typename Shape::Operands,
 
 }  // namespace detail
 
-/// The C++ type that arithmetic on a PTX type uses. Packed and small float types are their bits.
+/// The C++ type that arithmetic on a PTX type uses. Packed types and small floats are raw bits.
 template <Type T>
 using Native = decltype(detail::native<T>());
 
-/// The handlers and operand types of `Op`'s call operator, at template arguments `T`. A tuple is several results.
+/// The handlers and operand types for `Op`'s call operator, instantiated with `T`. It returns a tuple for several
+/// results.
 template <class Op, class... T>
 using Lanewise = detail::LoopOf<Op, detail::call_operator<Op, T...>()>;
 

@@ -1,19 +1,14 @@
-// Maths functions that a module calls but does not define, because it was compiled without the toolkit's libdevice.
+// The functions that a module may call without defining them: the device heap, the device runtime, and the maths
+// functions of a module that was compiled without the toolkit's libdevice.
 #pragma once
 
 #include <string_view>
 
-#include "isa/table.hpp"
+#include "isa/form.hpp"
 
 namespace simt::isa {
 
-/// The function of that name, such as `__nv_sinf`, as a Compute form with one result; or null.
+/// Returns the function of that name, such as `__nv_sinf` or `malloc`, as a Compute form, or null if there is none.
 const Form* library_function(std::string_view name);
-
-/// Adds a function to the library's table. `op` is its arithmetic for one lane: `[](f32 x) { return ...; }`.
-template <class Op>
-void add_library_function(Table& table, std::string_view name, Op /*op*/) {
-    table.add<Lanewise<Op>>(name, {}, Lanewise<Op>::scalar());
-}
 
 }  // namespace simt::isa

@@ -1,6 +1,6 @@
 // Device maths for modules built without the toolkit, within the error bounds that CUDA documents.
 //
-// The host's C library does the work. Where its function may be further off than CUDA's, or it has none, the value is
+// The host's C library does the work. Where it lacks a function or may be less accurate than CUDA's, the value is
 // computed in the next wider type and rounded once.
 #include <algorithm>
 #include <cmath>
@@ -9,6 +9,7 @@
 #include "cuda_compat/simt_compat/special_functions.h"
 #include "isa/float_rules.hpp"
 #include "isa/library.hpp"
+#include "isa/table.hpp"
 
 namespace simt::isa {
 namespace {
@@ -23,7 +24,7 @@ Wide<T> wide(T x) {
 template <class T>
 constexpr T kNan = std::numeric_limits<T>::quiet_NaN();
 
-// What <cmath> has no overloads for. lgamma would write the global `signgam` from many threads.
+// <cmath> has no overloads for these. Plain lgamma would write the global `signgam` from many threads.
 f64 power_of_ten(f64 x) { return ::exp10(x); }
 long double power_of_ten(long double x) { return ::exp10l(x); }
 f64 log_gamma(f64 x, int sign = 0) { return ::lgamma_r(x, &sign); }
@@ -53,7 +54,8 @@ Wide<T> bessel_i(int order, T argument) {
     return sign * (order == 1 ? sum * x / 2 : sum);
 }
 
-/// The squares cannot leave the wider type's range. An infinite side wins over a NaN.
+/// The Euclidean norm. The squares cannot overflow in the wider type. An infinite operand gives infinity even beside a
+/// NaN.
 template <class T, class... Rest>
 Wide<T> length(T first, Rest... rest) {
     if (std::isinf(first) || (std::isinf(rest) || ...)) return std::numeric_limits<T>::infinity();
@@ -66,7 +68,8 @@ T power(T x, T y) {
     return y == 2 ? x * x : std::pow(x, y);
 }
 
-/// An H100 has one NaN in single precision. In double precision it passes an operand's on, and makes a negative one.
+/// Gives a NaN result the bits that it has on an H100. In single precision that is the canonical NaN. In double
+/// precision it is the operand's NaN, or a negative one if no operand is a NaN.
 template <class T, class... Operands>
 T with_gpu_nan(T result, Operands... operands) {
     if (!std::isnan(result)) [[likely]] {
@@ -96,9 +99,11 @@ public:
 private:
     template <class... Operands, class Op>
     void add(std::string_view name, Op /*op*/) {
-        add_library_function(table_, std::string("__nv_").append(name).append(suffix_), [](Operands... operands) {
+        const auto op = [](Operands... operands) {
             return with_gpu_nan(static_cast<T>(Op{}(operands...)), operands...);
-        });
+        };
+        using Loop = Lanewise<std::remove_const_t<decltype(op)>>;
+        table_.add<Loop>(std::string("__nv_").append(name).append(suffix_), {}, Loop::scalar());
     }
 
     void add_trigonometry() {
@@ -178,7 +183,8 @@ private:
 
 const Form* library_function(std::string_view name) {
     static Table* const table = [] {
-        auto* made = new Table;  // Never destroyed: static destructors may launch kernels.
+        auto* made = new Table(Table::Kind::Functions);  // Never destroyed: static destructors may launch kernels.
+        add_runtime_functions(*made);
         Functions<f32>(*made, "f").add_all();
         Functions<f64>(*made, "").add_all();
         return made;

@@ -13,11 +13,11 @@ namespace {
 
 using enum Type;
 
-constexpr unsigned kWmmaHalfRegisters = 8;  // For A or B, whatever the shape.
+constexpr unsigned kWmmaHalfRegisters = 8;  // An f16 fragment of A or B has this many in every shape.
 constexpr unsigned kTileRows = 8;
 constexpr unsigned kLanesPerRow = kWarpSize / kTileRows;
 
-/// An 8 x 8 tile of 16-bit elements, row after row. That is also the order in which one register's lanes hold it.
+/// An 8 x 8 tile of 16-bit elements in row-major order, which is also how the lanes of one register hold it.
 using Tile = std::array<u32, kWarpSize>;
 
 Tile transposed(const Tile& tile) {
@@ -31,28 +31,30 @@ void transpose(const Arguments& arguments, Registers registers, Mask /*group*/) 
     *arguments.slots[0].in<Tile>(registers) = transposed(*arguments.slots[1].in<Tile>(registers));
 }
 
-/// From a row in each lane's four registers to a tile in each register, or back.
+/// The lane exchange of `ldmatrix` and `stmatrix`. On one side, each lane holds one row in four registers. On the
+/// other, each register holds one tile.
 template <bool ToTiles>
 void exchange_rows(const Arguments& arguments, Registers registers, Mask /*group*/) {
     const std::size_t count = (ToTiles ? arguments.form->results.size() : arguments.form->sources.size() - 1);
     const Slot* const tiles = arguments.slots + (ToTiles ? 0 : kLanesPerRow);
     const Slot* const rows = arguments.slots + (ToTiles ? count : 0);
-    const auto turned = [&](const Tile& tile) { return arguments.modifiers.has("trans") ? transposed(tile) : tile; };
+    const auto oriented = [&](const Tile& tile) {
+        return arguments.modifiers.has(Modifier::Trans) ? transposed(tile) : tile;
+    };
     for (unsigned index = 0; index < count; ++index) {
         const auto in_row = [&](unsigned word) -> u32& {
             return rows[word % kLanesPerRow].in<u32>(registers)[index * kTileRows + word / kLanesPerRow];
         };
-        Tile tile = ToTiles ? Tile{} : turned(*tiles[index].in<Tile>(registers));
+        Tile tile = ToTiles ? Tile{} : oriented(*tiles[index].in<Tile>(registers));
         for (unsigned word = 0; word < kWarpSize; ++word)
             ToTiles ? tile[word] = in_row(word) : in_row(word) = tile[word];
-        if (ToTiles) *tiles[index].in<Tile>(registers) = turned(tile);
+        if (ToTiles) *tiles[index].in<Tile>(registers) = oriented(tile);
     }
 }
 
 Form& add_collective(Table& t, std::string_view syntax, std::vector<Type> types, std::vector<Type> results,
                      std::vector<Type> sources, PerUnit<Handler> handler) {
-    Form& form = t.warpwide(syntax, {}, {}, {}, handler);
-    form.operation = Operation::Collective;
+    Form& form = t.warpwide(syntax, {}, {}, {}, handler).with(Operation::Collective, Flow::Exchanges).form();
     form.takes_whole_warp = true;
     form.types = std::move(types);
     form.results = std::move(results);
@@ -73,7 +75,7 @@ void add_tile_rows(Table& t) {
         t.composite(name + ".sync.aligned.m8n8(.x1,.x2,.x4){.trans}{.shared,.shared::cta}", {B16});
 }
 
-std::string word_of(Shape shape) { return fmt::format(".m{}n{}k{}", shape.m, shape.n, shape.k); }
+std::string shape_modifier(Shape shape) { return fmt::format(".m{}n{}k{}", shape.m, shape.n, shape.k); }
 
 std::vector<Type> registers_of(Fragment fragment, Shape shape, Type type) {
     const Type held = type == F32 || type == F64 ? type : B32;
@@ -94,18 +96,19 @@ void add_product(Table& t, bool is_wmma, Product product) {
         std::ranges::copy(registers(fragment, shape, type), std::back_inserter(sources));
     const std::string syntax =
         fmt::format("{}{}{}{}", is_wmma ? "wmma.mma.sync.aligned(.row,.col)(.row,.col)" : "mma.sync.aligned.row.col",
-                    word_of(shape), d == S32 ? "{.satfinite}" : "", d == F64 ? "{.rn}" : "");
+                    shape_modifier(shape), d == S32 ? "{.satfinite}" : "", d == F64 ? "{.rn}" : "");
     Form& form = add_collective(t, syntax, is_wmma && a == F16 ? std::vector{d, c} : std::vector{d, a, b, c},
                                 registers(Fragment::C, shape, d), sources, product_handler());
-    form.multiplies_matrices = true;
+    form.flow = Flow::Multiplies;
+    form.cost = Cost::Matrix;
     form.product = product;
 }
 
 void add_wmma_accesses(Table& t, Shape shape, std::initializer_list<Type> operands, std::initializer_list<Type> sums) {
     const auto add = [&](std::string_view name, Fragment fragment, Type type) {
-        Form& form = t.composite(
-            fmt::format("wmma.{}.sync.aligned(.row,.col){}{{.global,.shared,.shared::cta}}", name, word_of(shape)),
-            {type});
+        Form& form = t.composite(fmt::format("wmma.{}.sync.aligned(.row,.col){}{{.global,.shared,.shared::cta}}", name,
+                                             shape_modifier(shape)),
+                                 {type});
         form.results = wmma_registers_of(fragment, shape, type);
         form.product.shape = shape;
     };
@@ -164,8 +167,8 @@ std::size_t first_source(const Form& product, Fragment fragment) {
         return p.is_wmma && type == F16 ? kWmmaHalfRegisters
                                         : elements_per_lane(operand, p.shape) / elements_per_register(type);
     };
-    return (fragment > Fragment::A ? count(Fragment::A, p.a) : 0) +
-           (fragment > Fragment::B ? count(Fragment::B, p.b) : 0);
+    if (fragment == Fragment::A) return 0;
+    return count(Fragment::A, p.a) + (fragment == Fragment::C ? count(Fragment::B, p.b) : 0);
 }
 
 Cell cell_of(Fragment fragment, Shape shape, Type type, unsigned lane, unsigned element) {
@@ -175,7 +178,7 @@ Cell cell_of(Fragment fragment, Shape shape, Type type, unsigned lane, unsigned 
         const Cell cell = cell_of(other, {shape.n, shape.m, shape.k}, type, lane, element);
         return {cell.column, cell.row};
     }
-    // Four neighbouring lanes share a row of each tile, and each holds a run of its elements.
+    // Four neighbouring lanes share a row of each tile, and each holds `run` consecutive elements of it.
     element %= elements_per_lane(fragment, shape);
     const unsigned run = fragment == Fragment::C ? 2 : elements_per_register(type);
     const unsigned width = kLanesPerRow * run;

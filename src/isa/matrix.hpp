@@ -16,13 +16,13 @@ struct Cell {
 /// How many elements of `type` share a register.
 inline unsigned elements_per_register(Type type) { return bits_of(type) >= 32 ? 1 : 32 / bits_of(type); }
 
-/// How many different elements a lane holds. Those past it, in wmma's f16 fragments, repeat the first ones.
+/// How many distinct elements a lane holds. An f16 fragment of `wmma` has more, which repeat the first ones.
 unsigned elements_per_lane(Fragment fragment, Shape shape);
 
-/// Where a fragment's registers begin among a product's sources.
+/// The index of a fragment's first register among the sources of a matrix product.
 std::size_t first_source(const Form& product, Fragment fragment);
 
-/// Where a lane's element lies in its matrix. The manual gives this for `mma`; for `wmma` it is the H100's choice.
+/// The row and column of a lane's element. The PTX manual defines this for `mma`. For `wmma` we follow the H100.
 Cell cell_of(Fragment fragment, Shape shape, Type type, unsigned lane, unsigned element);
 
 }  // namespace simt::isa

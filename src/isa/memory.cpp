@@ -1,4 +1,4 @@
-// PTX ISA, "Data Movement and Conversion Instructions": those that take an address, and the fences.
+// PTX ISA, "Data Movement and Conversion Instructions": the ones that take an address, and the fences.
 #include "isa/table.hpp"
 
 namespace simt::isa {

@@ -21,8 +21,10 @@ using Quarter = UnsignedOfSize<sizeof(T) / 4>;
 
 void add_move_rows(Table& t) {
     using enum Type;
-    t.vectorised("mov", Signless<B16, B32, B64, U16, U32, U64, S16, S32, S64, F32, F64>{},
-                 []<class T>(T a) { return a; });
+    const std::size_t first = t.size();
+    t.vectorised("mov", Signless<B16, B32, B64, U16, U32, U64, S16, S32, S64, F32, F64>{}, []<class T>(T a) {
+         return a;
+     }).with(Primitive::Move);
 
     constexpr Types<B16, B32, B64> kHalved;
     t.vectorised("mov", kHalved, []<class T>(Half<T> low, Half<T> high) { return pack<T>(low, high); });
@@ -36,7 +38,7 @@ void add_move_rows(Table& t) {
         return std::tuple{part(0), part(1), part(2), part(3)};
     });
 
-    // A 128-bit register reaches the table as its two halves.
+    // Lowering splits a 128-bit register into two 64-bit operands.
     t.untyped("mov", {B128}, {B64, B64}, {B64, B64}, [](u64 low, u64 high) { return std::tuple{low, high}; });
     t.untyped("mov", {B128}, {B64, B64}, {B32, B32, B32, B32}, [](u32 a, u32 b, u32 c, u32 d) {
         return std::tuple{pack<u64>(a, b), pack<u64>(c, d)};
@@ -44,6 +46,7 @@ void add_move_rows(Table& t) {
     t.untyped("mov", {B128}, {B32, B32, B32, B32}, {B64, B64}, [](u64 low, u64 high) {
         return std::tuple{u32(low), u32(low >> 32), u32(high), u32(high >> 32)};
     });
+    t.rows_from(first).with(Flow::Rearranges, Cost::LogicOrMultiply);
 }
 
 }  // namespace simt::isa

@@ -1,4 +1,4 @@
-// How the instruction families write their rows.
+// The interface through which each family of instructions adds its rows to the table.
 #pragma once
 
 #include <deque>
@@ -10,79 +10,126 @@
 
 namespace simt::isa {
 
+/// The types that a row accepts.
 template <Type... Members>
 struct Types {};
 
-/// Types for an operation that gives the same bits signed or not. It is compiled for the unsigned ones alone.
+/// As Types, for an operation whose bits do not depend on signedness. Only the unsigned handlers are compiled.
 template <Type... Members>
 struct Signless {};
 
+/// The forms that were just added, so that their traits can be set: `t.vectorised(...).with(Cost::Special)`.
+class Rows {
+public:
+    Rows(std::deque<Form>& forms, std::size_t begin, std::size_t end) : forms_(&forms), begin_(begin), end_(end) {}
+
+    /// Takes any of the traits of traits.hpp, in any order.
+    template <class... Traits>
+    Rows with(Traits... traits) const {  // NOLINT(modernize-use-nodiscard)
+        (set(traits), ...);
+        return *this;
+    }
+
+    /// The first of the forms, for a row that has only one.
+    Form& form() const { return (*forms_)[begin_]; }
+
+private:
+    void set(Operation operation) const;
+    void set(Primitive primitive) const;
+    void set(Flow flow) const;
+    void set(ControlSources sources) const;
+    void set(Cost cost) const;
+    void set(Flops flops) const;
+    void set(AtomicOp operation) const;
+    void set(Builtin builtin) const;
+    void set(Flag flag) const;
+
+    template <class Value>
+    void assign(Value Form::*field, Value value) const;
+
+    std::deque<Form>* forms_;
+    std::size_t begin_;
+    std::size_t end_;
+};
+
+/// Collects rows. A row is a syntax (see syntax.hpp), the types that it accepts, and usually a function for one lane.
 class Table {
 public:
-    /// A row for a common instruction. `op` is `[]<class T>(T a, T b) {...}`, for one lane. It also runs on whatever
-    /// idle lanes hold, so it must accept any value.
+    /// In a table of Functions, a row's syntax is the name of a function, and its opcode is `call`.
+    enum class Kind { Instructions, Functions };
+
+    explicit Table(Kind kind = Kind::Instructions) : kind_(kind) {}
+
+    /// Adds a common instruction, whose loop over lanes is compiled for each vector unit. `op` computes one lane:
+    /// `[]<class T>(T a, T b) {...}`. It also runs on whatever inactive lanes hold, so it must accept any value.
     template <class List, class Op>
-    void vectorised(std::string_view syntax, List types, Op /*op*/) {
-        each_type(types,
-                  [&]<class T>(Type type, T) { add<Lanewise<Op, T>>(syntax, {type}, Lanewise<Op, T>::vectorised()); });
+    Rows vectorised(std::string_view syntax, List types, Op /*op*/) {
+        return each_type(
+            types, [&]<class T>(Type type, T) { add<Lanewise<Op, T>>(syntax, {type}, Lanewise<Op, T>::vectorised()); });
     }
 
-    /// A row for a rare instruction, compiled once and run for one active lane after another. `op` may take the
+    /// Adds a rare instruction, which is compiled once and runs on one active lane at a time. `op` may take the
     /// instruction's Modifiers before its operands.
     template <class List, class Op>
-    void scalar(std::string_view syntax, List types, Op /*op*/) {
-        each_type(types,
-                  [&]<class T>(Type type, T) { add<Lanewise<Op, T>>(syntax, {type}, Lanewise<Op, T>::scalar()); });
+    Rows scalar(std::string_view syntax, List types, Op /*op*/) {
+        return each_type(
+            types, [&]<class T>(Type type, T) { add<Lanewise<Op, T>>(syntax, {type}, Lanewise<Op, T>::scalar()); });
     }
 
-    /// A row whose `op` is no template, but works on bits and reads the types from its Modifiers.
+    /// As `scalar`, but `op` is not a template. It works on raw bits, and reads the types from its Modifiers.
     template <class Op>
-    void untyped(std::string_view syntax, std::initializer_list<Type> types, std::initializer_list<Type> results,
+    Rows untyped(std::string_view syntax, std::initializer_list<Type> types, std::initializer_list<Type> results,
                  std::initializer_list<Type> sources, Op /*op*/) {
-        warpwide(syntax, types, results, sources, Lanewise<Op>::scalar());
+        return warpwide(syntax, types, results, sources, Lanewise<Op>::scalar());
     }
 
-    /// A row with a handler of its own.
-    Form& warpwide(std::string_view syntax, std::initializer_list<Type> types, std::initializer_list<Type> results,
-                   std::initializer_list<Type> sources, PerUnit<Handler> handler);
+    /// Adds an instruction with a handler for the whole warp.
+    Rows warpwide(std::string_view syntax, std::initializer_list<Type> types, std::initializer_list<Type> results,
+                  std::initializer_list<Type> sources, PerUnit<Handler> handler);
 
-    /// A row that the engine carries out.
+    /// Adds an instruction that has no handler because the engine implements its Operation, such as `ld` or `bra`.
     Form& structural(std::string_view syntax, std::initializer_list<Type> types, Operation operation);
 
-    /// A row that lowering spells out in others.
+    /// Adds an instruction that lowering expands into micro-ops. See ir/expand.
     Form& composite(std::string_view syntax, std::initializer_list<Type> types);
 
     void builtin(std::string_view syntax, std::initializer_list<Type> types, Builtin builtin,
                  std::initializer_list<Type> results, std::initializer_list<Type> sources);
 
-    /// A row whose operands are those of a Lanewise.
+    /// Adds one form whose operand types are those of `Loop`, which is a Lanewise.
     template <class Loop>
-    Form& add(std::string_view syntax, std::initializer_list<Type> types, PerUnit<Handler> handler) {
+    Rows add(std::string_view syntax, std::initializer_list<Type> types, PerUnit<Handler> handler) {
         return add(syntax, types, Loop::kResults, Loop::kSources, handler);
     }
 
-    std::deque<Form>& forms() { return forms_; }
+    const std::deque<Form>& forms() const { return forms_; }
+    std::size_t size() const;
+    /// The forms that were added since size() was `first`.
+    Rows rows_from(std::size_t first);
 
 private:
-    Form& add(std::string_view syntax, std::span<const Type> types, std::span<const Type> results,
-              std::span<const Type> sources, PerUnit<Handler> handler);
+    Rows add(std::string_view syntax, std::span<const Type> types, std::span<const Type> results,
+             std::span<const Type> sources, PerUnit<Handler> handler);
 
     template <Type... Members, class Visit>
-    static void each_type(Types<Members...> /*types*/, Visit visit) {
+    Rows each_type(Types<Members...> /*types*/, Visit visit) {
         (visit(Members, Native<Members>{}), ...);
+        return rows_from(size() - sizeof...(Members));
     }
 
     template <Type... Members, class Visit>
-    static void each_type(Signless<Members...> /*types*/, Visit visit) {
+    Rows each_type(Signless<Members...> /*types*/, Visit visit) {
         (visit(Members, BitsOf<Native<Members>>{}), ...);
+        return rows_from(size() - sizeof...(Members));
     }
 
+    Kind kind_;
+    Opcode opcode_ = Opcode::Call;  ///< The opcode of the latest row.
     std::deque<Form> forms_;
     std::deque<std::string> syntaxes_;
 };
 
-// The families. Where two rows match an instruction, the earlier one wins. Names that start with `simt_` are not PTX:
-// they are for the parts of composite instructions.
+// The families of instructions. If two rows match an instruction, the earlier one wins.
 void add_integer_rows(Table& table);
 void add_bit_rows(Table& table);
 void add_move_rows(Table& table);
@@ -98,5 +145,8 @@ void add_control_rows(Table& table);
 void add_matrix_rows(Table& table);
 void add_async_rows(Table& table);
 void add_builtin_rows(Table& table);
+
+/// Adds the functions of the device heap and the device runtime to a table of Functions.
+void add_runtime_functions(Table& table);
 
 }  // namespace simt::isa

@@ -10,17 +10,18 @@
 namespace simt::isa {
 namespace {
 
-constexpr unsigned kMostElements = 1024;
-constexpr unsigned kWidest = 32;
+constexpr unsigned kMaxElements = 1024;
+constexpr unsigned kMaxColumns = 32;
 
-/// One step of the adder takes so many bits of a row of A, and keeps this many bits below its largest term's unit.
+/// The tensor core accumulates in steps, and each step consumes this many bits of a row of A.
 constexpr unsigned kStepBits = 256;
+/// A step keeps this many bits below the leading bit of its largest term.
 constexpr int kFractionBits = 25;
-constexpr int kLeastExponent = -133;
-constexpr s32 kOfZero = -4096;
+constexpr int kMinExponent = -133;
+constexpr s32 kExponentOfZero = -4096;
 
-/// Row after row, as bits.
-using Matrix = std::array<u64, kMostElements>;
+/// The bits of each element, in row-major order.
+using Matrix = std::array<u64, kMaxElements>;
 
 /// Calls `visit(register, lane, shift, index)` for each element, with its index in a Matrix.
 template <class Visit>
@@ -30,7 +31,7 @@ void for_each_element(Fragment fragment, Shape shape, Type type, Visit visit) {
         const Cell cell = cell_of(fragment, shape, type, lane, element);
         return cell.row * columns + cell.column;
     };
-    // An element's place is its lane's plus its own, and a lane's is linear in the halves of its number.
+    // An index is an offset for the element plus an offset for the lane, which is linear in lane % 4 and lane / 4.
     const unsigned across = index_of(1, 0);
     const unsigned down = index_of(4, 0);
     const unsigned packed = elements_per_register(type);
@@ -63,10 +64,10 @@ void scatter(const Matrix& matrix, Shape shape, Type type, const Slot* slots, Re
 
 void multiply_integers(const Product& p, bool saturates, const Matrix& a, const Matrix& b, Matrix& c) {
     const auto [m, n, k] = p.shape;
-    std::array<s32, kMostElements> right;
+    std::array<s32, kMaxElements> right;
     for (unsigned i = 0; i < k * n; ++i) right[i] = static_cast<s32>(extend(p.b, b[i]));
     for (unsigned row = 0; row < m; ++row) {
-        std::array<s32, kWidest> sums{};
+        std::array<s32, kMaxColumns> sums{};
         for (unsigned i = 0; i < k; ++i) {
             const auto left = static_cast<s32>(extend(p.a, a[row * k + i]));
             for (unsigned column = 0; column < n; ++column) sums[column] += left * right[i * n + column];
@@ -91,16 +92,16 @@ void multiply_doubles(Shape shape, const Matrix& a, const Matrix& b, Matrix& c) 
     }
 }
 
-/// Values with the exponents that their encodings give them, so that a subnormal's is that of the least normal.
+/// The elements of a matrix with their encoded exponents. A subnormal has the exponent of the smallest normal number.
 struct Terms {
-    std::array<f64, kMostElements> values;
-    std::array<s32, kMostElements> exponents;
+    std::array<f64, kMaxElements> values;
+    std::array<s32, kMaxElements> exponents;
 
     void set(unsigned index, f64 value, FloatFormat format) {
         constexpr FloatFormat kDouble{11, 52};
         const auto field = static_cast<s32>((std::bit_cast<u64>(value) & kDouble.nan()) >> kDouble.fraction_bits);
         values[index] = value;
-        exponents[index] = value == 0 ? kOfZero : std::max(field - kDouble.bias(), 1 - format.bias());
+        exponents[index] = value == 0 ? kExponentOfZero : std::max(field - kDouble.bias(), 1 - format.bias());
     }
 
     Terms(const Matrix& bits, unsigned count, Type type) {
@@ -114,14 +115,15 @@ struct Terms {
 
 inline f64 power_of_two(s32 exponent) { return std::bit_cast<f64>(static_cast<u64>(exponent + 1023) << 52); }
 
-/// f32 sums are cut towards zero, though not at the largest number, and f16 sums are rounded. No zero has a sign.
+/// An f32 sum is truncated, but still overflows to infinity. An f16 sum is rounded to nearest. A zero is always
+/// positive.
 u64 rounded_sum(FloatFormat format, f64 sum) {
-    const bool cuts = format.fraction_bits > 10 && std::abs(sum) < power_of_two(format.bias() + 1);
-    const u64 bits = encode(format, sum, cuts ? Rounding::TowardZero : Rounding::NearestEven);
+    const bool truncates = format.fraction_bits > 10 && std::abs(sum) < power_of_two(format.bias() + 1);
+    const u64 bits = encode(format, sum, truncates ? Rounding::TowardZero : Rounding::NearestEven);
     return bits == format.sign() ? 0 : bits;
 }
 
-/// Exact products are aligned to the largest term, cut to a fixed width, and added all at once.
+/// Exact products are aligned to the largest term, truncated to a fixed width, and added all at once.
 [[gnu::always_inline]] inline void multiply_floats(const Product& p, const Matrix& a_bits, const Matrix& b_bits,
                                                    Matrix& c_bits) {
     const auto [m, n, k] = p.shape;
@@ -137,7 +139,7 @@ u64 rounded_sum(FloatFormat format, f64 sum) {
             const unsigned left = cell / n * k + first;
             const unsigned right = first * n + cell % n;
             std::array<s32, kColumns> largest;
-            for (unsigned j = 0; j < kColumns; ++j) largest[j] = std::max(c.exponents[cell + j], kLeastExponent);
+            for (unsigned j = 0; j < kColumns; ++j) largest[j] = std::max(c.exponents[cell + j], kMinExponent);
             for (unsigned i = 0; i < step; ++i) {
                 for (unsigned j = 0; j < kColumns; ++j)
                     largest[j] = std::max(largest[j], a.exponents[left + i] + b.exponents[right + i * n + j]);
@@ -160,7 +162,7 @@ u64 rounded_sum(FloatFormat format, f64 sum) {
     }
 }
 
-/// 8-bit floats go through as two f16 products, of the low and the high halves of their registers. C is added last.
+/// 8-bit floats are multiplied as two f16 products: the low halves of their registers, then the high. C is added last.
 [[gnu::always_inline]] inline void multiply_bytes(const Product& p, const Matrix& a, const Matrix& b, Matrix& c) {
     const auto [m, n, k] = p.shape;
     Matrix left;
@@ -187,7 +189,7 @@ u64 rounded_sum(FloatFormat format, f64 sum) {
     gather(b, Fragment::B, p.shape, p.b, sources + first_source(form, Fragment::B), registers);
     gather(c, Fragment::C, p.shape, p.c, sources + first_source(form, Fragment::C), registers);
     if (p.d == Type::S32) {
-        multiply_integers(p, arguments.modifiers.has("satfinite"), a, b, c);
+        multiply_integers(p, arguments.modifiers.has(Modifier::Satfinite), a, b, c);
     } else if (p.d == Type::F64) {
         multiply_doubles(p.shape, a, b, c);
     } else if (bits_of(p.a) == 8) {

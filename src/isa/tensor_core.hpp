@@ -4,7 +4,7 @@
 
 namespace simt::isa {
 
-/// Carries out Form::product with the arithmetic of an H100's tensor cores, which is not IEEE's.
+/// The handler that computes Form::product with the arithmetic of an H100's tensor cores, which is not IEEE 754.
 PerUnit<Handler> product_handler();
 
 }  // namespace simt::isa

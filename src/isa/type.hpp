@@ -7,7 +7,7 @@
 
 namespace simt::isa {
 
-/// PTX's types, and Carry: the flag that `add.cc` and its relatives use without naming it.
+/// The types of PTX, plus Carry: the implicit flag that `add.cc` and its relatives read and write.
 enum class Type : u8 {
     // clang-format off
     Pred, Carry,
@@ -24,7 +24,7 @@ struct TypeInfo {
     std::string_view name;
     Kind kind;
     u8 bits;
-    u8 elements = 1;  ///< Packed side by side, the first in the low bits.
+    u8 elements = 1;  ///< A packed type has its first element in the low bits.
 };
 
 const TypeInfo& info(Type type);
@@ -35,7 +35,7 @@ inline unsigned bytes_of(Type type) { return bits_of(type) / 8; }
 inline bool is_float(Type type) { return info(type).kind == TypeInfo::Kind::Float; }
 inline bool is_signed(Type type) { return info(type).kind == TypeInfo::Kind::Signed; }
 
-/// How a warp holds a value. Anything up to 32 bits is Narrow; a reader ignores the bits beyond its own type.
+/// How a warp stores a register. A value of up to 32 bits is Narrow, and its reader ignores the bits above its type.
 enum class Storage : u8 {
     Predicate,  ///< One Mask.
     Narrow,     ///< u32[32]
@@ -52,7 +52,7 @@ constexpr u32 storage_bytes(Storage storage) {
 
 constexpr u64 low_bits(unsigned count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
 
-/// The low bits of `value`, extended to 64 as `type` says.
+/// Sign-extends or zero-extends a value of `type` to 64 bits.
 inline u64 extend(Type type, u64 value) {
     const unsigned unused = 64 - bits_of(type);
     return is_signed(type) ? static_cast<u64>(static_cast<s64>(value << unused) >> unused) : value << unused >> unused;

@@ -9,36 +9,44 @@
 namespace simt::isa {
 namespace {
 
-constexpr std::array<std::string_view, 3> kNames = {"baseline", "avx2", "avx512"};
+struct NamedUnit {
+    std::string_view name;
+    VectorUnit unit;
+};
 
-VectorUnit widest() {
+/// The widest comes first.
+constexpr NamedUnit kUnits[] = {
+    {"avx512", VectorUnit::Avx512}, {"avx2", VectorUnit::Avx2}, {"baseline", VectorUnit::Baseline}};
+
+bool is_available(const NamedUnit& named) {
+    if (named.unit == VectorUnit::Baseline) return true;
 #ifdef __x86_64__
-    __builtin_cpu_init();  // We may be running before the constructor that would call it.
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
-        const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-                            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-                            __builtin_cpu_supports("avx512cd");
-        return avx512 ? VectorUnit::Avx512 : VectorUnit::Avx2;
-    }
+    __builtin_cpu_init();  // This may run before the static constructor that would call it.
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2"))
+        return false;
+    return named.unit == VectorUnit::Avx2 || (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                                              __builtin_cpu_supports("avx512bw") &&
+                                              __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd"));
+#else
+    return false;
 #endif
-    return VectorUnit::Baseline;
 }
 
 }  // namespace
 
 VectorUnit choose_vector_unit(std::string_view name) {
-    if (name.empty()) return widest();
-    const auto* const found = std::find(kNames.begin(), kNames.end(), name);
-    if (found == kNames.end()) {
+    const NamedUnit& widest = *std::ranges::find_if(kUnits, is_available);
+    if (name.empty()) return widest.unit;
+    const NamedUnit* const found = std::ranges::find(kUnits, name, &NamedUnit::name);
+    if (found == std::end(kUnits)) {
         throw Failure(Failure::Kind::Usage,
                       fmt::format("no vector unit is called '{}': use baseline, avx2 or avx512", name));
     }
-    const auto unit = static_cast<VectorUnit>(found - kNames.begin());
-    if (unit > widest()) {
-        throw Failure(Failure::Kind::Usage, fmt::format("this CPU has no {}; its widest vector unit is {}", name,
-                                                        kNames[static_cast<std::size_t>(widest())]));
+    if (!is_available(*found)) {
+        throw Failure(Failure::Kind::Usage,
+                      fmt::format("this CPU has no {}; its widest vector unit is {}", name, widest.name));
     }
-    return unit;
+    return found->unit;
 }
 
 }  // namespace simt::isa

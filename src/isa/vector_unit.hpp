@@ -1,4 +1,4 @@
-// Plain C++ loops over lanes, compiled once for each vector unit and chosen at run time.
+// Compiles a function once for each of the host's SIMD instruction sets, so that one can be chosen at run time.
 #pragma once
 
 #include <array>
@@ -11,9 +11,11 @@ namespace simt::isa {
 /// Baseline is what the compiler may assume: SSE2 on x86-64, NEON on 64-bit Arm.
 enum class VectorUnit { Baseline, Avx2, Avx512 };
 
-/// The unit of that name, or for an empty name the widest that this CPU has. Throws a Failure if it has none such.
+/// Returns the unit of that name, or this CPU's widest if the name is empty. Throws a Failure if the CPU lacks the
+/// unit.
 VectorUnit choose_vector_unit(std::string_view name);
 
+/// One copy of a function for each vector unit.
 template <class Function>
 struct PerUnit {
     std::array<Function, 3> functions{};
@@ -28,7 +30,8 @@ constexpr PerUnit<Function> same_for_all_units(Function function) {
 
 namespace detail {
 
-// Attributes rather than compiler flags: with flags, the linker could keep an AVX copy of some shared inline function.
+// The targets are attributes, not compiler flags. With flags, the linker could keep the AVX copy of a shared inline
+// function and call it on any CPU.
 #define SIMT_AVX2 "avx2,fma,bmi,bmi2,lzcnt,popcnt"
 #ifdef __clang__
 #define SIMT_AVX512 SIMT_AVX2 ",avx512f,avx512vl,avx512bw,avx512dq,avx512cd"
@@ -60,7 +63,7 @@ struct Copies<Body, Result (*)(Parameters...)> {
 
 }  // namespace detail
 
-/// `Body` must be always_inline, so that each copy compiles it afresh.
+/// `Body` must be always_inline, so that each copy compiles it for its own target.
 template <auto Body>
 constexpr PerUnit<decltype(Body)> for_each_unit() {
     return detail::Copies<Body>::kAll;

@@ -1,4 +1,4 @@
-// The instructions that lanes carry out together. Each handler is given one group: the lanes of one member mask.
+// The warp-level collectives, such as `shfl` and `vote`. A handler is called once for the lanes of each member mask.
 #include <algorithm>
 
 #include "isa/table.hpp"
@@ -21,7 +21,7 @@ template <Shuffle Mode, bool WithPredicate>
     Mask in_range = 0;
     SIMT_EACH_LANE
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
-        offered[lane] = blend(0U, values[lane], group, lane);  // An H100 reads 0 from a lane that takes no part.
+        offered[lane] = blend(0U, values[lane], group, lane);  // An H100 reads 0 from a lane outside the group.
         const auto self = static_cast<s32>(lane);
         const auto selector = static_cast<s32>(selectors[lane] & 31);
         const auto segment = static_cast<s32>(controls[lane] >> 8 & 31);
@@ -47,7 +47,7 @@ void broadcast(Slot slot, Registers registers, Mask group, bool value) {
     merge(*slot.in<Mask>(registers), value ? kAllLanes : 0, group);
 }
 
-/// `Op` takes the lanes that say yes and the group.
+/// `Op` takes the mask of lanes whose predicate is true, and the mask of the whole group.
 template <class Op>
 void vote(const Arguments& arguments, Registers registers, Mask group) {
     broadcast(arguments.slots[0], registers, group, Op{}(*arguments.slots[1].in<Mask>(registers) & group, group));
@@ -86,17 +86,20 @@ void reduce(const Arguments& arguments, Registers registers, Mask group) {
 
 using enum Type;
 
-void add(Table& t, std::string_view syntax, std::initializer_list<Type> types, std::initializer_list<Type> results,
+/// Adds a collective. Its member mask follows `sources`.
+Rows add(Table& t, std::string_view syntax, std::initializer_list<Type> types, std::initializer_list<Type> results,
          std::initializer_list<Type> sources, PerUnit<Handler> handler) {
-    Form& form = t.warpwide(syntax, types, results, sources, handler);
-    form.operation = Operation::Collective;
-    form.sources.push_back(B32);
+    const Rows row = t.warpwide(syntax, types, results, sources, handler).with(Operation::Collective);
+    row.form().sources.push_back(B32);
+    return row;
 }
 
 template <Shuffle Mode>
 void add_shuffle_rows(Table& t, std::string_view syntax) {
-    add(t, syntax, {B32}, {B32}, {B32, B32, B32}, for_each_unit<&shuffle<Mode, false>>());
-    add(t, syntax, {B32}, {B32, Pred}, {B32, B32, B32}, for_each_unit<&shuffle<Mode, true>>());
+    add(t, syntax, {B32}, {B32}, {B32, B32, B32}, for_each_unit<&shuffle<Mode, false>>())
+        .with(Flow::Shuffles, Cost::Shuffle);
+    add(t, syntax, {B32}, {B32, Pred}, {B32, B32, B32}, for_each_unit<&shuffle<Mode, true>>())
+        .with(Flow::Shuffles, Cost::Shuffle);
 }
 
 template <class Op>
@@ -146,7 +149,7 @@ void add_warp_rows(Table& t) {
     const Handler active_mask = [](const Arguments& arguments, Registers registers, Mask active) {
         broadcast(arguments.slots[0], registers, active, active);
     };
-    t.warpwide("activemask", {B32}, {B32}, {}, same_for_all_units(active_mask)).reads_mask = true;
+    t.warpwide("activemask", {B32}, {B32}, {}, same_for_all_units(active_mask)).with(Flag::ReadsMask);
 }
 
 }  // namespace simt::isa

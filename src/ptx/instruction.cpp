@@ -89,11 +89,11 @@ Instruction parse_instruction(Lexer& lexer, const Token& opcode) {
     if (lexer.accept(";")) return instruction;
 
     // `(1)` is a list of arguments in a call, and a constant anywhere else.
-    const bool is_call = instruction.opcode == "call" || instruction.opcode.starts_with("call.");
+    instruction.is_call = instruction.opcode == "call" || instruction.opcode.starts_with("call.");
     constexpr std::size_t kUsualOperands = 3;
     instruction.operands.reserve(kUsualOperands);
     do {
-        const bool is_list = is_call && lexer.at("(");
+        const bool is_list = instruction.is_call && lexer.at("(");
         instruction.operands.push_back(is_list ? parse_group(lexer, Kind::List, ")") : parse_operand(lexer));
     } while (lexer.accept(","));
     if (!lexer.accept(";")) lexer.fail_expecting("',' or ';'");

@@ -15,8 +15,8 @@ namespace simt::ptx {
 /// A `.loc` directive.
 struct Location {
     u32 file = 0;  ///< Key of Module::files.
-    u32 line = 0;  ///< 0: the compiler made this code up.
-    /// Index into Function::locations of the call that this code was inlined at. Always lower than our own index.
+    u32 line = 0;  ///< 0 for code that the compiler generated.
+    /// The call site that this code was inlined into, as an index into Function::locations that is below this one's.
     std::optional<u32> inlined_at;
 };
 
@@ -47,6 +47,7 @@ struct Operand {
 
 struct Instruction {
     std::string opcode;            ///< With its modifiers: `ld.global.v2.f32`, `st.shared::cta.u8`.
+    bool is_call = false;          ///< Only a call has operands in parentheses.
     std::optional<Operand> guard;  ///< `@%p` or `@!%p`.
     std::vector<Operand> operands;
     u32 ptx_line = 0;
@@ -55,7 +56,7 @@ struct Instruction {
 
 /// One scalar of an initialiser: a constant, or the address of a variable or function.
 struct InitialValue {
-    u64 index = 0;  ///< Which scalar of the flattened variable. Those left out are zero.
+    u64 index = 0;  ///< The index of the scalar in the flattened variable. Scalars with no value are zero.
     Constant constant;
     std::string symbol;    ///< If not empty, the value is its address plus `constant`.
     bool generic = false;  ///< `generic(symbol)`
@@ -72,7 +73,7 @@ struct Variable {
     Linkage linkage = Linkage::Internal;
     std::string type;  ///< Without the dot: `b32`, `pred`, `texref`.
     u32 vector_length = 1;
-    u32 alignment = 0;            ///< 0: that of the type. A `.ptr` attribute's alignment is the pointee's, not this.
+    u32 alignment = 0;            ///< 0 means the type's own. The alignment in a `.ptr` attribute is not stored here.
     std::optional<u32> family;    ///< `%r<12>` declares `%r0` to `%r11`; `name` is then `%r`.
     std::optional<u64> elements;  ///< Set for an array: the product of its dimensions, or 0 for an unsized one.
     bool managed = false;

@@ -1,7 +1,8 @@
 // The trace of one block: what the engine recorded while running it, in the form that the timing model replays.
 #pragma once
 
-#include "assembler/machine_code.hpp"
+#include "engine/observer.hpp"
+#include "timing/instructions.hpp"
 
 namespace simt::timing {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "assembler/op.hpp"
+#include "timing/instructions.hpp"
 
 namespace simt::timing {
 

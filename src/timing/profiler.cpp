@@ -36,6 +36,14 @@ bool wants_timelines(const analysis::Request& request) {
     return !request.settings->html.empty() || !request.settings->perfetto.empty();
 }
 
+const MachineCode& machine_code_of(const analysis::LaunchContext& context) {
+    const analysis::LineTable& lines = context.lines;
+    const auto line_of = [&](u32 function, u32 instruction) {
+        return lines.has_own_lines(function) ? std::optional(lines.own_line({function, instruction})) : std::nullopt;
+    };
+    return context.kernel_cache.get<MachineCode>(lines.kernel(), context.device.description.timing, line_of);
+}
+
 }  // namespace
 
 class Profiler::Listener final : public engine::Observer {
@@ -52,7 +60,7 @@ public:
     }
 
     void on_instructions(const engine::WarpEvent& first, u32 count) override {
-        const u32 index = profiler_.code_.place(first.at()).run;
+        const u32 index = profiler_.code_.place(first.at().function, first.at().instruction).run;
         const Run& run = profiler_.code_.run(index);
         instructions_ += count;
         profiler_.profile_.flops += run.flops * isa::count_lanes(first.active);
@@ -73,7 +81,8 @@ public:
     }
 
     void on_access(const engine::WarpEvent& event, ir::Space space, const device::WarpAccess& access) override {
-        if (is_recording_) trace_.add_access(event, profiler_.code_.place(event.at()), space, access);
+        if (is_recording_)
+            trace_.add_access(event, profiler_.code_.place(event.at().function, event.at().instruction), space, access);
     }
 
     void on_barrier_complete(u32 /*barrier*/, u32 waiting_warps) override {
@@ -146,7 +155,7 @@ constinit const analysis::Plugin kProfilePlugin{
 Profiler::Profiler(const analysis::LaunchContext& context)
     : launch_(context.launch),
       lines_(context.lines),
-      code_(context.kernel_cache.get<MachineCode>(context.lines, context.device.description.timing)),
+      code_(machine_code_of(context)),
       device_(context.device.description),
       device_clock_(context.device.clock),
       first_cycle_(device_clock_),

@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t kMaxWarpSpans = 20'000;
 /// In the caches, local memory lies above every global address. Each warp has a range for the largest possible stack.
 constexpr u64 kFirstLocalLine = u64{1} << 44;
-constexpr u64 kLocalLinesPerWarp = u64{ir::kMostLocalBytes} * kWarpSize / kLineBytes;
+constexpr u64 kLocalLinesPerWarp = u64{ir::kMaxLocalBytes} * kWarpSize / kLineBytes;
 
 constexpr std::size_t index_of(Pipe pipe) { return static_cast<std::size_t>(pipe); }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "assembler/op.hpp"
+#include "timing/instructions.hpp"
 
 namespace simt::timing {
 

@@ -20,7 +20,7 @@ Mask lanes_outside(const device::WarpAccess& access, Mask lanes, Address begin, 
 Mask check_array_bounds(FindingLog& file, const engine::WarpEvent& event, Space space, const device::WarpAccess& access,
                         Mask lanes) {
     const engine::CodePoint at = event.at();
-    const ir::Array* array = file.facts.arrays.behind(at.function, at.instruction);
+    const ir::Array* array = file.facts.arrays.accessed_by(at.function, at.instruction);
     // Through a generic pointer, constant memory is a part of global memory.
     const bool is_generic_constant = array != nullptr && array->space == Space::Constant && space == Space::Global;
     if (array != nullptr && array->space != space && !is_generic_constant) array = nullptr;

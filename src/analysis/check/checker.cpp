@@ -61,7 +61,6 @@ public:
         undefined_.on_instruction(event);
         const Operation operation = event.instruction().operation();
         if (event.instruction().form->builtin != isa::Builtin::None) return on_builtin(event);
-        if (operation < Operation::Fence) return;
         if (operation == Operation::Fence) {
             ordering_.on_fence(event);
             make_room();
@@ -120,7 +119,7 @@ private:
     void on_builtin(const WarpEvent& event) {
         using enum isa::Builtin;
         const isa::Builtin builtin = event.instruction().builtin();
-        if (builtin <= HandOverCopies) return copies_.on_builtin(event);
+        if (isa::group_of(builtin) == isa::BuiltinGroup::AsyncCopy) return copies_.on_builtin(event);
         if (builtin != ArriveInCluster && builtin != AwaitCluster) return;
         // The barrier is as two flags that its phases update in turn. They lie where no shared variable can.
         const engine::Launch& launch = block_.launch();
@@ -129,7 +128,7 @@ private:
         FlagUse use{.reads = true,
                     .writes = arrives,
                     .acquires = !arrives,
-                    .releases = arrives && !event.instruction().modifiers.has("relaxed")};
+                    .releases = arrives && !event.instruction().modifiers.has(isa::Modifier::Relaxed)};
         for (const unsigned lane : isa::Lanes(block_.cluster() != nullptr ? event.active : 0)) {
             const u64 phase = block_.cluster()->arrivals(block_.rank(), event.thread(lane)) + (arrives ? 1 : 0);
             use.flag = cluster_address(first, isa::kClusterStride - 1 - phase % 2);

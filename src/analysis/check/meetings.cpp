@@ -46,7 +46,7 @@ bool may_be_merged(const ir::Kernel& kernel, const engine::WarpEvent& store) {
 /// `barrier.sync` lets threads come from different places; `bar.sync`, which is __syncthreads, does not.
 bool must_be_aligned(const ir::Instruction& barrier) {
     return !ir::has_thread_count(barrier) &&
-           (!barrier.form->syntax.starts_with("barrier") || barrier.text->opcode.ends_with(".aligned"));
+           (barrier.opcode() == isa::Opcode::Bar || barrier.modifiers.has(isa::Modifier::Aligned));
 }
 
 constexpr const char* kRule = "\nevery thread of a block must reach the same __syncthreads, or have returned";

@@ -53,13 +53,13 @@ void Ordering::acquire(Thread& thread, Scope scope) {
 
 void Ordering::on_fence(const engine::WarpEvent& event) {
     const ir::Instruction& fence = event.instruction();
-    if (fence.form->syntax.find("proxy") != std::string_view::npos) return;
-    const Scope scope = fence.modifiers.has("cta") ? Scope::Block : Scope::Device;
+    if (fence.modifiers.has(isa::Modifier::Proxy)) return;
+    const Scope scope = fence.modifiers.has(isa::Modifier::Cta) ? Scope::Block : Scope::Device;
     const Time time = graph_.tick();
     for (const unsigned lane : isa::Lanes(event.active)) {
-        if (!fence.modifiers.has("release")) acquire(state(event.thread(lane)), scope);
+        if (!fence.modifiers.has(isa::Modifier::Release)) acquire(state(event.thread(lane)), scope);
     }
-    for (const unsigned lane : isa::Lanes(fence.modifiers.has("acquire") ? 0 : event.active)) {
+    for (const unsigned lane : isa::Lanes(fence.modifiers.has(isa::Modifier::Acquire) ? 0 : event.active)) {
         Thread& thread = state(event.thread(lane));
         const Knowledge known = all_known(event.thread(lane));
         thread.has_fenced = true;

@@ -14,9 +14,10 @@ Scope scope_of(Record record) { return static_cast<Scope>(record.scope); }
 
 Scope scope_of(const ir::Instruction& access) {
     const isa::Modifiers& m = access.modifiers;
-    const bool is_strong = access.operation() == Operation::Atomic || m.has("relaxed") || m.has("acquire") ||
-                           m.has("release") || m.has("volatile") || m.has("cv");
-    return !is_strong ? Scope::None : m.has("cta") ? Scope::Block : Scope::Device;
+    const bool is_strong = access.operation() == Operation::Atomic || m.has(isa::Modifier::Relaxed) ||
+                           m.has(isa::Modifier::Acquire) || m.has(isa::Modifier::Release) ||
+                           m.has(isa::Modifier::Volatile) || m.has(isa::Modifier::Cv);
+    return !is_strong ? Scope::None : m.has(isa::Modifier::Cta) ? Scope::Block : Scope::Device;
 }
 
 /// Whether all that conflicts with `earlier` conflicts with `later` too.
@@ -78,8 +79,8 @@ void RaceCheck::synchronise(const Target& target, Record record) {
     FlagUse use{.scope = scope_of(record),
                 .reads = access.operation() != Operation::Store,
                 .writes = record.writes != 0,
-                .acquires = m.has("acquire") || m.has("acq_rel"),
-                .releases = m.has("release") || m.has("acq_rel")};
+                .acquires = m.has(isa::Modifier::Acquire) || m.has(isa::Modifier::AcqRel),
+                .releases = m.has(isa::Modifier::Release) || m.has(isa::Modifier::AcqRel)};
     const Address window = target.is_private ? engine::window_of(target.space) : 0;
     for (const unsigned lane : isa::Lanes(target.lanes)) {
         use.flag = window + target.access.addresses[lane];
@@ -92,7 +93,7 @@ void RaceCheck::visit_lanes(const Target& target, const Record pattern) {
     const auto& addresses = target.access.addresses;
     const u32 width = target.access.width;
     const u32 first_thread = target.event.thread(0);
-    const bool needs_fence = pattern.writes && target.event.instruction().modifiers.has("volatile");
+    const bool needs_fence = pattern.writes && target.event.instruction().modifiers.has(isa::Modifier::Volatile);
     const bool is_plain_read = !pattern.writes && scope_of(pattern) == Scope::None;
     const Time last_barrier = ordering_.last_barrier();
     // Only this block has touched its shared memory, and nothing there before its last barrier matters.

@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include "analysis/instruction_evaluator.hpp"
-#include "isa/flow.hpp"
 #include "isa/matrix.hpp"
 #include "support/text.hpp"
 
@@ -103,22 +102,19 @@ void UndefinedCheck::follow(const WarpEvent& event) {
 
 void UndefinedCheck::compute(const WarpEvent& event, Mask lanes) {
     const ir::Instruction& instruction = event.instruction();
-    const isa::Flow flow = isa::flow_of(*instruction.form, instruction.modifiers);
-    using enum isa::Flow::Kind;
-    if (flow.kind == Rearranges) return rearrange(event, lanes, flow.data_sources);
+    const isa::Flow flow = instruction.form->flow;
+    using enum isa::Flow;
+    if (flow == Rearranges || flow == Shifts) return rearrange(event, lanes, instruction.form->data_sources());
     for (const unsigned lane : isa::Lanes(lanes)) {
-        Taint taint = first_taint(event, lane, flow.kind == Selects ? flow.data_sources : 0);
-        if (flow.kind == Selects && !taint) {
+        Taint taint = first_taint(event, lane, flow == Selects ? instruction.form->data_sources() : 0);
+        if (flow == Selects && !taint) {
             taint = taint_of(event, instruction.sources[event.value(2, lane) != 0 ? 0 : 1], lane);
-        } else if (flow.kind == Masks || flow.kind == Merges) {
-            taint = combine_bits(event, lane, flow.kind == Masks);
-        } else if (instruction.modifiers.last_type == isa::Type::Pred && instruction.sources.size() == 2 &&
-                   instruction.form->syntax != "xor") {
-            taint = combine_bits(event, lane, instruction.form->syntax == "and");
+        } else if (flow == Masks || flow == Merges) {
+            taint = combine_bits(event, lane, flow == Masks);
         } else if (taint) {
             u64 bits = 0;
             for (const ir::Operand& source : instruction.sources) bits |= taint_of(event, source, lane).bits;
-            taint.bits = flow.kind == Carries ? bits | -bits : kAllBits;
+            taint.bits = flow == Carries ? bits | -bits : kAllBits;
             taint.computed = true;
         }
         for (std::size_t i = 0; i < instruction.results.size(); ++i) set_result(event, i, lane, taint);
@@ -155,7 +151,7 @@ void UndefinedCheck::rearrange(const WarpEvent& event, Mask lanes, std::size_t d
         }
     }
     evaluator.run(lanes);
-    const bool is_shift = instruction.form->syntax.starts_with("sh");
+    const bool is_shift = instruction.form->flow == isa::Flow::Shifts;
     for (const unsigned lane : isa::Lanes(lanes)) {
         const Taint control = first_taint(event, lane, data_sources);
         Taint taint = control ? control : first_taint(event, lane);
@@ -209,12 +205,11 @@ void UndefinedCheck::on_collective(std::span<const WarpEvent> parts) {
     const ir::Instruction& instruction = parts[0].instruction();
     Mask group = 0;
     for (const WarpEvent& part : parts) group |= part.active;
-    const isa::Flow::Kind flow = isa::flow_of(*instruction.form, instruction.modifiers).kind;
-    if (flow == isa::Flow::Kind::Shuffles && (group != isa::kAllLanes || is_active(parts[0])))
-        return shuffle(parts, group);
+    const isa::Flow flow = instruction.form->flow;
+    if (flow == isa::Flow::Shuffles && (group != isa::kAllLanes || is_active(parts[0]))) return shuffle(parts, group);
     if (!is_active(parts[0])) return;
-    if (flow == isa::Flow::Kind::Exchanges) return exchange(parts);
-    if (flow == isa::Flow::Kind::Multiplies) return multiply(parts);
+    if (flow == isa::Flow::Exchanges) return exchange(parts);
+    if (flow == isa::Flow::Multiplies) return multiply(parts);
 
     Taint any;
     for (const WarpEvent& part : parts) {

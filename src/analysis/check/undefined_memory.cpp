@@ -59,7 +59,7 @@ void UndefinedCheck::on_access(const Target& target) {
     if (access.operation() != isa::Operation::Store && target.marks != nullptr) {
         unwritten = lanes_with_unwritten_bytes(target);
         const bool uses_at_once =
-            access.operation() == isa::Operation::Atomic && !access.form->syntax.ends_with(".exch");
+            access.operation() == isa::Operation::Atomic && access.form->atomic != isa::AtomicOp::Exchange;
         for (const unsigned lane : isa::Lanes(unwritten)) load(target, lane, uses_at_once);
     }
     if (access.operation() == isa::Operation::Load) return;

@@ -22,7 +22,7 @@ BranchRegion::BranchRegion(const KernelFacts& facts, engine::CodePoint branch) {
         may_leave |=
             instruction.operation() == isa::Operation::Return || instruction.operation() == isa::Operation::Exit;
         registers.insert(registers.end(), instruction.results.begin(), instruction.results.end());
-        const ir::Array* const array = facts.arrays.behind(branch.function, index);
+        const ir::Array* const array = facts.arrays.accessed_by(branch.function, index);
         if (array != nullptr && array->space == ir::Space::Shared && instruction.operation() != isa::Operation::Load)
             shared_arrays.push_back(array);
     }

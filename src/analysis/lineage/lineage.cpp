@@ -6,7 +6,6 @@
 #include "analysis/lineage/branch_region.hpp"
 #include "analysis/shadow_registers.hpp"
 #include "engine/exec/block.hpp"
-#include "isa/flow.hpp"
 
 namespace simt::analysis {
 namespace {
@@ -44,9 +43,9 @@ u8 type_in_memory(isa::Type stored, u8 value) {
 Tag joined(Tag a, Tag b) { return {a.cause != 0 ? a.cause : b.cause, a.type == b.type ? a.type : Tag::kNoType}; }
 
 bool tells_of_the_machine(const ir::Operand& operand) {
-    const auto special = static_cast<ir::Special>(operand.index);
-    return operand.kind == ir::Operand::Kind::Special &&
-           (special >= ir::Special::SmId || special == ir::Special::WarpId || special == ir::Special::GridId);
+    using enum ir::SpecialKind;
+    return operand.is_special(HardwareId) || operand.is_special(SmId) || operand.is_special(ClusterIndex) ||
+           operand.is_special(Clock);
 }
 
 }  // namespace
@@ -107,8 +106,7 @@ public:
 
     void on_collective(std::span<const WarpEvent> parts) override {
         const ir::Instruction& instruction = parts[0].instruction();
-        if (isa::flow_of(*instruction.form, instruction.modifiers).kind != isa::Flow::Kind::Shuffles)
-            return vote(parts);
+        if (instruction.form->flow != isa::Flow::Shuffles) return vote(parts);
         std::array<Tag, kWarpSize + 1> offered;
         for (const WarpEvent& part : parts) {
             for (const unsigned lane : isa::Lanes(part.active))
@@ -201,17 +199,16 @@ private:
     void compute(const WarpEvent& event) {
         const ir::Instruction& instruction = event.instruction();
         if (instruction.results.empty()) return;
-        const isa::Flow flow = isa::flow_of(*instruction.form, instruction.modifiers);
         const bool is_call = instruction.operation() == Operation::Call;
         const bool is_predicate = instruction.results[0].type == isa::Type::Pred;
         const u8 own = is_predicate ? Tag::kNoType
                                     : element_type(is_call ? instruction.callee.library->results[0]
                                                            : instruction.modifiers.first_type);
-        const bool selects = flow.kind == isa::Flow::Kind::Selects;
+        const bool selects = instruction.form->flow == isa::Flow::Selects;
         for (const unsigned lane : isa::Lanes(event.active)) {
             Tag result{cause_of(event, lane, selects ? 2 : 0), own};
             if (instruction.form->reads_mask) result.cause = lineage_.cause_at(Cause::Kind::HardwareState, event);
-            if (selects || instruction.form->syntax == "mov") {
+            if (selects || instruction.opcode() == isa::Opcode::Mov) {
                 Tag moved = tag(event, instruction.sources[selects && event.value(2, lane) == 0 ? 1 : 0], lane);
                 for (std::size_t i = 1; !selects && i < instruction.sources.size(); ++i)
                     moved = joined(moved, tag(event, instruction.sources[i], lane));
@@ -288,7 +285,8 @@ private:
             const Tag value = tag(event, access.sources[1 + element], lane);
             Tag stored{first_of({race, placing, value.cause}), type_in_memory(type, value.type)};
             if (operation == Operation::Atomic) {
-                const bool replaces = access.form->syntax.ends_with(".exch") || access.form->syntax.ends_with(".cas");
+                const bool replaces = access.form->atomic == isa::AtomicOp::Exchange ||
+                                      access.form->atomic == isa::AtomicOp::CompareAndSwap;
                 const u16 order = lineage_.cause_at(Cause::Kind::AtomicResult, event);
                 const u16 own = replaces              ? order
                                 : isa::is_float(type) ? lineage_.cause_at(Cause::Kind::FloatAtomic, event)

@@ -50,7 +50,7 @@ void LineCounter::on_instructions(const engine::WarpEvent& first, u32 count) {
 }
 
 void LineCounter::on_branch(const engine::WarpEvent& event, isa::Mask taken) {
-    if (event.instruction().is_part) return;
+    if (event.instruction().is_micro_op) return;
     TracedLine& line = lines_[table_.line(event)];
     ++line.counters.branches.executed;
     if (!diverges(taken, event.active)) return;
@@ -125,7 +125,7 @@ void LineCounter::add_to(std::vector<TracedLine>& lines) const {
         for (u32 first = 0; first < sequences_[function].size(); ++first) {
             const SequenceCount& sequence = sequences_[function][first];
             for (u32 i = first, left = sequence.instructions; left > 0; ++i) {
-                if (table_.kernel().functions[function].instructions[i].is_part) continue;
+                if (table_.kernel().functions[function].instructions[i].is_micro_op) continue;
                 sequence.add_to(lines[table_.own_line({function, i})].counters, 1);
                 --left;
             }

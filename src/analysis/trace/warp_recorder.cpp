@@ -18,7 +18,7 @@ void WarpRecorder::on_instructions(const engine::WarpEvent& first, u32 count) {
     engine::CodePoint at = first.at();
     const std::vector<ir::Instruction>& instructions = first.frame->code->function->instructions;
     for (u64 i = 0; i < kept; ++i, ++at.instruction) {
-        while (instructions[at.instruction].is_part) ++at.instruction;
+        while (instructions[at.instruction].is_micro_op) ++at.instruction;
         const isa::Mask before = timeline.steps.empty() ? first.active : timeline.steps.back().mask;
         const u32 line = table_.has_own_lines(at.function) ? table_.own_line(at) : table_.line(first);
         WarpStep step{table_.lines()[line], ptx_of(instructions[at.instruction]), first.active};
@@ -32,7 +32,7 @@ void WarpRecorder::on_instructions(const engine::WarpEvent& first, u32 count) {
 
 void WarpRecorder::on_branch(const engine::WarpEvent& event, isa::Mask taken) {
     WarpTimeline& timeline = timelines_.at(event.warp.warp);
-    if (timeline.steps_left_out > 0 || taken == 0 || taken == event.active || event.instruction().is_part) return;
+    if (timeline.steps_left_out > 0 || taken == 0 || taken == event.active || event.instruction().is_micro_op) return;
     // A branch is always the last of the instructions that on_instructions() reported, so it is the last step.
     timeline.steps.back().event = WarpStep::Event::Split;
     timeline.steps.back().other = taken;

@@ -20,7 +20,7 @@ struct Limit {
 Limit describe(cudaLimit limit) {
     constexpr std::size_t kAny = SIZE_MAX;
     switch (limit) {
-        case cudaLimitStackSize: return {"StackSize", simt::ir::kMostLocalBytes};
+        case cudaLimitStackSize: return {"StackSize", simt::ir::kMaxLocalBytes};
         case cudaLimitPrintfFifoSize: return {"PrintfFifoSize", kAny};
         case cudaLimitMallocHeapSize: return {"MallocHeapSize", kAny};
         case cudaLimitDevRuntimePendingLaunchCount: return {"DevRuntimePendingLaunchCount", kAny};

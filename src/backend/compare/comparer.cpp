@@ -68,8 +68,9 @@ void Comparer::run_and_judge(const CapturedLaunch& captured, const CompareReques
     const std::shared_ptr<const SimulatedKernel> kernel = mirror_->kernel(captured);
     require_launchable(captured, kernel->attributes(), mirror_->description());
     for (const ir::Function& function : kernel->program()->kernel.functions) {
-        if (std::ranges::any_of(function.instructions,
-                                [](const auto& each) { return each.builtin() >= isa::Builtin::Allocate; }))
+        if (std::ranges::any_of(function.instructions, [](const auto& each) {
+                return isa::group_of(each.builtin()) == isa::BuiltinGroup::DeviceRuntime;
+            }))
             throw Failure(Failure::Kind::Unsupported, "it uses the device heap, whose addresses are the GPU's own");
     }
     const engine::Launch launch{kernel->program(), captured.grid, captured.block, captured.dynamic_shared_bytes,

@@ -86,7 +86,7 @@ Finding Explainer::finding(const Fault& fault) const {
             finding.message = fmt::format(
                 "stack overflow in kernel {}\n{} is {} deep; a thread may have {} calls and {} KiB of local memory",
                 name_, thread_of(fault), counted(fault.backtrace.size(), "call"), engine::CallStack::kDeepestCall,
-                ir::kMostLocalBytes >> 10);
+                ir::kMaxLocalBytes >> 10);
             break;
         case Fault::Kind::BadTarget:
             finding.message = fault.backtrace[0].instruction->operation() == isa::Operation::Call
@@ -212,7 +212,7 @@ std::string Explainer::blame_argument(const Fault& fault) const {
     };
     std::vector<u32> suspects;
     if (fault.backtrace.size() == 1 && !fault.backtrace[0].instruction->sources.empty())
-        suspects = ir::parameters_behind(kernel(), *fault.backtrace[0].instruction);
+        suspects = ir::address_parameters(kernel(), *fault.backtrace[0].instruction);
     const bool traced = !suspects.empty();
     std::vector<u32> words;
     for (u32 i = 0; i < kernel().parameter_count; ++i) {

@@ -25,10 +25,14 @@ void await_cluster(const Step& step, Warp& warp, isa::Registers registers, Mask 
 }  // namespace
 
 Action builtin_action(isa::Builtin builtin) {
-    using enum isa::Builtin;
-    if (builtin >= Allocate) return call_device_runtime;
-    if (builtin >= FindTexel) return use_texture;
-    if (builtin >= ArriveInCluster) return builtin == ArriveInCluster ? arrive_in_cluster : await_cluster;
+    switch (isa::group_of(builtin)) {
+        case isa::BuiltinGroup::DeviceRuntime: return call_device_runtime;
+        case isa::BuiltinGroup::Texture: return use_texture;
+        case isa::BuiltinGroup::Cluster:
+            return builtin == isa::Builtin::ArriveInCluster ? arrive_in_cluster : await_cluster;
+        case isa::BuiltinGroup::AsyncCopy:  // Copies complete at once, so only the analyses act on these.
+        case isa::BuiltinGroup::None: break;
+    }
     return [](const Step&, Warp&, isa::Registers, Mask) {};
 }
 

@@ -96,8 +96,8 @@ bool find_in_surface(const Texture& surface, const isa::Modifiers& modifiers, co
     for (std::size_t axis = 0; axis < 3; ++axis) at[axis] = std::max<s64>(std::min(given[axis], last[axis]), 0);
     lane.set<u64>(0, surface.address + surface.offset_of(0, static_cast<u32>(at[1]), static_cast<u32>(at[2])) +
                          static_cast<u64>(at[0]));
-    lane.set_predicate(1, at == given || modifiers.has("clamp"));
-    return at == given || !modifiers.has("trap");
+    lane.set_predicate(1, at == given || modifiers.has(isa::Modifier::Clamp));
+    return at == given || !modifiers.has(isa::Modifier::Trap);
 }
 
 void sample(const ir::Instruction& instruction, const Texture& texture, const Sampler& sampler,

@@ -1,7 +1,6 @@
 #include "engine/compile/announcements.hpp"
 
 #include "engine/exec/block.hpp"
-#include "ir/analysis/control_flow.hpp"
 
 namespace simt::engine {
 namespace {
@@ -73,12 +72,14 @@ template <class A, AccessStyle Style>
 
 /// What the assembler makes of an atomic on shared memory.
 AccessStyle atomic_style(const ir::Instruction& atomic, bool result_is_used) {
-    const auto is = [&](std::string_view operation) { return atomic.form->syntax.ends_with(operation); };
+    using enum isa::AtomicOp;
+    const isa::AtomicOp operation = atomic.form->atomic;
     const isa::Type type = atomic.modifiers.last_type;
-    if (is(".exch") || atomic.is_part) return AccessStyle::Atomic;
-    if (is(".cas") || isa::is_float(type) || isa::bits_of(type) > 32) return AccessStyle::CompareAndSwap;
+    if (operation == Exchange || operation == Arrive) return AccessStyle::Atomic;
+    if (operation == CompareAndSwap || isa::is_float(type) || isa::bits_of(type) > 32)
+        return AccessStyle::CompareAndSwap;
     const ir::Operand& operand = atomic.sources[1];
-    const bool adds_one = is(".add") && operand.kind == ir::Operand::Kind::Constant && operand.value == 1;
+    const bool adds_one = operation == Add && operand.kind == ir::Operand::Kind::Constant && operand.value == 1;
     return adds_one && !result_is_used ? AccessStyle::Increment : AccessStyle::Atomic;
 }
 
@@ -97,7 +98,7 @@ bool has_announced_access(const ir::Instruction& instruction, Events events) {
     return events.has_all_accesses() || (instruction.space != Space::Local && instruction.space != Space::Constant);
 }
 
-bool is_select(const ir::Instruction& instruction) { return instruction.form->syntax == "selp"; }
+bool is_select(const ir::Instruction& instruction) { return instruction.primitive() == isa::Primitive::Select; }
 
 /// A step that sees the operands and the guard of another.
 Step alongside(Step step, Action action) {
@@ -120,27 +121,13 @@ u64 WarpEvent::value(std::size_t index, unsigned lane) const {
     }
 }
 
-std::vector<u32> run_lengths(const ir::Function& function) {
-    const ir::ControlFlow flow(function);
-    std::vector<u32> lengths(function.instructions.size());
-    for (u32 block = 0; block < flow.size(); ++block) {
-        u32 first = flow.begin(block);
-        for (u32 i = first; i < flow.end(block); ++i) {
-            if (ir::reads_clock(function.instructions[i])) first = i;
-            ++lengths[first];
-            if (ir::may_change_path(function.instructions[i])) first = i + 1;
-        }
-    }
-    return lengths;
-}
-
 bool is_announced(const ir::Instruction& instruction, Events events) {
     return events.values || (events.counts && is_select(instruction));
 }
 
 Step run_announcement(std::span<const ir::Instruction> run) {
     return {.action = announce_run,
-            .immediate = std::ranges::count(run, false, &ir::Instruction::is_part),
+            .immediate = std::ranges::count(run, false, &ir::Instruction::is_micro_op),
             .instruction = run.data()};
 }
 
@@ -151,9 +138,8 @@ Step entry_announcement(const ir::Function& function) {
 std::vector<Step> guard_announcements(const Step& test, Events events) {
     std::vector<Step> steps;
     if (events.values) steps.push_back(alongside(test, announce<&Observer::on_guard>));
-    const Operation operation = test.instruction->operation();
-    const bool branches = operation >= Operation::Branch && operation <= Operation::Exit;
-    if (events.any() && branches) steps.push_back(alongside(test, announce_guarded_branch));
+    if (events.any() && isa::is_jump(test.instruction->operation()))
+        steps.push_back(alongside(test, announce_guarded_branch));
     return steps;
 }
 

@@ -7,9 +7,6 @@
 
 namespace simt::engine {
 
-/// For each instruction that starts a run which the same lanes go through, the run's length; else 0.
-std::vector<u32> run_lengths(const ir::Function& function);
-
 /// Whether an announcement reads the instruction's operands, so that it cannot be hoisted.
 bool is_announced(const ir::Instruction& instruction, Events events);
 

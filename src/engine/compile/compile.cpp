@@ -10,6 +10,7 @@
 #include "engine/exec/block_memory.hpp"
 #include "engine/exec/progress.hpp"
 #include "engine/jit/jit.hpp"
+#include "ir/analysis/control_flow.hpp"
 #include "ir/analysis/indexing.hpp"
 #include "ir/source.hpp"
 
@@ -21,14 +22,15 @@ using isa::Slot;
 
 /// Whether another thread's store could end a loop around this load.
 bool may_poll(const isa::Modifiers& m) {
-    return m.has("volatile") || m.has("relaxed") || m.has("acquire") || m.has("cv");
+    return m.has(isa::Modifier::Volatile) || m.has(isa::Modifier::Relaxed) || m.has(isa::Modifier::Acquire) ||
+           m.has(isa::Modifier::Cv);
 }
 
 /// Whether it gives the same result for any NaN.
 bool hides_nans(const ir::Instruction& instruction) {
     const isa::Form& form = *instruction.form;
     return instruction.modifiers.first_type == isa::Type::F32 && form.types.size() == 1 &&
-           (form.rounds_on_host || form.opcode() == "setp");
+           (form.rounds_on_host || form.opcode == isa::Opcode::Setp);
 }
 
 /// With every value announced, no run of steps is long enough to gain by it.
@@ -76,7 +78,7 @@ public:
         }
         if (program_.events.values && !plain_.text->is_kernel) code.steps.push_back(entry_announcement(plain_));
         const std::vector<u32> runs =
-            program_.events.counts ? run_lengths(plain_) : std::vector<u32>(instructions.size());
+            program_.events.counts ? ir::run_lengths(plain_) : std::vector<u32>(instructions.size());
         std::vector<std::size_t> starts;
         for (std::size_t i = 0; i < instructions.size(); ++i) {
             starts.push_back(code.steps.size());
@@ -95,7 +97,7 @@ public:
         const ir::SlotPlan& plan = operands_.plan();
         code.register_bytes = plan.bytes;
         code.words_per_thread = plan.words_per_thread;
-        for (const u32 index : plan.read_unwritten) {
+        for (const u32 index : plan.read_before_write) {
             code.zeroed.emplace_back(Slot::below_end(plan.registers[index].distance),
                                      isa::storage_bytes(isa::storage_of(plain_.registers[index].type)));
         }
@@ -152,7 +154,8 @@ private:
 
         Step main = main_step(instruction);
         main.instruction = &plain;
-        if (!instruction.guard && operands_.are_temporary(instruction.results)) main.arguments.spare = isa::kAllLanes;
+        if (!instruction.guard && operands_.are_temporary(instruction.results))
+            main.arguments.dead_lanes = isa::kAllLanes;
         if (instruction.guard && is_control(instruction)) {
             out.push_back(guarded(Control::Branch, instruction, plain));
             out.back().guard_flip ^= isa::kAllLanes;
@@ -216,8 +219,7 @@ private:
     Step compute(const ir::Instruction& instruction) {
         if (instruction.builtin() != isa::Builtin::None)
             return with_operands(instruction, {.action = builtin_action(instruction.builtin())});
-        const bool is_move =
-            instruction.form->syntax == "mov" && instruction.results.size() == 1 && instruction.sources.size() == 1;
+        const bool is_move = instruction.primitive() == isa::Primitive::Move;
         if (is_move && !instruction.sources[0].is_register() && !operands_.fixed_value(instruction.sources[0])) {
             return operands_.read_step(instruction.sources[0], operands_.result(instruction.results[0]));
         }
@@ -230,11 +232,14 @@ private:
 
     Step convert_address(const ir::Instruction& instruction) {
         std::vector<Slot> slots = slots_of(instruction);
-        if (instruction.space == ir::Space::Global) return operands_.table_step("mov.b64", slots);
+        if (instruction.space == ir::Space::Global)
+            return operands_.table_step({isa::Opcode::Mov, isa::Type::B64}, slots);
         const Address base =
             instruction.space == ir::Space::Constant ? program_.kernel.constant_bank : window_of(instruction.space);
         slots.push_back(constants_.slot(isa::Storage::Wide, base));
-        return operands_.table_step(instruction.modifiers.has("to") ? "sub.u64" : "add.u64", slots);
+        return operands_.table_step(
+            {instruction.modifiers.has(isa::Modifier::To) ? isa::Opcode::Sub : isa::Opcode::Add, isa::Type::U64},
+            slots);
     }
 
     Step access(ir::Instruction instruction, bool is_indexed) {
@@ -252,7 +257,7 @@ private:
             step.immediate += static_cast<s64>(plain_.locals[address.index].address);
             address = {.kind = ir::Operand::Kind::Constant, .type = isa::Type::U64};
         }
-        const bool is_strong = may_poll(instruction.modifiers) || instruction.modifiers.has("release");
+        const bool is_strong = may_poll(instruction.modifiers) || instruction.modifiers.has(isa::Modifier::Release);
         const bool may_be_global = instruction.space == ir::Space::Global || instruction.space == ir::Space::Generic;
         step.action = access_action(instruction, is_strong && may_be_global, unit_);
         std::vector<Slot> all = slots_of(instruction);
@@ -260,14 +265,14 @@ private:
         step.arguments = {.slots = operands_.keep(all), .modifiers = instruction.modifiers, .form = instruction.form};
 
         const bool is_atomic = instruction.operation() == Operation::Atomic;
-        const bool is_shared_sum = instruction.space == ir::Space::Shared &&
-                                   instruction.form->syntax.ends_with(".add") &&
-                                   isa::bits_of(instruction.modifiers.last_type) == 32;
+        const bool is_shared_sum =
+            instruction.space == ir::Space::Shared && instruction.form->atomic == isa::AtomicOp::Add &&
+            !isa::is_float(instruction.modifiers.last_type) && isa::bits_of(instruction.modifiers.last_type) == 32;
         step.is_plain_access =
             (!is_atomic || is_shared_sum) && !step.in_frame && instruction.space != ir::Space::Local && !is_strong;
-        if (instruction.modifiers.has("release"))
+        if (instruction.modifiers.has(isa::Modifier::Release))
             operands_.before.push_back(operands_.action_step(ordering_fence, 0, {}));
-        if (instruction.modifiers.has("acquire"))
+        if (instruction.modifiers.has(isa::Modifier::Acquire))
             operands_.after.push_back(operands_.action_step(ordering_fence, 0, {}));
         if (is_indexed && step.is_plain_access && operands_.before.size() == kIndexingSteps)
             operands_.before[0].starts_indexing = true;
@@ -285,7 +290,7 @@ private:
         const auto is_predicate = [](const ir::Operand& operand) { return operand.type == isa::Type::Pred; };
         if (std::any_of(instruction.sources.begin(), instruction.sources.end(), is_predicate) ||
             std::any_of(instruction.results.begin(), instruction.results.end(), is_predicate)) {
-            culprit(instruction).unsupported("simt cannot pass a predicate to or from a function");
+            error_context(instruction).unsupported("simt cannot pass a predicate to or from a function");
         }
         using enum isa::Type;
         switch (instruction.callee.kind) {
@@ -314,12 +319,12 @@ private:
         };
         if (!std::equal(instruction.results.begin(), instruction.results.end(), results.begin(), fits) ||
             !std::equal(instruction.sources.begin(), instruction.sources.end(), sources.begin(), fits)) {
-            culprit(instruction).invalid("the arguments are not of the sizes that the function takes");
+            error_context(instruction).invalid("the arguments are not of the sizes that the function takes");
         }
         return with_operands(instruction, step);
     }
 
-    ir::Culprit culprit(const ir::Instruction& instruction) const {
+    ir::ErrorContext error_context(const ir::Instruction& instruction) const {
         return {program_.kernel.text, plain_.text, instruction.text};
     }
 

@@ -8,8 +8,11 @@
 
 namespace simt::engine {
 
+using isa::Mnemonic;
+using isa::Opcode;
 using isa::Slot;
 using isa::Storage;
+using isa::Type;
 using Kind = ir::Operand::Kind;
 
 Slot ConstantPool::slot(Storage storage, u64 value) {
@@ -48,10 +51,8 @@ Slot StepOperands::scratch(Storage storage) {
 
 const Slot* StepOperands::keep(std::vector<Slot> slots) { return program_.slots.emplace_back(std::move(slots)).data(); }
 
-Step StepOperands::table_step(std::string_view opcode, std::vector<Slot> slots) {
-    const auto [known, is_new] = matches_.try_emplace(opcode);
-    if (is_new) known->second = isa::match(opcode);
-    const isa::Match& match = known->second;
+Step StepOperands::table_step(const Mnemonic& mnemonic, std::vector<Slot> slots) {
+    const isa::Match match = isa::look_up(mnemonic);
     return {.compute = match.forms.front()->handler[unit_],
             .arguments = {.slots = keep(std::move(slots)), .modifiers = match.modifiers, .form = match.forms.front()},
             .instruction = plain_};
@@ -68,8 +69,7 @@ Step StepOperands::read_step(const ir::Operand& operand, Slot result) {
     const Storage storage = isa::storage_of(operand.type);
     if (operand.kind == Kind::Special) {
         Step step = action_step(special_reader(storage, unit_), operand.index, {result});
-        const u32 axis = operand.index - static_cast<u32>(ir::Special::CtaidX);
-        if (axis < 3 && storage == Storage::Narrow) step.block_axis = axis;
+        if (storage == Storage::Narrow) step.block_axis = ir::block_index_axis(static_cast<ir::Special>(operand.index));
         return step;
     }
     const u64 offset = function_.locals[operand.index].address + operand.value;
@@ -98,9 +98,10 @@ Slot StepOperands::source(const ir::Operand& operand) {
     if (operand.is_register() && !operand.negated && !is_in_wider_register(operand)) return register_slot(operand);
 
     const Slot slot = scratch(storage);
-    before.push_back(operand.is_register()
-                         ? table_step(operand.negated ? "not.pred" : "cvt.u32.u64", {slot, register_slot(operand)})
-                         : read_step(operand, slot));
+    before.push_back(operand.is_register() ? table_step(operand.negated ? Mnemonic(Opcode::Not, Type::Pred)
+                                                                        : Mnemonic(Opcode::Cvt, Type::U32, Type::U64),
+                                                        {slot, register_slot(operand)})
+                                           : read_step(operand, slot));
     return slot;
 }
 
@@ -108,17 +109,18 @@ Slot StepOperands::result(const ir::Operand& operand) {
     if (operand.is_register() && !is_in_wider_register(operand)) return register_slot(operand);
     const Slot slot = scratch(isa::storage_of(operand.type));
     if (operand.is_register()) {
-        after.push_back(
-            table_step(isa::is_signed(operand.type) ? "cvt.s64.s32" : "cvt.u64.u32", {register_slot(operand), slot}));
+        after.push_back(table_step(isa::is_signed(operand.type) ? Mnemonic(Opcode::Cvt, Type::S64, Type::S32)
+                                                                : Mnemonic(Opcode::Cvt, Type::U64, Type::U32),
+                                   {register_slot(operand), slot}));
     }
     return slot;
 }
 
 Slot StepOperands::element_address(const ir::Operand& array, const ir::Operand& index, const ir::Operand& size) {
     const Slot slot = scratch(Storage::Wide);
-    before.push_back(
-        table_step(isa::is_signed(index.type) ? "mul.wide.s32" : "mul.wide.u32", {slot, source(index), source(size)}));
-    before.push_back(table_step("add.u64", {slot, slot, source(array)}));
+    before.push_back(table_step({Opcode::Mul, isa::Modifier::Wide, isa::is_signed(index.type) ? Type::S32 : Type::U32},
+                                {slot, source(index), source(size)}));
+    before.push_back(table_step({Opcode::Add, Type::U64}, {slot, slot, source(array)}));
     return slot;
 }
 

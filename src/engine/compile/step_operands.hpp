@@ -39,7 +39,7 @@ public:
     std::optional<u64> fixed_value(const ir::Operand& operand) const;
 
     /// A step for a row of the table that PTX did not ask for in so many words.
-    Step table_step(std::string_view opcode, std::vector<isa::Slot> slots);
+    Step table_step(const isa::Mnemonic& mnemonic, std::vector<isa::Slot> slots);
     Step action_step(Action action, s64 immediate, std::vector<isa::Slot> slots);
     /// Sets `result` to a special register, or to the address of a device function's local.
     Step read_step(const ir::Operand& operand, isa::Slot result);
@@ -63,7 +63,6 @@ private:
     const ir::Instruction* plain_ = nullptr;
     std::map<isa::Storage, std::vector<u32>> scratch_slots_;
     std::map<isa::Storage, std::size_t> scratch_in_use_;
-    std::map<std::string_view, isa::Match> matches_;
 };
 
 }  // namespace simt::engine

@@ -169,7 +169,7 @@ struct Access {
         const Values results = values_at(step.arguments.slots, registers);
         if (active == kAllLanes || isa::count_lanes(active) > kFewLanes) {
             const Pattern pattern = find_pattern<kBytes>(step, warp.block().memory().window(step), addresses);
-            const Mask written = active | step.arguments.spare;
+            const Mask written = active | step.arguments.dead_lanes;
             if (pattern.kind == Pattern::Kind::Consecutive) {
                 return written == kAllLanes ? load_pattern<true, false>(pattern, results, written)
                                             : load_pattern<true, true>(pattern, results, written);
@@ -249,7 +249,7 @@ template <class A>
 void update(const Step& step, Warp& warp, Registers registers, Mask active) {
     const ir::Instruction& instruction = *step.instruction;
     BlockMemory& memory = warp.block().memory();
-    isa::Cells cells;
+    isa::AtomicTargets cells;
     Locator<A>(step, warp, step.arguments.slots[instruction.results.size()].in<A>(registers),
                ir::access_bytes(instruction), Intent::Update)
         .for_each(active, [&](unsigned lane, std::byte* host) { cells.at[lane] = host; });

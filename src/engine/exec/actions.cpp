@@ -30,14 +30,22 @@ u64 read_nanoseconds(Warp& warp) {
 u64 cluster_value(Special special, const Block& block) {
     const ClusterCoordinates place(block.launch(), block.index());
     const Dim3 size = block.launch().cluster;
-    for (const auto& [first, triple] : {std::pair(Special::NclusteridX, place.counts),
-                                        {Special::ClusteridX, place.cluster},
-                                        {Special::ClusterNctaidX, size},
-                                        {Special::ClusterCtaidX, place.within}}) {
-        const auto axis = static_cast<unsigned>(special) - static_cast<unsigned>(first);
-        if (axis < 3) return std::array{triple.x, triple.y, triple.z}[axis];
+    switch (special) {
+        case Special::ClusteridX: return place.cluster.x;
+        case Special::ClusteridY: return place.cluster.y;
+        case Special::ClusteridZ: return place.cluster.z;
+        case Special::NclusteridX: return place.counts.x;
+        case Special::NclusteridY: return place.counts.y;
+        case Special::NclusteridZ: return place.counts.z;
+        case Special::ClusterCtaidX: return place.within.x;
+        case Special::ClusterCtaidY: return place.within.y;
+        case Special::ClusterCtaidZ: return place.within.z;
+        case Special::ClusterNctaidX: return size.x;
+        case Special::ClusterNctaidY: return size.y;
+        case Special::ClusterNctaidZ: return size.z;
+        case Special::ClusterCtarank: return place.rank;
+        default: return size.volume();
     }
-    return special == Special::ClusterCtarank ? place.rank : size.volume();
 }
 
 /// A special register that is the same in all lanes.
@@ -74,7 +82,7 @@ u64 cluster_value(Special special, const Block& block) {
 template <class Bits, class Value>
 [[gnu::always_inline]] inline void set_result(const Step& step, Registers registers, Mask active, Value value) {
     Bits* const out = step.arguments.slots[0].in<Bits>(registers);
-    const Mask written = active | step.arguments.spare;
+    const Mask written = active | step.arguments.dead_lanes;
     if (written == isa::kAllLanes) {
         SIMT_EACH_LANE
         for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = static_cast<Bits>(value(lane));
@@ -93,8 +101,7 @@ template <class Bits>
         case Special::TidX:
         case Special::TidY:
         case Special::TidZ: {
-            const auto& indices =
-                warp.thread_index(static_cast<unsigned>(special) - static_cast<unsigned>(Special::TidX));
+            const auto& indices = warp.thread_index(special == Special::TidX ? 0 : special == Special::TidY ? 1 : 2);
             return set([&](unsigned lane) { return indices[lane]; });
         }
         case Special::LaneId: return set([](unsigned lane) { return lane; });
@@ -148,7 +155,7 @@ void test_address(const Step& step, Warp& warp, Registers registers, Mask active
     const Mask inside = isa::lanes_where(active, [&](unsigned lane) {
         if (addresses[lane] - kernel.constant_bank < kernel.constant_bytes) return wanted == ir::Space::Constant;
         const ir::Space space = space_of(addresses[lane]);
-        if (space == ir::Space::Shared && !step.instruction->modifiers.has("shared::cluster"))
+        if (space == ir::Space::Shared && !step.instruction->modifiers.has(isa::Modifier::SharedCluster))
             return space == wanted && addresses[lane] - memory::kSharedWindow < isa::kClusterStride;
         return space == wanted || (space == ir::Space::Parameter && wanted == ir::Space::Global);
     });

@@ -69,7 +69,7 @@ bool Warp::gather_arrival() {
             arrival_.yes_votes += isa::count_lanes(*sources[--count].in<Mask>(path.frame->registers) & path.lanes);
         }
         if (count > 1) arrival_.threads = sources[1].in<u32>(path.frame->registers)[isa::first_lane(path.lanes)];
-        arrival_.waits |= count == 1 || !instruction.modifiers.has("arrive");
+        arrival_.waits |= count == 1 || !instruction.modifiers.has(isa::Modifier::Arrive);
         arrived |= path.lanes;
     }
     return arrived == live_;
@@ -79,11 +79,11 @@ void Warp::leave_barrier(u32 voters, u32 yes_votes) {
     for (Path& path : paths_.all()) {
         if (path.wait != Path::Wait::Barrier) continue;
         const isa::Arguments& arguments = path.pc->arguments;
-        if (arguments.modifiers.has("popc")) {
+        if (arguments.modifiers.has(isa::Modifier::Popc)) {
             for (const unsigned lane : isa::Lanes(path.lanes))
                 arguments.slots[0].in<u32>(path.frame->registers)[lane] = yes_votes;
-        } else if (arguments.modifiers.has("red")) {
-            const bool outcome = arguments.modifiers.has("and") ? yes_votes == voters : yes_votes > 0;
+        } else if (arguments.modifiers.has(isa::Modifier::Red)) {
+            const bool outcome = arguments.modifiers.has(isa::Modifier::And) ? yes_votes == voters : yes_votes > 0;
             isa::merge(*arguments.slots[0].in<Mask>(path.frame->registers), outcome ? isa::kAllLanes : 0, path.lanes);
         }
         path.resume();
@@ -134,8 +134,7 @@ void Warp::complete_collectives() {
         for (Path& other : paths_.all()) {
             const isa::Form& form = *path.pc->instruction->form;
             if (other.wait != Path::Wait::Collective || other.waits_on != path.waits_on) continue;
-            if (other.pc->instruction->form->syntax != form.syntax || other.pc->instruction->form->types != form.types)
-                continue;
+            if (!other.pc->instruction->form->pairs_with(form)) continue;
             partners[count++] = &other;
             present |= other.lanes;
         }

@@ -1,7 +1,6 @@
 // The commonest rows of the instruction table, again. The table's own handlers are the oracle for these.
-#include <fmt/core.h>
-
-#include <unordered_map>
+#include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "engine/jit/assembler.hpp"
@@ -10,6 +9,8 @@
 namespace simt::engine::jit {
 namespace {
 
+using isa::Modifier;
+using isa::Primitive;
 using isa::Storage;
 using isa::Type;
 
@@ -100,72 +101,74 @@ void narrow(Chunk& c) {
     c.a.vpermq(c.result, c.result, kInOrder);
 }
 
-/// By a row's name and types. `i32` is any integer of that width. A NaN of `f32` arithmetic is made canonical later.
-const std::unordered_map<std::string, Writer>& writers() {
+struct WriterKey {
+    Primitive primitive;
+    Type type;  ///< The instruction's last type. B16, B32 and B64 stand for any integer type of that width.
+    std::optional<Type> converted_to = std::nullopt;
+
+    bool operator==(const WriterKey&) const = default;
+};
+
+/// Returns null if there is no writer. A NaN from f32 arithmetic is made canonical later.
+Writer find_writer(const WriterKey& key) {
+    using enum Primitive;
+    using enum Type;
     // clang-format off
-    static const auto* const all = new std::unordered_map<std::string, Writer>{
-        {"mov.i16", copy}, {"mov.i32", copy}, {"mov.i64", copy}, {"mov.f32", copy}, {"mov.f64", copy},
-        {"add.i32", SIMT_BINARY(vpaddd)}, {"add.i64", SIMT_BINARY(vpaddq)}, {"add.i16", SIMT_BINARY(vpaddd)},
-        {"sub.i32", SIMT_BINARY(vpsubd)}, {"sub.i64", SIMT_BINARY(vpsubq)},
-        {"and.i16", SIMT_BINARY(vpand)}, {"and.i32", SIMT_BINARY(vpand)}, {"and.i64", SIMT_BINARY(vpand)},
-        {"or.i32", SIMT_BINARY(vpor)}, {"or.i64", SIMT_BINARY(vpor)},
-        {"xor.i32", SIMT_BINARY(vpxor)}, {"xor.i64", SIMT_BINARY(vpxor)},
-        {"not.i32", [](Chunk& c) { c.a.vpxor(c.result, c[0], c.a.everywhere(~0U)); }},
-        {"neg.s32", [](Chunk& c) { c.a.vpsignd(c.result, c[0], c.a.everywhere(~0U)); }},
-        {"abs.s32", [](Chunk& c) { c.a.vpabsd(c.result, c[0]); }},
-        {"min.s32", SIMT_BINARY(vpminsd)}, {"min.u32", SIMT_BINARY(vpminud)},
-        {"max.s32", SIMT_BINARY(vpmaxsd)}, {"max.u32", SIMT_BINARY(vpmaxud)},
-        {"shl.i32", SIMT_BINARY(vpsllvd)}, {"shr.s32", SIMT_BINARY(vpsravd)}, {"shr.i32", SIMT_BINARY(vpsrlvd)},
-        {"shl.i64", [](Chunk& c) { c.a.vpsllvq(c.result, c[0], c.widened(1, false)); }},
-        {"shr.u64", [](Chunk& c) { c.a.vpsrlvq(c.result, c[0], c.widened(1, false)); }},
-        {"mul.lo.i32", multiply},
-        {"mad.lo.i32", [](Chunk& c) { multiply(c); c.a.vpaddd(c.result, c.result, c[2]); }},
-        {"mul.wide.s32", multiply_wide<true>}, {"mul.wide.u32", multiply_wide<false>},
-        {"mad.wide.s32", [](Chunk& c) { multiply_wide<true>(c); c.a.vpaddq(c.result, c.result, c[2]); }},
-        {"mad.wide.u32", [](Chunk& c) { multiply_wide<false>(c); c.a.vpaddq(c.result, c.result, c[2]); }},
-        {"mul.wide.u16", [](Chunk& c) {
+    static constexpr std::pair<WriterKey, Writer> kWriters[] = {
+        {{Move, B16}, copy}, {{Move, B32}, copy}, {{Move, B64}, copy}, {{Move, F32}, copy}, {{Move, F64}, copy},
+        {{Add, B32}, SIMT_BINARY(vpaddd)}, {{Add, B64}, SIMT_BINARY(vpaddq)}, {{Add, B16}, SIMT_BINARY(vpaddd)},
+        {{Subtract, B32}, SIMT_BINARY(vpsubd)}, {{Subtract, B64}, SIMT_BINARY(vpsubq)},
+        {{And, B16}, SIMT_BINARY(vpand)}, {{And, B32}, SIMT_BINARY(vpand)}, {{And, B64}, SIMT_BINARY(vpand)},
+        {{Or, B32}, SIMT_BINARY(vpor)}, {{Or, B64}, SIMT_BINARY(vpor)},
+        {{Xor, B32}, SIMT_BINARY(vpxor)}, {{Xor, B64}, SIMT_BINARY(vpxor)},
+        {{Not, B32}, [](Chunk& c) { c.a.vpxor(c.result, c[0], c.a.everywhere(~0U)); }},
+        {{Negate, S32}, [](Chunk& c) { c.a.vpsignd(c.result, c[0], c.a.everywhere(~0U)); }},
+        {{Abs, S32}, [](Chunk& c) { c.a.vpabsd(c.result, c[0]); }},
+        {{Min, S32}, SIMT_BINARY(vpminsd)}, {{Min, U32}, SIMT_BINARY(vpminud)},
+        {{Max, S32}, SIMT_BINARY(vpmaxsd)}, {{Max, U32}, SIMT_BINARY(vpmaxud)},
+        {{ShiftLeft, B32}, SIMT_BINARY(vpsllvd)}, {{ShiftRight, S32}, SIMT_BINARY(vpsravd)},
+        {{ShiftRight, B32}, SIMT_BINARY(vpsrlvd)},
+        {{ShiftLeft, B64}, [](Chunk& c) { c.a.vpsllvq(c.result, c[0], c.widened(1, false)); }},
+        {{ShiftRight, U64}, [](Chunk& c) { c.a.vpsrlvq(c.result, c[0], c.widened(1, false)); }},
+        {{MultiplyLow, B32}, multiply},
+        {{MultiplyAddLow, B32}, [](Chunk& c) { multiply(c); c.a.vpaddd(c.result, c.result, c[2]); }},
+        {{MultiplyWide, S32}, multiply_wide<true>}, {{MultiplyWide, U32}, multiply_wide<false>},
+        {{MultiplyAddWide, S32}, [](Chunk& c) { multiply_wide<true>(c); c.a.vpaddq(c.result, c.result, c[2]); }},
+        {{MultiplyAddWide, U32}, [](Chunk& c) { multiply_wide<false>(c); c.a.vpaddq(c.result, c.result, c[2]); }},
+        {{MultiplyWide, U16}, [](Chunk& c) {
             c.a.vpand(c.a.scratch[1], c[1], c.a.everywhere(0xffff));
             c.a.vpand(c.result, c[0], c.a.everywhere(0xffff));
             c.a.vpmulld(c.result, c.result, c.a.scratch[1]);
         }},
-        {"selp.i16", select<false>}, {"selp.i32", select<false>}, {"selp.f32", select<false>},
-        {"selp.i64", select<true>}, {"selp.f64", select<true>},
-        {"cvt.s64.s32", [](Chunk& c) { c.widened(0, true); }}, {"cvt.u64.u32", [](Chunk& c) { c.widened(0, false); }},
-        {"cvt.u32.u64", narrow},
-        {"cvt.u32.u16", [](Chunk& c) { c.a.vpand(c.result, c[0], c.a.everywhere(0xffff)); }},
-        {"cvt.rn.f32.s32", [](Chunk& c) { c.a.vcvtdq2ps(c.result, c[0]); }},
-        {"add.f32", SIMT_BINARY(vaddps)}, {"sub.f32", SIMT_BINARY(vsubps)}, {"mul.f32", SIMT_BINARY(vmulps)},
-        {"div.f32", SIMT_BINARY(vdivps)}, {"fma.f32", fused<false>},
-        {"sqrt.f32", [](Chunk& c) { c.a.vsqrtps(c.result, c[0]); }},
-        {"add.f64", SIMT_BINARY(vaddpd)}, {"sub.f64", SIMT_BINARY(vsubpd)}, {"mul.f64", SIMT_BINARY(vmulpd)},
-        {"div.f64", SIMT_BINARY(vdivpd)}, {"fma.f64", fused<true>},
+        {{Select, B16}, select<false>}, {{Select, B32}, select<false>}, {{Select, F32}, select<false>},
+        {{Select, B64}, select<true>}, {{Select, F64}, select<true>},
+        {{Convert, S32, S64}, [](Chunk& c) { c.widened(0, true); }},
+        {{Convert, U32, U64}, [](Chunk& c) { c.widened(0, false); }},
+        {{Convert, U64, U32}, narrow},
+        {{Convert, U16, U32}, [](Chunk& c) { c.a.vpand(c.result, c[0], c.a.everywhere(0xffff)); }},
+        {{Convert, S32, F32}, [](Chunk& c) { c.a.vcvtdq2ps(c.result, c[0]); }},
+        {{FloatAdd, F32}, SIMT_BINARY(vaddps)}, {{FloatSubtract, F32}, SIMT_BINARY(vsubps)},
+        {{FloatMultiply, F32}, SIMT_BINARY(vmulps)},
+        {{FloatDivide, F32}, SIMT_BINARY(vdivps)}, {{FloatFma, F32}, fused<false>},
+        {{FloatSqrt, F32}, [](Chunk& c) { c.a.vsqrtps(c.result, c[0]); }},
+        {{FloatAdd, F64}, SIMT_BINARY(vaddpd)}, {{FloatSubtract, F64}, SIMT_BINARY(vsubpd)},
+        {{FloatMultiply, F64}, SIMT_BINARY(vmulpd)},
+        {{FloatDivide, F64}, SIMT_BINARY(vdivpd)}, {{FloatFma, F64}, fused<true>},
     };
     // clang-format on
-    return *all;
+    const auto* const found = std::ranges::find(kWriters, key, &std::pair<WriterKey, Writer>::first);
+    return found == std::end(kWriters) ? nullptr : found->second;
 }
 
 #undef SIMT_BINARY
 
-/// `mul.lo`, for a row whose modifiers ask for nothing special; else empty.
-std::string plain_name(const Step& step) {
-    const isa::Modifiers& m = step.arguments.modifiers;
-    const std::string_view syntax = step.arguments.form->syntax;
-    if (m.has("ftz") || m.has("sat") || m.has("relu") || isa::rounding_of(m) != isa::Rounding::NearestEven) return {};
-    return std::string(syntax.substr(0, syntax.find_first_of("{(")));
-}
-
-Writer writer_of(const isa::Form& form, std::string name) {
-    if (form.results.size() != 1 || form.sources.empty() || form.types.empty()) return nullptr;
-    if ((name == "mov" || name == "cvt") && form.sources.size() != 1) return nullptr;
-    const Type last = form.types.back();
-    if (form.types.size() > 1) name += fmt::format(".{}", isa::info(form.types[0]).name);
-    const bool is_integer = !isa::is_float(last) && isa::info(last).elements == 1;
-    for (const std::string& type :
-         {std::string(isa::info(last).name), is_integer ? fmt::format("i{}", isa::bits_of(last)) : ""}) {
-        if (const auto found = writers().find(fmt::format("{}.{}", name, type)); found != writers().end())
-            return found->second;
-    }
-    return nullptr;
+Writer writer_of(const isa::Form& form) {
+    WriterKey key{form.primitive, form.types.back()};
+    if (form.primitive == Primitive::Convert) key.converted_to = form.types.front();
+    if (const Writer exact = find_writer(key); exact != nullptr || isa::is_float(key.type)) return exact;
+    const unsigned bits = isa::bits_of(key.type);
+    key.type = bits == 64 ? Type::B64 : bits == 32 ? Type::B32 : bits == 16 ? Type::B16 : Type::B8;
+    return find_writer(key);
 }
 
 /// Every NaN becomes the GPU's own, which is all ones below the sign.
@@ -189,13 +192,13 @@ void write_value(Assembler& a, const Step& step, Writer writer, bool may_make_na
 }
 
 /// Sets the chunk's elements to all ones where the condition holds, or if it returns true, where it does not.
-bool compare_integers(Chunk& c, Type type, std::string_view condition) {
+bool compare_integers(Chunk& c, Type type, Modifier condition) {
     const bool is_wide = isa::bits_of(type) == 64;
     Ymm left = c[0];
     Ymm right = c[1];
-    if (condition == "eq" || condition == "ne") {
+    if (condition == Modifier::Eq || condition == Modifier::Ne) {
         is_wide ? c.a.vpcmpeqq(c.result, left, right) : c.a.vpcmpeqd(c.result, left, right);
-        return condition == "ne";
+        return condition == Modifier::Ne;
     }
     if (!isa::is_signed(type)) {
         constexpr u32 kTop = 1U << 31;
@@ -203,21 +206,21 @@ bool compare_integers(Chunk& c, Type type, std::string_view condition) {
         c.a.vpxor(c.a.scratch[0], std::exchange(left, c.a.scratch[0]), signs);
         c.a.vpxor(c.a.scratch[1], std::exchange(right, c.a.scratch[1]), signs);
     }
-    if (condition == "lt" || condition == "ge") std::swap(left, right);
+    if (condition == Modifier::Lt || condition == Modifier::Ge) std::swap(left, right);
     is_wide ? c.a.vpcmpgtq(c.result, left, right) : c.a.vpcmpgtd(c.result, left, right);
-    return condition == "le" || condition == "ge";
+    return condition == Modifier::Le || condition == Modifier::Ge;
 }
 
-bool write_comparison(Assembler& a, const Step& step, std::string_view condition) {
+bool write_comparison(Assembler& a, const Step& step) {
     // AVX's quiet predicates.
-    static constexpr std::pair<std::string_view, u8> kOfFloats[] = {
-        {"eq", 0x00},  {"ne", 0x0c},  {"lt", 0x11},  {"le", 0x12},  {"gt", 0x1e},  {"ge", 0x1d},
-        {"equ", 0x08}, {"neu", 0x04}, {"ltu", 0x19}, {"leu", 0x1a}, {"gtu", 0x16}, {"geu", 0x15}};
-    const isa::Form& form = *step.arguments.form;
-    const Type type = form.types[0];
-    const auto* const known = std::ranges::find(kOfFloats, condition, &std::pair<std::string_view, u8>::first);
-    if (known == std::end(kOfFloats) || form.results.size() != 1 || form.sources.size() != 2) return false;
-    if (isa::bits_of(type) < 32 || isa::info(type).elements > 1) return false;
+    static constexpr std::pair<Modifier, u8> kOfFloats[] = {
+        {Modifier::Eq, 0x00},  {Modifier::Ne, 0x0c},  {Modifier::Lt, 0x11},  {Modifier::Le, 0x12},
+        {Modifier::Gt, 0x1e},  {Modifier::Ge, 0x1d},  {Modifier::Equ, 0x08}, {Modifier::Neu, 0x04},
+        {Modifier::Ltu, 0x19}, {Modifier::Leu, 0x1a}, {Modifier::Gtu, 0x16}, {Modifier::Geu, 0x15}};
+    const Type type = step.arguments.form->types[0];
+    const auto* const known =
+        std::ranges::find_if(kOfFloats, [&](const auto& each) { return step.arguments.modifiers.has(each.first); });
+    if (known == std::end(kOfFloats) || isa::bits_of(type) < 32) return false;
 
     const bool is_wide = isa::bits_of(type) == 64;
     const int count = is_wide ? 2 * kChunks : kChunks;
@@ -228,7 +231,7 @@ bool write_comparison(Assembler& a, const Step& step, std::string_view condition
             is_wide ? a.vcmppd(chunk.result, chunk[0], chunk[1], known->second)
                     : a.vcmpps(chunk.result, chunk[0], chunk[1], known->second);
         } else {
-            is_inverted = compare_integers(chunk, type, condition);
+            is_inverted = compare_integers(chunk, type, known->first);
         }
         const Xbyak::Reg32& bits = chunk.index == 0 ? a.eax : a.ecx;
         is_wide ? a.vmovmskpd(bits, chunk.result) : a.vmovmskps(bits, chunk.result);
@@ -241,14 +244,16 @@ bool write_comparison(Assembler& a, const Step& step, std::string_view condition
     return true;
 }
 
-bool write_logic(Assembler& a, const Step& step, std::string_view name) {
-    if (name != "mov" && name != "not" && name != "and" && name != "or" && name != "xor") return false;
+bool write_logic(Assembler& a, const Step& step, Primitive primitive) {
+    if (primitive != Primitive::Move && primitive != Primitive::Not && primitive != Primitive::And &&
+        primitive != Primitive::Or && primitive != Primitive::Xor)
+        return false;
     const Chunk operands(a, step);
     a.mov(a.eax, operands.memory(0, 0));
-    if (name == "not") a.not_(a.eax);
-    if (name == "and") a.and_(a.eax, operands.memory(1, 0));
-    if (name == "or") a.or_(a.eax, operands.memory(1, 0));
-    if (name == "xor") a.xor_(a.eax, operands.memory(1, 0));
+    if (primitive == Primitive::Not) a.not_(a.eax);
+    if (primitive == Primitive::And) a.and_(a.eax, operands.memory(1, 0));
+    if (primitive == Primitive::Or) a.or_(a.eax, operands.memory(1, 0));
+    if (primitive == Primitive::Xor) a.xor_(a.eax, operands.memory(1, 0));
     a.put_predicate(step, a.place(step.arguments.slots[0], a.r11));
     return true;
 }
@@ -256,12 +261,13 @@ bool write_logic(Assembler& a, const Step& step, std::string_view name) {
 }  // namespace
 
 bool write_arithmetic(Assembler& a, const Step& step) {
-    if (step.compute == nullptr || step.arguments.form == nullptr || step.arguments.form->types.empty()) return false;
+    if (step.compute == nullptr || step.arguments.form == nullptr) return false;
     const isa::Form& form = *step.arguments.form;
-    const std::string name = plain_name(step);
-    if (form.types[0] == Type::Pred) return write_logic(a, step, name);
-    if (name.starts_with("setp.")) return write_comparison(a, step, std::string_view(name).substr(name.find('.') + 1));
-    const Writer writer = writer_of(form, name);
+    if (form.primitive == Primitive::None || isa::rounding_of(step.arguments.modifiers) != isa::Rounding::NearestEven)
+        return false;
+    if (form.types[0] == Type::Pred) return write_logic(a, step, form.primitive);
+    if (form.primitive == Primitive::Compare) return write_comparison(a, step);
+    const Writer writer = writer_of(form);
     if (writer != nullptr)
         write_value(a, step, writer, form.rounds_on_host && form.types.back() == Type::F32 && !step.any_nan_will_do);
     return writer != nullptr;

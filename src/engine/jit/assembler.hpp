@@ -38,7 +38,7 @@ public:
 
     /// Sets the top bit of each element whose lane is in the mask that fills `masks`.
     void spread(const Ymm& result, const Ymm& masks, int chunk, bool is_wide);
-    bool must_blend(const Step& step) const { return is_partial && step.arguments.spare != isa::kAllLanes; }
+    bool must_blend(const Step& step) const { return is_partial && step.arguments.dead_lanes != isa::kAllLanes; }
     /// Writes one chunk of a result, keeping idle lanes if it must. `value` ends up as the slot has it; scratch[1] and
     /// scratch[2] are lost.
     void put(const Step& step, const Xbyak::RegExp& slot, int chunk, const Ymm& value, bool is_wide);

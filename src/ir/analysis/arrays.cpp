@@ -8,9 +8,10 @@ namespace simt::ir {
 namespace {
 
 using isa::Operation;
+using isa::Primitive;
 using Kind = Operand::Kind;
 
-/// What a value is made from: an index of an array, or one of these.
+/// What a value is derived from: the index of an array, or one of the constants below.
 using Origin = u32;
 constexpr Origin kUnset = ~Origin{0};
 constexpr Origin kNoArray = kUnset - 1;
@@ -23,8 +24,8 @@ Origin sum(Origin a, Origin b) {
     return a == kNoArray ? b : b == kNoArray ? a : kSeveral;
 }
 
-/// For an operand after which a pointer is no longer one.
-Origin spoilt(Origin origin) { return origin == kUnset || origin == kNoArray ? origin : kSeveral; }
+/// The origin of a value after an operation that does not preserve pointers, such as a multiplication.
+Origin obscured(Origin origin) { return origin == kUnset || origin == kNoArray ? origin : kSeveral; }
 
 class Tracker {
 public:
@@ -61,7 +62,8 @@ private:
         return static_cast<Origin>(arrays_.size() - 1);
     }
 
-    /// Both compilers put a function's locals in one depot, and name each by `add.u64 r, %SP, OFFSET`.
+    /// Both compilers put a function's locals in one `__local_depot` array, and address each by `add.u64 r, %SP,
+    /// OFFSET`.
     void find_locals(u32 index) {
         const Function& function = kernel_.functions[index];
         std::vector<Origin>& locals = locals_.emplace_back();
@@ -74,7 +76,8 @@ private:
 
         std::map<u64, std::vector<const Instruction*>> starts;
         for (const Instruction& instruction : function.instructions) {
-            if (instruction.form->syntax != "add" || instruction.modifiers.last_type != isa::Type::U64) continue;
+            if (instruction.primitive() != Primitive::Add || instruction.modifiers.last_type != isa::Type::U64)
+                continue;
             const Operand& base = instruction.sources[0];
             const Operand& offset = instruction.sources[1];
             if (!base.is_register() || offset.kind != Kind::Constant || offset.value >= depot->size) continue;
@@ -107,7 +110,7 @@ private:
              ++callee) {
             for (const Operand& parameter : kernel_.functions[callee].parameters) assign(callee, parameter, kNoArray);
         }
-        // Bytes that are passed in the frame are not the address of the frame.
+        // A Local operand of a call passes the variable's contents, not its address.
         const auto passed = [&](u32 in, const std::vector<Operand>& operands, std::size_t i) {
             return i < operands.size() && operands[i].kind != Kind::Local ? origin(in, operands[i]) : kNoArray;
         };
@@ -122,15 +125,22 @@ private:
         if (is_access(instruction) || instruction.sources.empty()) return kNoArray;
         if (const auto start = local_starts_.find(&instruction); start != local_starts_.end()) return start->second;
         const auto source = [&](std::size_t i) { return origin(function, instruction.sources[i]); };
-        const std::string_view syntax = instruction.form->syntax;
         const bool is_single = instruction.results.size() == 1 && instruction.sources.size() == 1;
-        if (is_single && (syntax == "mov" || syntax.starts_with("cvt"))) return source(0);
-        if (syntax == "selp") return either(source(0), source(1));
-        if (syntax == "add" || syntax == "or") return sum(source(0), source(1));
-        if (syntax == "sub") return sum(source(0), spoilt(source(1)));
-        if (syntax == "mad.lo" || syntax == "mad.wide") return sum(spoilt(sum(source(0), source(1))), source(2));
+        const bool converts =
+            instruction.opcode() == isa::Opcode::Cvt || instruction.operation() == Operation::ConvertAddress;
+        if (is_single && converts) return source(0);
+        switch (instruction.primitive()) {
+            case Primitive::Move: return source(0);
+            case Primitive::Select: return either(source(0), source(1));
+            case Primitive::Add:
+            case Primitive::Or: return sum(source(0), source(1));
+            case Primitive::Subtract: return sum(source(0), obscured(source(1)));
+            case Primitive::MultiplyAddLow:
+            case Primitive::MultiplyAddWide: return sum(obscured(sum(source(0), source(1))), source(2));
+            default: break;
+        }
         Origin all = kNoArray;
-        for (std::size_t i = 0; i < instruction.sources.size(); ++i) all = sum(all, spoilt(source(i)));
+        for (std::size_t i = 0; i < instruction.sources.size(); ++i) all = sum(all, obscured(source(i)));
         return all;
     }
 

@@ -99,4 +99,18 @@ ControlFlow::ControlFlow(const Function& function) : starts{0} {
     }
 }
 
+std::vector<u32> run_lengths(const Function& function) {
+    const ControlFlow flow(function);
+    std::vector<u32> lengths(function.instructions.size());
+    for (u32 block = 0; block < flow.size(); ++block) {
+        u32 first = flow.begin(block);
+        for (u32 i = first; i < flow.end(block); ++i) {
+            if (reads_clock(function.instructions[i])) first = i;
+            ++lengths[first];
+            if (may_change_path(function.instructions[i])) first = i + 1;
+        }
+    }
+    return lengths;
+}
+
 }  // namespace simt::ir

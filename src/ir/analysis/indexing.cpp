@@ -33,7 +33,9 @@ public:
 
     void fuse(u32 product) {
         const Instruction& widening = all_[product];
-        if (!is_sole(product, "mul.wide") || isa::bits_of(widening.modifiers.last_type) != 32) return;
+        if (!is_sole_definition(product, isa::Primitive::MultiplyWide) ||
+            isa::bits_of(widening.modifiers.last_type) != 32)
+            return;
         const Operand index = widening.sources[0];
         const Operand size = widening.sources[1];
         constexpr u64 kLargestElement = 1 << 20;
@@ -54,13 +56,14 @@ public:
     }
 
 private:
-    bool is_sole(u32 at, std::string_view syntax) const {
+    /// Whether the instruction is an unguarded `primitive`, and the only definition of its result.
+    bool is_sole_definition(u32 at, isa::Primitive primitive) const {
         const Instruction& instruction = all_[at];
-        return instruction.form->syntax == syntax && !instruction.guard && schedule_.when[at] == When::Always &&
+        return instruction.primitive() == primitive && !instruction.guard && schedule_.when[at] == When::Always &&
                instruction.results[0].is_register() && definitions_[instruction.results[0].index].size() == 1;
     }
 
-    /// The source that is the same for every thread.
+    /// Returns the source that is an array's base address: a variable, or a kernel argument whose load is hoisted.
     const Operand* array_in(const Instruction& sum) const {
         for (const Operand& source : sum.sources) {
             if (source.kind == Operand::Kind::Variable) return &source;
@@ -72,8 +75,10 @@ private:
         return nullptr;
     }
 
+    /// Whether the sum is used only as the address of plain accesses that still see the same index.
     bool only_addresses(u32 sum, u32 product) const {
-        if (!is_sole(sum, "add") || sum < product || array_in(all_[sum]) == nullptr) return false;
+        if (!is_sole_definition(sum, isa::Primitive::Add) || sum < product || array_in(all_[sum]) == nullptr)
+            return false;
         const u32 address = all_[sum].results[0].index;
         const auto is_address = [&](const Operand& source) { return source.is_register() && source.index == address; };
         return std::ranges::all_of(uses_[address], [&](u32 use) {

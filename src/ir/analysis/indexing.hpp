@@ -4,9 +4,10 @@
 
 namespace simt::ir {
 
-/// Finds accesses to `array[index]`, where the array is a kernel's argument or a variable, and the 32-bit index is
-/// widened and added for them alone. That arithmetic then runs Never. Each access gets the index in its address's
-/// place, and two more sources at the end: the array, and the element's size.
+/// Folds address arithmetic into accesses of the form `array[index]`, so that the JIT can work on 32-bit indices. The
+/// array must be a kernel argument or a variable, and the widened index and the sum must have no other use. Those two
+/// instructions are then scheduled Never. The access gets the index in place of its address, and two more sources at
+/// the end: the array and the size of an element.
 void fuse_indexing(Schedule& schedule);
 
 }  // namespace simt::ir

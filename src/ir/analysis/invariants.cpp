@@ -7,8 +7,9 @@ namespace {
 
 using isa::Operation;
 
-// A hoisted value keeps a slot in every warp. Past this, a block's registers would crowd the host's cache.
-constexpr u32 kMostHoistedBytes = 12 << 10;
+// Each hoisted value occupies a slot in every warp. Beyond this limit, a block's registers would crowd the host's
+// cache.
+constexpr u32 kMaxHoistedBytes = 12 << 10;
 
 bool is_pure(const Kernel& kernel, const Instruction& instruction) {
     switch (instruction.operation()) {
@@ -30,14 +31,14 @@ bool is_pure(const Kernel& kernel, const Instruction& instruction) {
 }
 
 bool is_copy(const Function& function, const Instruction& instruction) {
-    const bool moves = instruction.form->syntax == "mov" ||
+    const bool moves = instruction.primitive() == isa::Primitive::Move ||
                        (instruction.operation() == Operation::ConvertAddress && instruction.space == Space::Global);
     if (!moves || instruction.results.size() != 1 || instruction.sources.size() != 1) return false;
     const Operand& from = instruction.sources[0];
     const Operand& to = instruction.results[0];
-    const bool stands_anywhere =
+    const bool can_propagate =
         from.kind != Operand::Kind::Special && from.kind != Operand::Kind::Local && !from.negated;
-    return stands_anywhere && to.is_register() &&
+    return can_propagate && to.is_register() &&
            isa::bits_of(function.registers[to.index].type) == isa::bits_of(to.type);
 }
 
@@ -86,7 +87,7 @@ Schedule hoist_invariants(const Kernel& kernel, const Function& function,
         if (is_copy(function, instruction)) {
             schedule.when[i] = When::Never;
             originals[instruction.results[0].index] = instruction.sources[0];
-        } else if (hoisted_bytes < kMostHoistedBytes) {
+        } else if (hoisted_bytes < kMaxHoistedBytes) {
             schedule.when[i] = When::Once;
             for (const Operand& result : instruction.results) {
                 if (result.is_register()) invariant[result.index] = true;
@@ -94,7 +95,7 @@ Schedule hoist_invariants(const Kernel& kernel, const Function& function,
             }
         }
     }
-    // A use can stand before its definition in the text.
+    // A second pass is needed, because a use can come before its definition in the text.
     for (Instruction& instruction : schedule.function.instructions) {
         std::for_each(instruction.sources.begin(), instruction.sources.end(), forward);
         if (instruction.guard) forward(*instruction.guard);

@@ -1,3 +1,4 @@
+// Hoists the instructions whose results are the same in every block, so that they do not run again for each block.
 #pragma once
 
 #include <functional>
@@ -10,11 +11,11 @@ namespace simt::ir {
 /// When an instruction needs to run.
 enum class When : u8 {
     Always,
-    Once,   ///< A thread gets the same result in every block, so the blocks that use one set of registers share it.
-    Never,  ///< Its uses read its sources instead.
+    Once,   ///< Its result is the same in every block, so it runs once for each set of registers that blocks reuse.
+    Never,  ///< It is redundant: the instructions that used its result read its sources instead.
 };
 
-/// A function with the same instructions at the same indices, arranged to run fast.
+/// An optimised copy of a function. Each instruction keeps its index, and `when` says whether it still runs.
 struct Schedule {
     Function function;
     std::vector<When> when;
@@ -22,7 +23,7 @@ struct Schedule {
 };
 
 /// Finds the kernel's instructions that depend only on constants, parameters and the thread's index.
-/// In a device function every instruction runs Always, as does one that `must_stay`.
+/// In a device function every instruction runs Always, and so does any for which `must_stay` is true.
 Schedule hoist_invariants(const Kernel& kernel, const Function& function,
                           const std::function<bool(const Instruction&)>& must_stay);
 

@@ -8,14 +8,16 @@ namespace {
 
 /// Whether a pointer among the sources is still a pointer in the result.
 bool passes_pointers(const Instruction& instruction) {
-    const std::string_view syntax = instruction.form->syntax;
-    return syntax == "mov" || syntax == "add" || syntax == "sub" || syntax == "selp" || syntax == "mad.wide" ||
+    using enum isa::Primitive;
+    const isa::Primitive primitive = instruction.primitive();
+    return instruction.opcode() == isa::Opcode::Mov || primitive == Add || primitive == Subtract ||
+           primitive == Select || primitive == MultiplyAddWide ||
            instruction.operation() == isa::Operation::ConvertAddress;
 }
 
 }  // namespace
 
-std::vector<u32> parameters_behind(const Kernel& kernel, const Instruction& access) {
+std::vector<u32> address_parameters(const Kernel& kernel, const Instruction& access) {
     const Function& function = kernel.entry();
     std::vector<bool> feeds_address(function.registers.size());
     bool changed = false;

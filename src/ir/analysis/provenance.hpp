@@ -4,8 +4,8 @@
 
 namespace simt::ir {
 
-/// Which 64-bit values among the kernel's parameters, by offset, an access in the kernel itself may take its address
-/// from. Empty if the address comes from elsewhere, or through memory or a call.
-std::vector<u32> parameters_behind(const Kernel& kernel, const Instruction& access);
+/// Returns the offsets of the 64-bit kernel parameters that an access's address may be derived from. The access must be
+/// in the kernel function itself. The list is empty if the address comes from elsewhere, or through memory or a call.
+std::vector<u32> address_parameters(const Kernel& kernel, const Instruction& access);
 
 }  // namespace simt::ir

@@ -13,13 +13,14 @@ using isa::Operation;
 
 constexpr u32 kCacheLine = 64;
 
+/// The live range of a register, as an interval of positions.
 struct Lifetime {
     u32 first = kNoNode;
     u32 last = 0;
-    u32 stretch = 0;  ///< The run of instructions, between changes of path, where it first appears.
+    u32 stretch = 0;  ///< The stretch of code in which it first appears. Paths switch only between stretches.
     bool temporary = true;
     bool hoisted = false;
-    bool pinned = false;  ///< Hoisted and read by every block.
+    bool pinned = false;  ///< It is hoisted and every block reads it, so its slot is never reused.
 
     void cover(u32 position) {
         first = std::min(first, position);
@@ -51,7 +52,8 @@ private:
     std::vector<u64> words_;
 };
 
-/// Positions run through the hoisted instructions, then the rest; each instruction reads at one and writes at the next.
+/// Computes live ranges and allocates slots. Positions number the hoisted instructions first, then the others. Each
+/// instruction has two: it reads its sources at the first, and writes its results at the second.
 class Planner {
 public:
     explicit Planner(const Schedule& schedule)
@@ -61,7 +63,7 @@ public:
           lifetimes_(function_.registers.size()) {}
 
     SlotPlan plan() {
-        note_appearances();
+        record_appearances();
         extend_over_blocks();
         assign();
         return std::move(plan_);
@@ -82,7 +84,7 @@ private:
             std::for_each(function_.results.begin(), function_.results.end(), if_register);
     }
 
-    void note(u32 index, u32 at, bool may_start_temporary) {
+    void record(u32 index, u32 at, bool may_start_temporary) {
         Lifetime& life = lifetimes_[index];
         if (life.first == kNoNode) {
             life.stretch = stretch_;
@@ -93,51 +95,53 @@ private:
         life.cover(at);
     }
 
-    void note(const Instruction& instruction, When when, u32 at) {
+    void record(const Instruction& instruction, When when, u32 at) {
         const Operation operation = instruction.operation();
-        const bool waits = operation == Operation::Collective || operation == Operation::Barrier;
+        const bool waits = isa::can_wait(operation);
         if (waits) ++stretch_;
-        // Only a computation reads all of a lane's sources before it writes any result.
+        // Only a plain computation reads all its sources before it writes, so only its result may reuse a source's
+        // slot.
         const u32 read_until =
             operation == Operation::Compute && instruction.builtin() == isa::Builtin::None ? at : at + 1;
-        for_each_read(instruction, [&](u32 index) { note(index, read_until, false); });
+        for_each_read(instruction, [&](u32 index) { record(index, read_until, false); });
         const bool finishes_later = waits || operation == Operation::Call;
         for (const Operand& result : instruction.results) {
             if (!result.is_register()) continue;
             lifetimes_[result.index].hoisted = when == When::Once;
-            note(result.index, at + 1, !instruction.guard);
+            record(result.index, at + 1, !instruction.guard);
             lifetimes_[result.index].temporary &= !finishes_later;
         }
         if (finishes_later) ++stretch_;
     }
 
-    void note_appearances() {
+    void record_appearances() {
         for (const Operand& parameter : function_.parameters) {
-            if (parameter.is_register()) note(parameter.index, position(When::Always, 0) - 1, false);
+            if (parameter.is_register()) record(parameter.index, position(When::Always, 0) - 1, false);
         }
         for (u32 i = 0; i < when_.size(); ++i) {
-            if (when_[i] == When::Once) note(function_.instructions[i], When::Once, position(When::Once, i));
+            if (when_[i] == When::Once) record(function_.instructions[i], When::Once, position(When::Once, i));
         }
         for (u32 block = 0; block < flow_.size(); ++block) {
             ++stretch_;
             for (u32 i = flow_.begin(block); i < flow_.end(block); ++i) {
-                if (when_[i] == When::Always) note(function_.instructions[i], When::Always, position(When::Always, i));
+                if (when_[i] == When::Always)
+                    record(function_.instructions[i], When::Always, position(When::Always, i));
             }
         }
     }
 
     void extend_over_blocks() {
-        std::vector<u32> lasting;
+        std::vector<u32> long_lived;
         std::vector<u32> numbers(lifetimes_.size(), kNoNode);
         for (u32 index = 0; index < lifetimes_.size(); ++index) {
             if (lifetimes_[index].temporary || lifetimes_[index].pinned) continue;
-            numbers[index] = static_cast<u32>(lasting.size());
-            lasting.push_back(index);
+            numbers[index] = static_cast<u32>(long_lived.size());
+            long_lived.push_back(index);
         }
 
-        std::vector<RegisterSet> live_in(flow_.size(), RegisterSet(lasting.size()));
+        std::vector<RegisterSet> live_in(flow_.size(), RegisterSet(long_lived.size()));
         const auto live_out = [&](u32 block) {
-            RegisterSet live(lasting.size());
+            RegisterSet live(long_lived.size());
             for (const u32 successor : flow_.successors[block]) live.add(live_in[successor]);
             return live;
         };
@@ -163,8 +167,8 @@ private:
         for (u32 block = 0; block < flow_.size(); ++block) {
             const u32 begin = position(When::Always, flow_.begin(block)) - 1;
             const u32 end = position(When::Always, flow_.end(block)) - 1;
-            live_in[block].for_each([&](u32 number) { lifetimes_[lasting[number]].cover(begin); });
-            live_out(block).for_each([&](u32 number) { lifetimes_[lasting[number]].cover(end); });
+            live_in[block].for_each([&](u32 number) { lifetimes_[long_lived[number]].cover(begin); });
+            live_out(block).for_each([&](u32 number) { lifetimes_[long_lived[number]].cover(end); });
         }
         const auto is_parameter = [&](u32 index) {
             return std::any_of(function_.parameters.begin(), function_.parameters.end(), [&](const Operand& parameter) {
@@ -172,11 +176,12 @@ private:
             });
         };
         live_in[0].for_each([&](u32 number) {
-            if (!is_parameter(lasting[number])) plan_.read_unwritten.push_back(lasting[number]);
+            if (!is_parameter(long_lived[number])) plan_.read_before_write.push_back(long_lived[number]);
         });
     }
 
-    /// Linear scan. A slot keeps one width, since lanes of different widths would overlap each other's.
+    /// Linear scan allocation. A slot is reused only at the same width, or one lane would overwrite another lane's
+    /// value.
     void assign() {
         std::vector<u32> order;
         for (u32 index = 0; index < lifetimes_.size(); ++index) {

@@ -4,20 +4,21 @@
 
 namespace simt::ir {
 
-/// Where a function's registers lie. Registers that are never live together share a slot.
+/// The register allocation of a function. Registers that are never live at the same time share a slot.
 ///
-/// A warp changes path only at a branch, call, barrier or collective. A register that lives between two of those is
-/// a temporary: no other path can be holding a value in its slot, so it is written without regard to the mask.
+/// A warp switches between divergent paths only at a branch, call, barrier or collective. A register that is live only
+/// between two such points is a temporary. No other path can have a value in its slot, so a write to it needs no mask.
 struct SlotPlan {
     struct Entry {
-        u32 distance = 0;  ///< Of the slot's start below the end of the registers.
+        u32 distance = 0;  ///< How many bytes below the end of the registers the slot starts.
         bool temporary = false;
     };
 
     std::vector<Entry> registers;
-    std::vector<u32> read_unwritten;  ///< Registers that some path reads first. They start as zero.
+    std::vector<u32>
+        read_before_write;  ///< The registers that may be read before they are written. They start as zero.
     u32 bytes = 0;
-    u32 words_per_thread = 0;  ///< Not counting predicates and hoisted values.
+    u32 words_per_thread = 0;  ///< The most 32-bit words live at once, without predicates and hoisted values.
 
     /// Adds a slot, and returns its distance.
     u32 add_slot(isa::Storage storage);

@@ -3,21 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "support/text.hpp"
 
 namespace simt::ir {
 
+using isa::Modifier;
+using isa::Opcode;
 using isa::Type;
-
-bool Expander::says(std::string_view word) const {
-    return std::ranges::count(split(whole_.text->opcode, '.'), word) > 0;
-}
 
 const ptx::Operand& Expander::written(std::size_t index) const {
     if (index >= operand_count())
-        culprit().invalid(fmt::format("the instruction takes more than {}", counted(operand_count(), "operand")));
-    return whole_.text->operands[index];
+        context().invalid(fmt::format("the instruction takes more than {}", counted(operand_count(), "operand")));
+    return composite_.text->operands[index];
 }
 
 bool Expander::is_predicate(std::size_t index) const {
@@ -29,7 +28,7 @@ std::vector<ptx::Operand> Expander::scalars(const ptx::Operand& list, std::size_
     std::vector<ptx::Operand> found;
     operands_.flatten(list, found);
     if (found.size() != count)
-        culprit().invalid(fmt::format("an operand must have {}, not {}", counted(count, "value"), found.size()));
+        context().invalid(fmt::format("an operand must have {}, not {}", counted(count, "value"), found.size()));
     return found;
 }
 
@@ -45,9 +44,9 @@ Expander::Operands Expander::results(const ptx::Operand& list, Type type, std::s
     return found;
 }
 
-Expander::Place Expander::place(std::size_t index, std::string_view space) {
-    Instruction probe{.modifiers = space.empty() ? whole_.modifiers : isa::Modifiers()};
-    probe.modifiers.add(space);
+Expander::Place Expander::place(std::size_t index, std::optional<Modifier> space) {
+    Instruction probe{.modifiers = space ? isa::Modifiers() : composite_.modifiers};
+    if (space) probe.modifiers.add(*space);
     operands_.address(written(index), probe);
     return {probe.space, probe.sources[0], probe.offset};
 }
@@ -60,8 +59,8 @@ Expander::Operands Expander::temporaries(Type type, std::size_t count) {
     return made;
 }
 
-Instruction& Expander::add(const std::string& opcode, Operands results, Operands sources) {
-    const isa::Match& match = look_up_(opcode);
+Instruction& Expander::add(const isa::Mnemonic& mnemonic, Operands results, Operands sources) {
+    const isa::Match match = isa::look_up(mnemonic);
     if (match.forms[0]->takes_whole_warp) sources.push_back(constant(isa::kAllLanes));
     const auto fitting = std::ranges::find_if(match.forms, [&](const isa::Form* form) {
         return form->results.size() == results.size() && form->sources.size() == sources.size();
@@ -75,68 +74,91 @@ Instruction& Expander::add(const std::string& opcode, Operands results, Operands
                                                            .modifiers = match.modifiers,
                                                            .results = std::move(results),
                                                            .sources = std::move(sources),
-                                                           .is_part = true,
-                                                           .text = whole_.text});
+                                                           .is_micro_op = true,
+                                                           .text = composite_.text});
 }
 
-Operand Expander::value(const std::string& opcode, Operands sources) {
-    const Operand result = temporary(look_up_(opcode).forms[0]->results[0]);
-    add(opcode, {result}, std::move(sources));
+Operand Expander::value(const isa::Mnemonic& mnemonic, Operands sources) {
+    const Operand result = temporary(isa::look_up(mnemonic).forms[0]->results[0]);
+    add(mnemonic, {result}, std::move(sources));
     return result;
 }
 
-Instruction& Expander::access(const std::string& opcode, Place place, Operands results, Operands sources) {
+Instruction& Expander::access(const isa::Mnemonic& mnemonic, Place place, Operands results, Operands sources) {
     sources.insert(sources.begin(), place.base);
-    Instruction& part = add(opcode, std::move(results), std::move(sources));
-    part.space = place.space;
-    part.offset = place.offset;
-    return part;
+    Instruction& access = add(mnemonic, std::move(results), std::move(sources));
+    access.space = place.space;
+    access.offset = place.offset;
+    if (has(Modifier::Cg)) access.modifiers.add(Modifier::Cg);  // The timing model needs to know that it bypasses L1.
+    return access;
 }
 
 namespace {
 
-std::string moving(std::string_view name, Type type, Expander::Operands& values) {
+/// Gives `values` the type of the load or store that moves them, and returns its mnemonic.
+isa::Mnemonic access_mnemonic(Opcode opcode, Type type, Expander::Operands& values) {
     for (Operand& value : values) value.type = type;
-    return fmt::format("{}{}.{}", name, values.size() > 1 ? fmt::format(".v{}", values.size()) : "",
-                       isa::info(type).name);
+    isa::Mnemonic mnemonic(opcode, type);
+    if (values.size() > 1) mnemonic.add(values.size() == 2 ? Modifier::V2 : Modifier::V4);
+    return mnemonic;
+}
+
+void expand_cluster_wait(Expander& expander) {
+    const u32 again = expander.next();
+    expander.branch(negated(expander.value(Opcode::SimtClusterHasArrived, {})), again);
+}
+
+void expand_mapa(Expander& expander) {
+    const Type type = expander.composite().modifiers.last_type;
+    expander.add({Opcode::SimtMap, type}, {expander.result(0, type)},
+                 {expander.source(1, type), expander.source(2, Type::U32), Expander::special(Special::ClusterCtarank)});
+}
+
+void expand_getctarank(Expander& expander) {
+    const Type type = expander.composite().modifiers.last_type;
+    expander.add({Opcode::SimtRankOf, type}, {expander.result(0, Type::U32)},
+                 {expander.source(1, type), Expander::special(Special::ClusterCtarank)});
 }
 
 }  // namespace
 
 Instruction& Expander::load(Type type, Place place, Operands results) {
-    const std::string opcode = moving("ld", type, results);
-    return access(opcode, place, std::move(results), {});
+    const isa::Mnemonic mnemonic = access_mnemonic(Opcode::Ld, type, results);
+    return access(mnemonic, place, std::move(results), {});
 }
 
 Instruction& Expander::store(Type type, Place place, Operands values) {
-    const std::string opcode = moving("st", type, values);
-    return access(opcode, place, {}, std::move(values));
+    const isa::Mnemonic mnemonic = access_mnemonic(Opcode::St, type, values);
+    return access(mnemonic, place, {}, std::move(values));
 }
 
 void Expander::branch(Operand condition, u32 target) {
-    Instruction& part = add("bra", {}, {});
-    part.guard = condition;
-    part.targets = {target};
+    Instruction& jump = add(Opcode::Bra, {}, {});
+    jump.guard = condition;
+    jump.targets = {target};
 }
 
-void spell_out(Expander& parts) {
-    const std::string_view name = parts.whole().form->opcode();
-    if (parts.says("mbarrier")) return spell_out_memory_barrier(parts);
-    if (name == "cp") return spell_out_copy(parts);
-    if (name == "wmma" || name.ends_with("matrix")) return spell_out_matrix_access(parts);
-    if (name == "barrier") {
-        const u32 again = parts.next();
-        parts.branch(negated(parts.value("simt_cluster_has_arrived", {})), again);
-    } else if (name == "mapa") {
-        const Type type = parts.whole().modifiers.last_type;
-        parts.add(fmt::format("simt_map.{}", isa::info(type).name), {parts.result(0, type)},
-                  {parts.source(1, type), parts.source(2, Type::U32), Expander::special(Special::ClusterCtarank)});
-    } else if (name == "getctarank") {
-        const Type type = parts.whole().modifiers.last_type;
-        parts.add(fmt::format("simt_rank_of.{}", isa::info(type).name), {parts.result(0, Type::U32)},
-                  {parts.source(1, type), Expander::special(Special::ClusterCtarank)});
-    } else {
-        spell_out_texture_access(parts);
+Operand scaled_address(Expander& expander, Operand base, Operand index, u64 scale) {
+    return expander.value({Opcode::Mad, isa::bits_of(base.type) == 64 ? Modifier::Wide : Modifier::Lo, Type::U32},
+                          {index, Expander::constant(scale), base});
+}
+
+void expand(Expander& expander) {
+    const Opcode opcode = expander.composite().opcode();
+    switch (opcode) {
+        case Opcode::Cp: return expander.has(Modifier::Mbarrier) ? expand_mbarrier(expander) : expand_copy(expander);
+        case Opcode::Mbarrier: return expand_mbarrier(expander);
+        case Opcode::Ldmatrix:
+        case Opcode::Stmatrix: return expand_matrix_rows(expander);
+        case Opcode::Wmma: return expand_wmma_access(expander);
+        case Opcode::Tex:
+        case Opcode::Tld4: return expand_texture_fetch(expander);
+        case Opcode::Suld:
+        case Opcode::Sust: return expand_surface_access(expander);
+        case Opcode::Barrier: return expand_cluster_wait(expander);
+        case Opcode::Mapa: return expand_mapa(expander);
+        case Opcode::Getctarank: return expand_getctarank(expander);
+        default: throw std::logic_error(fmt::format("the composite '{}' has no expansion", isa::name_of(opcode)));
     }
 }
 

@@ -1,20 +1,18 @@
-// Composite instructions, which lowering spells out in plain ones, so that the engine and the analyses need to know
-// only loads, stores and atomics.
+// Expands composite instructions, such as `cp.async` and `ldmatrix`, into micro-ops. The engine and the analyses then
+// need to understand only plain loads, stores and atomics.
 #pragma once
-
-#include <functional>
 
 #include "ir/lower/operands.hpp"
 
 namespace simt::ir {
 
-/// Appends the parts of one instruction to its function.
+/// Reads the operands of one composite instruction, and appends its micro-ops to the function.
 class Expander {
 public:
-    using LookUp = std::function<const isa::Match&(const std::string& opcode)>;
     using Operands = std::vector<Operand>;
     using Width = OperandResolver::Width;
 
+    /// A memory operand: `[base+offset]` in a state space.
     struct Place {
         Space space = Space::Generic;
         Operand base;
@@ -23,38 +21,38 @@ public:
         Place operator+(s64 bytes) const { return {space, base, offset + bytes}; }
     };
 
-    Expander(OperandResolver& operands, Function& function, LookUp look_up, Instruction whole)
-        : operands_(operands), function_(function), look_up_(std::move(look_up)), whole_(std::move(whole)) {}
+    Expander(OperandResolver& operands, Function& function, Instruction composite)
+        : operands_(operands), function_(function), composite_(std::move(composite)) {}
 
-    // The instruction as it was written. These throw a Failure for operands that do not fit.
-    const Instruction& whole() const { return whole_; }
-    const Culprit& culprit() const { return operands_.culprit(); }
-    bool says(std::string_view word) const;
-    std::size_t operand_count() const { return whole_.text->operands.size(); }
+    // These read the instruction as it was written. They throw a Failure if an operand is missing or of the wrong kind.
+    const Instruction& composite() const { return composite_; }
+    const ErrorContext& context() const { return operands_.context(); }
+    bool has(isa::Modifier modifier) const { return composite_.modifiers.has(modifier); }
+    std::size_t operand_count() const { return composite_.text->operands.size(); }
     const ptx::Operand& written(std::size_t index) const;
     bool is_predicate(std::size_t index) const;
     Operand source(std::size_t index, isa::Type type) { return sources(written(index), type, 1)[0]; }
     Operand result(std::size_t index, isa::Type type) { return results(written(index), type, 1)[0]; }
     Operands sources(const ptx::Operand& list, isa::Type type, std::size_t count, Width width = Width::Exact);
     Operands results(const ptx::Operand& list, isa::Type type, std::size_t count, Width width = Width::Exact);
-    /// In the state space of that name, or by default in the one that the instruction names.
-    Place place(std::size_t index, std::string_view space = {});
+    /// Reads an address in the given state space, or by default in the one that the instruction names.
+    Place place(std::size_t index, std::optional<isa::Modifier> space = std::nullopt);
 
     static Operand constant(u64 value) { return {.kind = Operand::Kind::Constant, .value = value}; }
     static Operand special(Special which) { return {.kind = Operand::Kind::Special, .index = static_cast<u32>(which)}; }
     Operand temporary(isa::Type type);
     Operands temporaries(isa::Type type, std::size_t count);
 
-    /// The reference lasts until the next part is added.
-    Instruction& add(const std::string& opcode, Operands results, Operands sources);
-    /// Adds an instruction with one result, and returns that.
-    Operand value(const std::string& opcode, Operands sources);
-    /// `opcode` names no space.
-    Instruction& access(const std::string& opcode, Place place, Operands results, Operands sources);
+    /// Adds a micro-op. The reference is valid until the next one is added.
+    Instruction& add(const isa::Mnemonic& mnemonic, Operands results, Operands sources);
+    /// Adds a micro-op whose one result is a new register, and returns that register.
+    Operand value(const isa::Mnemonic& mnemonic, Operands sources);
+    /// Adds a memory access. Its state space comes from `place`, not from `mnemonic`.
+    Instruction& access(const isa::Mnemonic& mnemonic, Place place, Operands results, Operands sources);
     Instruction& load(isa::Type type, Place place, Operands results);
     Instruction& store(isa::Type type, Place place, Operands values);
 
-    /// Where the next part will be.
+    /// The index that the next micro-op will have.
     u32 next() const { return static_cast<u32>(function_.instructions.size()); }
     void branch(Operand condition, u32 target);
 
@@ -63,8 +61,7 @@ private:
 
     OperandResolver& operands_;
     Function& function_;
-    const LookUp look_up_;
-    const Instruction whole_;
+    const Instruction composite_;
 };
 
 inline Operand negated(Operand predicate) {
@@ -72,13 +69,18 @@ inline Operand negated(Operand predicate) {
     return predicate;
 }
 
-// Each does the instructions of its file's family.
-void spell_out_matrix_access(Expander& parts);
-void spell_out_copy(Expander& parts);
-void spell_out_memory_barrier(Expander& parts);
-void spell_out_texture_access(Expander& parts);
+/// The address `base` + `index` * `scale`, as wide as `base`.
+Operand scaled_address(Expander& expander, Operand base, Operand index, u64 scale);
 
-/// Chooses among those, and does the few others.
-void spell_out(Expander& parts);
+// One function for each family of composite instructions.
+void expand_matrix_rows(Expander& expander);
+void expand_wmma_access(Expander& expander);
+void expand_copy(Expander& expander);
+void expand_mbarrier(Expander& expander);
+void expand_texture_fetch(Expander& expander);
+void expand_surface_access(Expander& expander);
+
+/// Expands any composite instruction.
+void expand(Expander& expander);
 
 }  // namespace simt::ir

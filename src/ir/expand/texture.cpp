@@ -1,87 +1,87 @@
-// tex, tld4, suld and sust.
-#include <fmt/core.h>
-
+// Expands tex, tld4, suld and sust.
 #include "ir/expand/expander.hpp"
 
 namespace simt::ir {
 namespace {
 
+using isa::Modifier;
+using isa::Opcode;
 using isa::Type;
 using Operands = Expander::Operands;
 
-/// The object, a layer and three coordinates, from `[object, {layer, x, y}]`.
-Operands position(Expander& parts, std::size_t index, Type type) {
-    const ptx::Operand& written = parts.written(index);
+/// Reads `[object, {layer, x, y}]` as five operands: the object, a layer and three coordinates. Missing ones are zero.
+Operands position(Expander& expander, std::size_t index, Type type) {
+    const ptx::Operand& written = expander.written(index);
     if (written.kind != ptx::Operand::Kind::Address || written.elements.size() != 1)
-        parts.culprit().unsupported("simt takes a texture or surface object and its coordinates, with no sampler");
-    const bool is_layered = parts.says("a1d") || parts.says("a2d");
-    const std::size_t used = (parts.says("3d")                        ? 3
-                              : parts.says("2d") || parts.says("a2d") ? 2
-                                                                      : 1) +
+        expander.context().unsupported("simt takes a texture or surface object and its coordinates, with no sampler");
+    const bool is_layered = expander.has(Modifier::Array1d) || expander.has(Modifier::Array2d);
+    const std::size_t used = (expander.has(Modifier::Dim3)                                      ? 3
+                              : expander.has(Modifier::Dim2) || expander.has(Modifier::Array2d) ? 2
+                                                                                                : 1) +
                              (is_layered ? 1 : 0);
-    Operands all = parts.sources({.name = written.name}, Type::B64, 1);
+    Operands all = expander.sources({.name = written.name}, Type::B64, 1);
     if (!is_layered) all.push_back(Expander::constant(0));
-    const Operands given = parts.sources(written.elements[0], type, used == 3 ? 4 : used);
+    const Operands given = expander.sources(written.elements[0], type, used == 3 ? 4 : used);
     all.insert(all.end(), given.begin(), given.begin() + static_cast<std::ptrdiff_t>(used));
     all.resize(5, Expander::constant(0));
     return all;
 }
 
-void spell_out_fetch(Expander& parts) {
-    // A texture has one level here, so a level of detail or a gradient changes nothing.
-    if (parts.operand_count() > (parts.says("grad")    ? 4
-                                 : parts.says("level") ? 3
-                                                       : 2) ||
-        parts.written(0).kind == ptx::Operand::Kind::Pair)
-        parts.culprit().unsupported("simt has no texture offsets, depth comparison or sparse textures");
-    const Type type = parts.whole().modifiers.last_type;
-    const std::string suffix = fmt::format(".{}", isa::info(type).name);
-    Operands sources = position(parts, 1, type);
+}  // namespace
 
-    // The sample depends on a load of its first texel, which is what the analyses see of it.
-    const Operand address = parts.temporary(Type::B64);
-    const Operand is_inside = parts.temporary(Type::Pred);
-    parts.add("simt_find_texel" + suffix, {address, is_inside}, sources);
-    sources.push_back(parts.value("mov.b32", {Expander::constant(0)}));
-    Instruction& load = parts.load(Type::B8, {Space::Global, address}, {sources.back()});
+void expand_texture_fetch(Expander& expander) {
+    // Our textures have one mipmap level, so a level of detail or a gradient changes nothing.
+    if (expander.operand_count() > (expander.has(Modifier::Grad)    ? 4
+                                    : expander.has(Modifier::Level) ? 3
+                                                                    : 2) ||
+        expander.written(0).kind == ptx::Operand::Kind::Pair)
+        expander.context().unsupported("simt has no texture offsets, depth comparison or sparse textures");
+    const Type type = expander.composite().modifiers.last_type;
+    Operands sources = position(expander, 1, type);
+
+    // The sample is made to depend on a load of its first texel. That load is all that the analyses see of the fetch.
+    const Operand address = expander.temporary(Type::B64);
+    const Operand is_inside = expander.temporary(Type::Pred);
+    expander.add({Opcode::SimtFindTexel, type}, {address, is_inside}, sources);
+    sources.push_back(expander.value({Opcode::Mov, Type::B32}, {Expander::constant(0)}));
+    Instruction& load = expander.load(Type::B8, {Space::Global, address}, {sources.back()});
     load.guard = is_inside;
     load.is_uncounted = true;
 
-    const bool gathers = parts.says("tld4");
+    const bool gathers = expander.composite().opcode() == Opcode::Tld4;
     if (gathers)
-        sources.push_back(Expander::constant(parts.says("r") ? 0 : parts.says("g") ? 1 : parts.says("b") ? 2 : 3));
-    parts.add((gathers ? "simt_gather" : "simt_sample") + suffix, parts.results(parts.written(0), Type::B32, 4),
-              sources);
+        sources.push_back(Expander::constant(expander.has(Modifier::R)   ? 0
+                                             : expander.has(Modifier::G) ? 1
+                                             : expander.has(Modifier::B) ? 2
+                                                                         : 3));
+    expander.add({gathers ? Opcode::SimtGather : Opcode::SimtSample, type},
+                 expander.results(expander.written(0), Type::B32, 4), sources);
 }
 
-void spell_out_surface_access(Expander& parts, bool loads) {
-    const isa::Modifiers& m = parts.whole().modifiers;
-    Operands sources = position(parts, loads ? 1 : 0, Type::S32);
+void expand_surface_access(Expander& expander) {
+    const bool loads = expander.composite().opcode() == Opcode::Suld;
+    const isa::Modifiers& m = expander.composite().modifiers;
+    Operands sources = position(expander, loads ? 1 : 0, Type::S32);
     sources.push_back(Expander::constant(u64{isa::bytes_of(m.last_type)} * m.vector_length()));
-    const Operand address = parts.temporary(Type::B64);
-    const Operand is_inside = parts.temporary(Type::Pred);
-    parts.add(fmt::format("simt_find_in_surface{}", parts.says("trap")    ? ".trap"
-                                                    : parts.says("clamp") ? ".clamp"
-                                                                          : ".zero"),
-              {address, is_inside}, sources);
+    const Operand address = expander.temporary(Type::B64);
+    const Operand is_inside = expander.temporary(Type::Pred);
+    const Modifier out_of_range = m.has(Modifier::Trap)    ? Modifier::Trap
+                                  : m.has(Modifier::Clamp) ? Modifier::Clamp
+                                                           : Modifier::Zero;
+    expander.add({Opcode::SimtFindInSurface, out_of_range}, {address, is_inside}, sources);
 
     const Operands values =
-        loads ? parts.results(parts.written(0), m.last_type, m.vector_length(), Expander::Width::AtLeast)
-              : parts.sources(parts.written(1), m.last_type, m.vector_length(), Expander::Width::AtLeast);
-    const u32 bits = isa::bits_of(m.last_type);
-    for (const Operand& value : loads ? values : Operands())
-        parts.add(bits == 8 ? "cvt.u8.u8" : fmt::format("mov.b{}", bits), {value}, {Expander::constant(0)});
+        loads ? expander.results(expander.written(0), m.last_type, m.vector_length(), Expander::Width::AtLeast)
+              : expander.sources(expander.written(1), m.last_type, m.vector_length(), Expander::Width::AtLeast);
+    // A load that is out of range gives zeros. There is no 8-bit `mov`.
+    const isa::Mnemonic clear = m.last_type == Type::B8 ? isa::Mnemonic(Opcode::Cvt, Type::U8, Type::U8)
+                                                        : isa::Mnemonic(Opcode::Mov, m.last_type);
+    for (const Operand& value : loads ? values : Operands()) expander.add(clear, {value}, {Expander::constant(0)});
     const Expander::Place place{Space::Global, address};
-    Instruction& access = loads ? parts.load(m.last_type, place, values) : parts.store(m.last_type, place, values);
+    Instruction& access =
+        loads ? expander.load(m.last_type, place, values) : expander.store(m.last_type, place, values);
     access.guard = is_inside;
     access.is_uncounted = true;
-}
-
-}  // namespace
-
-void spell_out_texture_access(Expander& parts) {
-    if (parts.says("tex") || parts.says("tld4")) return spell_out_fetch(parts);
-    spell_out_surface_access(parts, parts.says("suld"));
 }
 
 }  // namespace simt::ir

@@ -7,13 +7,13 @@
 
 namespace simt::ir {
 
-/// Throws a Failure for a type that we lack, such as `.texref`.
+/// Throws a Failure for an unsupported type, such as `.texref`.
 isa::Type type_of(const ptx::Variable& variable);
 u64 element_bytes(const ptx::Variable& variable);
 u64 size_of(const ptx::Variable& variable);
 u64 alignment_of(const ptx::Variable& variable);
 
-/// A constant as an operand or initialiser of that type.
+/// The bits of a constant when it is used as an operand or initialiser of `type`.
 u64 bits_as(isa::Type type, ptx::Constant constant);
 
 /// The sizes that a directive such as `.maxntid` gives, if the function has it.

@@ -1,3 +1,4 @@
+// Decodes a PTX function into IR. This is the only pass that reads the text of opcodes.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,20 +13,22 @@
 namespace simt::ir {
 namespace {
 
+using isa::Modifier;
 using isa::Operation;
 using isa::Type;
 using Width = OperandResolver::Width;
 using Written = std::span<const ptx::Operand>;
 
-/// The carry flag is an operand that PTX does not write.
+/// How many of these operands appear in the PTX text. The carry flag is implicit.
 std::size_t written_count(const std::vector<Type>& types) {
     return types.size() - static_cast<std::size_t>(std::count(types.begin(), types.end(), Type::Carry));
 }
 
+/// Appends the IR for each PTX instruction of one function.
 class Decoder {
 public:
-    Decoder(Linker& linker, Function& function, const Culprit& culprit)
-        : linker_(linker), function_(function), operands_(linker, function, culprit) {}
+    Decoder(Linker& linker, Function& function, const ErrorContext& context)
+        : linker_(linker), function_(function), operands_(linker, function, context) {}
 
     OperandResolver& operands() { return operands_; }
 
@@ -37,18 +40,15 @@ public:
 
         const std::optional<Operand> guard = std::exchange(instruction.guard, std::nullopt);
         all.push_back(instruction);
-        Expander parts = parts_of(instruction);
-        const u32 first = parts.next();
-        if (guard) parts.branch(negated(*guard), 0);
-        spell_out(parts);
-        if (guard) all[first].targets = {parts.next()};
+        Expander expander = expander_for(instruction);
+        const u32 first = expander.next();
+        if (guard) expander.branch(negated(*guard), 0);
+        expand(expander);
+        if (guard) all[first].targets = {expander.next()};
     }
 
 private:
-    Expander parts_of(const Instruction& whole) {
-        return {operands_, function_,
-                [this](const std::string& opcode) -> const isa::Match& { return look_up(opcode); }, whole};
-    }
+    Expander expander_for(const Instruction& instruction) { return {operands_, function_, instruction}; }
 
     Instruction decode(const ptx::Instruction& text) {
         const isa::Match& match = look_up(text.opcode);
@@ -79,21 +79,21 @@ private:
         std::size_t sources;
     };
 
-    const Culprit& culprit() const { return operands_.culprit(); }
+    const ErrorContext& context() const { return operands_.context(); }
 
     const isa::Match& look_up(const std::string& opcode) {
         const auto [known, is_new] = matches_.try_emplace(opcode);
         if (is_new) known->second = isa::match(opcode);
         const isa::Match& match = known->second;
         if (match.forms.empty() && match.is_valid_ptx)
-            culprit().unsupported(fmt::format("simt does not implement '{}'", opcode));
-        if (match.forms.empty()) culprit().invalid(fmt::format("there is no instruction '{}'", opcode));
+            context().unsupported(fmt::format("simt does not implement '{}'", opcode));
+        if (match.forms.empty()) context().invalid(fmt::format("there is no instruction '{}'", opcode));
         return match;
     }
 
     void expect_operands(Written written, std::size_t count) const {
         if (written.size() != count)
-            culprit().invalid(
+            context().invalid(
                 fmt::format("the instruction takes {}, not {}", counted(count, "operand"), written.size()));
     }
 
@@ -103,7 +103,7 @@ private:
         return scalars;
     }
 
-    /// An instruction whose row lists its operands. Their number picks the row.
+    /// Decodes an instruction whose row lists its operands. If several rows match, the number of operands chooses one.
     void by_signature(Instruction& instruction, Written written, const isa::Match& match) {
         const std::size_t destinations = instruction.form->results.empty() || written.empty() ? 0 : 1;
         const std::vector<ptx::Operand> results = flatten(written.first(destinations));
@@ -116,19 +116,18 @@ private:
         if (fitting == match.forms.end()) {
             expect_operands(written,
                             (instruction.form->results.empty() ? 0 : 1) + written_count(instruction.form->sources));
-            culprit().invalid("the instruction takes no vector or pair of that size");
+            context().invalid("the instruction takes no vector or pair of that size");
         }
 
         const isa::Form& form = *(instruction.form = *fitting);
-        const Width width =
-            form.syntax.starts_with("cvt") && form.operation == Operation::Compute ? Width::AtLeast : Width::Exact;
+        const Width width = form.takes_wider_registers ? Width::AtLeast : Width::Exact;
         for (std::size_t i = 0; i < form.results.size(); ++i) {
             const Type type = form.results[i];
             instruction.results.push_back(type == Type::Carry ? operands_.carry()
                                                               : operands_.result(results[i], type, width));
         }
         for (std::size_t i = 0; i < form.sources.size(); ++i) {
-            // A row that only moves bits does not say how to read `1.0`; the instruction's type does.
+            // A row that only moves bits has untyped operands, so the instruction's type says how to read `1.0`.
             const Type named = instruction.modifiers.last_type;
             const bool is_bits = !form.takes_whole_warp && isa::info(form.sources[i]).kind == isa::TypeInfo::Kind::Bits;
             const Type type = is_bits && isa::bits_of(form.sources[i]) == isa::bits_of(named) ? named : form.sources[i];
@@ -137,7 +136,7 @@ private:
         }
         if (form.operation == Operation::ConvertAddress || form.operation == Operation::TestAddress) {
             const bool names_parameter =
-                instruction.modifiers.has("param") && instruction.sources[0].kind != Operand::Kind::Local;
+                instruction.modifiers.has(Modifier::Param) && instruction.sources[0].kind != Operand::Kind::Local;
             instruction.space =
                 names_parameter ? Space::Parameter : operands_.space(instruction.modifiers, instruction.sources[0]);
         }
@@ -145,7 +144,7 @@ private:
 
     void access(Instruction& instruction, Written written, AccessShape shape) {
         const std::size_t address = shape.result ? 1 : 0;
-        const std::size_t cache_policy = instruction.modifiers.has("L2::cache_hint") ? 1 : 0;
+        const std::size_t cache_policy = instruction.modifiers.has(Modifier::CacheHint) ? 1 : 0;
         expect_operands(written, address + 1 + shape.sources + cache_policy);
         operands_.address(written[address], instruction);
 
@@ -156,7 +155,7 @@ private:
         const auto values = [&](std::size_t index) {
             std::vector<ptx::Operand> scalars = flatten(written.subspan(index, 1));
             if (scalars.size() != elements)
-                culprit().invalid(
+                context().invalid(
                     fmt::format("the access moves {}, not {}", counted(elements, "value"), scalars.size()));
             return scalars;
         };
@@ -173,12 +172,12 @@ private:
 
         const bool read_only = instruction.space == Space::Constant || instruction.space == Space::Parameter;
         if (read_only && instruction.operation() != Operation::Load)
-            culprit().invalid("a kernel cannot write to that state space");
+            context().invalid("a kernel cannot write to that state space");
     }
 
     u32 label(const std::string& name) const {
         const u32* const target = operands_.scope().label(name);
-        if (target == nullptr) culprit().invalid(fmt::format("there is no label '{}'", name));
+        if (target == nullptr) context().invalid(fmt::format("there is no label '{}'", name));
         return *target;
     }
 
@@ -187,11 +186,11 @@ private:
         instruction.sources = {operands_.source(written[0], Type::U32)};
         const ptx::TargetList* const list = operands_.scope().target_list(written[1].name);
         if (list == nullptr || list->targets.empty())
-            culprit().invalid(fmt::format("'{}' is no list of branch targets", written[1].name));
+            context().invalid(fmt::format("'{}' is no list of branch targets", written[1].name));
         for (const std::string& name : list->targets) instruction.targets.push_back(label(name));
     }
 
-    /// `call (results), callee, (arguments), prototype`, where all but the callee may be missing.
+    /// Decodes `call (results), callee, (arguments), prototype`, where all but the callee may be missing.
     void call(Instruction& instruction, Written written) {
         const auto take_list = [&](std::vector<Operand>& into) {
             if (written.empty() || written[0].kind != ptx::Operand::Kind::List) return;
@@ -199,7 +198,7 @@ private:
             written = written.subspan(1);
         };
         take_list(instruction.results);
-        if (written.empty()) culprit().invalid("the call names no function");
+        if (written.empty()) context().invalid("the call names no function");
         const ptx::Operand& target = written[0];
         written = written.subspan(1);
         take_list(instruction.sources);
@@ -207,15 +206,15 @@ private:
         if (operands_.declaration(target.name) != nullptr) {
             instruction.callee.kind = Callee::Kind::Indirect;
             instruction.sources.push_back(operands_.source(target, Type::U64));
-            linker_.link_indirect_callees(culprit());
+            linker_.link_indirect_callees(context());
             return;
         }
         const ptx::Function* const callee = linker_.module().function(target.name);
         if (callee == nullptr || callee->is_kernel)
-            culprit().invalid(fmt::format("there is no device function '{}'", target.name));
+            context().invalid(fmt::format("there is no device function '{}'", target.name));
         expect_signature(instruction, callee->parameters.size(), callee->results.size());
         if (callee->defined) {
-            instruction.callee.function = linker_.function(*callee, culprit());
+            instruction.callee.function = linker_.function(*callee, context());
         } else {
             instruction.callee = built_in(instruction, callee->name);
         }
@@ -223,33 +222,35 @@ private:
 
     void expect_signature(const Instruction& call, std::size_t parameters, std::size_t results) const {
         if (call.sources.size() == parameters && call.results.size() == results) return;
-        culprit().invalid(
+        context().invalid(
             fmt::format("the function has {} and {}", counted(parameters, "parameter"), counted(results, "result")));
     }
 
-    /// The simulator's own functions take a structure word by word.
+    /// A library function takes a structure as a series of 32-bit words, so this loads them into registers.
     void unpack_structures(Instruction& call) {
-        Expander parts = parts_of(call);
+        Expander expander = expander_for(call);
         for (const Operand& argument : std::exchange(call.sources, {})) {
             const u64 bytes = argument.kind == Operand::Kind::Local ? function_.locals[argument.index].size : 0;
             if (bytes <= sizeof(u64)) call.sources.push_back(argument);
             for (u64 offset = 0; bytes > sizeof(u64) && offset + sizeof(u32) <= bytes; offset += sizeof(u32)) {
-                call.sources.push_back(parts.temporary(Type::B32));
-                parts.load(Type::B32, {Space::Local, argument, static_cast<s64>(offset)}, {call.sources.back()});
+                call.sources.push_back(expander.temporary(Type::B32));
+                expander.load(Type::B32, {Space::Local, argument, static_cast<s64>(offset)}, {call.sources.back()});
             }
         }
     }
 
-    /// A store for the analyses to see, where the function is about to put its answer.
+    /// Some library functions return a value through a pointer. This adds a store to it, so that the analyses see a
+    /// write.
     void clear_out_argument(const Instruction& call, isa::Builtin builtin) {
         using enum isa::Builtin;
         if ((builtin != AllocateInto && builtin != StoreHandle && builtin != StoreDevice) || call.sources.empty())
             return;
-        Expander parts = parts_of(call);
+        Expander expander = expander_for(call);
         Operand pointer = call.sources[0];
         if (pointer.kind == Operand::Kind::Local)
-            parts.load(Type::B64, {Space::Local, call.sources[0]}, {pointer = parts.temporary(Type::B64)});
-        parts.store(builtin == StoreDevice ? Type::B32 : Type::B64, {Space::Generic, pointer}, {Expander::constant(0)});
+            expander.load(Type::B64, {Space::Local, call.sources[0]}, {pointer = expander.temporary(Type::B64)});
+        expander.store(builtin == StoreDevice ? Type::B32 : Type::B64, {Space::Generic, pointer},
+                       {Expander::constant(0)});
     }
 
     Callee built_in(Instruction& call, const std::string& name) {
@@ -261,8 +262,7 @@ private:
             expect_signature(call, 5, 0);
             return {.kind = Callee::Kind::AssertFail};
         }
-        const std::vector<const isa::Form*> services = isa::match("simt_call_" + name).forms;
-        if (const isa::Form* const form = services.empty() ? isa::library_function(name) : services[0]) {
+        if (const isa::Form* const form = isa::library_function(name)) {
             unpack_structures(call);
             clear_out_argument(call, form->builtin);
             expect_signature(call, form->sources.size(), form->results.size());
@@ -270,11 +270,11 @@ private:
         }
         constexpr std::string_view kRuntimePrefix = "__cudaCDP2";
         if (name.starts_with(kRuntimePrefix) || name.starts_with("cuda")) {
-            culprit().unsupported(
+            context().unsupported(
                 fmt::format("a kernel cannot call {} in simt",
                             name.starts_with("cuda") ? name : "cuda" + name.substr(kRuntimePrefix.size())));
         }
-        culprit().unsupported(
+        context().unsupported(
             fmt::format("'{}' is not defined; to use another file's, compile both with -rdc=true", demangle(name)));
     }
 
@@ -294,14 +294,14 @@ bool can_run_off_the_end(const std::vector<Instruction>& instructions) {
 
 }  // namespace
 
-Function decode(Linker& linker, const Culprit& culprit) {
-    const ptx::Function& text = *culprit.function;
+Function decode(Linker& linker, const ErrorContext& context) {
+    const ptx::Function& text = *context.function;
     const ScopedBody body(text);
     if (const ptx::Label* label = body.repeated_label())
-        culprit.invalid(fmt::format("the label '{}' is defined twice", label->name));
+        context.invalid(fmt::format("the label '{}' is defined twice", label->name));
 
     Function function{.text = &text, .address = linker.module().address_of(text)};
-    Decoder decoder(linker, function, culprit);
+    Decoder decoder(linker, function, context);
     if (!text.is_kernel) {
         for (const ptx::Variable& parameter : text.parameters)
             function.parameters.push_back(decoder.operands().formal(parameter));
@@ -314,11 +314,12 @@ Function decode(Linker& linker, const Culprit& culprit) {
         decoder.append(entry);
     }
     starts.push_back(static_cast<u32>(function.instructions.size()));
+    // Labels count PTX instructions, but the branches of micro-ops already hold indices into the IR.
     for (Instruction& instruction : function.instructions) {
-        for (u32& target : instruction.targets) target = instruction.is_part ? target : starts[target];
+        for (u32& target : instruction.targets) target = instruction.is_micro_op ? target : starts[target];
     }
     if (can_run_off_the_end(function.instructions))
-        function.instructions.push_back({.form = isa::match("ret").forms.front()});
+        function.instructions.push_back({.form = isa::look_up(isa::Opcode::Ret).forms.front()});
     return function;
 }
 

@@ -11,15 +11,15 @@
 namespace simt::ir {
 namespace {
 
-constexpr u64 kMostParameterBytes = 32764;
-constexpr u64 kMostStaticSharedBytes = 48 << 10;
+constexpr u64 kMaxParameterBytes = 32764;
+constexpr u64 kMaxStaticSharedBytes = 48 << 10;
 constexpr u64 kDynamicSharedAlignment = 16;
 
 }  // namespace
 
 Linker::Linker(const Module& module, const ptx::Function& entry) : module_(module) {
-    const Culprit culprit{&module.text(), &entry};
-    function(entry, culprit);
+    const ErrorContext context{&module.text(), &entry};
+    function(entry, context);
     kernel_.text = &module.text();
     kernel_.constant_bank = module.constant_bank();
     kernel_.constant_bytes = module.constant_bytes();
@@ -31,15 +31,15 @@ Linker::Linker(const Module& module, const ptx::Function& entry) : module_(modul
     for (const ptx::Variable& parameter : entry.parameters) {
         const u64 offset = align_up<u64>(kernel_.parameter_bytes, alignment_of(parameter));
         const u64 size = size_of(parameter);
-        if (offset + size > kMostParameterBytes)
-            culprit.invalid(fmt::format("the parameters exceed {} bytes", kMostParameterBytes));
+        if (offset + size > kMaxParameterBytes)
+            context.invalid(fmt::format("the parameters exceed {} bytes", kMaxParameterBytes));
         variables_[&parameter] = kernel_.parameter_count++;
         kernel_.variables.push_back({parameter.name, Space::Parameter, offset, size});
         kernel_.parameter_bytes = static_cast<u32>(offset + size);
     }
 }
 
-u32 Linker::variable(const ptx::Variable& declaration, const Culprit& user) {
+u32 Linker::variable(const ptx::Variable& declaration, const ErrorContext& user) {
     const auto [known, is_new] = variables_.emplace(&declaration, kernel_.variables.size());
     if (!is_new) return known->second;
     const u64 size = size_of(declaration);
@@ -63,20 +63,20 @@ u32 Linker::reserved_shared_memory() {
     return *reserved_;
 }
 
-u32 Linker::function(const ptx::Function& callee, const Culprit& caller) {
+u32 Linker::function(const ptx::Function& callee, const ErrorContext& caller) {
     const auto [known, is_new] = function_indices_.emplace(&callee, functions_.size());
     if (is_new) functions_.push_back({&module_.text(), &callee, nullptr, caller.location()});
     return known->second;
 }
 
-void Linker::link_indirect_callees(const Culprit& caller) {
+void Linker::link_indirect_callees(const ErrorContext& caller) {
     if (std::exchange(has_indirect_callees_, true)) return;
     for (const ptx::Function* callee : module_.address_taken()) function(*callee, caller);
 }
 
-std::optional<Culprit> Linker::next_function() {
-    if (handed_out_ == functions_.size()) return std::nullopt;
-    return functions_[handed_out_++];
+std::optional<ErrorContext> Linker::next_function() {
+    if (next_function_ == functions_.size()) return std::nullopt;
+    return functions_[next_function_++];
 }
 
 void Linker::lay_out_shared_memory() {
@@ -97,10 +97,10 @@ void Linker::lay_out_shared_memory() {
         }
     }
     end = align_up(end, dynamic_alignment);
-    if (end - first > kMostStaticSharedBytes) {
+    if (end - first > kMaxStaticSharedBytes) {
         functions_.front().invalid(
             fmt::format("the kernel declares {} bytes of shared memory; the limit is {}, and more must be dynamic",
-                        end - first, kMostStaticSharedBytes));
+                        end - first, kMaxStaticSharedBytes));
     }
     kernel_.static_shared_bytes = static_cast<u32>(end - first);
     kernel_.dynamic_shared_address = static_cast<u32>(end);

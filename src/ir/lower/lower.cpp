@@ -7,7 +7,7 @@ namespace simt::ir {
 Kernel lower(const Module& module, const ptx::Function& entry) {
     Linker linker(module, entry);
     std::vector<Function> functions;
-    while (const std::optional<Culprit> next = linker.next_function()) {
+    while (const std::optional<ErrorContext> next = linker.next_function()) {
         Function function = decode(linker, *next);
         promote_call_parameters(function);
         find_reconvergence_points(function);

@@ -4,11 +4,11 @@
 
 namespace simt::ir {
 
-/// The IR of a kernel and of all that it can call. It points into `module`.
+/// Builds the IR of a kernel and of every function that it can call. The result points into `module`.
 /// Throws a Failure, InvalidPtx or Unsupported, that names the instruction and its source line.
 Kernel lower(const Module& module, const ptx::Function& entry);
 
-/// A listing, for tests and logs.
+/// Prints the IR, for tests and logs.
 std::string to_string(const Kernel& kernel);
 
 }  // namespace simt::ir

@@ -6,25 +6,25 @@
 #include <utility>
 
 #include "ir/lower/declarations.hpp"
-#include "ir/lower/special_registers.hpp"
 #include "support/text.hpp"
 
 namespace simt::ir {
 namespace {
 
+using isa::Modifier;
 using Written = ptx::Operand::Kind;
 
 constexpr std::string_view kComponents = "xyzw";
 constexpr std::string_view kColourComponents = "rgba";
 
-unsigned part_count(const ptx::Variable& declaration) {
+unsigned component_count(const ptx::Variable& declaration) {
     return declaration.type == "b128" ? 2 : declaration.vector_length;
 }
 
 }  // namespace
 
 void OperandResolver::enter(const ScopedBody::Entry& entry) {
-    culprit_.instruction = entry.instruction;
+    context_.instruction = entry.instruction;
     scope_ = entry.scope;
 }
 
@@ -39,11 +39,11 @@ void OperandResolver::flatten(const ptx::Operand& operand, std::vector<ptx::Oper
         return;
     }
     const ptx::Variable* const named = operand.kind == Written::Name ? declaration(operand.name) : nullptr;
-    if (named == nullptr || named->space != ptx::StateSpace::Register || part_count(*named) == 1) {
+    if (named == nullptr || named->space != ptx::StateSpace::Register || component_count(*named) == 1) {
         scalars.push_back(operand);
         return;
     }
-    for (const char component : kComponents.substr(0, part_count(*named))) {
+    for (const char component : kComponents.substr(0, component_count(*named))) {
         scalars.push_back({.name = operand.name + '.' + component});
     }
 }
@@ -57,23 +57,23 @@ Operand OperandResolver::register_of(const ptx::Variable* declaration, const std
 Operand OperandResolver::carry() { return register_of(nullptr, "%carry", isa::Type::Carry); }
 
 Operand OperandResolver::temporary(isa::Type type) {
-    return register_of(nullptr, fmt::format("%part{}", function_.registers.size()), type);
+    return register_of(nullptr, fmt::format("%temp{}", function_.registers.size()), type);
 }
 
 std::optional<Operand> OperandResolver::find_register(const std::string& name) {
     const std::size_t dot = name.find('.');
     const ptx::Variable* const named = declaration(name.substr(0, dot));
     if (named == nullptr || named->space != ptx::StateSpace::Register) return std::nullopt;
-    if (named->elements) culprit_.unsupported("simt has no arrays of registers");
+    if (named->elements) context_.unsupported("simt has no arrays of registers");
     const isa::Type type = named->type == "b128" ? isa::Type::B64 : type_of(*named);
-    if (dot == std::string::npos && part_count(*named) == 1) return register_of(named, name, type);
+    if (dot == std::string::npos && component_count(*named) == 1) return register_of(named, name, type);
 
-    const std::size_t part =
+    const std::size_t component =
         name.size() == dot + 2 ? std::min(kComponents.find(name.back()), kColourComponents.find(name.back())) : dot;
-    if (name.size() != dot + 2 || part >= part_count(*named) || part_count(*named) == 1) {
-        culprit_.invalid(fmt::format("'{}' is not one value", name));
+    if (name.size() != dot + 2 || component >= component_count(*named) || component_count(*named) == 1) {
+        context_.invalid(fmt::format("'{}' is not one value", name));
     }
-    return register_of(named, name.substr(0, dot + 1) + kComponents[part], type);
+    return register_of(named, name.substr(0, dot + 1) + kComponents[component], type);
 }
 
 Operand OperandResolver::local(const ptx::Variable& declaration) {
@@ -81,7 +81,7 @@ Operand OperandResolver::local(const ptx::Variable& declaration) {
     if (is_new) {
         const u64 offset = align_up<u64>(function_.frame_bytes, alignment_of(declaration));
         const u64 size = size_of(declaration);
-        if (offset + size > kMostLocalBytes) culprit_.invalid("a thread can have at most 512 KiB of local memory");
+        if (offset + size > kMaxLocalBytes) context_.invalid("a thread can have at most 512 KiB of local memory");
         function_.locals.push_back(
             {declaration.name, Space::Local, offset, size, declaration.space == ptx::StateSpace::Parameter});
         function_.frame_bytes = static_cast<u32>(offset + size);
@@ -101,7 +101,7 @@ Operand OperandResolver::symbol(const ptx::Operand& operand) {
         Operand result = is_local ? local(*named)
                                   : Operand{.kind = Operand::Kind::Variable,
                                             .type = isa::Type::U64,
-                                            .index = linker_.variable(*named, culprit_)};
+                                            .index = linker_.variable(*named, context_)};
         result.value = static_cast<u64>(operand.offset) * (operand.indexed ? element_bytes(*named) : 1);
         return result;
     }
@@ -114,8 +114,8 @@ Operand OperandResolver::symbol(const ptx::Operand& operand) {
     if (operand.name == "%reserved_smem_offset_1")
         return {.kind = Operand::Kind::Variable, .index = linker_.reserved_shared_memory()};
     if (is_missing_special_register(operand.name))
-        culprit_.unsupported(fmt::format("simt has no special register {}", operand.name));
-    culprit_.invalid(fmt::format("'{}' is not declared", operand.name));
+        context_.unsupported(fmt::format("simt has no special register {}", operand.name));
+    context_.invalid(fmt::format("'{}' is not declared", operand.name));
 }
 
 Operand OperandResolver::typed(Operand operand, isa::Type type, Width width) const {
@@ -127,11 +127,11 @@ Operand OperandResolver::typed(Operand operand, isa::Type type, Width width) con
             const auto kind = [](unsigned bits) {
                 return bits == 1 ? "a predicate" : fmt::format("a {}-bit value", bits);
             };
-            culprit_.invalid(fmt::format("'{}' holds {} where {} is needed", function_.registers[operand.index].name,
+            context_.invalid(fmt::format("'{}' holds {} where {} is needed", function_.registers[operand.index].name,
                                          kind(have), kind(need)));
         }
     } else if (isa::bits_of(type) == 1) {
-        culprit_.invalid("a predicate is needed");
+        context_.invalid("a predicate is needed");
     }
     operand.type = type;
     return operand;
@@ -140,10 +140,10 @@ Operand OperandResolver::typed(Operand operand, isa::Type type, Width width) con
 Operand OperandResolver::source(const ptx::Operand& scalar, isa::Type type, Width width) {
     if (scalar.kind == Written::Constant)
         return {.kind = Operand::Kind::Constant, .type = type, .value = bits_as(type, scalar.constant)};
-    if (scalar.kind != Written::Name) culprit_.invalid("a register or a constant is needed");
-    if (scalar.negated && type != isa::Type::Pred) culprit_.invalid("only a predicate can be negated");
+    if (scalar.kind != Written::Name) context_.invalid("a register or a constant is needed");
+    if (scalar.negated && type != isa::Type::Pred) context_.invalid("only a predicate can be negated");
     const std::optional<Operand> named = find_register(scalar.name);
-    if (named && scalar.offset != 0) culprit_.unsupported("simt cannot add an offset to a register outside an address");
+    if (named && scalar.offset != 0) context_.unsupported("simt cannot add an offset to a register outside an address");
     Operand operand = typed(named ? *named : symbol(scalar), type, width);
     operand.negated = scalar.negated;
     return operand;
@@ -152,23 +152,23 @@ Operand OperandResolver::source(const ptx::Operand& scalar, isa::Type type, Widt
 Operand OperandResolver::result(const ptx::Operand& scalar, isa::Type type, Width width) {
     if (scalar.name == "_") return {.type = type};
     const Operand operand = source(scalar, type, width);
-    if (!operand.is_register() || operand.negated) culprit_.invalid("the result must go to a register");
+    if (!operand.is_register() || operand.negated) context_.invalid("the result must go to a register");
     return operand;
 }
 
 Space OperandResolver::space(const isa::Modifiers& m, const Operand& symbol) const {
-    if (m.has("global")) return Space::Global;
-    if (m.has("shared") || m.has("shared::cta") || m.has("shared::cluster")) return Space::Shared;
-    if (m.has("const")) return Space::Constant;
-    if (m.has("local") || m.has("param::func")) return Space::Local;
-    if (m.has("param::entry")) return Space::Parameter;
-    if (!m.has("param")) return Space::Generic;
+    if (m.has(Modifier::Global)) return Space::Global;
+    if (m.has(Modifier::Shared) || m.has(Modifier::SharedCta) || m.has(Modifier::SharedCluster)) return Space::Shared;
+    if (m.has(Modifier::Const)) return Space::Constant;
+    if (m.has(Modifier::Local) || m.has(Modifier::ParamFunc)) return Space::Local;
+    if (m.has(Modifier::ParamEntry)) return Space::Parameter;
+    if (!m.has(Modifier::Param)) return Space::Generic;
     return function_.text->is_kernel && symbol.kind != Operand::Kind::Local ? Space::Parameter : Space::Local;
 }
 
 void OperandResolver::address(const ptx::Operand& operand, Instruction& instruction) {
     if ((operand.kind != Written::Address && !operand.indexed) || !operand.elements.empty()) {
-        culprit_.invalid("an address in square brackets is needed");
+        context_.invalid("an address in square brackets is needed");
     }
     Operand base{.kind = Operand::Kind::Constant, .type = isa::Type::U64};
     instruction.offset = operand.offset;
@@ -178,7 +178,7 @@ void OperandResolver::address(const ptx::Operand& operand, Instruction& instruct
         base = symbol(operand);
         instruction.offset = static_cast<s64>(std::exchange(base.value, 0));
         if (base.kind != Operand::Kind::Local && base.kind != Operand::Kind::Variable) {
-            culprit_.invalid(fmt::format("'{}' is not in memory", operand.name));
+            context_.invalid(fmt::format("'{}' is not in memory", operand.name));
         }
     }
 
@@ -186,7 +186,7 @@ void OperandResolver::address(const ptx::Operand& operand, Instruction& instruct
     if (base.kind == Operand::Kind::Local || base.kind == Operand::Kind::Variable) {
         const Space actual = base.kind == Operand::Kind::Local ? Space::Local : linker_.space_of(base.index);
         if (instruction.space != Space::Generic && instruction.space != actual) {
-            culprit_.invalid(fmt::format("'{}' is in another state space", demangle(operand.name)));
+            context_.invalid(fmt::format("'{}' is in another state space", demangle(operand.name)));
         }
         instruction.space = actual;
     }
@@ -195,7 +195,7 @@ void OperandResolver::address(const ptx::Operand& operand, Instruction& instruct
 
 Operand OperandResolver::formal(const ptx::Variable& declaration) {
     if (declaration.space != ptx::StateSpace::Register) return local(declaration);
-    if (part_count(declaration) != 1) culprit_.unsupported("simt cannot pass a vector register to a function");
+    if (component_count(declaration) != 1) context_.unsupported("simt cannot pass a vector register to a function");
     return register_of(&declaration, declaration.name, type_of(declaration));
 }
 
@@ -207,7 +207,7 @@ Operand OperandResolver::call_operand(const ptx::Operand& operand) {
     if (const std::optional<Operand> named = find_register(operand.name)) return *named;
     const Operand variable = symbol(operand);
     if (variable.kind != Operand::Kind::Local)
-        culprit_.invalid(fmt::format("'{}' cannot be passed to a function", operand.name));
+        context_.invalid(fmt::format("'{}' cannot be passed to a function", operand.name));
     return variable;
 }
 

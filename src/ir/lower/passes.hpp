@@ -6,9 +6,9 @@
 namespace simt::ir {
 
 /// Gives each instruction its row of the table and resolves its operands. Throws a Failure.
-Function decode(Linker& linker, const Culprit& function);
+Function decode(Linker& linker, const ErrorContext& function);
 
-/// Keeps call parameters that are one 32- or 64-bit value in registers instead of local memory.
+/// Moves each call parameter that is a single 32-bit or 64-bit value from local memory into a register.
 void promote_call_parameters(Function& function);
 
 /// Sets each branch's `reconvergence`.

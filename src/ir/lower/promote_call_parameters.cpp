@@ -1,5 +1,4 @@
-#include <fmt/core.h>
-
+// PTX passes arguments through `.param` variables. Most hold one scalar, and are much faster as registers.
 #include "ir/lower/passes.hpp"
 
 namespace simt::ir {
@@ -33,13 +32,18 @@ std::vector<bool> find_promotable(const Function& function) {
     return promotable;
 }
 
+/// A narrow load extends its value, as does a conversion from a type to itself.
+isa::Mnemonic move_for(isa::Type type) {
+    using enum isa::Type;
+    const unsigned bits = isa::bits_of(type);
+    if (bits >= 32) return {isa::Opcode::Mov, bits == 32 ? B32 : B64};
+    const isa::Type extended = isa::is_signed(type) ? type : bits == 8 ? U8 : U16;
+    return {isa::Opcode::Cvt, extended, extended};
+}
+
 void turn_into_move(Instruction& access, Operand holder) {
     const isa::Type type = access.modifiers.last_type;
-    const unsigned bits = isa::bits_of(type);
-    // A narrow load extends its value, as a conversion to the same type does.
-    const std::string extended = fmt::format("{}{}", isa::is_signed(type) ? "s" : "u", bits);
-    const isa::Match move =
-        isa::match(bits >= 32 ? fmt::format("mov.b{}", bits) : fmt::format("cvt.{}.{}", extended, extended));
+    const isa::Match move = isa::look_up(move_for(type));
     holder.type = type;
     if (access.operation() == Operation::Load) {
         access.sources = {holder};
@@ -67,7 +71,7 @@ void promote_call_parameters(Function& function) {
             function.registers.push_back({local.name, type});
             local.size = 0;
         }
-        // Close the holes. A variable's old offset is a multiple of its alignment.
+        // Close the gaps that promoted variables leave. A variable's old offset is a multiple of its alignment.
         const u64 alignment =
             local.address == 0 ? 1 : std::min<u64>(local.address & -local.address, function.frame_alignment);
         local.address = local.size == 0 ? frame_bytes : align_up(frame_bytes, alignment);

@@ -1,5 +1,6 @@
-// Lanes rejoin at a branch's immediate post-dominator. Edges that only lead out of the function are left out first:
-// with them, one early `return` would move the rejoin point of every branch before it to the function's end.
+// Finds where the lanes of each divergent branch reconverge: at the branch's immediate post-dominator. Early exits are
+// removed from the control flow graph first. Otherwise one early `return` would move the reconvergence point of every
+// branch before it to the end of the function.
 #include <algorithm>
 #include <tuple>
 
@@ -11,15 +12,15 @@ namespace {
 
 using isa::Operation;
 
-/// An edge into code that no other edge leads to, and that goes nowhere but out of the function.
-struct WayOut {
-    bool synchronises;   ///< Lanes should arrive in that code together.
-    bool unconditional;  ///< It is no exception inside a loop: every iteration passes its source.
+/// An edge into code that has no other entrance and that only leads out of the function, such as an early `return`.
+struct ExitEdge {
+    bool synchronises;   ///< That code has a convergent instruction, so lanes should enter it together.
+    bool unconditional;  ///< Every iteration of the enclosing loops passes through `from`.
     u32 instructions;
     u32 from;
     u32 to;
 
-    /// Of a loop's ways out, the last in this order stays, and is where the loop rejoins.
+    /// Edges are removed in this order. A loop keeps the last of its exits, and its lanes reconverge there.
     auto order() const { return std::tuple(synchronises, unconditional, instructions, from, to); }
 };
 
@@ -35,16 +36,17 @@ public:
     void run() {
         Graph graph = with_exit();
         const std::vector<u32> with_all_edges = immediate_dominators(reversed(graph), exit_);
-        std::vector<u32> quiet_ways_out(flow_.size());
-        for (const WayOut& way : ways_out()) {
-            quiet_ways_out[way.from] += way.synchronises ? 0 : 1;
-            std::erase(graph[way.from], way.to);
-            if (!reachable(graph, way.from)[exit_]) graph[way.from].push_back(way.to);
+        std::vector<u32> plain_exits(flow_.size());
+        for (const ExitEdge& edge : exit_edges()) {
+            plain_exits[edge.from] += edge.synchronises ? 0 : 1;
+            std::erase(graph[edge.from], edge.to);
+            if (!reachable(graph, edge.from)[exit_]) graph[edge.from].push_back(edge.to);
         }
         const std::vector<u32> post_dominators = immediate_dominators(reversed(graph), exit_);
         for (u32 block = 0; block < flow_.size(); ++block) {
-            // Where both sides only lead out, nothing is lost if they meet at the end, as the source has them do.
-            const bool ends_function = quiet_ways_out[block] == flow_.successors[block].size();
+            // If every successor is an exit that does not synchronise, keep the true post-dominator, as the source
+            // does.
+            const bool ends_function = plain_exits[block] == flow_.successors[block].size();
             const u32 reconvergence = (ends_function ? with_all_edges : post_dominators)[block];
             if (flow_.successors[block].size() > 1 && reconvergence < exit_)
                 last_of(block).reconvergence = flow_.begin(reconvergence);
@@ -59,14 +61,14 @@ private:
         return block == dominator;
     }
 
-    /// The graph with one more node, which every block reaches.
+    /// Returns the graph with an added exit node that every block can reach.
     Graph with_exit() const {
         Graph graph = flow_.successors;
         graph.emplace_back();
         for (u32 block = 0; block < exit_; ++block) {
             if (graph[block].empty()) graph[block].push_back(exit_);
         }
-        // An endless loop ends, for our purpose, after its last block.
+        // An infinite loop gets an artificial exit from its last block, so that it has post-dominators.
         std::vector<bool> ends = reachable(reversed(graph), exit_);
         for (u32 block = exit_; block-- > 0;) {
             const bool jumps_back =
@@ -78,7 +80,7 @@ private:
         return graph;
     }
 
-    /// Blocks from which lanes leave without doing anything more, or which end in a trap.
+    /// Finds the blocks that leave the function without doing any work, or that end in a trap.
     std::vector<bool> find_bare_exits() const {
         std::vector<bool> bare(flow_.size());
         for (bool changed = true; changed;) {
@@ -95,7 +97,7 @@ private:
         return bare;
     }
 
-    /// Blocks that an iteration of some loop around them can pass by.
+    /// Finds the blocks that an iteration of an enclosing loop can skip.
     std::vector<bool> find_conditional_blocks() const {
         std::vector<bool> conditional(flow_.size());
         for (u32 latch = 0; latch < flow_.size(); ++latch) {
@@ -112,9 +114,9 @@ private:
         return conditional;
     }
 
-    std::optional<WayOut> as_way_out(u32 from, u32 to, const std::vector<bool>& bare) const {
-        WayOut way{.synchronises = false, .unconditional = true, .instructions = 0, .from = from, .to = to};
-        if (bare[to]) return way;
+    std::optional<ExitEdge> as_exit_edge(u32 from, u32 to, const std::vector<bool>& bare) const {
+        ExitEdge edge{.synchronises = false, .unconditional = true, .instructions = 0, .from = from, .to = to};
+        if (bare[to]) return edge;
         std::vector<u32> tail{to};
         std::vector<bool> in_tail(flow_.size());
         in_tail[to] = true;
@@ -131,30 +133,29 @@ private:
         }
         if (in_tail[from]) return std::nullopt;
         for (const u32 block : tail) {
-            for (u32 i = flow_.begin(block); i < flow_.end(block); ++i, ++way.instructions) {
-                const Instruction& instruction = function_.instructions[i];
-                way.synchronises |= instruction.operation() == Operation::Barrier ||
-                                    instruction.operation() == Operation::Collective || instruction.form->reads_mask;
+            for (u32 i = flow_.begin(block); i < flow_.end(block); ++i, ++edge.instructions) {
+                edge.synchronises |= function_.instructions[i].form->is_convergent();
             }
         }
-        return way;
+        return edge;
     }
 
-    std::vector<WayOut> ways_out() const {
+    std::vector<ExitEdge> exit_edges() const {
         const std::vector<bool> bare = find_bare_exits();
         const std::vector<bool> conditional = find_conditional_blocks();
-        std::vector<WayOut> ways;
+        std::vector<ExitEdge> edges;
         for (u32 from = 0; from < flow_.size(); ++from) {
             if (flow_.successors[from].size() < 2) continue;
             for (const u32 to : flow_.successors[from]) {
-                if (std::optional<WayOut> way = as_way_out(from, to, bare)) {
-                    way->unconditional = !conditional[from];
-                    ways.push_back(*way);
+                if (std::optional<ExitEdge> edge = as_exit_edge(from, to, bare)) {
+                    edge->unconditional = !conditional[from];
+                    edges.push_back(*edge);
                 }
             }
         }
-        std::sort(ways.begin(), ways.end(), [](const WayOut& a, const WayOut& b) { return a.order() < b.order(); });
-        return ways;
+        std::sort(edges.begin(), edges.end(),
+                  [](const ExitEdge& a, const ExitEdge& b) { return a.order() < b.order(); });
+        return edges;
     }
 
     Function& function_;

@@ -14,7 +14,7 @@ void declare(Scope& scope, const ptx::Variable& variable) {
     }
 }
 
-/// `%r12` could be the 12th of `%r` or the 2nd of `%r1`.
+/// Tries every split of the name, because `%r12` could be register 12 of `%r<N>` or register 2 of `%r1<N>`.
 const ptx::Variable* family_of(const Scope& scope, std::string_view name) {
     for (std::size_t stem = name.size(); stem > 1 && std::isdigit(static_cast<unsigned char>(name[stem - 1])) != 0;) {
         --stem;

@@ -13,11 +13,11 @@ namespace simt::ir {
 struct Scope {
     const Scope* parent = nullptr;
     std::unordered_map<std::string, const ptx::Variable*> variables;
-    std::map<std::string, const ptx::Variable*, std::less<>> families;
-    std::unordered_map<std::string, u32> labels;  ///< Each stands before the instruction of that index.
+    std::map<std::string, const ptx::Variable*, std::less<>> families;  ///< Declarations such as `%r<12>`.
+    std::unordered_map<std::string, u32> labels;  ///< The index of the instruction that follows each label.
     std::unordered_map<std::string, const ptx::TargetList*> target_lists;
 
-    /// These look outwards, and give null for a name that the function does not declare.
+    /// These also search the enclosing scopes, and return null for a name that the function does not declare.
     const ptx::Variable* variable(const std::string& name) const;
     const u32* label(const std::string& name) const;
     const ptx::TargetList* target_list(const std::string& name) const;

@@ -1,0 +1,168 @@
+// What a row of the instruction table tells the engine, the analyses and the timing model about its instruction.
+// The first enumerator of each trait is its default, and is safe for any instruction.
+#pragma once
+
+#include "support/types.hpp"
+
+namespace simt::isa {
+
+/// What the engine does to execute an instruction.
+enum class Operation : u8 {
+    Compute,     ///< Runs the row's handler.
+    Collective,  ///< Waits for the lanes of the member mask, which is the last source, then runs the handler for them.
+    Load,
+    Store,
+    Atomic,
+    ConvertAddress,
+    TestAddress,
+    Fence,
+    Hint,  ///< Does nothing. A prefetch is one, and so is a composite instruction, whose micro-ops follow it.
+    Sleep,
+    Branch,
+    IndexedBranch,
+    Call,
+    Return,
+    Exit,
+    Trap,
+    Barrier,
+};
+
+/// Whether the instruction sends its lanes to another PC or ends them normally, so that a guard on it can diverge.
+constexpr bool is_jump(Operation operation) {
+    using enum Operation;
+    return operation == Branch || operation == IndexedBranch || operation == Call || operation == Return ||
+           operation == Exit;
+}
+
+/// Whether the instruction can make its lanes wait for other lanes.
+constexpr bool can_wait(Operation operation) {
+    return operation == Operation::Collective || operation == Operation::Barrier;
+}
+
+/// The textbook operation that a row computes exactly, if any: no saturation, flushing, carry flag or packed elements.
+/// The JIT picks its emitter by this, and the passes that follow pointers recognise address arithmetic by it.
+enum class Primitive : u8 {
+    // clang-format off
+    None,
+    // On any type. A Move has one source and one result, a Convert is a C cast, and a Compare gives one predicate.
+    Move, Select, Convert, Compare,
+    // On integers, wrapping on overflow. Move and the four logic operations also apply to predicates.
+    Add, Subtract, Negate, Abs, Min, Max, MultiplyLow, MultiplyWide, MultiplyAddLow, MultiplyAddWide,
+    And, Or, Xor, Not, ShiftLeft, ShiftRight,
+    // On f32 and f64, rounded as the instruction's modifier says.
+    FloatAdd, FloatSubtract, FloatMultiply, FloatDivide, FloatFma, FloatSqrt,
+    // clang-format on
+};
+
+/// How the bits of the sources reach the results, for the analyses that track values through registers.
+enum class Flow : u8 {
+    Computes,    ///< Any bit of a result may depend on any bit of a source.
+    Rearranges,  ///< Each bit of a result is a constant or a copy of one bit of a data source.
+    Shifts,      ///< As Rearranges, and the control source is a shift count.
+    Selects,     ///< The result is the first source where the third is true, and otherwise the second.
+    Shuffles,    ///< The result is the first source of another lane.
+    Exchanges,   ///< Each bit of a result is a copy of one bit of some source in some lane.
+    Multiplies,  ///< The instruction is the matrix product that Form::product describes.
+    Masks,       ///< A bitwise `and`.
+    Merges,      ///< A bitwise `or`.
+    Carries,     ///< No bit of the result depends on a higher bit of a source, as in an integer addition.
+};
+
+/// How many sources, at the end of the list, only say which bits to move: a shift count or a selector, for example.
+struct ControlSources {
+    u8 count = 0;
+};
+
+/// What the instruction becomes in SASS. The assembler model turns this into a pipe and a latency for each device.
+enum class Cost : u8 {
+    ByType,             ///< One instruction: on the FP64 pipe for f64, the FMA pipe for halves, else the ALU.
+    Logic,              ///< One ALU instruction for each 32 bits, whatever the type.
+    LogicOrMultiply,    ///< As Logic, but ptxas may write it as an IMAD to balance the two integer pipes.
+    Multiply,           ///< An integer multiplication.
+    Float,              ///< As ByType, but f32 runs on the FMA pipe.
+    Convert,            ///< An ALU or a special function unit (SFU) instruction, depending on the two types.
+    Special,            ///< One SFU instruction.
+    Trigonometric,      ///< One SFU instruction after a multiplication that scales the angle.
+    Approximate,        ///< One SFU instruction, plus the scaling of subnormals unless it has `.ftz`.
+    ApproximateDivide,  ///< As Approximate, plus a multiplication by the reciprocal.
+    Divide,             ///< The instruction sequence for an exact quotient or remainder.
+    Root,               ///< The instruction sequence for an exact square root or reciprocal.
+    Shuffle,            ///< One SHFL, which goes through the shared memory pipe.
+    Matrix,             ///< Tensor core instructions, as many as the shape needs.
+};
+
+/// The floating-point operations that the instruction counts as, for each element.
+struct Flops {
+    u8 count = 0;
+};
+
+/// The read-modify-write operation of `atom` and `red`. Arrive is an arrival at an mbarrier.
+enum class AtomicOp : u8 { None, Add, Min, Max, Increment, Decrement, And, Or, Xor, Exchange, CompareAndSwap, Arrive };
+
+/// Each of these sets the field of Form that has the same name.
+enum class Flag : u8 { RoundsOnHost, ReadsMask, TakesWiderRegisters };
+
+/// An operation that needs the state of the device as well as its operands, so that the engine implements it.
+enum class Builtin : u8 {
+    None,
+
+    CommitCopies,
+    AwaitCopies,  ///< Waits for all groups of copies, except as many recent ones as the source says, if there is one.
+    HandOverCopies,  ///< Makes the next mbarrier arrival cover the thread's pending copies.
+
+    ArriveInCluster,
+    AwaitCluster,  ///< Gives true once every thread of the cluster has arrived.
+
+    // The sources of these start with the texture or surface object, a layer and three coordinates.
+    FindTexel,      ///< Gives the address of the first texel that a sample reads, and whether there is such a texel.
+    Sample,         ///< Also takes the first byte of that texel, so that the result depends on a load.
+    Gather,         ///< Also takes that byte, and the channel.
+    FindInSurface,  ///< As FindTexel. Also takes the width of the access.
+
+    // Functions of the device heap and the device runtime.
+    Allocate,
+    AllocateInto,
+    Free,
+    PrepareLaunch,
+    Launch,
+    TakeError,
+    PeekAtError,
+    ErrorString,
+    ErrorName,
+    StoreDevice,
+    StoreHandle,
+    Succeed,
+};
+
+enum class BuiltinGroup : u8 { None, AsyncCopy, Cluster, Texture, DeviceRuntime };
+
+constexpr BuiltinGroup group_of(Builtin builtin) {
+    using enum Builtin;
+    switch (builtin) {
+        case None: break;
+        case CommitCopies:
+        case AwaitCopies:
+        case HandOverCopies: return BuiltinGroup::AsyncCopy;
+        case ArriveInCluster:
+        case AwaitCluster: return BuiltinGroup::Cluster;
+        case FindTexel:
+        case Sample:
+        case Gather:
+        case FindInSurface: return BuiltinGroup::Texture;
+        case Allocate:
+        case AllocateInto:
+        case Free:
+        case PrepareLaunch:
+        case Launch:
+        case TakeError:
+        case PeekAtError:
+        case ErrorString:
+        case ErrorName:
+        case StoreDevice:
+        case StoreHandle:
+        case Succeed: return BuiltinGroup::DeviceRuntime;
+    }
+    return BuiltinGroup::None;
+}
+
+}  // namespace simt::isa
