@@ -25,7 +25,7 @@ __SIMT_DEVICE T by_words(T value, Shuffle shuffle) {
     return value;
 }
 
-/// Ones for the members that are in `lanes`, by their ranks.
+/// Converts a mask of lanes to a mask of ranks in the group whose lanes are `members`.
 __SIMT_DEVICE unsigned by_rank(unsigned lanes, unsigned members) {
     unsigned ranks = 0;
     for (unsigned rest = lanes & members; rest != 0; rest &= rest - 1)
@@ -38,7 +38,7 @@ __SIMT_DEVICE unsigned by_rank(unsigned lanes, unsigned members) {
 /// The block, or some lanes of one warp.
 class thread_group {
 public:
-    /// No lanes stands for the block.
+    /// `lanes` is the mask of the group's lanes, or 0 for the whole block.
     __SIMT_MEMBER explicit thread_group(unsigned lanes) : __lanes(lanes) {}
 
     __SIMT_MEMBER unsigned size() const { return __lanes == 0 ? __detail::block_size() : __popc(__lanes); }
@@ -163,7 +163,8 @@ public:
     __SIMT_DEVICE dim3 block_index() { return blockIdx; }
     __SIMT_DEVICE bool is_valid() { return workspace() != nullptr; }
 
-    /// Each block adds to a counter, so that its top bit flips when the last has and the rest come back to zero.
+    /// Each block adds to a counter. The amounts sum to 2^31, so the top bit flips when the last block arrives, and the
+    /// other bits are zero again for the next barrier.
     __SIMT_DEVICE void sync() {
         if (!is_valid()) __trap();
         __syncthreads();
@@ -180,7 +181,7 @@ public:
     }
 
 private:
-    /// Only a cooperative launch has one.
+    /// The memory that the runtime sets aside for the grid's barrier. It is null unless the launch is cooperative.
     __SIMT_DEVICE unsigned* workspace() {
         unsigned long long address;
         asm("{ .reg .b32 low, high; mov.u32 low, %%envreg2; mov.u32 high, %%envreg1; mov.b64 %0, {low, high}; }"
@@ -231,7 +232,7 @@ __SIMT_DEVICE auto group_size(const Group& group) -> decltype(group.size()) {
     return group.size();
 }
 
-// What reductions and scans combine with.
+// The operators of reductions and scans.
 #define __SIMT_OPERATION(name, expression)                                \
     template <class T>                                                    \
     struct name {                                                         \

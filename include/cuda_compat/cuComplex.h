@@ -23,7 +23,7 @@ typedef cuFloatComplex cuComplex;
     }                                                                                                                \
     __SIMT_HOST_DEVICE Complex cuCfma##f(Complex a, Complex b, Complex c) { return cuCadd##f(cuCmul##f(a, b), c); }  \
     __SIMT_HOST_DEVICE Complex cuCdiv##f(Complex a, Complex b) {                                                     \
-        /* Scaled first, so that the squares neither overflow nor vanish. */                                         \
+        /* Scaling first keeps the squares from overflowing or underflowing. */                                      \
         const Real scale = fmax##f(fabs##f(b.x), fabs##f(b.y));                                                      \
         const Complex unit = make_##Complex(b.x / scale, -b.y / scale);                                              \
         const Complex product = cuCmul##f(make_##Complex(a.x / scale, a.y / scale), unit);                           \

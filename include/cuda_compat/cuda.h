@@ -1,5 +1,5 @@
-// The header of the driver API, which simt does not implement. Many programs include it and use only the runtime API:
-// they build. One that calls the driver is told why it cannot.
+// The header of the driver API, which simt does not implement. A program that includes it but uses only the
+// runtime API builds. One that calls the driver gets a compile error that says why.
 #pragma once
 
 #include <stdint.h>

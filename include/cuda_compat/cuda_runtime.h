@@ -1,4 +1,4 @@
-// What nvcc gives every .cu file without being asked. A plain C or C++ file gets the runtime API and the vector types.
+// Every .cu file includes this implicitly, as under nvcc. A C or C++ file gets the runtime API and the vector types.
 #pragma once
 
 // Sample code looks for this name to learn whether the runtime API is there.
@@ -14,7 +14,7 @@
 #define __CUDACC_EXTENDED_LAMBDA__ 1
 #define __CUDACC_RELAXED_CONSTEXPR__ 1
 
-// The device pass inherits the host's macros, on which libstdc++ would use a type that the device lacks.
+// The device pass inherits these macros from the host. They would make libstdc++ use __float128, which a GPU lacks.
 #ifdef __CUDA_ARCH__
 #undef __FLOAT128__
 #undef __SIZEOF_FLOAT128__
@@ -24,7 +24,7 @@
 #include "simt_compat/c_library.h"
 #include "simt_compat/device_math.h"
 
-// Programs that were written for nvcc count on these.
+// Programs that were written for nvcc use these headers without including them.
 #include <assert.h>
 #include <ctype.h>
 #include <limits.h>
@@ -51,7 +51,7 @@
 #include "simt_compat/memory_intrinsics.h"
 #include "simt_compat/packed_intrinsics.h"
 #include "simt_compat/synchronization.h"
-// After the functions that it builds on.
+// This must come after synchronization.h, whose functions it calls.
 #include "simt_compat/removed_intrinsics.h"
 #endif
 

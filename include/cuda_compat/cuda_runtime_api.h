@@ -14,11 +14,11 @@
 #define __SIMT_OR(value)
 #endif
 
-// With one default stream per host thread, a call goes to a twin that takes stream 0 for cudaStreamPerThread.
+// With --default-stream per-thread, a call goes to a variant of the function in which stream 0 is cudaStreamPerThread.
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
-#define __SIMT_TWIN(symbol) __asm__(#symbol)
+#define __SIMT_PER_THREAD(symbol) __asm__(#symbol)
 #else
-#define __SIMT_TWIN(symbol)
+#define __SIMT_PER_THREAD(symbol)
 #endif
 
 #pragma GCC visibility push(default)
@@ -76,52 +76,55 @@ cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes);
 // Hints about managed memory
 cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation location);
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location, unsigned int flags,
-                                 cudaStream_t stream __SIMT_OR(0)) __SIMT_TWIN(cudaMemPrefetchAsync_ptsz);
+                                 cudaStream_t stream __SIMT_OR(0)) __SIMT_PER_THREAD(cudaMemPrefetchAsync_ptsz);
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes __SIMT_OR(0),
                                      unsigned int flags __SIMT_OR(cudaMemAttachSingle))
-    __SIMT_TWIN(cudaStreamAttachMemAsync_ptsz);
+    __SIMT_PER_THREAD(cudaStreamAttachMemAsync_ptsz);
 
 // Copies
-cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) __SIMT_TWIN(cudaMemcpy_ptds);
+cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind)
+    __SIMT_PER_THREAD(cudaMemcpy_ptds);
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
-                            cudaStream_t stream __SIMT_OR(0)) __SIMT_TWIN(cudaMemcpyAsync_ptsz);
+                            cudaStream_t stream __SIMT_OR(0)) __SIMT_PER_THREAD(cudaMemcpyAsync_ptsz);
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
-                         cudaMemcpyKind kind) __SIMT_TWIN(cudaMemcpy2D_ptds);
+                         cudaMemcpyKind kind) __SIMT_PER_THREAD(cudaMemcpy2D_ptds);
 cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
                               size_t height, cudaMemcpyKind kind, cudaStream_t stream __SIMT_OR(0))
-    __SIMT_TWIN(cudaMemcpy2DAsync_ptsz);
-cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) __SIMT_TWIN(cudaMemcpy3D_ptds);
+    __SIMT_PER_THREAD(cudaMemcpy2DAsync_ptsz);
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) __SIMT_PER_THREAD(cudaMemcpy3D_ptds);
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream __SIMT_OR(0))
-    __SIMT_TWIN(cudaMemcpy3DAsync_ptsz);
+    __SIMT_PER_THREAD(cudaMemcpy3DAsync_ptsz);
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t bytes);
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t bytes,
                                 cudaStream_t stream __SIMT_OR(0));
 
 // Fills
-cudaError_t cudaMemset(void* to, int value, size_t bytes) __SIMT_TWIN(cudaMemset_ptds);
+cudaError_t cudaMemset(void* to, int value, size_t bytes) __SIMT_PER_THREAD(cudaMemset_ptds);
 cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream __SIMT_OR(0))
-    __SIMT_TWIN(cudaMemsetAsync_ptsz);
-cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) __SIMT_TWIN(cudaMemset2D_ptds);
+    __SIMT_PER_THREAD(cudaMemsetAsync_ptsz);
+cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height)
+    __SIMT_PER_THREAD(cudaMemset2D_ptds);
 cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
-                              cudaStream_t stream __SIMT_OR(0)) __SIMT_TWIN(cudaMemset2DAsync_ptsz);
-cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) __SIMT_TWIN(cudaMemset3D_ptds);
+                              cudaStream_t stream __SIMT_OR(0)) __SIMT_PER_THREAD(cudaMemset2DAsync_ptsz);
+cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) __SIMT_PER_THREAD(cudaMemset3D_ptds);
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, cudaStream_t stream __SIMT_OR(0))
-    __SIMT_TWIN(cudaMemset3DAsync_ptsz);
+    __SIMT_PER_THREAD(cudaMemset3DAsync_ptsz);
 
 // Device variables
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol);
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol);
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset __SIMT_OR(0),
                                cudaMemcpyKind kind __SIMT_OR(cudaMemcpyHostToDevice))
-    __SIMT_TWIN(cudaMemcpyToSymbol_ptds);
+    __SIMT_PER_THREAD(cudaMemcpyToSymbol_ptds);
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset,
                                     cudaMemcpyKind kind, cudaStream_t stream __SIMT_OR(0))
-    __SIMT_TWIN(cudaMemcpyToSymbolAsync_ptsz);
+    __SIMT_PER_THREAD(cudaMemcpyToSymbolAsync_ptsz);
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset __SIMT_OR(0),
                                  cudaMemcpyKind kind __SIMT_OR(cudaMemcpyDeviceToHost))
-    __SIMT_TWIN(cudaMemcpyFromSymbol_ptds);
+    __SIMT_PER_THREAD(cudaMemcpyFromSymbol_ptds);
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
-                                      cudaStream_t stream __SIMT_OR(0)) __SIMT_TWIN(cudaMemcpyFromSymbolAsync_ptsz);
+                                      cudaStream_t stream __SIMT_OR(0))
+    __SIMT_PER_THREAD(cudaMemcpyFromSymbolAsync_ptsz);
 
 // Streams
 cudaError_t cudaStreamCreate(cudaStream_t* stream);
@@ -129,38 +132,39 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned int flags);
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned int flags, int priority);
 cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest);
-cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned int* flags) __SIMT_TWIN(cudaStreamGetFlags_ptsz);
-cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) __SIMT_TWIN(cudaStreamGetPriority_ptsz);
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned int* flags) __SIMT_PER_THREAD(cudaStreamGetFlags_ptsz);
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) __SIMT_PER_THREAD(cudaStreamGetPriority_ptsz);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status)
-    __SIMT_TWIN(cudaStreamIsCapturing_ptsz);
-cudaError_t cudaStreamQuery(cudaStream_t stream) __SIMT_TWIN(cudaStreamQuery_ptsz);
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) __SIMT_TWIN(cudaStreamSynchronize_ptsz);
+    __SIMT_PER_THREAD(cudaStreamIsCapturing_ptsz);
+cudaError_t cudaStreamQuery(cudaStream_t stream) __SIMT_PER_THREAD(cudaStreamQuery_ptsz);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) __SIMT_PER_THREAD(cudaStreamSynchronize_ptsz);
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned int flags __SIMT_OR(0))
-    __SIMT_TWIN(cudaStreamWaitEvent_ptsz);
+    __SIMT_PER_THREAD(cudaStreamWaitEvent_ptsz);
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned int flags)
-    __SIMT_TWIN(cudaStreamAddCallback_ptsz);
+    __SIMT_PER_THREAD(cudaStreamAddCallback_ptsz);
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data)
-    __SIMT_TWIN(cudaLaunchHostFunc_ptsz);
+    __SIMT_PER_THREAD(cudaLaunchHostFunc_ptsz);
 
 // Events
 cudaError_t cudaEventCreate(cudaEvent_t* event);
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned int flags);
 cudaError_t cudaEventDestroy(cudaEvent_t event);
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream __SIMT_OR(0)) __SIMT_TWIN(cudaEventRecord_ptsz);
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream __SIMT_OR(0))
+    __SIMT_PER_THREAD(cudaEventRecord_ptsz);
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream __SIMT_OR(0),
-                                     unsigned int flags __SIMT_OR(0)) __SIMT_TWIN(cudaEventRecordWithFlags_ptsz);
+                                     unsigned int flags __SIMT_OR(0)) __SIMT_PER_THREAD(cudaEventRecordWithFlags_ptsz);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end);
 
 // Kernels
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
-                             cudaStream_t stream) __SIMT_TWIN(cudaLaunchKernel_ptsz);
+                             cudaStream_t stream) __SIMT_PER_THREAD(cudaLaunchKernel_ptsz);
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments)
-    __SIMT_TWIN(cudaLaunchKernelExC_ptsz);
+    __SIMT_PER_THREAD(cudaLaunchKernelExC_ptsz);
 cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                         size_t shared_bytes, cudaStream_t stream)
-    __SIMT_TWIN(cudaLaunchCooperativeKernel_ptsz);
+    __SIMT_PER_THREAD(cudaLaunchCooperativeKernel_ptsz);
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel);
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache config);
@@ -175,10 +179,10 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
 #include "simt_compat/graph_api.h"
 #include "simt_compat/texture_api.h"
 
-// What the compiler makes of `<<<grid, block, shared_bytes, stream>>>`.
+// The functions that the compiler calls for `<<<grid, block, shared_bytes, stream>>>`.
 unsigned int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes __SIMT_OR(0),
                                          cudaStream_t stream __SIMT_OR(0))
-    __SIMT_TWIN(__cudaPushCallConfiguration_ptsz);
+    __SIMT_PER_THREAD(__cudaPushCallConfiguration_ptsz);
 
 #ifdef __cplusplus
 }
@@ -186,7 +190,7 @@ unsigned int __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_by
 #pragma GCC visibility pop
 
 #undef __SIMT_OR
-#undef __SIMT_TWIN
+#undef __SIMT_PER_THREAD
 
 #ifndef SIMT_BUILDING_RUNTIME
 #include "simt_compat/removed_functions.h"

@@ -1,4 +1,4 @@
-// The device's intrinsic functions, which every .cu file has already.
+// The device's intrinsic functions, which every .cu file gets without including this.
 #pragma once
 
 #include "cuda_runtime.h"

@@ -1,4 +1,4 @@
-// Makers of the values that 3-D copies take. Valid as C and as C++.
+// make_cudaExtent and the other functions that build the arguments of 3-D copies. Valid as C and as C++.
 #pragma once
 
 #include "driver_types.h"

@@ -14,7 +14,8 @@
 #define __constant__ __attribute__((constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 
-// clang ignores its `managed` attribute. So the runtime puts what it finds in this section at the host's own address.
+// clang ignores its own `managed` attribute. The variables go in a section instead, and the runtime gives each one that
+// it finds there the same address on the device as on the host.
 #if defined(__CUDACC_RDC__)
 #define __managed__ _Pragma("GCC error \"with -rdc=true, __managed__ variables need nvcc\"")
 #elif defined(__CUDA_ARCH__)
@@ -24,8 +25,8 @@
 #endif
 #define __cluster_dims__(...) _Pragma("GCC error \"thread block clusters need nvcc\"")
 
-// A keyword from clang 15 on. libstdc++ writes __attribute__((__noinline__)), where this spelling, unlike a nested
-// __attribute__, is only an unknown attribute.
+// __noinline__ is a keyword from clang 15 on. The macro uses __declspec because libstdc++ writes
+// __attribute__((__noinline__)), where a nested __attribute__ would be a syntax error.
 #if __clang_major__ < 15
 #define __noinline__ __declspec(noinline)
 #endif
@@ -47,7 +48,7 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 
-// Hints to nvcc's optimiser: a program gives the same results without them.
+// These are hints to nvcc's optimiser: a program gives the same results without them.
 #define __grid_constant__
 #define __inline_hint__
 #define __maxnreg__(count)
@@ -56,7 +57,7 @@
 #define CUDARTAPI
 #define CUDART_CB
 
-/// Inlined even under -G and left out of line tables, so that the code counts on its caller's line.
+/// Such a function is inlined even under -G and has no line table, so reports attribute its code to the caller's line.
 #ifdef __clang__
 #define __SIMT_INLINE __inline__ __attribute__((always_inline, nodebug))
 #else

@@ -1,5 +1,5 @@
 // Mathematical constants. In the names, L2 is log2, LG is log10, LN is ln, T is ten and O is "over".
-// A _HI and its _LO add up to the constant in twice the precision.
+// The sum of a constant's _HI and _LO forms gives it to twice the precision.
 #pragma once
 
 #define CUDART_INF_F __builtin_inff()

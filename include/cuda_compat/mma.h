@@ -1,4 +1,4 @@
-// Without this, clang could find a toolkit's own in a system folder, and mix it with our other headers.
+// Without this file, clang could find a CUDA toolkit's mma.h in a system folder, and mix it with simt's headers.
 #pragma once
 
 #error "wmma needs nvcc"

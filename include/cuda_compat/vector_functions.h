@@ -1,4 +1,4 @@
-// make_float4 and its kin, for host and device.
+// make_float4 and the other vector constructors, for host and device.
 #pragma once
 
 #include "vector_types.h"

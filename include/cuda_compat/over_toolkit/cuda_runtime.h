@@ -1,4 +1,5 @@
-// Under nvcc, this folder comes before the toolkit's headers, and adds to them the names that they have dropped.
+// Under nvcc, this folder is searched before the toolkit's headers. It adds back the names that CUDA has removed, so
+// that older programs still build.
 #pragma once
 #pragma GCC system_header
 
@@ -6,7 +7,7 @@
 
 #if defined(__CUDACC__) && __cplusplus >= 201103L
 
-// The toolkit still declares these, but makes instructions of them that no current GPU has.
+// The toolkit still declares these votes, but compiles them to instructions that no current GPU has.
 #pragma push_macro("__all")
 #pragma push_macro("__any")
 #pragma push_macro("__ballot")
@@ -23,7 +24,8 @@
 #pragma pop_macro("__any")
 #pragma pop_macro("__ballot")
 
-// Before sm_60, programs defined atomicAdd for doubles themselves. As a template, the toolkit's gives way to theirs.
+// Programs from before sm_60 define atomicAdd for doubles themselves. The toolkit's is wrapped in a template, so that
+// overload resolution prefers theirs.
 #define atomicAdd __simt_toolkit_atomicAdd
 #include <sm_60_atomic_functions.h>
 #undef atomicAdd

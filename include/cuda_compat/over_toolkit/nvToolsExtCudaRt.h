@@ -1,4 +1,4 @@
-// The header of this name needed a library; its successor needs none.
+// NVTX 2's header of this name needs a library, so this one uses NVTX 3, which is header-only.
 #pragma once
 
 #if __has_include(<nvtx3/nvToolsExtCudaRt.h>)

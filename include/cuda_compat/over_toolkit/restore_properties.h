@@ -1,4 +1,4 @@
-// Puts our cudaDeviceProp in the place of CUDA 13's, unless another header has brought that in already.
+// Replaces CUDA 13's cudaDeviceProp with simt's, which keeps the removed fields, unless it is already defined.
 #pragma once
 #pragma GCC system_header
 

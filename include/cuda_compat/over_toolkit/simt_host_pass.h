@@ -1,6 +1,6 @@
-// nvcc's last pass compiles preprocessed text, which has our cudaDeviceProp, and includes the toolkit's driver_types.h
-// once more. This macro renames the first cudaDeviceProp that the compiler meets, which is that header's, and then
-// goes.
+// nvcc's last pass compiles preprocessed text that already defines simt's cudaDeviceProp, but first includes the
+// toolkit's driver_types.h again. To avoid a second definition, this macro renames the first cudaDeviceProp that the
+// compiler sees, which is the toolkit's, and then undefines itself.
 #pragma GCC system_header
 
 #pragma push_macro("cudaDeviceProp")

@@ -1,4 +1,4 @@
-// atomicAdd and its kin, each also with the suffixes _block and _system.
+// atomicAdd and the other atomic functions, each also with the suffixes _block and _system.
 #pragma once
 
 #include "../vector_types.h"
@@ -35,12 +35,12 @@ __SIMT_FETCH(atomicAdd, unsigned, "r", add, "u32")
 __SIMT_FETCH(atomicAdd, unsigned long long, "l", add, "u64")
 #if __clang_major__ < 22
 __SIMT_ATOMIC(atomicAdd, float, "f", "add.f32", __nvvm_atom_add_gen_f(address, value))
-#else  // The builtin has become a compare-and-swap loop, to keep the subnormal numbers that the instruction flushes.
+#else  // Newer clangs make the builtin a compare-and-swap loop, to keep the subnormals that the instruction flushes.
 __SIMT_SCOPED_ATOMIC(atomicAdd, float, "f", "atom.add.f32")
 __SIMT_SCOPED_ATOMIC(atomicAdd_block, float, "f", "atom.cta.add.f32")
 __SIMT_SCOPED_ATOMIC(atomicAdd_system, float, "f", "atom.sys.add.f32")
 #endif
-// A template, which gives way to the function that programs had to define for themselves before sm_60.
+// This is a template so that overload resolution prefers a program's own version, which GPUs before sm_60 needed.
 template <class = void>
 __SIMT_DEVICE double atomicAdd(double* address, double value) {
     return __nvvm_atom_add_gen_d(address, value);
@@ -76,7 +76,7 @@ __SIMT_CAS(unsigned, "r", "b32")
 __SIMT_CAS(unsigned long long, "l", "b64")
 __SIMT_SCOPED_CAS(atomicCAS, unsigned short, "h", "atom.cas.b16")
 
-// A vector is added one element at a time on a GPU too.
+// On a GPU too, adding a vector is atomic only for each element.
 #define __SIMT_DERIVED_ATOMICS(scope)                                                            \
     __SIMT_DEVICE unsigned atomicSub##scope(unsigned* address, unsigned value) {                 \
         return atomicAdd##scope(address, 0U - value);                                            \

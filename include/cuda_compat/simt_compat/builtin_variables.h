@@ -5,7 +5,8 @@
 
 namespace simt_compat {
 
-/// An empty object whose x, y and z read a special register. Not a macro: host code has its own `dim3 blockDim`.
+/// An empty object whose x, y and z read a special register. A macro would not do, because host code often
+/// declares its own `dim3 blockDim`.
 template <class Register>
 struct BuiltinVariable : Register {
     __declspec(property(get = read_x)) unsigned x;

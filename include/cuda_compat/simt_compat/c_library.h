@@ -7,7 +7,7 @@
 #include "../host_defines.h"
 
 extern "C" {
-// clang turns a call of printf into one of vprintf. The device supplies that, and the next three.
+// clang turns a call of printf into one of vprintf. The device provides vprintf and the next three functions.
 __device__ int printf(const char* format, ...);
 __device__ void* malloc(size_t size) __attribute__((nothrow, malloc));
 __device__ void free(void* memory) __attribute__((nothrow));

@@ -1,5 +1,5 @@
-// The routines that clang calls to multiply and divide std::complex numbers. Like cuComplex.h, and unlike the host's,
-// they do not turn the NaNs that an infinite operand can give back into infinities.
+// The routines that clang calls to multiply and divide std::complex numbers. An infinite operand may give a NaN, as it
+// does with cuComplex.h, where the host's routines would recover an infinity.
 #pragma once
 
 #include "device_math.h"
@@ -9,7 +9,7 @@
         return __builtin_complex(a * c - b * d, a * d + b * c);                                     \
     }                                                                                               \
     extern "C" inline __device__ __attribute__((nodebug)) _Complex T divide(T a, T b, T c, T d) {   \
-        /* Scaled first, so that the squares neither overflow nor vanish. */                        \
+        /* Scaling first keeps the squares from overflowing or underflowing. */                     \
         const T scale = fmax(fabs(c), fabs(d)), x = c / scale, y = d / scale;                       \
         return multiply(a / scale, b / scale, x, -y) / (x * x + y * y);                             \
     }

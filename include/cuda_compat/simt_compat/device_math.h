@@ -1,16 +1,16 @@
 // Device maths, under its C names and as overloads in namespace std.
 //
-// What an instruction or two can do is done here. The rest are calls of `__nv_sinf` and the like, the names in NVIDIA's
-// libdevice, which the simulator supplies.
+// Functions that take an instruction or two are defined here. The rest call `__nv_sinf` and the like, which are the
+// names in NVIDIA's libdevice. The simulator implements those.
 //
 // This must come before <cmath>: clang makes a constexpr function of the standard library __host__ __device__ unless a
-// __device__ twin is declared already, and the library's std::sin(float) would call a sinf that the device lacks.
+// __device__ overload is declared already, and the library's std::sin(float) would call a sinf that the device lacks.
 #pragma once
 
 #include "float_intrinsics.h"
 #include "min_max.h"
 
-// The shapes of function: parameters, then the same as arguments.
+// For each function signature, its parameter list and the matching argument list.
 // clang-format off
 #define __SIMT_X(T)    (T x)
 #define __SIMT_XY(T)   (T x, T y)
@@ -125,7 +125,8 @@ __SIMT_LIBRARY(nextafter, XY)
 __SIMT_LIBRARY(ldexp, XN)
 __SIMT_FUNCTION(scalbn, XN, ldexp, ldexp)
 
-// Adding the largest number below a half, with a rounding of its own, sends ties away from zero and nothing else.
+// The addend is the largest number below a half. The sum then rounds up to the next integer for a tie, but not for
+// anything below a tie.
 __SIMT_DEVICE float round(float x) { return trunc(__fadd_rn(x, copysign(0.49999997f, x))); }
 __SIMT_DEVICE double round(double x) { return trunc(__dadd_rn(x, copysign(0.49999999999999994, x))); }
 __SIMT_FORWARD(float, roundf, X, round)
@@ -195,7 +196,8 @@ __SIMT_DEVICE double nan(const char*) { return __builtin_nan(""); }
 __SIMT_DEVICE float fdividef(float x, float y) { return x / y; }
 __SIMT_DEVICE double fdivide(double x, double y) { return x / y; }
 
-// As instructions, since the builtin is undefined for the lowest number, which a GPU leaves as it is.
+// These are PTX instructions, since the builtin is undefined for the most negative number, which a GPU returns as it
+// is.
 __SIMT_INSTRUCTION_1(int, "r", abs, "abs.s32", int, "r")
 __SIMT_INSTRUCTION_1(long, "l", abs, "abs.s64", long, "l")
 __SIMT_INSTRUCTION_1(long long, "l", abs, "abs.s64", long long, "l")

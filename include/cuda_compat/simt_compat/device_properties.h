@@ -1,5 +1,5 @@
-// What cudaGetDeviceProperties fills in, with the size and layout that it has in CUDA 13. The fields which that release
-// removed live on at the end of its reserved space. Needs cudaUUID_t.
+// What cudaGetDeviceProperties fills in, with the size and layout that it has in CUDA 13. The fields that CUDA 13
+// removed are kept at the end of its reserved space. cudaUUID_t must be declared first.
 #pragma once
 
 #include <stddef.h>

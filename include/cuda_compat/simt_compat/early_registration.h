@@ -1,10 +1,10 @@
-// clang registers a file's kernels after the file's static constructors have run, and nvcc before. So that those
-// constructors can launch, this runs clang's registration early too; the runtime ignores the repeat.
+// Lets a file's static constructors launch kernels. nvcc registers the kernels before those constructors run, but clang
+// does so afterwards. This header calls clang's registration early as well, and the runtime ignores the second call.
 #pragma once
 
 #if defined(__clang__) && defined(__CUDA__) && !defined(__CUDA_ARCH__)
 
-// Only the assembler can name clang's function, which is missing, and so null here, if the file has no device code.
+// clang's registration function can only be named in assembly. The pointer is null if the file has no device code.
 __asm__(
     ".weakref __simt_module_constructor, __cuda_module_ctor\n"
     ".pushsection .data.rel.ro, \"aw\"\n"

@@ -2,10 +2,10 @@
 #pragma once
 
 // Stream-ordered allocation
-cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) __SIMT_TWIN(cudaMallocAsync_ptsz);
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) __SIMT_PER_THREAD(cudaMallocAsync_ptsz);
 cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream)
-    __SIMT_TWIN(cudaMallocFromPoolAsync_ptsz);
-cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) __SIMT_TWIN(cudaFreeAsync_ptsz);
+    __SIMT_PER_THREAD(cudaMallocFromPoolAsync_ptsz);
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) __SIMT_PER_THREAD(cudaFreeAsync_ptsz);
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device);
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t* pool, int device);
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
@@ -17,13 +17,13 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes_to_keep);
 
 // Capture
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode)
-    __SIMT_TWIN(cudaStreamBeginCapture_ptsz);
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) __SIMT_TWIN(cudaStreamEndCapture_ptsz);
+    __SIMT_PER_THREAD(cudaStreamBeginCapture_ptsz);
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) __SIMT_PER_THREAD(cudaStreamEndCapture_ptsz);
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status,
                                      unsigned long long* id __SIMT_OR(0), cudaGraph_t* graph __SIMT_OR(0),
                                      const cudaGraphNode_t** dependencies __SIMT_OR(0),
                                      const cudaGraphEdgeData** edges __SIMT_OR(0), size_t* count __SIMT_OR(0))
-    __SIMT_TWIN(cudaStreamGetCaptureInfo_ptsz);
+    __SIMT_PER_THREAD(cudaStreamGetCaptureInfo_ptsz);
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode);
 
 // Building graphs
@@ -58,8 +58,8 @@ cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelN
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags __SIMT_OR(0));
 cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph,
                                           unsigned long long flags __SIMT_OR(0));
-cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) __SIMT_TWIN(cudaGraphUpload_ptsz);
-cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) __SIMT_TWIN(cudaGraphLaunch_ptsz);
+cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) __SIMT_PER_THREAD(cudaGraphUpload_ptsz);
+cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) __SIMT_PER_THREAD(cudaGraphLaunch_ptsz);
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* outcome);
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const cudaKernelNodeParams* parameters);

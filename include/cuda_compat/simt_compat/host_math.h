@@ -17,7 +17,7 @@
     static inline float name##f(float x) { return simt_compat::name(x); } \
     static inline double name(double x) { return simt_compat::name(x); }
 
-// C23 has these three, and glibc from 2.41 and 2.42 on.
+// These three are in C23, so newer versions of glibc declare them.
 #if __SIMT_GLIBC_MINOR < 41
 __SIMT_HOST_FUNCTION(sinpi)
 __SIMT_HOST_FUNCTION(cospi)

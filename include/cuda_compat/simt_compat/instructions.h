@@ -1,5 +1,5 @@
-// Macros that define a function as one PTX instruction without side effects, for those that clang has no builtin for,
-// or whose builtin it would fuse with a neighbour. `out` and `in` are register constraints: "r", "l", "f" or "d".
+// Macros that define a function as one PTX instruction without side effects. They serve where clang has no builtin, or
+// would fuse the builtin with a neighbouring operation. `out` and `in` are register constraints: "r", "l", "f" or "d".
 #pragma once
 
 #include "../host_defines.h"

@@ -1,5 +1,5 @@
 // Before version 19, clang turns 128-bit division and conversions into calls of libgcc's routines, and fails unless the
-// module defines them. Those calls appear only after optimisation, hence `used`.
+// module defines them. The routines are marked `used` because the calls appear only after optimisation.
 #pragma once
 
 #if __clang_major__ < 19 && defined(__CUDA_ARCH__)
@@ -12,8 +12,8 @@ namespace simt_compat {
 __SIMT_DEVICE unsigned __int128 negated_if(bool negate, unsigned __int128 x) { return negate ? -x : x; }
 __SIMT_DEVICE unsigned __int128 magnitude(__int128 x) { return negated_if(x < 0, x); }
 
-/// The top 64 bits of `x`, the last of them set if any lower bit is, so that they round as `x` would. `shift` is the
-/// number of bits dropped.
+/// The top 64 bits of `x`. The last is a sticky bit, set if any lower bit is, so that they round as `x` would. `shift`
+/// is the number of bits dropped.
 __SIMT_DEVICE unsigned long long leading_bits(unsigned __int128 x, int& shift) {
     const unsigned long long high = x >> 64;
     shift = high == 0 ? 0 : 64 - __builtin_clzll(high);

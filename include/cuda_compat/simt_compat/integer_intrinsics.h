@@ -14,7 +14,7 @@ __SIMT_INSTRUCTION_1(int, "r", __clz, "clz.b32", int, "r")
 __SIMT_INSTRUCTION_1(int, "r", __clzll, "clz.b64", long long, "l")
 __SIMT_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) { return __nvvm_fns(mask, base, offset); }
 
-/// The instruction would take the top bit of each selector as "spread the sign".
+/// The top bit of each selector is cleared, because `prmt` would take it as a request to replicate the sign.
 __SIMT_DEVICE unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
     return __nvvm_prmt(low, high, selectors & 0x7777);
 }

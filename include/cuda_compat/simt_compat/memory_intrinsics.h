@@ -1,4 +1,4 @@
-// Loads and stores with cache hints, and the questions and conversions about address spaces.
+// Loads and stores with cache hints, and the functions that test and convert address spaces.
 #pragma once
 
 #include <stddef.h>
@@ -6,7 +6,7 @@
 #include "../vector_types.h"
 #include "instructions.h"
 
-// Each of these defines `name` for one type T. An element travels in a register of type Carrier, with constraint `reg`.
+// Each of these defines `name` for one type T. An element is held in a register of type Carrier, with constraint `reg`.
 #define __SIMT_LOAD_1(name, opcode, T, Element, Carrier, reg)                     \
     __SIMT_DEVICE T name(const T* address) {                                      \
         Carrier x;                                                                \

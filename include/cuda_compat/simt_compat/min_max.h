@@ -3,7 +3,7 @@
 
 #include "../host_defines.h"
 
-// A builtin, since a conditional would be a divergent branch under -G.
+// These use a builtin, since a conditional would be a divergent branch under -G.
 #define __SIMT_INTEGER_EXTREME(op, name, T, A, B) \
     __SIMT_HOST_DEVICE T name(A a, B b) { return __builtin_elementwise_##op(static_cast<T>(a), static_cast<T>(b)); }
 #define __SIMT_INTEGER_EXTREMES(op, T)                                 \

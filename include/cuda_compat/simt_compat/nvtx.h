@@ -1,4 +1,5 @@
-// NVTX labels a run for NVIDIA's profilers. With none attached its calls do nothing, as here. Valid as C and as C++.
+// NVTX, which annotates a run for NVIDIA's profilers. Its calls do nothing here, as when no profiler is attached.
+// Valid as C and as C++.
 #pragma once
 
 #include <stddef.h>

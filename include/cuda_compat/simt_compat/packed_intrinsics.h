@@ -57,7 +57,7 @@
 __SIMT_PACKED(2, short, unsigned short, 32767)
 __SIMT_PACKED(4, signed char, unsigned char, 127)
 
-// `op` is min or max, and `first_wins` the comparison under which it gives its first operand.
+// `op` is min or max, and `first_wins` is the comparison that holds when `op` returns its first operand.
 #define __SIMT_EXTREMES_32(op, first_wins, type, T)                                                        \
     __SIMT_HOST_DEVICE T __vi##op##3_##type(T a, T b, T c) { return op(op(a, b), c); }                     \
     __SIMT_HOST_DEVICE T __viadd##op##_##type(T a, T b, T c) { return op(static_cast<T>(0U + a + b), c); } \

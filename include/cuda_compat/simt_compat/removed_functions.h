@@ -1,8 +1,8 @@
-// Runtime functions that CUDA 13 removed or changed, in terms of their successors. Valid as C and as C++, after either
-// our cuda_runtime_api.h or the toolkit's.
+// Runtime functions that CUDA 13 removed or changed, written with the ones that replace them. Valid as C and as C++,
+// after either simt's cuda_runtime_api.h or the toolkit's.
 #pragma once
 
-// A program may have mended this one for itself, with -D.
+// A build may already define these names as macros, with -D.
 #ifndef cudaThreadSynchronize
 static __inline__ cudaError_t cudaThreadSynchronize(void) { return cudaDeviceSynchronize(); }
 #endif

@@ -1,5 +1,5 @@
-// Shuffles and votes without `_sync`, which work on the lanes that reach them together. They are templates, which give
-// way to the overloads that old programs define for themselves.
+// Shuffles and votes without `_sync`, which work on the lanes that reach them together. They are templates, so that
+// overload resolution prefers the functions that old programs define for themselves.
 #pragma once
 
 #ifdef __NVCC__

@@ -13,7 +13,7 @@ void** untyped(T** pointer) {
     return static_cast<void**>(static_cast<void*>(pointer));
 }
 
-// The casts also shed `volatile`, and pass by an overloaded `&`.
+// The casts also remove `volatile`, and bypass an overloaded `operator&`.
 template <class T>
 const void* symbol(const T& variable) {
     return const_cast<const char*>(&reinterpret_cast<const volatile char&>(variable));

@@ -1,4 +1,4 @@
-// Conversions of 16-bit floats in plain arithmetic, for the host and for what no one instruction does.
+// Conversions of 16-bit floats in plain arithmetic, for the host and for conversions that have no PTX instruction.
 #pragma once
 
 #include <math.h>

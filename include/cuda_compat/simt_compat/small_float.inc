@@ -92,7 +92,7 @@ __SIMT_HOST_DEVICE __SIMT_T2 __bfloat162bfloat162(__SIMT_T a) { return {a, a}; }
 __SIMT_HOST_DEVICE __SIMT_T2 __half2half2(__SIMT_T a) { return {a, a}; }
 #endif
 
-// Arithmetic. A float has enough digits that rounding its result again gives what one rounding would.
+// Arithmetic. A float has enough digits that computing in float and rounding again causes no double-rounding error.
 
 #define __SIMT_IN_FLOAT(name, pair_name, expression)                                                     \
     __SIMT_HOST_DEVICE __SIMT_T name(__SIMT_T left, __SIMT_T right) {                                    \

@@ -15,7 +15,7 @@ constexpr long double kPi = 3.14159265358979323846264338327950288L;
 constexpr long double kSqrtPi = 1.77245385090551602729816748334114518L;
 constexpr long double kSqrt2 = 1.41421356237309504880168872420969808L;
 
-/// sin(pi x + quarter_turns pi/2) for a finite x >= 0. The reduction is exact, so zeros fall where they should.
+/// sin(pi x + quarter_turns pi/2) for a finite x >= 0. The reduction is exact, so the zeros are exact too.
 template <class Floating>
 Floating sine_of_half_turns(Floating x, int quarter_turns) {
     const Wide<Floating> turn = x - 2 * std::floor(x / 2);
@@ -56,7 +56,7 @@ Floating normcdf(Floating x) {
 template <class Floating>
 Floating erfcx(Floating argument) {
     const Wide<Floating> x = argument;
-    // From here on the factors would leave a double's range, and ten terms of the asymptotic series are exact.
+    // For larger x the two factors are out of a double's range, and ten terms of the asymptotic series are enough.
     if (!(x > 25)) return static_cast<Floating>(std::exp(x * x) * std::erfc(x));
     Wide<Floating> sum = 1;
     for (int odd = 19; odd > 0; odd -= 2) sum = 1 - sum * odd / (2 * x * x);
@@ -72,7 +72,7 @@ Wide<Floating> invert_error_function(Wide<Floating> p, Wide<Floating> q) {
     const Wide<Floating> slope = 2 / Wide<Floating>(kSqrtPi);
     if (p < Wide<Floating>(1e-10)) return p / slope;
 
-    // Winitzki's approximation is good to about three digits, and each of Halley's steps triples them.
+    // Winitzki's approximation is good to about three digits, and each step of Halley's method triples that.
     constexpr double kShape = 0.147;
     const double depth = -static_cast<double>(tail ? std::log(q * (1 + p)) : std::log1p(-p * p));
     const double half = 2 / (static_cast<double>(kPi) * kShape) - depth / 2;
@@ -80,7 +80,7 @@ Wide<Floating> invert_error_function(Wide<Floating> p, Wide<Floating> q) {
     Wide<Floating> x = std::sqrt(half > 0 ? depth / kShape / (root + half) : root - half);
     for (int steps = std::is_same<Floating, float>::value ? 1 : 2; steps > 0; --steps) {
         const Wide<Floating> density = slope * std::exp(-x * x);
-        if (tail) {  // On log erfc, which is nearly a parabola where erfc itself falls too steeply.
+        if (tail) {  // Iterate on log erfc, which is nearly a parabola where erfc itself falls too steeply.
             const Wide<Floating> value = std::erfc(x);
             const Wide<Floating> rate = density / value;
             const Wide<Floating> newton = std::log(value / q) / rate;

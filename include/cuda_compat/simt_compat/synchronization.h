@@ -1,4 +1,5 @@
-// Barriers, fences and the functions that work across a warp. clang itself knows __syncthreads.
+// Barriers, fences and the functions that work across a warp. __syncthreads is built into clang.
+// The simt command compiles device code so that calls of these are never merged, and may have unset operands.
 #pragma once
 
 #include "../host_defines.h"
@@ -31,8 +32,8 @@ __SIMT_DEVICE int __any_sync(unsigned mask, int predicate) { return __nvvm_vote_
 __SIMT_DEVICE int __uni_sync(unsigned mask, int predicate) { return __nvvm_vote_uni_sync(mask, predicate); }
 __SIMT_DEVICE unsigned __ballot_sync(unsigned mask, int predicate) { return __nvvm_vote_ballot_sync(mask, predicate); }
 
-// The instruction's last operand holds the lanes outside a segment in its second byte, and in its first the lane at
-// which a source is out of range.
+// The last operand of shfl.sync packs two values. Its second byte is the segment mask, `32 - width`. Its first byte,
+// `limit`, is the lane beyond which a source lane is out of range.
 #define __SIMT_SHUFFLE_32(name, mode, Lane, limit, T, kind, Carrier)                                                 \
     __SIMT_DEVICE T name(unsigned mask, T value, Lane lane, int width = 32) {                                        \
         return __nvvm_shfl_sync_##mode##_##kind(mask, static_cast<Carrier>(value), lane, (32 - width) << 8 | limit); \

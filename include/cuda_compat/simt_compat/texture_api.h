@@ -11,23 +11,23 @@ cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, 
 cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t array);
 
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes, cudaMemcpyKind kind)
-    __SIMT_TWIN(cudaMemcpyToArray_ptds);
+    __SIMT_PER_THREAD(cudaMemcpyToArray_ptds);
 cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes, cudaMemcpyKind kind)
-    __SIMT_TWIN(cudaMemcpyFromArray_ptds);
+    __SIMT_PER_THREAD(cudaMemcpyFromArray_ptds);
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
-                                size_t height, cudaMemcpyKind kind) __SIMT_TWIN(cudaMemcpy2DToArray_ptds);
+                                size_t height, cudaMemcpyKind kind) __SIMT_PER_THREAD(cudaMemcpy2DToArray_ptds);
 cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
                                      size_t height, cudaMemcpyKind kind, cudaStream_t stream __SIMT_OR(0))
-    __SIMT_TWIN(cudaMemcpy2DToArrayAsync_ptsz);
+    __SIMT_PER_THREAD(cudaMemcpy2DToArrayAsync_ptsz);
 cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
-                                  size_t height, cudaMemcpyKind kind) __SIMT_TWIN(cudaMemcpy2DFromArray_ptds);
+                                  size_t height, cudaMemcpyKind kind) __SIMT_PER_THREAD(cudaMemcpy2DFromArray_ptds);
 cudaError_t cudaMemcpy2DFromArrayAsync(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
                                        size_t height, cudaMemcpyKind kind, cudaStream_t stream __SIMT_OR(0))
-    __SIMT_TWIN(cudaMemcpy2DFromArrayAsync_ptsz);
+    __SIMT_PER_THREAD(cudaMemcpy2DFromArrayAsync_ptsz);
 cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x,
                                      size_t from_y, size_t width, size_t height,
                                      cudaMemcpyKind kind __SIMT_OR(cudaMemcpyDeviceToDevice))
-    __SIMT_TWIN(cudaMemcpy2DArrayToArray_ptds);
+    __SIMT_PER_THREAD(cudaMemcpy2DArrayToArray_ptds);
 
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaResourceDesc* resource,
                                     const cudaTextureDesc* reading, const struct cudaResourceViewDesc* view);

@@ -1,4 +1,4 @@
-// Channel formats by type, and kernels' reads of textures and surfaces.
+// The channel format of each C++ type, and the device functions that access textures and surfaces.
 #pragma once
 
 #include <type_traits>
