@@ -19,7 +19,8 @@ function(_simt_find_compiler result pattern)
     endforeach()
 endfunction()
 
-# `simt` itself chooses, when it runs. This only foresees whether it will find any, so that examples can be left out.
+# `simt` chooses the compiler when it runs. This only predicts whether it will find one, so that the build can leave out
+# the examples if not.
 function(_simt_detect_compilers)
     _simt_find_compiler(nvcc "^nvcc: .*release 1[23]\\." nvcc)
     set(names clang++)
@@ -72,7 +73,7 @@ function(simt_add_executable name)
     foreach(source IN LISTS cuda_sources)
         cmake_path(ABSOLUTE_PATH source NORMALIZE)
         cmake_path(GET source FILENAME file_name)
-        # The number keeps apart sources of one name in different folders.
+        # The number tells apart sources that have the same name in different folders.
         list(LENGTH objects number)
         set(object ${object_dir}/${number}-${file_name}.o)
         add_custom_command(OUTPUT ${object}
@@ -88,9 +89,9 @@ function(simt_add_executable name)
 
     add_executable(${name} ${objects} ${host_sources})
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX EXCLUDE_FROM_ALL ${arg_EXCLUDE_FROM_ALL})
-    # As a property, so that the caller may use either form of target_link_libraries.
+    # Setting the property directly leaves the caller free to use either form of target_link_libraries.
     set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES simt::simt -pthread)
-    # Host files may call the runtime too. Given to the whole target, these headers would hide the toolkit's from nvcc.
+    # Host files may call the runtime too. Only they get simt's CUDA headers, which would hide the toolkit's from nvcc.
     set_property(SOURCE ${host_sources} APPEND PROPERTY INCLUDE_DIRECTORIES
                  "$<TARGET_PROPERTY:simt::simt,INTERFACE_INCLUDE_DIRECTORIES>/cuda_compat")
 endfunction()

@@ -9,35 +9,40 @@
 #include "support/text.hpp"
 #include "toolchain/cache/cache.hpp"
 #include "toolchain/cache/digest.hpp"
-#include "toolchain/elf.hpp"
+#include "toolchain/elf_file.hpp"
 #include "toolchain/launch/process.hpp"
 #include "toolchain/workspace.hpp"
 
 namespace simt::toolchain {
 namespace {
 
-/// A cubin's `.nv.info` is a list of attributes: a format, a kind, a size or small value, then that many bytes.
-std::optional<u32> registers_in_cubin(std::string_view cubin, const std::string& kernel) {
-    constexpr u8 kSizedFormat = 4;
-    constexpr u8 kRegisterCount = 0x2f;  // A symbol's index, then the count.
-    const auto header = read_at<Elf64_Ehdr>(cubin, 0);
-    for (u64 index = 0; index < header.e_shnum; ++index) {
-        const Elf64_Shdr info = section_of(cubin, index);
-        if (name_in(cubin, header.e_shstrndx, info.sh_name) != ".nv.info") continue;
-        const Elf64_Shdr symbols = section_of(cubin, info.sh_link);
-        for (u64 at = info.sh_offset; at < std::min<u64>(info.sh_offset + info.sh_size, cubin.size());) {
-            const auto symbol =
-                read_at<Elf64_Sym>(cubin, symbols.sh_offset + read_at<u32>(cubin, at + 4) * sizeof(Elf64_Sym));
-            if (read_at<u8>(cubin, at + 1) == kRegisterCount &&
-                name_in(cubin, symbols.sh_link, symbol.st_name) == kernel)
-                return read_at<u32>(cubin, at + 8);
-            at += 4 + (read_at<u8>(cubin, at) == kSizedFormat ? read_at<u16>(cubin, at + 2) : 0);
-        }
+/// Removes a `T` from the front of `bytes` and returns it. Missing bytes read as zero.
+template <class T>
+T take(std::string_view& bytes) {
+    T value{};
+    bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(&value), sizeof value));
+    return value;
+}
+
+/// A cubin's `.nv.info` section is a list of attributes. Each has a format byte, a kind byte and a 16-bit field, which
+/// in one format is the size of a payload that follows.
+std::optional<u32> registers_in_cubin(const ElfFile& cubin, const std::string& kernel) {
+    constexpr u8 kFormatWithPayload = 4;
+    constexpr u8 kRegisterCount = 0x2f;  // Its payload is a symbol's index, then the count.
+    const std::vector<std::string> symbols = cubin.symbol_names();
+    for (std::string_view rest = cubin.section(".nv.info").value_or(""); !rest.empty();) {
+        const auto format = take<u8>(rest);
+        const auto kind = take<u8>(rest);
+        const auto size = take<u16>(rest);
+        std::string_view payload = rest.substr(0, format == kFormatWithPayload ? size : 0);
+        rest.remove_prefix(payload.size());
+        const auto symbol = take<u32>(payload);
+        if (kind == kRegisterCount && symbol < symbols.size() && symbols[symbol] == kernel) return take<u32>(payload);
     }
     return std::nullopt;
 }
 
-/// The assembler refuses some file names that the compiler writes.
+/// Replaces the name in each `.file` directive, because ptxas rejects some names that compilers write.
 std::string with_plain_file_names(std::string_view ptx) {
     std::string text;
     for (const std::string_view line : split(ptx, '\n')) {
@@ -63,7 +68,8 @@ std::optional<u32> assembled_registers(std::string_view ptx, const std::string& 
         const std::string output = workspace.path() + "/unit.cubin";
         replace_file(input, with_plain_file_names(ptx));
         const bool succeeded = run_tool({{assembler, target, "--entry", kernel, input, "-o", output}}).succeeded;
-        answer = std::to_string(succeeded ? registers_in_cubin(read_file(output), kernel).value_or(0) : 0);
+        answer =
+            std::to_string(succeeded ? registers_in_cubin(ElfFile(read_file(output), output), kernel).value_or(0) : 0);
         cache.store(key, *answer);
     }
     const auto count = static_cast<u32>(std::stoul(*answer));
@@ -71,7 +77,7 @@ std::optional<u32> assembled_registers(std::string_view ptx, const std::string& 
 } catch (const Failure&) {
     return std::nullopt;
 } catch (const Interrupted& interruption) {
-    std::raise(interruption.signal);  // It was meant for the program.
+    std::raise(interruption.signal);  // The signal was meant for the user's program, in which this code runs.
     return std::nullopt;
 }
 

@@ -1,3 +1,4 @@
+// Sets up the toolchain for a verb, and compiles the object files of simt_add_executable().
 #include <iostream>
 
 #include "cli/verbs.hpp"

@@ -1,4 +1,4 @@
-// `simt cc`: nvcc's command line, with the files that nvcc would leave behind.
+// `simt cc`, which takes nvcc's command line and writes the files that nvcc would.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,8 +11,8 @@
 #include "support/files.hpp"
 #include "support/library_path.hpp"
 #include "toolchain/cache/inputs.hpp"
-#include "toolchain/compilers/toolkit.hpp"
 #include "toolchain/launch/executable.hpp"
+#include "toolchain/toolkit.hpp"
 
 namespace simt::command {
 namespace {
@@ -39,7 +39,7 @@ Examples:
 
 [[noreturn]] void usage(const std::string& message) { throw Failure(Failure::Kind::Usage, message); }
 
-/// Removes one of simt's own options from among nvcc's, and gives its last value.
+/// Removes one of simt's own options from among nvcc's, and returns its last value, or `value` if it is absent.
 std::string take_option(Arguments& arguments, const std::string& name, std::string value = "") {
     for (auto at = arguments.begin(); at != arguments.end();) {
         if (at->starts_with(name + '=')) {
@@ -90,13 +90,13 @@ std::string dependency_rule(const toolchain::DependencyFlags& wanted, const std:
                             const toolchain::Source& source, Arguments inputs) {
     std::erase_if(inputs, [&](const std::string& path) {
         std::error_code error;
-        return fs::equivalent(path, source.path, error) || (wanted.only_users && is_library_path(path));
+        return fs::equivalent(path, source.path, error) || (wanted.skip_system_headers && is_library_path(path));
     });
     std::string phony_rules;
     if (wanted.phony_targets) {
         for (const std::string& header : inputs) phony_rules += toolchain::make_rule(header, {});
     }
-    inputs.insert(inputs.begin(), source.path);  // It is `$<`.
+    inputs.insert(inputs.begin(), source.path);  // Make's `$<` is the first prerequisite.
     return toolchain::make_rule(wanted.target.empty() ? object : wanted.target, inputs) + phony_rules;
 }
 
@@ -161,8 +161,8 @@ int cc(const Arguments& arguments) {
     Arguments rest = arguments;
     const std::string compiler = take_option(rest, "--compiler", toolchain::environment_value("SIMT_COMPILER"));
     const std::string new_toolkit = take_option(rest, "--make-toolkit");
-    const std::string toolkit = take_option(rest, "--toolkit");  // From a toolkit's bin/nvcc.
-    // With clang behind it, this is how CMake still knows a compiler that takes nvcc's flags.
+    const std::string toolkit = take_option(rest, "--toolkit");  // A generated toolkit's bin/nvcc passes this.
+    // CMake looks for __NVCC__ to learn that the compiler takes nvcc's flags, so it must be defined under clang too.
     if (!toolkit.empty()) rest.insert(rest.begin(), "-D__NVCC__");
     const Flags flags = toolchain::parse_nvcc_command(rest);
     if (flags.phase == Phase::Help) {

@@ -1,3 +1,4 @@
+// What the toolchain and the runtime agree on about separate compilation.
 #pragma once
 
 #include <string_view>

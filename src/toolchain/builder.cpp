@@ -1,5 +1,5 @@
-// A recipe's digest leads, in the cache, to the list of files that it last read. That digest and those files'
-// fingerprint lead to the product and to the messages that came with it.
+// A cached build takes two look-ups, as in ccache's direct mode. The recipe's digest gives the list of files that the
+// recipe last read. That digest and the fingerprint of those files give the product and the compiler's messages.
 #include "toolchain/builder.hpp"
 
 #include <fmt/core.h>
@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The variables that change what a compiler finds or does.
+/// The environment variables that change what a compiler finds or does.
 constexpr const char* kCompilerVariables[] = {"CPATH",      "C_INCLUDE_PATH",     "CPLUS_INCLUDE_PATH", "LIBRARY_PATH",
                                               "NVCC_CCBIN", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"};
 
@@ -39,8 +39,8 @@ std::string key_of(const Recipe& recipe) {
     for (const auto& [path, content] : recipe.files) digest.add(path).add(content);
     for (const Step& step : recipe.steps) {
         digest.add_program(step.command.arguments.front()).add(joined(step.command.arguments, '\0'));
-        // Another release may rewrite the tool's output in another way.
-        if (step.finish) digest.add_program("/proc/self/exe");
+        // Another release of simt may post-process the output differently, so its products must not be reused.
+        if (step.post_process) digest.add_program("/proc/self/exe");
     }
     for (const std::string& program : recipe.programs) digest.add_program(program);
     return digest.text();
@@ -53,7 +53,7 @@ std::pair<time_t, long> change_time(const std::string& path) {
     return {status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
 }
 
-/// Drops the lines that only say how our generated file led to the user's.
+/// Drops the lines of a compiler's messages that only say that simt's generated file included the user's.
 std::string without_generated_files(const std::string& messages, const std::string& folder) {
     std::string text;
     std::istringstream lines(messages);
@@ -85,11 +85,11 @@ Builder::Builder(Compiler compiler, Flags flags, Installation installation, Cach
       messages_(messages) {}
 
 Product Builder::make(const std::function<Recipe(const Job&)>& write_recipe, const std::string& failure) const {
-    // The folder differs from run to run, and must not be part of the key.
-    const Recipe outline = write_recipe({compiler_, flags_, installation_, "/workspace"});
-    const std::string key = key_of(outline);
+    // The real folder differs from run to run, so the key is taken from a recipe with a fixed one.
+    const Recipe for_key = write_recipe({compiler_, flags_, installation_, "/workspace"});
+    const std::string key = key_of(for_key);
     const auto product_key = [&](const Arguments& inputs) -> std::optional<std::string> {
-        const std::optional<std::string> state = fingerprint(inputs, outline.search_dirs);
+        const std::optional<std::string> state = fingerprint(inputs, for_key.search_dirs);
         return state ? std::optional(Digest().add(key).add(*state).text()) : std::nullopt;
     };
 
@@ -117,7 +117,7 @@ Product Builder::make(const std::function<Recipe(const Job&)>& write_recipe, con
         const std::string text = without_generated_files(result.err, workspace.path());
         messages_ << text << std::flush;
         if (!result.succeeded) throw ToolFailure(failure + explain_build_errors(text), std::max(result.code, 1));
-        if (step.finish) step.finish();
+        if (step.post_process) step.post_process();
         out += result.out;
         warnings += text;
     }
@@ -128,7 +128,7 @@ Product Builder::make(const std::function<Recipe(const Job&)>& write_recipe, con
     std::sort(inputs.begin(), inputs.end());
     inputs.erase(std::unique(inputs.begin(), inputs.end()), inputs.end());
 
-    // A file that was saved while the compiler ran may not be the one that it read.
+    // If an input was saved while the compiler ran, the product may be of its old content, and is not cached.
     const std::optional<std::string> where = product_key(inputs);
     if (where && std::ranges::none_of(inputs, [&](const std::string& path) { return change_time(path) > started; })) {
         std::erase(warnings, '\0');

@@ -1,3 +1,4 @@
+// The toolchain's entry point: compiles and links what a command line asks for.
 #pragma once
 
 #include <functional>
@@ -12,7 +13,7 @@ namespace simt::toolchain {
 
 struct Product {
     std::string content;
-    Arguments inputs;  ///< The files that it was made from.
+    Arguments inputs;  ///< The files that the tools read to make it.
 };
 
 /// A compiler or a linker refused its input.
@@ -26,25 +27,25 @@ private:
     int status_;
 };
 
-/// Builds programs for the simulator, through the cache. Its members throw a Failure, or Interrupted.
+/// Runs recipes, or takes their products from the build cache. Its members may throw a Failure or Interrupted.
 class Builder {
 public:
-    /// The compilers' messages go to `messages`, also when they come from the cache.
+    /// The compilers' messages go to `messages`. They are repeated when a product comes from the cache.
     Builder(Compiler compiler, Flags flags, Installation installation, Cache cache, std::ostream& messages);
 
-    /// An object file.
+    /// Makes an object file.
     Product compile(const Source& source) const;
     Product compile_to_ptx(const Source& source) const;
-    /// Of a CUDA file, as its device code sees it.
+    /// A CUDA file is preprocessed as for the device, with `__CUDA_ARCH__` defined.
     Product preprocess(const Source& source) const;
 
-    /// The executable, or the shared library, of all the inputs.
+    /// Compiles and links all the inputs, and returns the bytes of the executable or shared library.
     std::string build_program() const;
     std::string build_archive() const;
     /// The object file of `nvcc -dlink`. It is empty, since the runtime links device code.
     std::string link_device_code() const;
 
-    /// An object file that makes the linker print `text`, which is plain words.
+    /// An object file that makes the linker print `text`, which must have no quotes or backslashes.
     std::string object_with_linker_warning(const std::string& text) const;
     /// The files that `#include <cuda_runtime_api.h>` reads.
     Arguments runtime_headers() const;

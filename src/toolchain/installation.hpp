@@ -11,7 +11,8 @@ struct Installation {
 
     std::string library() const { return library_dir + "/libsimt.so"; }
 
-    /// include/ and lib/ beside the running program's bin/, as in both a build tree and an installed one.
+    /// Finds include/ and lib/ beside the running program's bin/. The build tree has the same layout as an
+    /// installation.
     static Installation of_this_program();
 };
 

@@ -12,7 +12,7 @@
 
 namespace simt::toolchain {
 
-bool is_plain(std::string_view text) {
+bool is_shell_safe(std::string_view text) {
     return std::all_of(text.begin(), text.end(), [](unsigned char c) {
         return std::isalnum(c) != 0 || std::string_view("/._-+").find(static_cast<char>(c)) != std::string_view::npos;
     });
@@ -20,7 +20,7 @@ bool is_plain(std::string_view text) {
 
 Workspace::Workspace() {
     for (const std::string& parent : {environment_value("TMPDIR"), std::string("/tmp")}) {
-        if (!parent.starts_with('/') || !is_plain(parent)) continue;
+        if (!parent.starts_with('/') || !is_shell_safe(parent)) continue;
         path_ = std::filesystem::path(parent + "/simt-XXXXXX").lexically_normal();
         if (mkdtemp(path_.data()) != nullptr) return;
     }

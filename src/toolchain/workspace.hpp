@@ -6,9 +6,9 @@
 namespace simt::toolchain {
 
 /// Whether a shell, LD_PRELOAD and nvcc's comma-separated lists would all leave `text` as it is.
-bool is_plain(std::string_view text);
+bool is_shell_safe(std::string_view text);
 
-/// A private temporary folder with a plain path, removed with all that it holds.
+/// A private temporary folder with a shell-safe path. The destructor removes it and its contents.
 class Workspace {
 public:
     Workspace();

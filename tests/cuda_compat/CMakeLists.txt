@@ -1,7 +1,7 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 get_directory_property(compilers DIRECTORY ${PROJECT_SOURCE_DIR}/tests/conformance DEFINITION compilers)
 
-# Under our headers, these programs must print what they did on an H100 under nvcc's.
+# With simt's headers, these programs must print what they did on an H100 with nvcc's.
 foreach(compiler IN LISTS compilers)
     string(REGEX REPLACE "[+-]" "" label ${compiler})
     foreach(program IN ITEMS intrinsics maths language)
@@ -9,18 +9,24 @@ foreach(compiler IN LISTS compilers)
         program_test(cuda_compat.${program}.${label} ${stem}.cu LABELS cuda_compat ${label}
                      OPTIONS --compiler ${compiler} --expected ${stem}.txt)
     endforeach()
+    foreach(program IN ITEMS convergence unset_operands source_text)
+        set(stem ${CMAKE_CURRENT_SOURCE_DIR}/${program})
+        program_test(cuda_compat.${program}.${label} ${stem}.cu LABELS cuda_compat ${label}
+                     OPTIONS --compiler ${compiler} --expected ${stem}.txt)
+        program_test(cuda_compat.${program}.${label}.debug ${stem}.cu LABELS cuda_compat ${label}
+                     OPTIONS --compiler ${compiler} --device-debug --expected ${stem}.txt)
+    endforeach()
     if(compiler STREQUAL nvcc)
         continue()
     endif()
 
     program_test(cuda_compat.intrinsics.${label}.debug ${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.cu LABELS cuda_compat ${label}
                  OPTIONS --compiler ${compiler} --device-debug --expected ${CMAKE_CURRENT_SOURCE_DIR}/intrinsics.txt)
-    foreach(program IN ITEMS back_end barriers fast_math refused)
+    foreach(program IN ITEMS back_end barriers fast_math)
         program_test(cuda_compat.${program}.${label} ${CMAKE_CURRENT_SOURCE_DIR}/${program}.cu LABELS cuda_compat ${label}
                      OPTIONS --compiler ${compiler})
     endforeach()
-    set_tests_properties(cuda_compat.refused.${label} PROPERTIES
-                         PASS_REGULAR_EXPRESSION "refused.cu:4:.*need nvcc.*refused.cu:6:.*not its driver API")
+    command_test(refused.${label} test_refused ${compiler})
 endforeach()
 
 # libquadmath is the oracle. It comes with gcc on x86.

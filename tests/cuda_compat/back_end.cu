@@ -1,4 +1,5 @@
-// What some version of clang cannot turn into PTX unless simt steps in, checked against the host.
+// Code that some version of clang cannot compile to PTX without simt's workarounds. The results are checked on the
+// host.
 #include <complex>
 #include <cstdio>
 #include <random>
@@ -44,7 +45,7 @@ struct Case {
 
 __host__ __device__ void evaluate(Case& c) {
     const Signed a = c.a, b = c.b;
-    // Scaled so that converting back stays in range, and so that small numbers get a fraction.
+    // The values are scaled so that converting back stays in range, and so that small numbers get a fraction.
     const Unsigned results[kResults] = {c.a / c.b,
                                         c.a % c.b,
                                         Unsigned(a / b),
@@ -67,7 +68,7 @@ int main() {
 
     std::mt19937_64 random(1);
     const auto draw = [&] {
-        // Few bits set makes ties; any length and either sign.
+        // A value with few bits set causes rounding ties. Values have any length and either sign.
         const Unsigned bits =
             random() % 4 == 0 ? Unsigned(0x8000008000000400) << 64 | random() % 2 : Unsigned(random()) << 64 | random();
         const Unsigned size = bits >> random() % 128;

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <initializer_list>
 
-// In a template that other files could instantiate, a variable would have uses out of its sight.
+// The namespace gives the variables internal linkage, so that the optimiser knows that it sees every use.
 namespace {
 
 constexpr int kThreads = 32;

@@ -39,7 +39,7 @@ Quad inverse_of_erf(Quad p, Quad x) {
     return x;
 }
 
-/// Laplace's continued fraction, where the factors are out of range.
+/// Uses Laplace's continued fraction where the two factors are out of range.
 Quad scaled_erfc(Quad x) {
     if (x < 100) return expq(x * x) * erfcq(x);
     Quad tail = x;
@@ -136,7 +136,7 @@ double draw(const Domain& domain, std::mt19937_64& random) {
     return std::copysign(size * between(0.5, 1), limit);
 }
 
-/// How many steps of T lie between two numbers.
+/// The distance between two numbers, in ulps of T.
 template <class T>
 Quad ulps_between(T a, T b) {
     if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == std::isnan(b) ? 0 : 1e30;

@@ -30,7 +30,7 @@ def toolkit_runtimes(nvcc: str) -> list[Path]:
 def main() -> int:
     headers, nm, library, nvcc = sys.argv[1:]
     text = "".join(path.read_text() for path in Path(headers).rglob("*_api.h"))
-    wanted = set(re.findall(r"\b(_*cuda\w+)\(", text) + re.findall(r"__SIMT_TWIN\((_*cuda\w+)\)", text))
+    wanted = set(re.findall(r"\b(_*cuda\w+)\(", text) + re.findall(r"__SIMT_PER_THREAD\((_*cuda\w+)\)", text))
     runtimes = toolkit_runtimes(nvcc)
     wanted.update(*(exports(nm, runtime) for runtime in runtimes))
     exported = exports(nm, library)

@@ -34,7 +34,9 @@ protected:
 using CacheTest = FolderTest;
 using FingerprintTest = FolderTest;
 
-TEST(Digest, KeepsItsPartsApart) { EXPECT_NE(Digest().add("ab").add("c").text(), Digest().add("a").add("bc").text()); }
+TEST(Digest, DependsOnWhereEachStringEnds) {
+    EXPECT_NE(Digest().add("ab").add("c").text(), Digest().add("a").add("bc").text());
+}
 
 TEST_F(CacheTest, ADamagedEntryIsAMiss) {
     const Cache cache(root_);
@@ -50,7 +52,7 @@ TEST_F(CacheTest, ADamagedEntryIsAMiss) {
     }
 }
 
-TEST_F(CacheTest, DropsWhatWasUsedLongestAgoAndNothingElse) {
+TEST_F(CacheTest, EvictsOnlyTheLeastRecentlyUsedEntry) {
     const Cache cache(root_, 2500);
     const std::string notes = write("notes.txt", std::string(5000, 'n'));
     cache.store(key("a"), std::string(1000, 'a'));
@@ -72,7 +74,7 @@ TEST_F(CacheTest, OneThatCannotBeWrittenStaysEmpty) {
     EXPECT_EQ(cache.load(key("a")), std::nullopt);
 }
 
-TEST_F(FingerprintTest, FollowsContentAndRivalsAlone) {
+TEST_F(FingerprintTest, ChangesOnlyWithContentOrAShadowingHeader) {
     const Arguments files{write("src/a.cu", "#if __has_include(<extra/option.h>)"), write("second/lib/b.h", "1")};
     const Arguments search_dirs{root_ + "/first", root_ + "/second"};
     const auto original = fingerprint(files, search_dirs);
@@ -84,16 +86,16 @@ TEST_F(FingerprintTest, FollowsContentAndRivalsAlone) {
     write("second/lib/b.h", "1");
     EXPECT_EQ(fingerprint(files, search_dirs), original);
 
-    for (const char* rival : {"first/lib/b.h", "src/lib/b.h", "second/extra/option.h"}) {
-        const std::string path = write(rival, "");
-        EXPECT_NE(fingerprint(files, search_dirs), original) << rival;
+    for (const char* shadowing : {"first/lib/b.h", "src/lib/b.h", "second/extra/option.h"}) {
+        const std::string path = write(shadowing, "");
+        EXPECT_NE(fingerprint(files, search_dirs), original) << shadowing;
         fs::remove(path);
     }
     fs::remove(files[1]);
     EXPECT_EQ(fingerprint(files, search_dirs), std::nullopt);
 }
 
-TEST(Inputs, LineMarkersNameTheFilesEntered) {
+TEST(Inputs, LineMarkersNameTheIncludedFiles) {
     EXPECT_THAT(files_in_line_markers("# 0 \"<built-in>\" 1\n# 1 \"/a \\\"b\\\\\\344\\n.h\" 1 3\nint x;\n"
                                       "# 9 \"renamed.y\"\n# 2 \"/unit.cu\" 2\n"),
                 ElementsAre("/a \"b\\\xe4\n.h"));

@@ -21,7 +21,7 @@ Arguments macros_of(const Arguments& arguments) {
     return macros;
 }
 
-TEST(Flags, AValueMayBeSpeltEveryWayThatNvccTakes) {
+TEST(Flags, AValueMayBeWrittenInEveryWayThatNvccAccepts) {
     EXPECT_THAT(
         parse_flags({"-Ia", "-I", "b", "-I=c", "--include-path", "d", "--include-path=e,f", "-Ig=h"}).include_dirs,
         ElementsAre("a", "b", "c", "d", "e", "f", "g=h"));
@@ -92,7 +92,7 @@ TEST(Flags, WhatIsRefusedIsNamed) {
     }
 }
 
-TEST(NvidiaLibraries, AreToldFromUsersOwn) {
+TEST(NvidiaLibraries, AreDistinguishedFromTheUsersOwn) {
     for (const char* name : {"cudart", "cudart_static", "cuda", "cublasLt", "cufft_static"}) {
         EXPECT_TRUE(is_nvidia_library(name)) << name;
     }

@@ -18,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The folder may be one that holds other things too, so only files named like this are ever removed.
+// The folder may hold the user's files too, so only files with this suffix are ever removed.
 constexpr std::string_view kSuffix = ".simt-cache";
 
 std::string checksum(const std::string& key, std::string_view value) { return Digest().add(key).add(value).text(); }
@@ -45,7 +45,7 @@ std::optional<std::string> Cache::load(const std::string& key) const {
         const std::string recorded = content.substr(0, key.size());
         content.erase(0, recorded.size());
         if (recorded != checksum(key, content)) return std::nullopt;
-        utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+        utimensat(AT_FDCWD, path.c_str(), nullptr, 0);  // Eviction goes by the modification time.
         return content;
     } catch (const Failure&) {
         return std::nullopt;
@@ -57,13 +57,13 @@ void Cache::store(const std::string& key, const std::string& value) const {
     try {
         fs::create_directories(folder_);
         replace_file(path_of(key), checksum(key, value) + value);
-        trim();
+        evict();
     } catch (const std::runtime_error& error) {
         log::debug(error.what());
     }
 }
 
-void Cache::trim() const {
+void Cache::evict() const {
     struct Entry {
         fs::file_time_type used;
         u64 size;

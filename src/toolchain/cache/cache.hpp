@@ -7,16 +7,16 @@
 
 namespace simt::toolchain {
 
-/// A folder of values by key that any number of processes may share. A value comes back whole or not at all, and a
-/// cache that cannot be written merely stays empty.
+/// The build cache: a key-value store in a folder, which any number of processes may share. A damaged entry is a miss,
+/// and a folder that cannot be written is not an error.
 class Cache {
 public:
     static constexpr u64 kDefaultCapacity = u64{1} << 30;
 
-    /// Beyond `capacity` bytes, the values that were used longest ago go.
+    /// When the entries exceed `capacity` bytes, the least recently used are evicted.
     explicit Cache(std::string folder, u64 capacity = kDefaultCapacity);
 
-    /// SIMT_CACHE_DIR, or else `simt` in the user's cache folder. Empty if there is no such place.
+    /// SIMT_CACHE_DIR, or else `simt` in the user's cache folder. Empty if the environment names neither.
     static std::string default_folder();
 
     /// `key` is a Digest's text.
@@ -25,7 +25,7 @@ public:
 
 private:
     std::string path_of(const std::string& key) const;
-    void trim() const;
+    void evict() const;
 
     std::string folder_;
     u64 capacity_;

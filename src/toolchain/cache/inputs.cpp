@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 using Names = std::set<std::string, std::less<>>;
 
-/// How many folders an include's own name may have for a new rival to be noticed.
+/// A new header that shadows another is noticed if the name in the #include has at most this many folders.
 constexpr int kMaxIncludeDepth = 4;
 
 std::string unescape_c_string(std::string_view text) {
@@ -51,7 +51,7 @@ void add_components(Names& names, std::string_view path) {
     }
 }
 
-/// A file that `__has_include` did not find was never read, yet matters once it appears.
+/// A file that `__has_include` did not find was never read, but the build must be repeated if it appears.
 void add_probed_names(Names& names, std::string_view source) {
     constexpr std::string_view kProbe = "__has_include";
     for (std::size_t at = source.find(kProbe); at != std::string_view::npos; at = source.find(kProbe, at + 1)) {
@@ -62,16 +62,16 @@ void add_probed_names(Names& names, std::string_view source) {
     }
 }
 
-/// Collects the files under `folder` whose path there is made of `names` alone.
-void find_rivals(const fs::path& folder, const Names& names, int depth, Names& rivals) {
+/// Collects the files under `folder` that an #include might find: those whose relative path is made of `names` alone.
+void find_candidates(const fs::path& folder, const Names& names, int depth, Names& candidates) {
     std::error_code error;
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
         if (!names.contains(entry->path().filename().native())) continue;
         std::error_code ignored;
         if (!entry->is_directory(ignored)) {
-            rivals.insert(entry->path());
+            candidates.insert(entry->path());
         } else if (depth < kMaxIncludeDepth) {
-            find_rivals(entry->path(), names, depth + 1, rivals);
+            find_candidates(entry->path(), names, depth + 1, candidates);
         }
     }
 }
@@ -132,9 +132,9 @@ std::optional<std::string> fingerprint(const Arguments& files, const Arguments& 
         add_probed_names(names, content);
         folders.insert(fs::absolute(file).parent_path());
     }
-    Names rivals;
-    for (const std::string& folder : folders) find_rivals(folder, names, 0, rivals);
-    for (const std::string& rival : rivals) digest.add(rival);
+    Names candidates;
+    for (const std::string& folder : folders) find_candidates(folder, names, 0, candidates);
+    for (const std::string& candidate : candidates) digest.add(candidate);
     return digest.text();
 }
 

@@ -42,7 +42,7 @@ bool is_in_api(std::string_view symbol, std::string_view prefix) {
 
 std::string explain_symbols(std::string_view messages) {
     std::map<std::string, std::string> symbols_by_cause;
-    const auto note = [&](std::string_view symbol, const std::string& cause) {
+    const auto add = [&](std::string_view symbol, const std::string& cause) {
         std::string& symbols = symbols_by_cause[cause];
         symbols += fmt::format("{}{}", symbols.empty() ? "" : ", ", symbol);
     };
@@ -51,20 +51,20 @@ std::string explain_symbols(std::string_view messages) {
                                                       "undefined symbol: ", "undefined hidden symbol: "},
                                                      "'\n")) {
         if (symbol.starts_with(kDeviceSymbolPrefix)) {
-            note(demangle(std::string(symbol.substr(kDeviceSymbolPrefix.size()))),
-                 "used in device code, but defined in no file that was compiled with -dc or -rdc=true");
+            add(demangle(std::string(symbol.substr(kDeviceSymbolPrefix.size()))),
+                "used in device code, but defined in no file that was compiled with -dc or -rdc=true");
         }
-        // A C++ function of the user's own, whatever its name.
+        // A symbol with parameters is the user's own C++ function, whatever its name: NVIDIA's have C linkage.
         if (symbol.find('(') != std::string_view::npos) continue;
         const auto* library = std::ranges::find_if(
-            kClosedLibraries, [&](const ClosedLibrary& closed) { return is_in_api(symbol, closed.symbol_prefix); });
+            kGpuOnlyLibraries, [&](const GpuOnlyLibrary& each) { return is_in_api(symbol, each.symbol_prefix); });
         std::string cause;
         if (is_in_api(symbol, "cuda")) cause = "part of the CUDA runtime API that simt does not support yet";
-        if (library != std::end(kClosedLibraries)) cause = "part of " + cannot_run(*library);
+        if (library != std::end(kGpuOnlyLibraries)) cause = "part of " + cannot_run(*library);
         if (symbol.starts_with("__cudaRegisterLinkedBinary")) {
             cause = "from an object file of nvcc's own -dc; compile that with `simt cc`, or add its -dlink object";
         }
-        if (!cause.empty()) note(symbol, cause);
+        if (!cause.empty()) add(symbol, cause);
     }
     std::string text;
     for (const auto& [cause, symbols] : symbols_by_cause) text += fmt::format("\n  {}: {}", symbols, cause);
@@ -74,7 +74,7 @@ std::string explain_symbols(std::string_view messages) {
 std::string explain_header(std::string_view header) {
     if (header == "omp.h")
         return "\n  clang needs its own OpenMP library (on Debian or Ubuntu: libomp-NN-dev for clang NN)";
-    for (const ClosedLibrary& library : kClosedLibraries) {
+    for (const GpuOnlyLibrary& library : kGpuOnlyLibraries) {
         const bool is_for_device = header.starts_with("cuda") || header.starts_with("curand_");
         if (!is_for_device && header.starts_with(library.symbol_prefix) && library.file_prefix != "cuda") {
             return fmt::format("\n  <{}> belongs to {}", header, cannot_run(library));
@@ -96,7 +96,7 @@ std::string explain_header(std::string_view header) {
 
 /// A toolkit in a folder that every compiler searches, such as /usr/include, cannot be hidden from clang.
 std::string explain_toolkit_in_system_folder(std::string_view messages) {
-    if (messages.find("generated when compiling for") == std::string_view::npos) return "";  // Not clang's.
+    if (messages.find("generated when compiling for") == std::string_view::npos) return "";  // Only clang prints that.
     for (const std::string_view line : split(messages, '\n')) {
         if (!line.starts_with('/') && !line.starts_with("In file included from /")) continue;
         const std::string_view path = line.substr(0, line.find(':')).substr(line.find('/'));
@@ -121,7 +121,7 @@ std::string explain_build_errors(std::string_view messages) {
                              "__global__\u2019 does not name a type"}) {
         if (says(sign)) return text + "\n  a file with kernels must be named .cu, or come after -x cu";
     }
-    // The first is clang's wording.
+    // clang quotes the name of a missing header, and gcc does not.
     for (const std::string_view header : names_after(messages, {"fatal error: '"}, "'")) text += explain_header(header);
     for (const std::string_view header : names_after(messages, {"fatal error: "}, ":")) {
         if (header.starts_with("helper_")) text += explain_header(header);

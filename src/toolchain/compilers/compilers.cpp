@@ -42,14 +42,14 @@ std::string version_after(const std::string& text, std::string_view marker) {
     return text.substr(start, text.find_first_not_of("0123456789.", start) - start);
 }
 
-bool is_stand_in(const std::string& path, const Cache& cache) {
-    return ask(path, "--version", cache).starts_with(kStandInBanner);
+bool is_simt_cc(const std::string& path, const Cache& cache) {
+    return ask(path, "--version", cache).starts_with(kSimtCcBanner);
 }
 
-/// The first on PATH that is not `simt cc` in disguise, or empty.
+/// The first program of that name on PATH that is not a wrapper around `simt cc`, or an empty string.
 std::string find_program(const std::string& name, const Cache& cache) {
     for (const std::string& path : find_all_on_path(name)) {
-        if (!is_stand_in(path, cache)) return path;
+        if (!is_simt_cc(path, cache)) return path;
     }
     return "";
 }
@@ -61,7 +61,7 @@ Compiler examine(const std::string& path, const Cache& cache) {
         if (nvcc.major_version() < kOldestNvcc || nvcc.major_version() > kNewestNvcc) {
             nvcc.problem = fmt::format("only nvcc {} is supported", kNvccVersions);
         }
-        if (is_stand_in(path, cache)) nvcc.problem = "it is `simt cc` itself";
+        if (is_simt_cc(path, cache)) nvcc.problem = "it is `simt cc` itself";
         return nvcc;
     }
     Compiler clang{Compiler::Kind::Clang, path, version_after(banner, "clang version ")};
@@ -102,10 +102,10 @@ std::vector<Compiler> find_clangs(const Cache& cache) {
         const std::string path = find_on_path(name);
         if (path.empty()) continue;
         const Compiler clang = examine(path, cache);
-        const auto is_twin = [&](const Compiler& other) {
+        const auto is_duplicate = [&](const Compiler& other) {
             return other.version == clang.version && other.problem == clang.problem;
         };
-        if (std::none_of(clangs.begin(), clangs.end(), is_twin)) clangs.push_back(clang);
+        if (std::none_of(clangs.begin(), clangs.end(), is_duplicate)) clangs.push_back(clang);
     }
     std::stable_sort(clangs.begin(), clangs.end(),
                      [](const Compiler& a, const Compiler& b) { return a.major_version() > b.major_version(); });

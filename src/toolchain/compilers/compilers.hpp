@@ -9,10 +9,11 @@
 
 namespace simt::toolchain {
 
-/// How the answer of `simt cc --version` starts.
-inline constexpr std::string_view kStandInBanner = "simt cc, standing in for";
+/// The output of `simt cc --version` starts with this.
+inline constexpr std::string_view kSimtCcBanner = "simt cc, standing in for";
 
-/// Set while simt asks a compiler its version. A `simt cc` that finds it must not ask others in turn: it may be one.
+/// simt sets this variable when it asks a compiler for its version. If that compiler is a wrapper around `simt cc`, the
+/// variable tells it not to look for compilers itself, which would recurse for ever.
 inline constexpr const char* kProbeVariable = "SIMT_COMPILER_PROBE";
 
 struct Compiler {
@@ -20,25 +21,25 @@ struct Compiler {
 
     Kind kind = Kind::Nvcc;
     std::string path;
-    std::string version;  ///< `13.0.88`
+    std::string version;  ///< For example, `13.0.88`.
     std::string problem;  ///< Why it cannot be used; empty if it can.
 
     int major_version() const;
-    /// `nvcc 13.0.88`
+    /// For example, `nvcc 13.0.88`.
     std::string name() const;
 };
 
-/// Those on PATH, usable or not: nvcc, then each clang, newest first. Versions are remembered in the cache.
+/// The compilers on PATH, usable or not: nvcc, then each clang, newest first. Their versions are cached.
 std::vector<Compiler> find_compilers(const Cache& cache);
 
 struct Choice {
     Compiler compiler;
     std::string reason;
-    std::vector<Compiler> passed_over;  ///< Would have been chosen but for their problems.
+    std::vector<Compiler> passed_over;  ///< Compilers that would have been preferred if they were usable.
 };
 
-/// `request` is `nvcc`, `clang`, a program's name or path, or empty for the best. Throws a Failure that says what to
-/// do.
+/// `request` is `nvcc`, `clang`, a program's name or path, or empty for the best available. If no such compiler is
+/// usable, throws a Failure that says what to install.
 Choice choose_compiler(const std::string& request, const Cache& cache);
 
 }  // namespace simt::toolchain

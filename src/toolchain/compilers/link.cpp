@@ -1,3 +1,4 @@
+// The recipes that link a program or make a static library.
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -10,8 +11,8 @@
 namespace simt::toolchain {
 namespace {
 
-/// The files in the linker's trace that end up inside the program, the C++ compiler's own aside. A shared library is
-/// read again at every start, so a new one needs no new link.
+/// The objects and archives in the linker's --trace output, except the C++ compiler's own. Shared libraries are left
+/// out because they are loaded at every start, so a changed one needs no new link.
 Arguments static_inputs(const std::string& trace) {
     Arguments inputs;
     for (std::string_view line : split(trace, '\n')) {

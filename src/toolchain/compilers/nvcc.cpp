@@ -1,5 +1,6 @@
-// nvcc hands its arguments to a shell, so none of the user's text may be among them. It compiles a generated file
-// that includes the user's; paths and host options travel in a response file that only the host compiler reads.
+// Compiles a source file with nvcc. nvcc passes its arguments to a shell, so they must hold none of the user's text.
+// It is given a generated file that includes the user's source. Paths and host options go in a response file, which
+// only the host compiler reads.
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -17,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Empty if no directive can spell the path.
+/// Returns an empty string if no #include can express the path.
 std::string include_directive(const std::string& path) {
     if (path.find_first_of("\"\r\n") == std::string::npos) return "#include \"" + path + "\"\n";
     if (path.find_first_of(">\r\n") == std::string::npos) return "#include <" + path + ">\n";
@@ -57,7 +58,7 @@ std::string pre_include_directives(const Flags& flags) {
     return text;
 }
 
-/// For a path that cannot be included: the text itself, under its own name.
+/// Stands in for an #include that cannot express the path: the file's text, after a #line with its name.
 std::string copy_of_source(const std::string& path) {
     std::string text = read_file(path);
     if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
@@ -67,7 +68,7 @@ std::string copy_of_source(const std::string& path) {
 Arguments device_options(const Flags& flags) {
     const auto setting = [](const char* name, bool on) { return fmt::format("{}{}", name, on ? "=true" : "=false"); };
     Arguments options{"-arch=compute_90", "-code=compute_90", "--extended-lambda"};
-    // ptxas would only check the PTX, and refuses any with a quote in a file name. Asked its version, it reads nothing.
+    // ptxas would only check the PTX here, and it rejects a quote in a file name. With --version it reads no input.
     append(options, {"-Xptxas", "--version"});
     options.emplace_back(flags.device_debug ? "-G" : "-lineinfo");
     if (flags.fast_math) options.emplace_back("--use_fast_math");
@@ -108,7 +109,8 @@ Recipe nvcc_recipe(const Job& job, const Source& source, Goal goal) {
     recipe.programs = {nvcc_host_compiler(flags)};
     recipe.search_dirs = header_search_dirs(flags);
 
-    // The host compiler sees these options once more, on CUDA code that is already preprocessed.
+    // nvcc passes these options to the host compiler again in its last pass, when the CUDA code is already
+    // preprocessed and __CUDACC__ is not defined.
     const std::string over_toolkit = job.installation.include_dir + "/cuda_compat/over_toolkit";
     const char* const in_last_pass = job.compiler.major_version() >= 13 ? "#include <simt_host_pass.h>\n" : "";
     recipe.files[macros] =
@@ -132,7 +134,7 @@ Recipe nvcc_recipe(const Job& job, const Source& source, Goal goal) {
     const char* phase = goal == Goal::Object ? "-c" : goal == Goal::Ptx ? "-ptx" : "-E";
     Arguments nvcc{job.compiler.path, phase, unit, "-o", recipe.output, "-Xcompiler", '@' + response};
     if (!flags.host_compiler.empty()) {
-        if (!is_plain(recipe.programs.front())) {
+        if (!is_shell_safe(recipe.programs.front())) {
             throw Failure(Failure::Kind::Unsupported,
                           fmt::format("-ccbin: nvcc would hand '{}' to a shell", recipe.programs.front()));
         }

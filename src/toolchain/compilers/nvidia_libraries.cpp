@@ -12,7 +12,7 @@ constexpr std::string_view kReplacedLibraries[] = {"cudart", "cudadevrt", "culib
 
 }  // namespace
 
-std::string cannot_run(const ClosedLibrary& library) {
+std::string cannot_run(const GpuOnlyLibrary& library) {
     return fmt::format("{}, which only runs on a real GPU; simt provides the runtime API alone", library.title);
 }
 
@@ -27,17 +27,17 @@ bool is_nvidia_library(std::string_view name) {
         return name.starts_with(base) && (rest.empty() || rest == "Lt" || rest.starts_with("_static"));
     };
     return std::ranges::any_of(kReplacedLibraries, is_variant_of) ||
-           std::ranges::any_of(kClosedLibraries, is_variant_of, &ClosedLibrary::file_prefix);
+           std::ranges::any_of(kGpuOnlyLibraries, is_variant_of, &GpuOnlyLibrary::file_prefix);
 }
 
-std::vector<std::string> closed_library_names() {
+std::vector<std::string> gpu_only_library_names() {
     std::vector<std::string> names{"cublasLt"};
-    for (const ClosedLibrary& library : kClosedLibraries) names.emplace_back(library.file_prefix);
+    for (const GpuOnlyLibrary& library : kGpuOnlyLibraries) names.emplace_back(library.file_prefix);
     return names;
 }
 
 std::string explain_needed_library(std::string_view file_name) {
-    for (const ClosedLibrary& library : kClosedLibraries) {
+    for (const GpuOnlyLibrary& library : kGpuOnlyLibraries) {
         if (file_name.starts_with(fmt::format("lib{}.so", library.file_prefix)))
             return "it uses " + cannot_run(library);
     }

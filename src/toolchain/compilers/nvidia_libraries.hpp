@@ -7,14 +7,15 @@
 
 namespace simt::toolchain {
 
-struct ClosedLibrary {
+/// One of NVIDIA's libraries that only works with a real GPU.
+struct GpuOnlyLibrary {
     std::string_view file_prefix;
     std::string_view symbol_prefix;
     const char* title;
 };
 
-// The driver comes last, since its prefixes also fit the others.
-inline constexpr ClosedLibrary kClosedLibraries[] = {
+// The driver comes last, since its prefix `cu` also matches most of the others.
+inline constexpr GpuOnlyLibrary kGpuOnlyLibraries[] = {
     {"cublas", "cublas", "cuBLAS"},
     {"cufft", "cufft", "cuFFT"},
     {"curand", "curand", "cuRAND's host API"},
@@ -29,16 +30,16 @@ inline constexpr ClosedLibrary kClosedLibraries[] = {
     {"cuda", "cu", "the CUDA driver API"},
 };
 
-/// The library's title, and why it is out of reach.
-std::string cannot_run(const ClosedLibrary& library);
+/// A phrase for messages: the library's title, and why simt cannot run it.
+std::string cannot_run(const GpuOnlyLibrary& library);
 
-/// Whether `-lNAME` is one of NVIDIA's. None is linked: a program that does call a closed one hears so from the linker.
+/// Whether `-lNAME` is one of NVIDIA's. None of them is linked, so a call to a GPU-only one is an undefined symbol.
 bool is_nvidia_library(std::string_view name);
 
 /// Each NAME of a `-lNAME` that only runs on a real GPU.
-std::vector<std::string> closed_library_names();
+std::vector<std::string> gpu_only_library_names();
 
-/// Its headers do not compile beside ours.
+/// Whether `dir` holds a CUDA toolkit's headers, which do not compile together with simt's.
 bool is_toolkit_include_dir(const std::string& dir);
 
 /// Why a built program that needs this shared library cannot run, or empty if the library is no obstacle.

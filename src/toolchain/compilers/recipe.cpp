@@ -21,10 +21,10 @@ Arguments preprocessor_options(const Job& job, const Source& source) {
     };
     add_dirs("-I", job.flags.include_dirs);
     add_dirs("-isystem", job.flags.system_include_dirs);
-    // Naming /usr/include would move it ahead of the C++ library, whose headers look for C's after themselves.
+    // Naming /usr/include would move it ahead of the C++ library's folders, which breaks their #include_next.
     if (std::error_code error; !std::filesystem::equivalent(job.installation.include_dir, "/usr/include", error))
         append(options, {"-isystem", job.installation.include_dir});
-    // __FILE__ stays as the user spelt it. The option has no way to spell a folder with `=` in its name.
+    // Keep __FILE__ relative if the user's path was. The option cannot express a folder with `=` in its name.
     const std::string here = std::filesystem::current_path() / "";
     if (!source.path.starts_with('/') && here.find('=') == std::string::npos) {
         options.push_back(fmt::format("-fmacro-prefix-map={}=", here));
@@ -33,7 +33,7 @@ Arguments preprocessor_options(const Job& job, const Source& source) {
 }
 
 Arguments host_code_options(const Flags& flags) {
-    // The first two let the runtime find the user's line in a call stack.
+    // The first two options let the runtime find the user's line in a call stack.
     Arguments options{"-g", "-fno-optimize-sibling-calls", "-fPIE"};
     append(options, flags.host_options);
     return options;

@@ -1,4 +1,4 @@
-// How one file is built, as data: the same value is the cache's key and the builder's orders.
+// A recipe lists the commands that build one file. The Builder hashes it for the cache key, and runs it on a miss.
 #pragma once
 
 #include <functional>
@@ -14,41 +14,42 @@ namespace simt::toolchain {
 
 struct Step {
     Command command;
-    std::function<void()> finish;  ///< If set, amends what the command wrote.
+    std::function<void()> post_process;  ///< If set, runs after the command, to edit the files that it wrote.
 };
 
 struct Recipe {
-    std::map<std::string, std::string> files;  ///< To write first, by path.
+    std::map<std::string, std::string> files;  ///< The contents of files to write before the first step, by path.
     std::vector<Step> steps;
     std::string output;
-    Arguments programs;     ///< What the steps' own programs will start.
+    Arguments programs;     ///< Programs that the steps start indirectly, such as nvcc's host compiler.
     Arguments search_dirs;  ///< The user's folders for headers or libraries.
-    /// What the steps read, given their stdout.
+    /// Lists the files that the steps read. It is called after the last step, with their combined stdout.
     std::function<Arguments(const std::string& out)> list_inputs = [](const std::string&) { return Arguments(); };
 };
 
+/// What a recipe is made from.
 struct Job {
     const Compiler& compiler;
     const Flags& flags;
     const Installation& installation;
-    std::string folder;  ///< Plainly named and the job's own.
+    std::string folder;  ///< A private folder for the job's files, with a shell-safe path.
 };
 
 enum class Goal { Object, Ptx, PreprocessedText };
 
 Recipe nvcc_recipe(const Job& job, const Source& source, Goal goal);
 Recipe clang_recipe(const Job& job, const Source& source, Goal goal);
-/// Links `objects`, given by content, with libsimt.so.
+/// Links with libsimt.so. `objects` holds the bytes of object files, not their paths.
 Recipe link_recipe(const Job& job, const std::vector<std::string>& objects);
 
-/// A static library of `objects`, given by content, and of the object files among the inputs.
+/// Makes a static library of `objects` and of the object files on the command line.
 Recipe archive_recipe(const Job& job, const std::vector<std::string>& objects);
-/// An object file from one line of C or none, which no option of the user's affects.
+/// Compiles a line of C, which may be empty, without any of the user's options.
 Recipe small_object_recipe(const Job& job, const std::string& code);
 
-// What the recipes share.
+// Helpers that the recipes share.
 
-/// The start of a command that links as the C++ compiler does.
+/// The start of a command that runs the host's C++ compiler driver, as linking needs.
 Arguments host_driver(const Job& job);
 
 /// The C++ compiler that nvcc is to use. Throws a Failure if there is none.
@@ -57,11 +58,11 @@ std::string nvcc_host_compiler(const Flags& flags);
 /// Sources are compiled by absolute path, so that a report can show their text from any folder.
 std::string absolute_path(const std::string& path);
 
-/// What a gcc-like compiler needs in every pass over `source`. The folders of toolkits are left out: each compiler
-/// has its own headers, and another release's do not compile beside them.
+/// The options that gcc or clang needs in every pass over `source`. A CUDA toolkit's include folders are left out: each
+/// compiler brings its own CUDA headers, and those of another release do not compile together with them.
 Arguments preprocessor_options(const Job& job, const Source& source);
 
-/// What it needs for host code.
+/// The options that gcc or clang needs for host code.
 Arguments host_code_options(const Flags& flags);
 
 Arguments header_search_dirs(const Flags& flags);

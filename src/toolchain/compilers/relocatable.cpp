@@ -9,14 +9,16 @@
 #include "support/files.hpp"
 #include "support/relocatable.hpp"
 #include "support/text.hpp"
+#include "toolchain/elf_file.hpp"
 
 namespace simt::toolchain {
 namespace {
 
-/// Both compilers leave a function whose name starts so for the device link to define.
-constexpr std::string_view kRegistration = "__cudaRegisterLinkedBinary";
+/// Both compilers call a function with this prefix, and expect the device link step to define it.
+constexpr std::string_view kRegistration = "__cudaRegisterLinkedBinary_";
 
-// It uses only what NVIDIA's runtime has too, so that a Makefile may link the object with -lcudart.
+// C code that defines that function, and a host symbol for each device symbol. It calls only functions that NVIDIA's
+// runtime has too, so that a Makefile may link the object with -lcudart.
 constexpr std::string_view kGlue = R"(
 struct Wrapper { int magic, version; const void* image; const char* name; };
 void** __cudaRegisterFatBinary(void*);
@@ -49,7 +51,7 @@ bool is_name_part(unsigned char c) { return std::isalnum(c) != 0 || c == '_' || 
 
 std::string_view name_at(std::string_view text) { return {text.begin(), std::ranges::find_if_not(text, is_name_part)}; }
 
-/// The name in a declaration's first line: the first word that is no directive, no number and not in brackets.
+/// The name in a declaration's first line: the first word that is not a directive, a number or in parentheses.
 std::string_view declared_name(std::string_view line) {
     int depth = 0;
     for (std::size_t i = 1; i < line.size(); ++i) {
@@ -60,14 +62,14 @@ std::string_view declared_name(std::string_view line) {
     return "";
 }
 
-/// What the device itself provides, or the simulator refuses by name.
+/// Whether the device itself provides the function. The simulator either implements it or names it in an error.
 bool is_built_in(std::string_view name) {
     const bool device_runtime = name.starts_with("cuda") && name.size() > 4 && name[4] >= 'A' && name[4] <= 'Z';
     return name.starts_with("__") || device_runtime || name == "vprintf" || name == "malloc" || name == "free";
 }
 
-/// Compilers start each top-level declaration on a line of its own.
-std::string symbol_table(std::string_view ptx, std::string_view object) {
+/// The text of the glue's symbols.h. It relies on compilers starting each top-level PTX declaration on a new line.
+std::string symbol_table(std::string_view ptx, const ElfFile& object) {
     std::set<std::string_view> defined;
     std::set<std::string_view> needed;
     for (const std::string_view line : split(ptx, '\n')) {
@@ -83,8 +85,8 @@ std::string symbol_table(std::string_view ptx, std::string_view object) {
         if (!defined.contains(name) && !is_built_in(name))
             text += fmt::format("NEEDS({}{})\n", kDeviceSymbolPrefix, name);
     }
-    if (const std::size_t at = object.rfind(fmt::format("{}_", kRegistration)); at != std::string_view::npos) {
-        text += fmt::format("#define REGISTRATION {}\n", name_at(object.substr(at)));
+    for (const std::string& symbol : object.symbol_names()) {
+        if (symbol.starts_with(kRegistration)) text += fmt::format("#define REGISTRATION {}\n", symbol);
     }
     return text;
 }
@@ -95,8 +97,8 @@ void complete_relocatable_object(const Job& job, const std::string& ptx_path, Re
     const std::string glue = job.folder + "/glue.c";
     const std::string compiled = std::exchange(recipe.output, job.folder + "/complete.o");
     recipe.files[glue] = fmt::format("#define MARK \"{}\"{}", kRelocatableMark, kGlue);
-    recipe.steps.back().finish = [=, symbols = job.folder + "/symbols.h"] {
-        replace_file(symbols, symbol_table(read_file(ptx_path), read_file(compiled)));
+    recipe.steps.back().post_process = [=, symbols = job.folder + "/symbols.h"] {
+        replace_file(symbols, symbol_table(read_file(ptx_path), ElfFile(read_file(compiled), compiled)));
     };
     Arguments command = host_driver(job);
     append(command, {"-r", "-nostdlib", "-no-pie", "-Wl,--build-id=none", "-fPIC", "-w", compiled, "-x", "c", glue,

@@ -1,4 +1,4 @@
-// Separate compilation. The runtime links device code, as PTX; the host's linker only decides which files take part.
+// Separate compilation (-rdc=true). The runtime links the PTX; the host's linker only decides which files take part.
 #pragma once
 
 #include <string>
@@ -8,11 +8,12 @@
 
 namespace simt::toolchain {
 
-/// Each device function and variable is also a host symbol of this prefix, defined or needed. So any linker takes from
-/// an archive the members that only device code needs, and says what is missing.
+/// An object file defines or references a host symbol with this prefix for each of its device functions and variables.
+/// The host's linker therefore pulls in the archive members that only device code needs, and reports missing symbols.
 inline constexpr std::string_view kDeviceSymbolPrefix = "__simt_device_";
 
-/// Makes the object file of a recipe, compiled with `-rdc=true` from the PTX at `ptx_path`, need no device link.
+/// Adds a step to a recipe that compiles with `-rdc=true`, after which its object file needs no device link step.
+/// `ptx_path` is where the recipe writes its PTX.
 void complete_relocatable_object(const Job& job, const std::string& ptx_path, Recipe& recipe);
 
 }  // namespace simt::toolchain

@@ -19,15 +19,15 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> ch
     return std::find(choices.begin(), choices.end(), text) != choices.end();
 }
 
-/// What has been parsed so far, and the flag in hand.
+/// What has been parsed so far, and the flag that is being applied.
 struct Parse {
     Flags flags;
     Arguments inputs;
     std::optional<Language> language;
-    std::string phase_flag;  ///< The last that asks for something other than a program.
+    std::string phase_flag;  ///< The last flag that asks for something other than a program.
     bool forwards_unknown = false;
     int options_files = 0;
-    // --use_fast_math sets those that are not given, wherever it stands.
+    // --use_fast_math gives the defaults of these, whether it comes before or after their own flags.
     std::optional<bool> flush_to_zero, precise_division, precise_square_root;
 
     std::string flag;
@@ -58,7 +58,7 @@ void define(Parse& parse) {
 
 void undefine(Parse& parse) {
     for (const std::string_view name : split(parse.value, ',')) {
-        if (!starts_with_macro_name(name) || !is_plain(name)) parse.expected("a macro's name");
+        if (!starts_with_macro_name(name) || !is_shell_safe(name)) parse.expected("a macro's name");
         parse.flags.macros.push_back({std::string(name), std::nullopt});
     }
 }
@@ -103,7 +103,7 @@ void set_default_stream(Parse& parse) {
 }
 
 void add_host_options(Parse& parse) {
-    // In these the commas are the host compiler's own.
+    // In these options a comma is the host compiler's syntax, not nvcc's list separator.
     const bool own_commas = parse.value.starts_with("-Wl,") || parse.value.starts_with("-fsanitize=");
     append(parse.flags.host_options, split_words(parse.value, own_commas ? " \t" : ", \t"));
 }
@@ -112,7 +112,7 @@ void pass_to_nvcc(Parse& parse) {
     parse.flags.nvcc_only.push_back(parse.flag);
     if (parse.value.empty()) return;
     for (const std::string_view item : split(parse.value, ',')) {
-        if (!is_plain(item)) parse.expected("plain words");
+        if (!is_shell_safe(item)) parse.expected("plain words");
     }
     parse.flags.nvcc_only.push_back(parse.value);
 }
@@ -129,10 +129,10 @@ void compile_device_code(Parse& parse) {
     parse.flags.relocatable_device_code = Relocatable;
 }
 
-template <bool OnlyUsers, bool WithCompile>
+template <bool SkipSystemHeaders, bool WithCompile>
 void list_dependencies(Parse& parse) {
     if (!WithCompile) set_phase<Phase::Dependencies>(parse);
-    parse.flags.dependencies.only_users = OnlyUsers;
+    parse.flags.dependencies.skip_system_headers = SkipSystemHeaders;
     parse.flags.dependencies.with_compile = WithCompile;
 }
 
@@ -144,11 +144,11 @@ void make_shared_library(Parse& parse) {
 void parse_arguments(Parse& parse, const Arguments& arguments);
 
 void read_options_files(Parse& parse) {
-    constexpr int kMostFiles = 100;
+    constexpr int kMaxFiles = 100;
     Arguments paths;
     add_paths(paths, parse.value);
     for (const std::string& path : paths) {
-        if (++parse.options_files > kMostFiles)
+        if (++parse.options_files > kMaxFiles)
             throw Failure(Failure::Kind::Usage, fmt::format("'{}': options files name each other in a circle", path));
         parse_arguments(parse, split_words(read_file(path), " \t\r\n"));
     }
@@ -164,7 +164,8 @@ void refuse(Parse& parse) {
         fmt::format("{} is not supported: simt builds for 64-bit hosts, with device code as PTX", parse.flag));
 }
 
-enum class Takes { Nothing, Value, AttachedValue };  // `-I dir` and `-I=dir`; the last allows `-Idir` too.
+/// A `Value` is written as `-I dir` or `-I=dir`. An `AttachedValue` may also be written as `-Idir`.
+enum class Takes { Nothing, Value, AttachedValue };
 
 struct Row {
     std::string_view long_name;
@@ -236,7 +237,7 @@ constexpr Row kRows[] = {
     {"--library-path", "-L", AttachedValue, [](Parse& p) { add_paths(p.flags.library_dirs, p.value); }},
     {"--library", "-l", AttachedValue, [](Parse& p) { append(p.flags.libraries, split_words(p.value, ",")); }},
 
-    // Clang allows all this anyway, or has no such warnings.
+    // Only nvcc gets these. clang allows such code anyway, or has no such warnings.
     {"--expt-relaxed-constexpr", "-expt-relaxed-constexpr", Nothing, pass_to_nvcc},
     {"--allow-unsupported-compiler", "-allow-unsupported-compiler", Nothing, pass_to_nvcc},
     {"--restrict", "-restrict", Nothing, pass_to_nvcc},
@@ -254,7 +255,7 @@ constexpr Row kRows[] = {
     {"--diag-error", "-diag-error", Value, pass_to_nvcc},
     {"--Xcudafe", "-Xcudafe", Value, ignore},
 
-    // Always so.
+    // simt always behaves as if these were given.
     {"--debug", "-g", Nothing, ignore},
     {"--generate-line-info", "-lineinfo", Nothing, ignore},
     {"--extended-lambda", "-extended-lambda", Nothing, ignore},
@@ -262,7 +263,7 @@ constexpr Row kRows[] = {
     {"--m64", "-m64", Nothing, ignore},
     {"--link", "-link", Nothing, ignore},
 
-    // These shape machine code, NVIDIA's runtime or nvcc's own running, none of which we have a use for.
+    // These affect only SASS, NVIDIA's runtime library or how nvcc itself runs.
     {"--maxrregcount", "-maxrregcount", Value, ignore},
     {"--ptxas-options", "-Xptxas", Value, ignore},
     {"--nvlink-options", "-Xnvlink", Value, ignore},

@@ -18,15 +18,15 @@ struct Source {
 
 struct Macro {
     std::string name;                  ///< With its parameters, if it has any.
-    std::optional<std::string> value;  ///< Nothing for -U.
+    std::optional<std::string> value;  ///< Absent for -U.
 };
 
 /// What nvcc is asked to make.
 enum class Phase { Link, Compile, DeviceLink, Archive, Ptx, Preprocess, Dependencies, Version, Help };
 
 struct DependencyFlags {
-    bool with_compile = false;  ///< -MD
-    bool only_users = false;    ///< -MM
+    bool with_compile = false;         ///< -MD
+    bool skip_system_headers = false;  ///< -MM
     bool phony_targets = false;
     std::string file;
     std::string target;
@@ -42,7 +42,7 @@ struct Flags {
 
     std::vector<Source> sources;
     Arguments link_inputs;   ///< Object files and libraries.
-    Arguments other_inputs;  ///< Files of no kind that a compiler takes.
+    Arguments other_inputs;  ///< Files that are not sources, objects or libraries, such as a built program.
     std::string output;
     std::string output_dir;
 
@@ -62,9 +62,9 @@ struct Flags {
     bool precise_square_root = true;
     bool relocatable_device_code = false;
     bool per_thread_stream = false;
-    Arguments nvcc_only;  ///< Plain words that mean nothing to clang.
+    Arguments nvcc_only;  ///< Shell-safe flags that go to nvcc as they are, and that clang does not get.
 
-    std::string host_compiler;  ///< For nvcc.
+    std::string host_compiler;  ///< From -ccbin. Only nvcc uses it.
     Arguments host_options;     ///< For the host compiler, when it compiles and when it links.
     Arguments linker_options;
     Arguments library_dirs;
@@ -74,7 +74,7 @@ struct Flags {
 /// Throws a Failure that names a flag which is unknown, unsupported or has a bad value.
 Flags parse_nvcc_command(const Arguments& arguments);
 
-/// The same for a program that is to be run, so flags that ask for anything else are refused.
+/// Like parse_nvcc_command, but for a program that is to be run: flags such as -c, which make none, are refused.
 Flags parse_flags(const Arguments& arguments);
 
 }  // namespace simt::toolchain

@@ -9,7 +9,7 @@
 #include "support/failure.hpp"
 #include "support/files.hpp"
 #include "toolchain/compilers/nvidia_libraries.hpp"
-#include "toolchain/elf.hpp"
+#include "toolchain/elf_file.hpp"
 
 namespace simt::toolchain {
 namespace {
@@ -18,37 +18,14 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kCudaRuntimes[] = {"libcudart.so.12", "libcudart.so.13"};
 
-struct Linkage {
-    Arguments needed_libraries;
-    bool has_device_code = false;
-};
-
-Linkage read_linkage(std::string_view file) {
-    const auto header = read_at<Elf64_Ehdr>(file, 0);
-    Linkage linkage;
-    for (u64 i = 0; i < header.e_shnum; ++i) {
-        const Elf64_Shdr current = section_of(file, i);
-        const std::string_view name = name_in(file, header.e_shstrndx, current.sh_name);
-        linkage.has_device_code |= name == ".nv_fatbin" || name == ".nvFatBinSegment";
-        if (current.sh_type != SHT_DYNAMIC) continue;
-        for (u64 offset = current.sh_offset;; offset += sizeof(Elf64_Dyn)) {
-            const auto entry = read_at<Elf64_Dyn>(file, offset);
-            if (entry.d_tag == DT_NULL) break;
-            if (entry.d_tag != DT_NEEDED) continue;
-            linkage.needed_libraries.emplace_back(name_in(file, current.sh_link, entry.d_un.d_val));
-        }
-    }
-    return linkage;
-}
-
-/// Whether the program names libsimt.so itself.
-bool check_linkage(const std::string& path, const Linkage& linkage) {
+/// Throws a Failure if the program needs something that simt cannot replace. Returns whether it links libsimt.so.
+bool check_linkage(const std::string& path, const ElfFile& program) {
     const auto refuse = [&](const std::string& cause) {
         return Failure(Failure::Kind::Unsupported, fmt::format("cannot run '{}': {}", path, cause));
     };
-    bool ours = false;
+    bool links_libsimt = false;
     bool shared_runtime = false;
-    for (const std::string& library : linkage.needed_libraries) {
+    for (const std::string& library : program.needed_libraries()) {
         if (const std::string cause = explain_needed_library(library); !cause.empty()) throw refuse(cause);
         const bool is_replaced = std::ranges::count(kCudaRuntimes, library) > 0;
         if (library.starts_with("libcudart.so") && !is_replaced) {
@@ -57,18 +34,19 @@ bool check_linkage(const std::string& path, const Linkage& linkage) {
                             "sources instead",
                             library));
         }
-        ours |= library.starts_with("libsimt.so");
+        links_libsimt |= library.starts_with("libsimt.so");
         shared_runtime |= is_replaced;
     }
-    if (linkage.has_device_code && !ours && !shared_runtime) {
+    const bool has_device_code = program.section(".nv_fatbin") || program.section(".nvFatBinSegment");
+    if (has_device_code && !links_libsimt && !shared_runtime) {
         throw refuse(
             "it holds NVIDIA's static runtime, which only talks to a real driver\n"
             "  rebuild it with `nvcc -cudart shared`, or give simt its sources");
     }
-    return ours;
+    return links_libsimt;
 }
 
-std::string before_existing(const std::string& entry, const char* variable) {
+std::string prepend_to_variable(const std::string& entry, const char* variable) {
     const std::string existing = environment_value(variable);
     return existing.empty() ? entry : entry + ':' + existing;
 }
@@ -84,27 +62,29 @@ void write_executable(const std::string& path, std::string_view content) {
 
 Command command_for_built_program(const std::string& path, const Installation& installation, const std::string& folder,
                                   bool needs_driver) {
-    const std::string file = read_file(path);
-    if (!file.starts_with(ELFMAG) && !file.starts_with("#!")) {
+    std::string file = read_file(path);
+    const bool is_elf = ElfFile::has_magic_number(file);
+    if (!is_elf && !file.starts_with("#!")) {
         throw Failure(
             Failure::Kind::Usage,
             fmt::format(
                 "'{}' is neither a source file (.cu, .cpp, .c) nor a program\n  to compile it as CUDA, add -x cu",
                 path));
     }
-    const bool ours = file.starts_with(ELFMAG) && check_linkage(path, read_linkage(file));
+    const bool links_libsimt = is_elf && check_linkage(path, ElfFile(std::move(file), path));
 
-    // The loader's variables cannot spell a path with a space or a colon, and the runtime's name must resolve too.
+    // The links give libsimt.so the names of NVIDIA's runtime, and a path with no space or colon, which LD_PRELOAD
+    // and LD_LIBRARY_PATH could not express.
     fs::create_directory(folder);
     fs::create_symlink(installation.library(), folder + "/libsimt.so");
     for (const std::string_view name : kCudaRuntimes)
         fs::create_symlink(installation.library(), fs::path(folder) / name);
-    // The static runtime may also be in a library, or in a program that this one starts.
+    // NVIDIA's static runtime may also be in a library or in a child program. A stub driver catches its calls there.
     if (!needs_driver) fs::create_symlink(installation.library_dir + "/libsimt_no_driver.so", folder + "/libcuda.so.1");
     Command command{{path.find('/') == std::string::npos ? "./" + path : path}};
-    command.environment["LD_LIBRARY_PATH"] = before_existing(folder, "LD_LIBRARY_PATH");
-    // A path built into the program outranks that variable, but not this one.
-    if (!ours) command.environment["LD_PRELOAD"] = before_existing(folder + "/libsimt.so", "LD_PRELOAD");
+    command.environment["LD_LIBRARY_PATH"] = prepend_to_variable(folder, "LD_LIBRARY_PATH");
+    // The program's RPATH takes precedence over LD_LIBRARY_PATH, but not over LD_PRELOAD.
+    if (!links_libsimt) command.environment["LD_PRELOAD"] = prepend_to_variable(folder + "/libsimt.so", "LD_PRELOAD");
     return command;
 }
 

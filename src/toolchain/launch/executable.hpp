@@ -1,4 +1,4 @@
-// Programs that are already built.
+// Starts programs that are already built, with libsimt.so in place of NVIDIA's runtime.
 #pragma once
 
 #include <string>
@@ -9,9 +9,9 @@
 
 namespace simt::toolchain {
 
-/// The command that runs a built program, or a script that starts some, on the simulator. It relies on links that it
-/// makes in `folder`. Throws a Failure that says how to rebuild a program that cannot be run so.
-/// Unless simt itself `needs_driver`, whatever reaches for NVIDIA's is stopped and reported.
+/// The command that runs a built program, or a script that starts such programs, on the simulator. It relies on
+/// symbolic links that this function makes in `folder`. If the program cannot run that way, throws a Failure that says
+/// how to rebuild it. Unless simt itself `needs_driver`, code that loads NVIDIA's driver is stopped and reported.
 Command command_for_built_program(const std::string& path, const Installation& installation, const std::string& folder,
                                   bool needs_driver);
 

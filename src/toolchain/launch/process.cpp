@@ -24,19 +24,19 @@ constexpr std::array kStopSignals{SIGINT, SIGQUIT, SIGTERM, SIGHUP};
 volatile std::sig_atomic_t child_id = 0;
 volatile std::sig_atomic_t stop_signal = 0;
 
-void pass_on(int signal, siginfo_t* info, void* /*context*/) {
+void forward_signal(int signal, siginfo_t* info, void* /*context*/) {
     stop_signal = signal;
     // Ctrl-C has already reached the child, which shares our terminal.
     if (child_id > 0 && (info->si_code != SI_KERNEL || signal == SIGHUP)) kill(child_id, signal);
 }
 
-/// While it lives, stop signals go to the child. They are held back until that is known.
+/// Forwards termination signals to the child while it exists. They are blocked until the child's ID is known.
 class SignalRelay {
 public:
     SignalRelay() {
         stop_signal = 0;
         struct sigaction action {};
-        action.sa_sigaction = pass_on;
+        action.sa_sigaction = forward_signal;
         action.sa_flags = SA_SIGINFO | SA_RESTART;
         for (const int signal : kStopSignals) sigaddset(&action.sa_mask, signal);
         sigprocmask(SIG_BLOCK, &action.sa_mask, &mask_);
@@ -44,7 +44,7 @@ public:
             sigaction(kStopSignals[i], nullptr, &previous_[i]);
             if (previous_[i].sa_handler != SIG_IGN) sigaction(kStopSignals[i], &action, nullptr);
         }
-        // If our parent left this ignored, no status could be collected.
+        // If simt's parent left SIGCHLD ignored, waitpid could not return the child's status.
         std::signal(SIGCHLD, SIG_DFL);
     }
     SignalRelay(const SignalRelay&) = delete;
@@ -66,7 +66,7 @@ private:
     std::array<struct sigaction, kStopSignals.size()> previous_{};
 };
 
-/// A file with no name, for what a child has to tell us.
+/// An anonymous file in memory that collects a child's output.
 class MemoryFile {
 public:
     MemoryFile() : descriptor_(memfd_create("simt", MFD_CLOEXEC)) {
@@ -94,8 +94,8 @@ struct Capture {
     MemoryFile err;
 };
 
-[[noreturn]] void become(const Command& command, const Capture* capture, const MemoryFile& start_error) {
-    // Even if we are killed outright, an endless kernel must not live on.
+[[noreturn]] void exec_in_child(const Command& command, const Capture* capture, const MemoryFile& start_error) {
+    // If simt is killed, the child must die too: it may be running an endless kernel.
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (capture != nullptr) {
         dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
@@ -121,7 +121,7 @@ ExitStatus run(const Command& command, const Capture* capture) {
     if (child < 0) throw cannot_start(std::strerror(errno));
     if (child == 0) {
         relay.restore();
-        become(command, capture, start_error);
+        exec_in_child(command, capture, start_error);
     }
     relay.relay_to(child);
     int status = 0;

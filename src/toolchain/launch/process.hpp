@@ -13,16 +13,16 @@ inline void append(Arguments& to, const Arguments& more) { to.insert(to.end(), m
 
 struct Command {
     Arguments arguments;                             ///< The first is the program's path.
-    std::map<std::string, std::string> environment;  ///< Laid over ours.
+    std::map<std::string, std::string> environment;  ///< These variables are added to simt's own, or replace them.
 };
 
 struct ExitStatus {
     long process_id = 0;
     int code = 0;
-    int signal = 0;  ///< The one that killed it, or 0.
+    int signal = 0;  ///< The signal that killed the process, or 0.
 };
 
-/// Runs a command on our stdin, stdout and stderr. A signal that asks us to stop meanwhile is passed on to it instead.
+/// Runs a command with simt's stdin, stdout and stderr. A termination signal to simt is forwarded to the command.
 /// Throws a Failure if it cannot be started.
 ExitStatus run_attached(const Command& command);
 
@@ -33,12 +33,12 @@ struct ToolResult {
     int code = 0;
 };
 
-/// The user stopped a tool. Whoever catches this should end by the same signal.
+/// Thrown when the user interrupts a tool. The code that catches it should end the process with the same signal.
 struct Interrupted {
     int signal = 0;
 };
 
-/// Runs a command with no input, and keeps its output. Throws Interrupted, or a Failure if it cannot be started.
+/// Runs a command with no input, and captures its output. Throws Interrupted, or a Failure if it cannot be started.
 ToolResult run_tool(const Command& command);
 
 /// The variable's value, or empty.
@@ -46,7 +46,7 @@ std::string environment_value(const char* name);
 
 /// The path of the first program of that name on PATH, or empty.
 std::string find_on_path(const std::string& name);
-/// All of them, in order.
+/// The paths of all programs of that name, in PATH's order.
 Arguments find_all_on_path(const std::string& name);
 
 }  // namespace simt::toolchain

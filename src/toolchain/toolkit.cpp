@@ -1,4 +1,4 @@
-#include "toolchain/compilers/toolkit.hpp"
+#include "toolchain/toolkit.hpp"
 
 #include <fmt/core.h>
 
@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kNoteName = "SIMT-TOOLKIT";
+constexpr const char* kMarkerFile = "SIMT-TOOLKIT";
 
 std::string shell_quoted(std::string_view text) {
     std::string result = "'";
@@ -22,7 +22,7 @@ std::string shell_quoted(std::string_view text) {
     return result + '\'';
 }
 
-/// For a linker script and for CMake's reading of a command, neither of which has an escape that the other knows.
+/// Quotes a path for a linker script or for CMake. They share no escape syntax, so a path that needs one is refused.
 std::string double_quoted(const std::string& text) {
     if (text.find_first_of("\"\\\n") != std::string::npos) {
         throw Failure(Failure::Kind::Unsupported,
@@ -41,7 +41,7 @@ fs::path headers_of(const Builder& builder) {
     throw Failure(Failure::Kind::Usage, fmt::format("the headers of {} were not found", builder.compiler().path));
 }
 
-/// Leaves an unchanged file alone, so that nothing is rebuilt for its sake.
+/// Writes the file only if its content differs, so that its timestamp triggers no rebuild.
 void update(const fs::path& path, const std::string& content,
             void (*write)(const std::string&, std::string_view) = replace_file) {
     fs::create_directories(path.parent_path());
@@ -58,20 +58,20 @@ void update_link(const fs::path& link, const fs::path& target) {
 
 void make_toolkit(const std::string& folder, const Builder& builder) {
     const fs::path top = fs::weakly_canonical(fs::absolute(folder));
-    if (fs::exists(top) && !fs::is_empty(top) && !fs::exists(top / kNoteName)) {
+    if (fs::exists(top) && !fs::is_empty(top) && !fs::exists(top / kMarkerFile)) {
         throw Failure(Failure::Kind::Usage, fmt::format("'{}' exists, and is not a toolkit that simt made", folder));
     }
     const fs::path headers = headers_of(builder);
-    update(top / kNoteName, "Made by `simt cc --make-toolkit`. What is built with it runs on the simulator.\n");
+    update(top / kMarkerFile, "Made by `simt cc --make-toolkit`. What is built with it runs on the simulator.\n");
     update(top / "bin/nvcc",
            fmt::format("#!/bin/sh\nexec {} cc --compiler {} --toolkit {} \"$@\"\n",
                        shell_quoted(fs::read_symlink("/proc/self/exe").native()), shell_quoted(builder.compiler().path),
                        shell_quoted(top.native())),
            write_executable);
     update_link(top / "include", headers);
-    fs::create_directories(top / "nvvm/libdevice");  // CMake knows a toolkit by it.
+    fs::create_directories(top / "nvvm/libdevice");  // CMake recognises a toolkit by this folder.
 
-    // A linker reads a library that is text as a script.
+    // These libraries are text files, which a linker reads as linker scripts.
     const fs::path libraries = top / "lib64";
     const auto input = [](const std::string& path) { return fmt::format("INPUT({})\n", double_quoted(path)); };
     for (const char* name : {"libcudart.so", "libcudart_static.a"})
@@ -81,16 +81,16 @@ void make_toolkit(const std::string& folder, const Builder& builder) {
     update(libraries / "closed.o", builder.object_with_linker_warning(
                                        "simt provides CUDA's runtime API alone. Calls to the driver API and to closed "
                                        "libraries (cuBLAS, cuFFT, cuDNN) only run on a real GPU, and stay undefined."));
-    for (const std::string& name : closed_library_names())
+    for (const std::string& name : gpu_only_library_names())
         update(libraries / fmt::format("lib{}.so", name), input(libraries / "closed.o"));
     update_link(top / "lib", "lib64");
 }
 
 std::string nvcc_banner(const Compiler& compiler) {
-    // Under clang, the release that our headers follow.
+    // Under clang, the version is the CUDA release that simt's headers follow.
     const std::string version = compiler.kind == Compiler::Kind::Nvcc ? compiler.version : "13.0.0";
     return fmt::format("{} nvcc: NVIDIA (R) Cuda compiler driver\nCuda compilation tools, release {}, V{}\n",
-                       kStandInBanner, version.substr(0, version.rfind('.')), version);
+                       kSimtCcBanner, version.substr(0, version.rfind('.')), version);
 }
 
 std::string describe_toolkit(const std::string& folder, const Builder& builder) {

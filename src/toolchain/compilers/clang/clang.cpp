@@ -1,17 +1,17 @@
-// With no toolkit, clang takes two passes: device code to PTX, then host code with that text embedded.
+// Compiles a source file with clang and no CUDA toolkit. The device code goes to LLVM IR, through simt's passes and the
+// optimiser, and then to PTX. The host code is compiled last, with that PTX embedded.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <memory>
+#include <span>
 
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "toolchain/cache/inputs.hpp"
-#include "toolchain/compilers/amendments.hpp"
-#include "toolchain/compilers/llvm_atomics.hpp"
-#include "toolchain/compilers/llvm_barriers.hpp"
-#include "toolchain/compilers/llvm_copies.hpp"
-#include "toolchain/compilers/llvm_initialisers.hpp"
+#include "toolchain/compilers/clang/llvm_passes.hpp"
+#include "toolchain/compilers/clang/nvcc_syntax.hpp"
 #include "toolchain/compilers/nvidia_libraries.hpp"
 #include "toolchain/compilers/recipe.hpp"
 #include "toolchain/compilers/relocatable.hpp"
@@ -25,10 +25,21 @@ bool has_sm_90(const Job& job) { return job.compiler.major_version() >= kFirstCl
 const char* architecture(const Job& job) { return has_sm_90(job) ? "sm_90" : "sm_80"; }
 const char* ptx_feature(const Job& job) { return has_sm_90(job) ? "+ptx80" : "+ptx70"; }
 
-/// One that needs `pin_accesses_at_barriers` and `wrap_address_initialisers`.
-bool has_old_llvm(const Job& job) { return job.compiler.major_version() < 16; }
-bool weakens_atomics(const Job& job) { return job.compiler.major_version() < 19; }
+constexpr int kEveryClang = std::numeric_limits<int>::max();
 
+struct LlvmPass {
+    std::string (*run)(std::string_view module);
+    int first_clang_without;  ///< This version of clang and later ones do not need the pass.
+};
+
+constexpr LlvmPass kPassesBeforeOptimiser[] = {{vectorize_aligned_copies, kEveryClang},
+                                               {keep_convergent_calls_in_place, kEveryClang},
+                                               {allow_loads_of_unset_values, kEveryClang},
+                                               {clobber_memory_at_barriers, 16},
+                                               {make_atomics_volatile, 19}};
+constexpr LlvmPass kPassesAfterOptimiser[] = {{make_atomics_non_volatile, 19}, {wrap_address_initialisers, 16}};
+
+/// The include-path variables with the CUDA toolkit's folders taken out, since its headers clash with simt's.
 std::map<std::string, std::string> environment_without_toolkit() {
     std::map<std::string, std::string> environment;
     for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
@@ -45,7 +56,7 @@ Arguments language_options(const Job& job, const Source& source) {
     const Flags& flags = job.flags;
     if (source.language == Language::C) {
         Arguments options{"--driver-mode=gcc", "-x", "c"};
-        // Old C, which gcc takes with a warning.
+        // gcc accepts these old forms of C with a warning.
         for (const char* warning : {"implicit-function-declaration", "implicit-int", "int-conversion"}) {
             options.push_back(fmt::format("-Wno-error={}", warning));
         }
@@ -53,7 +64,7 @@ Arguments language_options(const Job& job, const Source& source) {
         return options;
     }
     Arguments options{"--driver-mode=g++", "-std=gnu" + flags.cxx_standard.substr(1), "-fsized-deallocation"};
-    // What nvcc and g++ let pass, at most with a warning.
+    // nvcc and g++ accept these things, at most with a warning.
     options.emplace_back("-fno-strict-return");
     for (const char* warning : {"c++11-narrowing", "register", "vla-cxx-extension", "reserved-user-defined-literal",
                                 "c99-designator", "c++20-designator", "missing-template-arg-list-after-template-kw"}) {
@@ -67,7 +78,8 @@ Arguments language_options(const Job& job, const Source& source) {
                      fmt::format("--cuda-gpu-arch={}", architecture(job)), "-Xclang", "-target-sdk-version=11.5",
                      "-Xclang", "-fcuda-allow-variadic-functions"});
     append(options, {"-include", "cuda_runtime.h"});
-    // The driver would take it as an order to link machine code. The same name must come of both passes' statics.
+    // -fgpu-rdc bypasses clang's driver, which would try to link SASS. With no compilation unit ID, the device pass
+    // and the host pass give a static variable the same name.
     if (flags.relocatable_device_code) append(options, {"-Xclang", "-fgpu-rdc", "-fuse-cuid=none", "-D__CUDACC_RDC__"});
     if (job.compiler.major_version() >= 19) options.emplace_back("--no-offload-new-driver");
     if (flags.fast_math) options.emplace_back("-D__CUDA_FAST_MATH__");
@@ -90,7 +102,7 @@ Arguments common_options(const Job& job, const Source& source) {
     return options;
 }
 
-/// The host options that change what the source means, and so must hold for device code too.
+/// The host options that change what the source means, and so must apply to device code too.
 Arguments shared_host_options(const Arguments& host_options) {
     Arguments shared;
     for (auto option = host_options.begin(); option != host_options.end(); ++option) {
@@ -107,20 +119,20 @@ Arguments shared_host_options(const Arguments& host_options) {
     return shared;
 }
 
-/// What the PTX back end needs to know, whether it starts from source or from LLVM's intermediate form.
+/// The options that shape the PTX. Every step needs them, whether it starts from source or from LLVM IR.
 Arguments code_generation_options(const Job& job) {
     const Flags& flags = job.flags;
     Arguments options{"-S", flags.device_debug ? "-O0" : "-O3"};
     // Under -G, nvcc too leaves each multiply and add as written.
     const bool fuses = flags.fused_multiply_add && !flags.device_debug;
     options.emplace_back(fuses ? "-ffp-contract=fast" : "-ffp-contract=off");
-    if (fuses) append(options, {"-mllvm", "-nvptx-fma-level=2"});  // That option holds for source alone.
+    if (fuses) append(options, {"-mllvm", "-nvptx-fma-level=2"});  // -ffp-contract is ignored for IR input.
     if (!flags.precise_division) {
         append(options, {"-mllvm", flags.fast_math ? "-nvptx-prec-divf32=0" : "-nvptx-prec-divf32=1"});
     }
     if (!flags.precise_square_root) append(options, {"-mllvm", "-nvptx-prec-sqrtf32=0"});
-    // Else a conversion between __int128 and a float becomes a call that the back end cannot make. Earlier versions
-    // expand it wrongly, but can call the routines in simt_compat/int128.h.
+    // Without this, a conversion between __int128 and a float becomes a call that the back end cannot emit. Earlier
+    // versions expand the conversion wrongly, but they can call the routines in simt_compat/int128.h.
     if (job.compiler.major_version() >= 19) append(options, {"-mllvm", "-expand-fp-convert-bits=64"});
     return options;
 }
@@ -131,23 +143,27 @@ Arguments device_options(const Job& job) {
     Arguments options{"--cuda-device-only", "-w", "-gline-tables-only"};
     append(options, code_generation_options(job));
     append(options, {"-Xclang", "-target-feature", "-Xclang", ptx_feature(job)});
-    // Like nvcc, assume nothing from types: CUDA code reads floats through int pointers all the time.
+    // CUDA code often reads floats through int pointers, which nvcc allows.
     options.emplace_back("-fno-strict-aliasing");
+    // A lane may pass an unset variable to a shuffle, directly or through the program's own functions. If parameters
+    // and results were `noundef`, LLVM would conclude that every lane takes the branch that sets the variable.
+    append(options, {"-Xclang",
+                     job.compiler.major_version() < 15 ? "-disable-noundef-analysis" : "-no-enable-noundef-analysis"});
     if (flags.flush_to_zero) options.emplace_back("-fgpu-flush-denormals-to-zero");
     append(options, {"-emit-llvm", "-Xclang", "-disable-llvm-passes"});
     append(options, shared_host_options(flags.host_options));
-    // Host code is parsed in this pass too, and may include <omp.h> only under that macro.
+    // This pass parses the host code too, which may include <omp.h> only if _OPENMP is defined.
     if (std::ranges::count(flags.host_options, "-fopenmp") > 0) options.emplace_back("-D_OPENMP=201811");
     return options;
 }
 
-/// A step that starts from LLVM's intermediate form.
+/// A step whose input is LLVM IR.
 Step llvm_step(const Job& job, const Arguments& options, const std::string& input, const std::string& output) {
     Arguments command{job.compiler.path, "-cc1", "-triple", "nvptx64-nvidia-cuda", "-target-cpu", architecture(job)};
     append(command, {"-target-feature", ptx_feature(job), "-fno-verbose-asm", "-fno-dwarf-directory-asm", "-w"});
-    // What the driver would add for a GPU.
+    // -cc1 bypasses clang's driver, which would add these for a GPU.
     append(command, {"-mllvm", "-enable-memcpyopt-without-libcalls", "-vectorize-loops", "-vectorize-slp"});
-    // That pass would move the load of a vector to the lines where its members are used.
+    // VectorCombine would move the load of a vector to the source lines where its members are used.
     append(command, {"-mllvm", "-disable-vector-combine"});
     append(command, code_generation_options(job));
     append(command, options);
@@ -155,37 +171,44 @@ Step llvm_step(const Job& job, const Arguments& options, const std::string& inpu
     return {{command}};
 }
 
-/// Takes the unoptimised module that the recipe's last step writes on to PTX, with our amendments on the way.
-void add_steps_to_ptx(const Job& job, const std::string& module, const std::string& ptx, Recipe& recipe) {
-    const bool is_old = has_old_llvm(job);
-    const bool protects = weakens_atomics(job);
-    recipe.steps.back().finish = [module, is_old, protects] {
-        std::string text = keep_aligned_copies_whole(read_file(module));
-        if (is_old) text = pin_accesses_at_barriers(text);
-        replace_file(module, protects ? protect_atomics(text) : text);
+/// A function that runs over the file `module` those of `passes` that the job's clang needs. Null if it needs none.
+std::function<void()> pass_runner(const Job& job, std::span<const LlvmPass> passes, const std::string& module) {
+    std::vector<LlvmPass> needed(passes.begin(), passes.end());
+    std::erase_if(needed,
+                  [&](const LlvmPass& pass) { return job.compiler.major_version() >= pass.first_clang_without; });
+    if (needed.empty()) return nullptr;
+    return [needed, module] {
+        std::string text = read_file(module);
+        for (const LlvmPass& pass : needed) text = pass.run(text);
+        replace_file(module, text);
     };
-    if (!is_old && !protects) {
+}
+
+/// Adds the steps from `module`, the unoptimised IR that the recipe's last step writes, to `ptx`.
+void add_steps_to_ptx(const Job& job, const std::string& module, const std::string& ptx, Recipe& recipe) {
+    recipe.steps.back().post_process = pass_runner(job, kPassesBeforeOptimiser, module);
+    const std::string optimised = job.folder + "/optimised.ll";
+    const std::function<void()> run_late_passes = pass_runner(job, kPassesAfterOptimiser, optimised);
+    if (!run_late_passes) {
         recipe.steps.push_back(llvm_step(job, {}, module, ptx));
         return;
     }
-    const std::string optimised = job.folder + "/optimised.ll";
     recipe.steps.push_back(llvm_step(job, {"-emit-llvm"}, module, optimised));
-    recipe.steps.back().finish = [optimised, is_old] {
-        const std::string text = unprotect_atomics(read_file(optimised));
-        replace_file(optimised, is_old ? wrap_address_initialisers(text) : text);
-    };
+    recipe.steps.back().post_process = run_late_passes;
     recipe.steps.push_back(llvm_step(job, {"-disable-llvm-passes"}, optimised, ptx));
 }
 
-/// The options that make clang read an amended copy of a CUDA source under its own name, if it needs one.
-Arguments amend_source(const Job& job, const Source& source, Recipe& recipe) {
+/// If a CUDA source has syntax that only nvcc accepts, adds a rewritten copy to the recipe. Returns the options that
+/// make clang read the copy under the original's name.
+Arguments use_rewritten_source(const Job& job, const Source& source, Recipe& recipe) {
     if (source.language != Language::Cuda) return {};
     const std::string path = absolute_path(source.path);
     const std::string text = read_file(path);
-    std::string amended = escape_register_names(put_alignment_first(close_up_launch_brackets(text)));
-    if (amended == text || path.find(';') != std::string::npos) return {};
-    const std::string copy = job.folder + "/amended.cu";
-    recipe.files[copy] = std::move(amended);
+    std::string rewritten = rewrite_nvcc_syntax(text);
+    // -remap-file cannot express a path with a semicolon. clang then reports the syntax as an error.
+    if (rewritten == text || path.find(';') != std::string::npos) return {};
+    const std::string copy = job.folder + "/rewritten.cu";
+    recipe.files[copy] = std::move(rewritten);
     return {"-Xclang", "-remap-file", "-Xclang", fmt::format("{};{}", path, copy)};
 }
 
@@ -196,11 +219,11 @@ Recipe clang_recipe(const Job& job, const Source& source, Goal goal) {
     recipe.output = job.folder + "/unit.o";
     recipe.search_dirs = header_search_dirs(job.flags);
 
-    const Arguments amendment = amend_source(job, source, recipe);
+    const Arguments remapping = use_rewritten_source(job, source, recipe);
     const auto rules = std::make_shared<Arguments>();
     const auto add_pass = [&](const Arguments& options, const std::string& output) {
         Arguments command = common_options(job, source);
-        append(command, amendment);
+        append(command, remapping);
         append(command, options);
         rules->push_back(output + ".d");
         append(command, {"-MD", "-MF", rules->back(), absolute_path(source.path), "-o", output});
@@ -233,8 +256,8 @@ Recipe clang_recipe(const Job& job, const Source& source, Goal goal) {
             recipe.output = ptx;
             return recipe;
         }
-        // Newer clangs embed the text with neither a size nor an end.
-        recipe.steps.back().finish = [ptx] { append_to_file(ptx, std::string(1, '\0')); };
+        // Newer clangs embed the PTX with neither a size nor a terminating null.
+        recipe.steps.back().post_process = [ptx] { append_to_file(ptx, std::string(1, '\0')); };
         append(host, {"--cuda-host-only", "-Xclang", "-fcuda-include-gpubinary", "-Xclang", ptx});
     }
     add_pass(host, recipe.output);
