@@ -33,22 +33,23 @@ u64 InstructionEvaluator::result(std::size_t index, unsigned lane) const {
                             : slot.in<u32>({})[lane] & isa::low_bits(isa::bits_of(operand.type));
 }
 
-std::array<u8, kWarpSize> shuffle_sources(std::span<const engine::WarpEvent> parts) {
-    InstructionEvaluator evaluator(parts[0].instruction());
+std::array<u8, kWarpSize> shuffle_sources(std::span<const engine::WarpEvent> events) {
+    InstructionEvaluator evaluator(events[0].instruction());
     isa::Mask group = 0;
-    for (const engine::WarpEvent& part : parts) {
-        group |= part.active;
-        for (const unsigned lane : isa::Lanes(part.active)) {
-            evaluator.set_source(0, lane, lane + 1);  // A lane that takes no part gives 0.
+    for (const engine::WarpEvent& event : events) {
+        group |= event.active;
+        for (const unsigned lane : isa::Lanes(event.active)) {
+            // Shuffle each lane's number plus one, so that a result of 0 means an absent lane.
+            evaluator.set_source(0, lane, lane + 1);
             for (const std::size_t control : {1U, 2U})
-                evaluator.set_source(control, lane, part.source<u32>(control)[lane]);
+                evaluator.set_source(control, lane, event.source<u32>(control)[lane]);
         }
     }
     evaluator.run(group);
     std::array<u8, kWarpSize> sources{};
     for (const unsigned lane : isa::Lanes(group)) {
-        const u64 given = evaluator.result(0, lane);
-        sources[lane] = static_cast<u8>(given == 0 ? kWarpSize : given - 1);
+        const u64 received = evaluator.result(0, lane);
+        sources[lane] = static_cast<u8>(received == 0 ? kWarpSize : received - 1);
     }
     return sources;
 }

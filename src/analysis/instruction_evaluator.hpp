@@ -1,10 +1,12 @@
-// Runs an instruction's own handler on values of an analysis's choosing, to see where they end up.
 #pragma once
 
 #include "engine/observer.hpp"
 
 namespace simt::analysis {
 
+/// Runs one instruction on scratch operands, with the same handler that the engine uses. An analysis passes shadow bits
+/// or lane numbers through an instruction that only moves data, and so learns where they go without having to
+/// reimplement it.
 class InstructionEvaluator {
 public:
     /// All operands start as zero.
@@ -19,7 +21,7 @@ private:
     std::vector<engine::ConstantLanes> operands_;
 };
 
-/// For each lane of a shuffle, the lane that it reads, or kWarpSize if that one takes no part.
-std::array<u8, kWarpSize> shuffle_sources(std::span<const engine::WarpEvent> parts);
+/// For each lane of a shuffle, the lane that it reads from, or kWarpSize if that lane does not take part.
+std::array<u8, kWarpSize> shuffle_sources(std::span<const engine::WarpEvent> events);
 
 }  // namespace simt::analysis

@@ -8,29 +8,30 @@
 namespace simt::analysis {
 
 LineTable::LineTable(const ir::Kernel& kernel) : kernel_(kernel) {
-    using Numbers = std::map<std::pair<std::string, int>, u32>;
-    Numbers numbers;
-    std::vector<std::vector<Numbers::iterator>> entries;
+    using Indices = std::map<std::pair<std::string, int>, u32>;
+    // A line's index is known only once all lines are sorted, so first collect an iterator for each instruction.
+    Indices indices;
+    std::vector<std::vector<Indices::iterator>> entries;
     for (const ir::Function& function : kernel.functions) {
-        std::vector<Numbers::iterator>& own = entries.emplace_back();
-        const std::vector<SourceLocation> written = ir::user_lines(*kernel.text, *function.text);
-        if (written.empty()) continue;
-        std::size_t seen = 0;
+        std::vector<Indices::iterator>& own = entries.emplace_back();
+        const std::vector<SourceLocation> ptx_lines = ir::user_lines(*kernel.text, *function.text);
+        if (ptx_lines.empty()) continue;
+        std::size_t ptx_count = 0;
         for (const ir::Instruction& instruction : function.instructions) {
-            // Parts, and an added `ret`, take the line before them.
-            if (!instruction.is_micro_op) ++seen;
-            const SourceLocation& line = written[std::clamp<std::size_t>(seen, 1, written.size()) - 1];
-            own.push_back(numbers.try_emplace({line.file, line.line}).first);
+            // The micro-ops of a composite instruction, and an implicit `ret`, take the line of the instruction before.
+            if (!instruction.is_micro_op) ++ptx_count;
+            const SourceLocation& line = ptx_lines[std::clamp<std::size_t>(ptx_count, 1, ptx_lines.size()) - 1];
+            own.push_back(indices.try_emplace({line.file, line.line}).first);
         }
     }
-    for (auto& [line, number] : numbers) {
-        number = static_cast<u32>(lines_.size());
+    for (auto& [line, index] : indices) {
+        index = static_cast<u32>(lines_.size());
         lines_.push_back({line.first, line.second});
     }
     if (lines_.empty()) lines_.emplace_back();
 
     bool has_first_line = false;
-    for (const std::vector<Numbers::iterator>& own : entries) {
+    for (const std::vector<Indices::iterator>& own : entries) {
         std::vector<u32>& lines = by_function_.emplace_back();
         for (const auto entry : own) lines.push_back(entry->second);
         if (!lines.empty() && !std::exchange(has_first_line, true)) first_line_ = lines.front();

@@ -4,16 +4,16 @@
 
 namespace simt::analysis {
 
-/// Which of the user's lines each instruction of a kernel counts on.
+/// Maps each instruction of a kernel to the line of the user's source that its counts and findings are attributed to.
 class LineTable {
 public:
     explicit LineTable(const ir::Kernel& kernel);
 
     const ir::Kernel& kernel() const { return kernel_; }
-    /// In order of file and line. The others speak of a line by its index here.
+    /// Sorted by file and line. Everywhere else, a line is an index into this.
     const std::vector<SourceLocation>& lines() const { return lines_; }
 
-    /// Library code has no lines of its own, and counts on the line that called it.
+    /// False for a library function, whose instructions are attributed to the user's line that called it.
     bool has_own_lines(u32 function) const { return !by_function_[function].empty(); }
     u32 own_line(engine::CodePoint at) const { return by_function_[at.function][at.instruction]; }
     u32 line(const engine::WarpEvent& event) const {
@@ -26,7 +26,7 @@ private:
     const ir::Kernel& kernel_;
     std::vector<SourceLocation> lines_;
     std::vector<std::vector<u32>> by_function_;
-    u32 first_line_ = 0;  ///< For library code that no user's line called, such as the kernel around a lambda.
+    u32 first_line_ = 0;  ///< For library code with no user's code above it, such as the kernel around a lambda.
 };
 
 }  // namespace simt::analysis

@@ -1,3 +1,4 @@
+// Shadow state for the values that a warp holds privately, for analyses that track something alongside each value.
 #pragma once
 
 #include <memory>
@@ -7,10 +8,10 @@
 
 namespace simt::analysis {
 
-/// Tells apart the bytes of one warp's local memory.
+/// A key for one byte of one lane's local memory, unique within a warp.
 inline u64 local_key(Address address, unsigned lane) { return address * kWarpSize + lane; }
 
-/// Where an argument, parameter or result lies in local memory. Its size is 0 if it is in a register.
+/// Where a call's argument, parameter or result lies in local memory. The size is 0 if it is passed in a register.
 struct FrameBytes {
     Address address = 0;
     u64 size = 0;
@@ -22,11 +23,12 @@ inline FrameBytes frame_bytes(const engine::Frame& frame, const ir::Operand& ope
     return {engine::kFirstLocalAddress + frame.local_begin + local.address, local.size};
 }
 
-/// A note on some lanes of some of one warp's registers. Registers that never had one cost nothing.
-template <class Note>
+/// A shadow value for each lane of each register of one warp. Storage is sparse: a register costs nothing until one of
+/// its lanes gets a shadow. A `Shadow` converts to false when it is empty, as a default-constructed one must be.
+template <class Shadow>
 class ShadowRegisters {
 public:
-    /// False only if no register has a note.
+    /// If this is false, every shadow is empty.
     bool in_use() const { return in_use_; }
 
     void clear() {
@@ -36,45 +38,48 @@ public:
 
     void clear_frame(u32 depth, isa::Mask lanes) {
         if (depth >= frames_.size()) return;
-        for (Register& shadow : frames_[depth]) shadow.noted &= ~lanes;
+        for (Register& reg : frames_[depth]) reg.lanes &= ~lanes;
     }
 
-    isa::Mask noted(u32 depth, const ir::Operand& operand) const {
-        return has(depth, operand) ? frames_[depth][operand.index].noted : 0;
+    /// The lanes in which the operand's shadow is not empty. `depth` is the call depth of its frame.
+    isa::Mask shadowed_lanes(u32 depth, const ir::Operand& operand) const {
+        return has(depth, operand) ? frames_[depth][operand.index].lanes : 0;
     }
 
-    /// An empty note if the lane has none.
-    Note get(u32 depth, const ir::Operand& operand, unsigned lane) const {
-        return (noted(depth, operand) >> lane & 1) != 0 ? (*frames_[depth][operand.index].notes)[lane] : Note{};
+    Shadow get(u32 depth, const ir::Operand& operand, unsigned lane) const {
+        return (shadowed_lanes(depth, operand) >> lane & 1) != 0 ? (*frames_[depth][operand.index].shadows)[lane]
+                                                                 : Shadow{};
     }
 
-    void set(u32 depth, const ir::Operand& operand, unsigned lane, const Note& note) {
-        if (!note) return erase(depth, operand, isa::kLaneBit[lane]);
+    /// Does nothing if the operand is not a register.
+    void set(u32 depth, const ir::Operand& operand, unsigned lane, const Shadow& shadow) {
+        if (!shadow) return erase(depth, operand, isa::kLaneBit[lane]);
         if (!operand.is_register()) return;
         if (depth >= frames_.size()) frames_.resize(depth + 1);
         if (operand.index >= frames_[depth].size()) frames_[depth].resize(operand.index + 1);
-        Register& shadow = frames_[depth][operand.index];
-        if (!shadow.notes) shadow.notes = std::make_unique<std::array<Note, kWarpSize>>();
-        (*shadow.notes)[lane] = note;
-        shadow.noted |= isa::kLaneBit[lane];
+        Register& reg = frames_[depth][operand.index];
+        if (!reg.shadows) reg.shadows = std::make_unique<std::array<Shadow, kWarpSize>>();
+        (*reg.shadows)[lane] = shadow;
+        reg.lanes |= isa::kLaneBit[lane];
         in_use_ = true;
     }
 
     void erase(u32 depth, const ir::Operand& operand, isa::Mask lanes) {
-        if (has(depth, operand)) frames_[depth][operand.index].noted &= ~lanes;
+        if (has(depth, operand)) frames_[depth][operand.index].lanes &= ~lanes;
     }
 
 private:
     struct Register {
-        isa::Mask noted = 0;
-        std::unique_ptr<std::array<Note, kWarpSize>> notes;
+        isa::Mask lanes = 0;  ///< Those whose entry in `shadows` is valid.
+        std::unique_ptr<std::array<Shadow, kWarpSize>> shadows;
     };
 
     bool has(u32 depth, const ir::Operand& operand) const {
         return operand.is_register() && depth < frames_.size() && operand.index < frames_[depth].size();
     }
 
-    /// By depth of call: frames of one depth never share a lane.
+    /// Indexed by call depth, then by register. Divergent lanes may be in different functions at one depth, but each
+    /// lane is in only one of them, so they can share an entry.
     std::vector<std::vector<Register>> frames_;
     bool in_use_ = false;
 };

@@ -1,4 +1,4 @@
-// Threads, lanes and accesses in words, for messages.
+// Phrases that name threads, lanes and accesses in messages.
 #pragma once
 
 #include <string>
@@ -7,13 +7,13 @@
 
 namespace simt::analysis {
 
-/// "7", or "(7,0)" where the grid or block has rows.
+/// The position of the `index`th thread or block, in as many dimensions as `size` has: "7" or "(7,0)".
 std::string coordinates(Dim3 size, u64 index);
 
 /// "thread 7 of block (1,2)"
 std::string thread_name(const engine::Launch& launch, u64 block, u32 thread);
 
-/// "lanes 0-15, 20", from a bit for each.
+/// Lists the set bits of a mask after a noun: "lanes 0-15, 20".
 std::string numbered(std::string_view noun, u32 bits);
 
 /// "read", "write" or "atomic update".

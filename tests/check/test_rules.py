@@ -1,11 +1,11 @@
-"""Each rule of docs/check.md, by kernels that mark the lines which must be reported. No other line may be."""
+"""Tests each rule of docs/check.md. The programs mark the lines that must be reported, and no other line may be."""
 
 import re
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from harness import COMPILER, SIMT, CommandTest, main_with_compiler
+from harness import SIMT, CommandTest, main_with_compiler
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 MARK = re.compile(r"// finds ([a-z-]+)(?:: (.*))?$")
@@ -27,20 +27,12 @@ class Rules(CommandTest):
                 if role in ("", "the other access", "also waits here"):
                     key = (finding["kind"], place["line"])
                     found[key] = found.get(key, "") + finding["message"]
-        if COMPILER.startswith("clang") and "-G" in options:
-            # Such a loop stores its variables, so it is not seen to do nothing but wait.
-            lines = source.read_text().splitlines()
-            found = {
-                key: text
-                for key, text in found.items()
-                if "flags[blockIdx.x" not in lines[key[1] - 1] or key[1] in marks
-            }
         self.assertEqual(set(found), {(mark[1], number) for number, mark in marks.items()})
         for number, mark in marks.items():
             self.assertIn(mark[2] or "", found[mark[1], number], f"line {number}")
 
     def test_marked_lines(self) -> None:
-        for name in ("races.cu", "undefined.cu", "bounds_and_barriers.cu"):
+        for name in ("races.cu", "polling.cu", "undefined.cu", "bounds_and_barriers.cu"):
             for options in ([], ["--seed", "7"], ["-G"]):
                 with self.subTest(name, options=options):
                     self.assert_as_marked(name, *options)

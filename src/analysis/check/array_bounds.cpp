@@ -17,11 +17,11 @@ Mask lanes_outside(const device::WarpAccess& access, Mask lanes, Address begin, 
 
 }  // namespace
 
-Mask check_array_bounds(FindingLog& file, const engine::WarpEvent& event, Space space, const device::WarpAccess& access,
-                        Mask lanes) {
+Mask check_array_bounds(CheckContext& context, const engine::WarpEvent& event, Space space,
+                        const device::WarpAccess& access, Mask lanes) {
     const engine::CodePoint at = event.at();
-    const ir::Array* array = file.facts.arrays.accessed_by(at.function, at.instruction);
-    // Through a generic pointer, constant memory is a part of global memory.
+    const ir::Array* array = context.facts.arrays.accessed_by(at.function, at.instruction);
+    // A generic pointer to constant memory points into global memory, where the constant bank lies.
     const bool is_generic_constant = array != nullptr && array->space == Space::Constant && space == Space::Global;
     if (array != nullptr && array->space != space && !is_generic_constant) array = nullptr;
 
@@ -29,12 +29,13 @@ Mask check_array_bounds(FindingLog& file, const engine::WarpEvent& event, Space 
     Address begin = 0;
     if (array == nullptr) {
         if (space != Space::Shared) return lanes;
-        // Each lane must at least lie in some array, and not in the padding after it.
-        for (const ir::Array& any : file.facts.arrays.arrays()) {
+        // We cannot tell which array was meant, but each lane must at least be in one, and not in padding.
+        for (const ir::Array& any : context.facts.arrays.arrays()) {
             if (any.space == space && outside != 0)
-                outside = lanes_outside(access, outside, any.address, file.size_of(any));
+                outside = lanes_outside(access, outside, any.address, context.size_of(any));
         }
     } else if (space == Space::Local) {
+        // The array may be a caller's, and under recursion several frames have a copy of it.
         for (const engine::Frame* frame = event.frame; frame != nullptr && outside != 0; frame = frame->caller) {
             if (frame->code->index != array->function) continue;
             const Address in_frame = engine::kFirstLocalAddress + frame->local_begin + array->address;
@@ -43,25 +44,27 @@ Mask check_array_bounds(FindingLog& file, const engine::WarpEvent& event, Space 
         }
         if (begin == 0) return lanes;
     } else {
-        begin = array->address + (is_generic_constant ? file.facts.lines.kernel().constant_bank : 0);
-        outside = lanes_outside(access, outside, begin, file.size_of(*array));
+        begin = array->address + (is_generic_constant ? context.facts.lines.kernel().constant_bank : 0);
+        outside = lanes_outside(access, outside, begin, context.size_of(*array));
     }
     if (outside == 0) return lanes;
 
-    const u32 line = file.line(event);
-    if (Finding* const finding = file.count(FindingKind::OutOfBounds, {line, line}, isa::count_lanes(outside))) {
+    const u32 line = context.line(event);
+    if (Finding* const finding =
+            context.findings.record(FindingKind::OutOfBounds, {line, line}, isa::count_lanes(outside))) {
         const unsigned lane = isa::first_lane(outside);
         const Address address = access.addresses[lane];
-        std::string place = space == Space::Shared ? file.place(space, address) : "";
+        std::string place = space == Space::Shared ? context.describe_address(space, address) : "";
         if (array != nullptr) {
-            const bool has_neighbour = space == Space::Shared && file.shared_array_at(address) != array;
-            place = fmt::format("{} {}{}", memory::position(address, begin, file.size_of(*array)), file.name_of(*array),
-                                has_neighbour ? "\nthat is " + place : "");
+            const bool has_neighbour = space == Space::Shared && context.shared_array_at(address) != array;
+            place = fmt::format("{} {}{}", memory::position(address, begin, context.size_of(*array)),
+                                context.describe_array(*array), has_neighbour ? "\nthat is " + place : "");
         }
-        finding->locations = {file.location(line)};
+        finding->locations = {context.location(line)};
         finding->message = fmt::format(
             "{}-byte {} out of bounds in kernel {}\n{} uses an address {}\na GPU would let this pass in silence",
-            access.width, access_name(event.instruction()), file.kernel_name, file.thread(event, lane), place);
+            access.width, access_name(event.instruction()), context.kernel_name, context.describe_thread(event, lane),
+            place);
     }
     return lanes & ~outside;
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "analysis/check/finding_log.hpp"
+#include "analysis/check/check_context.hpp"
 
 namespace simt::analysis {
 
-/// Reports lanes that leave the shared, constant or local array which their address was made from, and returns the
-/// others. The engine reports those that leave the whole space.
-isa::Mask check_array_bounds(FindingLog& file, const engine::WarpEvent& event, ir::Space space,
+/// Reports the lanes that access outside the shared, constant or local array from which their address was derived, and
+/// returns the other lanes. Lanes that leave the memory space altogether are reported by the engine.
+isa::Mask check_array_bounds(CheckContext& context, const engine::WarpEvent& event, ir::Space space,
                              const device::WarpAccess& access, isa::Mask lanes);
 
 }  // namespace simt::analysis

@@ -2,21 +2,23 @@
 
 #include <deque>
 
-#include "analysis/check/finding_log.hpp"
-#include "analysis/check/target.hpp"
+#include "analysis/check/check_context.hpp"
+#include "analysis/check/checked_access.hpp"
 
 namespace simt::analysis {
 
-/// Finds uses of shared memory that an asynchronous copy is still filling. The engine has made the copy already, so the
-/// program's result would not show it.
+/// Finds accesses to shared memory that a `cp.async` may still be filling. The engine performs each copy at once, so a
+/// missing wait never shows in the program's results.
 class AsyncCopyCheck {
 public:
-    explicit AsyncCopyCheck(FindingLog& file) : log_(file) {}
+    explicit AsyncCopyCheck(CheckContext& context) : context_(context) {}
 
-    void start();
-    void on_shared_access(const Target& target);
-    /// For the services that commit copies, wait for them or hand them over.
-    void on_builtin(const engine::WarpEvent& event);
+    void start_block();
+    void on_shared_access(const CheckedAccess& checked);
+    /// `cp.async.commit_group`
+    void on_commit(const engine::WarpEvent& event);
+    /// `cp.async.wait_group` or `wait_all`. Handing copies to an mbarrier counts as waiting for all of them.
+    void on_wait(const engine::WarpEvent& event);
 
 private:
     struct Copy {
@@ -26,13 +28,14 @@ private:
     };
 
     struct Thread {
-        std::deque<Copy> copies;
-        u64 groups = 0;
+        std::deque<Copy> in_flight;
+        u64 committed_groups = 0;
     };
 
-    FindingLog& log_;
+    CheckContext& context_;
     std::unordered_map<u32, Thread> threads_;
-    std::unordered_map<Address, u32> filling_;  ///< For each word, the line that copies to it.
+    /// The source line of the copy that is filling each word, by the word's address divided by kWordBytes.
+    std::unordered_map<Address, u32> filling_;
 };
 
 }  // namespace simt::analysis

@@ -2,9 +2,10 @@
 
 #include "analysis/check/array_bounds.hpp"
 #include "analysis/check/async_copies.hpp"
-#include "analysis/check/meetings.hpp"
-#include "analysis/check/races.hpp"
-#include "analysis/check/undefined.hpp"
+#include "analysis/check/barrier_divergence.hpp"
+#include "analysis/check/member_mask.hpp"
+#include "analysis/check/race_detector.hpp"
+#include "analysis/check/undefined_values.hpp"
 #include "engine/exec/block.hpp"
 
 namespace simt::analysis {
@@ -14,44 +15,45 @@ using ir::Space;
 using isa::Mask;
 using isa::Operation;
 
-/// Hands one block's events to each check.
-class Checker::Listener final : public engine::Observer {
+/// Passes one block's events to each of the checks, and splits its memory accesses by the region that they fall in.
+class Checker::BlockChecker final : public engine::Observer {
 public:
-    Listener(Checker& checker, engine::Block& block, u32 warps)
+    BlockChecker(Checker& checker, engine::Block& block, u32 warps)
         : checker_(checker),
-          log_(checker.log_),
+          context_(checker.context_),
           block_(block),
-          ordering_(checker.graph_, warps),
-          races_(log_, checker.graph_, ordering_, checker.global_shadow_),
-          undefined_(log_, checker.origins_, warps),
-          meetings_(log_),
-          copies_(log_),
+          happens_before_(checker.graph_, warps),
+          races_(context_, checker.graph_, happens_before_, checker.global_shadow_),
+          undefined_(context_, checker.origins_, warps),
+          barriers_(context_),
+          copies_(context_),
           shared_begin_(block.program().kernel.first_shared_address),
-          shared_marks_(block.program().kernel.dynamic_shared_address + block.launch().dynamic_shared_bytes -
-                        shared_begin_) {}
+          shared_shadow_(block.program().kernel.dynamic_shared_address + block.launch().dynamic_shared_bytes -
+                         shared_begin_) {}
 
     void on_block_started() override {
-        ordering_.start(block_.index());
-        races_.new_phase();
-        undefined_.start();
-        meetings_.start();
-        copies_.start();
-        std::ranges::fill(shared_marks_, memory::kNeverWritten);
-        std::fill_n(shared_marks_.begin(), block_.device().description.reserved_shared_bytes_per_block - shared_begin_,
+        happens_before_.start_block(block_.index());
+        races_.start_phase();
+        undefined_.start_block();
+        barriers_.start_block();
+        copies_.start_block();
+        std::ranges::fill(shared_shadow_, memory::kNeverWritten);
+        // The system reserves the start of shared memory, and initialises it.
+        std::fill_n(shared_shadow_.begin(), block_.device().description.reserved_shared_bytes_per_block - shared_begin_,
                     memory::kWritten);
     }
 
     void on_block_runs() override {
-        ordering_.resume();
-        make_room();
+        happens_before_.resume();
+        reset_if_full();
     }
 
     void on_barrier_complete(u32 barrier, u32 waiting_warps) override {
-        const Time before = ordering_.last_barrier();
-        ordering_.on_barrier_complete(barrier, waiting_warps);
-        if (ordering_.last_barrier() != before) races_.new_phase();
-        meetings_.on_barrier_complete(barrier);
-        make_room();
+        const Epoch before = happens_before_.last_barrier();
+        happens_before_.on_barrier_complete(barrier, waiting_warps);
+        if (happens_before_.last_barrier() != before) races_.start_phase();
+        barriers_.on_barrier_complete(barrier);
+        reset_if_full();
     }
 
     void on_guard(const WarpEvent& event) override { undefined_.on_guard(event); }
@@ -62,48 +64,49 @@ public:
         const Operation operation = event.instruction().operation();
         if (event.instruction().form->builtin != isa::Builtin::None) return on_builtin(event);
         if (operation == Operation::Fence) {
-            ordering_.on_fence(event);
-            make_room();
+            happens_before_.on_fence(event);
+            reset_if_full();
         } else if (operation == Operation::Barrier) {
-            ordering_.on_arrival(event);
-            meetings_.on_arrival(event);
+            happens_before_.on_arrival(event);
+            barriers_.on_arrival(event);
         } else if (operation == Operation::Exit || (operation == Operation::Return && event.frame->depth == 0)) {
-            meetings_.on_exit(event);
+            barriers_.on_exit(event);
         }
     }
 
-    void on_collective(std::span<const WarpEvent> parts) override {
+    void on_collective(std::span<const WarpEvent> events) override {
         Mask lanes = 0;
-        for (const WarpEvent& part : parts) {
-            lanes |= part.active;
-            meetings_.on_collective(part);
+        for (const WarpEvent& event : events) {
+            lanes |= event.active;
+            check_member_mask(context_, event);
         }
-        ordering_.on_collective(parts[0], lanes);
-        undefined_.on_collective(parts);
-        make_room();
+        happens_before_.on_collective(events[0], lanes);
+        undefined_.on_collective(events);
+        reset_if_full();
     }
 
     void on_access(const WarpEvent& event, Space space, const device::WarpAccess& access) override {
         const ir::Kernel& kernel = block_.program().kernel;
         if (space == Space::Local) {
-            check_array_bounds(log_, event, space, access,
+            check_array_bounds(context_, event, space, access,
                                device::lanes_within(access, engine::kFirstLocalAddress, event.frame->local_end));
             return undefined_.on_local_access(event, access);
         }
         if (space == Space::Constant) {
-            check_array_bounds(log_, event, space, access, device::lanes_within(access, 0, kernel.constant_bytes));
+            check_array_bounds(context_, event, space, access, device::lanes_within(access, 0, kernel.constant_bytes));
             return;
         }
-        if (access.style != device::AccessStyle::Load) meetings_.on_store(event);
+        if (access.style != device::AccessStyle::Load) barriers_.on_store(event);
         if (space == Space::Shared) return on_shared_access(event, access);
         for (Mask rest = access.mask; rest != 0;) {
             const memory::Allocation* const allocation = allocation_at(access.addresses[isa::first_lane(rest)]);
             const Mask inside =
                 allocation == nullptr ? 0 : rest & device::lanes_within(access, allocation->address, allocation->size);
+            // Always drop the first lane. If it is in no allocation, the engine reports it.
             rest &= (rest - 1) & ~inside;
             if (inside == 0) continue;
             if (allocation->kind == memory::Kind::Constant) {
-                check_array_bounds(log_, event, space, access, inside);
+                check_array_bounds(context_, event, space, access, inside);
             } else {
                 check({event, access, inside, space, allocation->address, allocation->host, allocation->shadow.get()});
             }
@@ -111,81 +114,91 @@ public:
     }
 
     void forget_accesses() {
-        ordering_.forget();
-        races_.forget();
+        happens_before_.reset();
+        races_.reset();
     }
 
 private:
     void on_builtin(const WarpEvent& event) {
         using enum isa::Builtin;
-        const isa::Builtin builtin = event.instruction().builtin();
-        if (isa::group_of(builtin) == isa::BuiltinGroup::AsyncCopy) return copies_.on_builtin(event);
-        if (builtin != ArriveInCluster && builtin != AwaitCluster) return;
-        // The barrier is as two flags that its phases update in turn. They lie where no shared variable can.
+        switch (event.instruction().builtin()) {
+            case CommitCopies: return copies_.on_commit(event);
+            case AwaitCopies:
+            case HandOverCopies: return copies_.on_wait(event);
+            case ArriveInCluster: return on_cluster_barrier(event, true);
+            case AwaitCluster: return on_cluster_barrier(event, false);
+            default: return;
+        }
+    }
+
+    /// The cluster's barrier is modelled as a flag that an arrival releases and a wait acquires. Successive phases
+    /// alternate between two flags, at addresses that no shared variable can have.
+    void on_cluster_barrier(const WarpEvent& event, bool arrives) {
         const engine::Launch& launch = block_.launch();
         const u64 first = engine::block_of_cluster(launch, engine::ClusterCoordinates(launch, block_.index()).index, 0);
-        const bool arrives = builtin == ArriveInCluster;
-        FlagUse use{.reads = true,
-                    .writes = arrives,
-                    .acquires = !arrives,
-                    .releases = arrives && !event.instruction().modifiers.has(isa::Modifier::Relaxed)};
+        FlagAccess flag_access{.reads = true,
+                               .writes = arrives,
+                               .acquires = !arrives,
+                               .releases = arrives && !event.instruction().modifiers.has(isa::Modifier::Relaxed)};
         for (const unsigned lane : isa::Lanes(block_.cluster() != nullptr ? event.active : 0)) {
             const u64 phase = block_.cluster()->arrivals(block_.rank(), event.thread(lane)) + (arrives ? 1 : 0);
-            use.flag = cluster_address(first, isa::kClusterStride - 1 - phase % 2);
-            ordering_.on_flag(event.thread(lane), use);
+            flag_access.flag = cluster_address(first, isa::kClusterStride - 1 - phase % 2);
+            happens_before_.on_flag_access(event.thread(lane), flag_access);
         }
-        make_room();
+        reset_if_full();
     }
 
     void on_shared_access(const WarpEvent& event, const device::WarpAccess& access) {
-        const Mask own = check_array_bounds(log_, event, Space::Shared, access,
-                                            device::lanes_within(access, shared_begin_, shared_marks_.size()));
+        const Mask own = check_array_bounds(context_, event, Space::Shared, access,
+                                            device::lanes_within(access, shared_begin_, shared_shadow_.size()));
         if (block_.cluster() == nullptr) {
-            const Target target{event,
-                                access,
-                                own,
-                                Space::Shared,
-                                shared_begin_,
-                                block_.memory().shared_at(shared_begin_),
-                                shared_marks_.data(),
-                                true};
-            copies_.on_shared_access(target);
-            return check(target);
+            const CheckedAccess checked{event,
+                                        access,
+                                        own,
+                                        Space::Shared,
+                                        shared_begin_,
+                                        block_.memory().shared_at(shared_begin_),
+                                        shared_shadow_.data(),
+                                        true};
+            copies_.on_shared_access(checked);
+            return check(checked);
         }
+        // In a cluster, the lanes may go to the shared memory of any of its blocks.
         for (u32 rank = 0; rank < block_.cluster()->size(); ++rank) {
             const Address begin = Address{rank + 1} * isa::kClusterStride + shared_begin_;
             const Mask lanes =
-                device::lanes_within(access, begin, shared_marks_.size()) | (rank == block_.rank() ? own : 0);
+                device::lanes_within(access, begin, shared_shadow_.size()) | (rank == block_.rank() ? own : 0);
             engine::Block* const owner = block_.cluster()->member(rank);
             if (lanes == 0 || owner == nullptr) continue;
-            device::WarpAccess seen = access;
-            for (Address& address : seen.addresses)
+            device::WarpAccess translated = access;
+            for (Address& address : translated.addresses)
                 address = cluster_address(owner->index(), address % isa::kClusterStride);
-            Listener& listener =
-                **std::ranges::find(checker_.listeners_, owner, [](const auto& each) { return &each->block_; });
-            const Target target{event,
-                                seen,
-                                lanes,
-                                Space::Shared,
-                                cluster_address(owner->index(), shared_begin_),
-                                owner->memory().shared_at(shared_begin_),
-                                listener.shared_marks_.data()};
-            copies_.on_shared_access(target);
-            check(target);
+            BlockChecker& block_checker =
+                **std::ranges::find(checker_.block_checkers_, owner, [](const auto& each) { return &each->block_; });
+            const CheckedAccess checked{event,
+                                        translated,
+                                        lanes,
+                                        Space::Shared,
+                                        cluster_address(owner->index(), shared_begin_),
+                                        owner->memory().shared_at(shared_begin_),
+                                        block_checker.shared_shadow_.data()};
+            copies_.on_shared_access(checked);
+            check(checked);
         }
     }
 
-    void check(const Target& target) {
-        if (target.lanes == 0) return;
-        races_.on_access(target);
-        undefined_.on_access(target);
-        make_room();
+    void check(const CheckedAccess& checked) {
+        if (checked.lanes == 0) return;
+        races_.on_access(checked);
+        undefined_.on_access(checked);
+        reset_if_full();
     }
 
-    void make_room() {
+    /// Bounds the race detector's memory, at the price of missing races with the accesses so far.
+    void reset_if_full() {
         if (!checker_.graph_.is_full()) return;
         checker_.forget_accesses();
-        ordering_.resume();
+        happens_before_.resume();
     }
 
     const memory::Allocation* allocation_at(Address address) {
@@ -193,19 +206,19 @@ private:
             if (allocation && allocation->contains(address)) return allocation.get();
         }
         auto& slot = recent_allocations_[misses_++ % recent_allocations_.size()];
-        return (slot = log_.memory.find(address)).get();
+        return (slot = context_.memory.find(address)).get();
     }
 
     Checker& checker_;
-    FindingLog& log_;
+    CheckContext& context_;
     engine::Block& block_;
-    Ordering ordering_;
-    RaceCheck races_;
-    UndefinedCheck undefined_;
-    MeetingCheck meetings_;
+    HappensBefore happens_before_;
+    RaceDetector races_;
+    UndefinedValueCheck undefined_;
+    BarrierDivergenceCheck barriers_;
     AsyncCopyCheck copies_;
     const u32 shared_begin_;
-    std::vector<u8> shared_marks_;
+    std::vector<u8> shared_shadow_;
     std::array<std::shared_ptr<const memory::Allocation>, 16> recent_allocations_;
     u32 misses_ = 0;
 };
@@ -225,19 +238,19 @@ constinit const Plugin kCheckPlugin{
 
 Checker::Checker(const engine::Launch& launch, std::string kernel_name, const KernelFacts& facts,
                  const memory::AddressSpace& memory, OriginTable& origins)
-    : log_(launch, std::move(kernel_name), facts, memory), origins_(origins) {}
+    : context_(launch, std::move(kernel_name), facts, memory), origins_(origins) {}
 
 Checker::~Checker() = default;
 
 engine::Observer& Checker::add_observer(engine::Block& block) {
     const auto warps = static_cast<u32>(align_up<u64>(block.launch().block.volume(), kWarpSize) / kWarpSize);
-    return *listeners_.emplace_back(std::make_unique<Listener>(*this, block, warps));
+    return *block_checkers_.emplace_back(std::make_unique<BlockChecker>(*this, block, warps));
 }
 
 void Checker::forget_accesses() {
     graph_.clear();
     global_shadow_.clear();
-    for (const auto& listener : listeners_) listener->forget_accesses();
+    for (const auto& block_checker : block_checkers_) block_checker->forget_accesses();
 }
 
 }  // namespace simt::analysis

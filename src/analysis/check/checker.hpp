@@ -1,7 +1,7 @@
 // The check plug-in: finds races, uninitialised values, array overruns and misused barriers.
 #pragma once
 
-#include "analysis/check/finding_log.hpp"
+#include "analysis/check/check_context.hpp"
 #include "analysis/check/origin_table.hpp"
 #include "analysis/check/shadow_memory.hpp"
 #include "analysis/plugin.hpp"
@@ -18,20 +18,20 @@ public:
     engine::Observer& add_observer(engine::Block& block) override;
 
     /// Also adds the generic address of every word that has a race to `words`.
-    void list_racing_words_in(std::unordered_set<Address>& words) { log_.racing_words = &words; }
+    void list_racing_words_in(std::unordered_set<Address>& words) { context_.racing_words = &words; }
 
-    Output finish() override { return {.findings = log_.take_findings()}; }
+    Output finish() override { return {.findings = context_.findings.take()}; }
 
 private:
-    class Listener;
+    class BlockChecker;
 
     void forget_accesses();
 
-    FindingLog log_;
+    CheckContext context_;
     OriginTable& origins_;
     SyncGraph graph_;
     ShadowMemory global_shadow_;
-    std::vector<std::unique_ptr<Listener>> listeners_;
+    std::vector<std::unique_ptr<BlockChecker>> block_checkers_;
 };
 
 extern const Plugin kCheckPlugin;

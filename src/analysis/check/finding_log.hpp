@@ -2,41 +2,36 @@
 
 #include <map>
 #include <tuple>
-#include <unordered_set>
 
-#include "analysis/check/kernel_facts.hpp"
+#include "simt/values.hpp"
+#include "support/types.hpp"
 
 namespace simt::analysis {
 
-/// What all the checks of one launch share: the launch, and the findings so far.
+/// The findings of one launch. All occurrences of a fault at one place make a single finding, with a count.
 class FindingLog {
 public:
-    FindingLog(const engine::Launch& launch_checked, std::string name, const KernelFacts& kernel_facts,
-               const memory::AddressSpace& global_memory)
-        : launch(launch_checked), kernel_name(std::move(name)), facts(kernel_facts), memory(global_memory) {}
+    explicit FindingLog(std::string kernel_name) : kernel_name_(std::move(kernel_name)) {}
 
-    const engine::Launch& launch;
-    const std::string kernel_name;
-    const KernelFacts& facts;
-    const memory::AddressSpace& memory;
-    std::unordered_set<Address>* racing_words = nullptr;  ///< If set, gets their generic addresses.
+    /// Adds `occurrences` to the finding with this kind and key. The key is usually a pair of source lines.
+    ///
+    /// A finding describes one example: the first occurrence of the highest `rank`. If this is now the example, the
+    /// finding is returned, and the caller must set its message and locations. Otherwise the result is null.
+    Finding* record(FindingKind kind, std::pair<u32, u32> key, u64 occurrences, int rank = 0) {
+        const auto [entry, is_first] =
+            entries_.try_emplace({kind, key.first, key.second}, Entry{findings_.size(), rank});
+        if (is_first) findings_.push_back({.kind = kind, .count = 0, .kernel = kernel_name_});
+        Finding& finding = findings_[entry->second.index];
+        finding.count += occurrences;
+        if (!is_first && rank <= entry->second.rank) return nullptr;
+        entry->second.rank = rank;
+        finding.locations.clear();
+        finding.roles.clear();
+        return &finding;
+    }
 
-    u32 line(const engine::WarpEvent& event) const { return facts.lines.line(event); }
-    const SourceLocation& location(u32 line) const { return facts.lines.lines()[line]; }
-    std::string thread(const engine::WarpEvent& event, unsigned lane) const;
-    /// "8 bytes into shared variable tile (256 bytes)"
-    std::string place(ir::Space space, Address address) const;
-    std::string name_of(const ir::Array& array) const;
-    u64 size_of(const ir::Array& array) const;
-    /// The shared variable that holds the address, or null.
-    const ir::Array* shared_array_at(Address address) const;
-
-    /// Counts cases of one kind and pair of numbers, which are mostly lines. Returns a finding to be given its message
-    /// and locations if this is the first case, or one that ranks higher as an example; else null.
-    Finding* count(FindingKind kind, std::pair<u32, u32> key, u64 cases, int rank = 0);
-
-    /// In the order in which they first happened.
-    std::vector<Finding> take_findings() { return std::move(findings_); }
+    /// The findings, in the order of their first occurrences.
+    std::vector<Finding> take() { return std::move(findings_); }
 
 private:
     struct Entry {
@@ -44,6 +39,7 @@ private:
         int rank = 0;
     };
 
+    const std::string kernel_name_;
     std::map<std::tuple<FindingKind, u32, u32>, Entry> entries_;
     std::vector<Finding> findings_;
 };

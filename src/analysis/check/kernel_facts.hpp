@@ -1,30 +1,28 @@
 #pragma once
 
-#include <set>
-
+#include "analysis/check/polling_loops.hpp"
 #include "analysis/line_table.hpp"
 #include "ir/analysis/arrays.hpp"
 
 namespace simt::analysis {
 
-/// What the checks can know of a kernel before it runs.
+/// The results of static analysis that the checks need. They are computed once for a kernel, and shared by its
+/// launches.
 class KernelFacts {
 public:
     explicit KernelFacts(const LineTable& table);
 
     const LineTable& lines;
     const ir::ArrayTable arrays;
+    const PollingLoads polling_loads;
 
     bool has_barriers() const { return has_barriers_; }
-    /// Whether any instruction reads what this one yields.
+    /// Whether any instruction reads a result of the event's instruction.
     bool is_result_used(const engine::WarpEvent& event) const;
-    /// Whether it is a load in a loop that does nothing but wait for the value to change.
-    bool polls(engine::CodePoint load) const { return polling_.contains(load); }
 
 private:
-    std::set<engine::CodePoint> polling_;
     bool has_barriers_ = false;
-    std::vector<std::vector<bool>> is_read_;  ///< By function and register.
+    std::vector<std::vector<bool>> is_read_;  ///< Indexed by function, then by register.
 };
 
 }  // namespace simt::analysis

@@ -8,11 +8,12 @@
 
 namespace simt::analysis {
 
-/// Where undefined values first came from, each as the finding that their use will raise. It outlives launches, since
-/// one kernel may copy unwritten bytes for another to use.
+/// Origin tracking for undefined values. An origin is a source line where such a value first appeared, and is stored as
+/// the finding to raise if the value is ever used. The table outlives launches, because one kernel may copy unwritten
+/// bytes that a later one uses. It is thread-safe.
 class OriginTable {
 public:
-    /// Replaces the example of an origin with the same kind, kernel and line.
+    /// Returns the origin's index. An origin with the same kind, kernel and line keeps its index, and is overwritten.
     u32 add(Finding finding);
     Finding at(u32 origin) const;
 

@@ -1,57 +1,68 @@
-// The accesses that each word of memory remembers.
+// The race detector's shadow memory: for each 4-byte word of device memory, a few records of recent accesses to it.
 #pragma once
 
 #include <memory>
 
-#include "analysis/check/ordering.hpp"
+#include "analysis/check/happens_before.hpp"
 
 namespace simt::analysis {
 
 inline constexpr u32 kWordBytes = 4;
 
-/// One thread's access to one word. Its block follows from its time.
-struct Record {
-    static constexpr u32 kLastLine = (1 << 15) - 1;
+/// One thread's access to one word, in 8 bytes. It need not name the block, because the epoch says which one ran.
+struct AccessRecord {
+    static constexpr u32 kMaxLine = (1 << 15) - 1;
 
-    u64 time : kTimeBits = 0;
-    u64 bytes : kWordBytes = 0;  ///< A bit for each.
+    u64 epoch : kEpochBits = 0;  ///< 0 in an empty record.
+    u64 bytes : kWordBytes = 0;  ///< A mask of the word's bytes.
     u64 writes : 1 = 0;
-    u64 scope : 2 = 0;
-    u64 observes : 1 = 0;  ///< An atomic or volatile access whose thread looked at what it found.
-    u64 repeated : 1 = 0;  ///< Another thread stored the same value, in no order with it. Of a read: it polls.
+    u64 scope_bits : 2 = 0;
+    u64 uses_result : 1 = 0;   ///< It is a strong access, and its thread uses the value that it read.
+    u64 benign_idiom : 1 = 0;  ///< For a read, see is_polling_load(). For a write, see is_same_value_store().
     u64 line : 15 = 0;
     u64 thread : 10 = 0;
-};
-static_assert(sizeof(Record) == 8);
 
-/// The records of 1,024 words. A word's second and later records lie in planes that are made when first needed.
+    Scope scope() const { return static_cast<Scope>(scope_bits); }
+    bool is_polling_load() const { return !writes && benign_idiom; }
+    /// Whether another thread stored the same value, and nothing orders the two stores.
+    bool is_same_value_store() const { return writes && benign_idiom; }
+};
+static_assert(sizeof(AccessRecord) == 8);
+
+/// The shadow of 1,024 words. Plane N holds the Nth record of every word, and is allocated when some word first needs
+/// it. Most pages need only one.
 class ShadowPage {
 public:
     static constexpr u32 kWords = 1024;
     static constexpr u32 kBytes = kWords * kWordBytes;
-    /// With the byte that says whether each byte was written, three make 7 times the memory touched.
-    static constexpr u32 kGlobalPlanes = 3;
-    static constexpr u32 kSharedPlanes = 6;
+    /// A plane is twice the size of the memory that it shadows, so three cost 6 bytes for each byte.
+    static constexpr u32 kMaxGlobalPlanes = 3;
+    static constexpr u32 kMaxSharedPlanes = 6;
+
+    /// The index within its page of the word at `address`.
+    static u32 word_index(Address address) { return static_cast<u32>(address / kWordBytes % kWords); }
 
     u32 planes() const { return count_; }
-    Record& at(u32 plane, u32 word) { return planes_[plane][word]; }
-    Record& add_plane(u32 word) {
-        planes_[count_] = std::make_unique<Record[]>(kWords);
+    AccessRecord& at(u32 plane, u32 word) { return planes_[plane][word]; }
+    /// Returns the word's record in the new plane.
+    AccessRecord& add_plane(u32 word) {
+        planes_[count_] = std::make_unique<AccessRecord[]>(kWords);
         return at(count_++, word);
     }
 
 private:
     u32 count_ = 0;
-    std::array<std::unique_ptr<Record[]>, kSharedPlanes> planes_;
+    std::array<std::unique_ptr<AccessRecord[]>, kMaxSharedPlanes> planes_;
 };
 
+/// A sparse map from addresses to their pages.
 class ShadowMemory {
 public:
     ShadowPage& page_of(Address address) {
         const u64 number = address / ShadowPage::kBytes;
-        auto& [known, page] = recent_[number % recent_.size()];
-        if (page == nullptr || known != number) {
-            known = number;
+        auto& [cached_number, page] = cache_[number % cache_.size()];
+        if (page == nullptr || cached_number != number) {
+            cached_number = number;
             page = &pages_[number];
         }
         return *page;
@@ -61,7 +72,8 @@ public:
 
 private:
     std::unordered_map<u64, ShadowPage> pages_;
-    std::array<std::pair<u64, ShadowPage*>, 61> recent_{};
+    /// A direct-mapped cache of `pages_`. Its size is prime, so that buffers a power of two apart do not collide.
+    std::array<std::pair<u64, ShadowPage*>, 61> cache_{};
 };
 
 }  // namespace simt::analysis

@@ -4,53 +4,53 @@
 
 namespace simt::analysis {
 
-Time SyncGraph::enter(u64 block) {
-    if (turns_.empty() || turns_.back().second != block) turns_.emplace_back(tick(), block);
-    return turns_.back().first;
+Epoch SyncGraph::switch_to(u64 block) {
+    if (time_slices_.empty() || time_slices_.back().second != block) time_slices_.emplace_back(tick(), block);
+    return time_slices_.back().first;
 }
 
-u64 SyncGraph::block_at(Time time) const {
-    return std::prev(std::ranges::upper_bound(turns_, time, {}, &std::pair<Time, u64>::first))->second;
+u64 SyncGraph::block_at(Epoch epoch) const {
+    return std::prev(std::ranges::upper_bound(time_slices_, epoch, {}, &std::pair<Epoch, u64>::first))->second;
 }
 
-Knowledge SyncGraph::make(const Past& past, Knowledge a, Knowledge b) {
-    nodes_.push_back({past, now_, {a, b}});
-    return static_cast<Knowledge>(nodes_.size() - 1);
+AccessSet SyncGraph::add_node(const AccessRange& range, AccessSet a, AccessSet b) {
+    nodes_.push_back({range, now_, {a, b}});
+    return static_cast<AccessSet>(nodes_.size() - 1);
 }
 
-Knowledge SyncGraph::join(Knowledge a, Knowledge b) {
+AccessSet SyncGraph::join(AccessSet a, AccessSet b) {
     if (a < b) std::swap(a, b);
-    if (b == 0 || a == b || nodes_[a].below[0] == b || nodes_[a].below[1] == b) return a;
-    // Lane after lane asks for the same.
+    if (b == 0 || a == b || nodes_[a].subsets[0] == b || nodes_[a].subsets[1] == b) return a;
+    // The lanes of a warp usually ask for the same join one after another, so reuse the last one.
     const Node& last = nodes_.back();
-    if (last.past.lanes == 0 && last.below == std::array{a, b}) return static_cast<Knowledge>(nodes_.size() - 1);
-    return make({}, a, b);
+    if (last.range.lanes == 0 && last.subsets == std::array{a, b}) return static_cast<AccessSet>(nodes_.size() - 1);
+    return add_node({}, a, b);
 }
 
-bool SyncGraph::holds(Knowledge knowledge, u64 block, u32 thread, Time time) {
-    if (knowledge == 0 || nodes_[knowledge].made <= time) return false;
-    if (nodes_[knowledge].past.holds(block, thread, time)) return true;
+bool SyncGraph::contains(AccessSet set, u64 block, u32 thread, Epoch epoch) {
+    if (set == 0 || nodes_[set].created <= epoch) return false;
+    if (nodes_[set].range.contains(block, thread, epoch)) return true;
 
-    Search& search = searches_[knowledge % searches_.size()];
-    if (search.root != knowledge) {
-        search = {.root = knowledge};
-        search.frontier.push(knowledge);
+    Search& search = searches_[set % searches_.size()];
+    if (search.root != set) {
+        search = {.root = set};
+        search.frontier.push(set);
     }
-    const auto [first, last] = search.found.equal_range(block);
-    if (std::any_of(first, last, [&](const auto& entry) { return entry.second.holds(block, thread, time); }))
+    const auto [first, last] = search.found_by_block.equal_range(block);
+    if (std::any_of(first, last, [&](const auto& entry) { return entry.second.contains(block, thread, epoch); }))
         return true;
 
-    constexpr unsigned kLongestSearch = 4096;
-    for (unsigned steps = 0; !search.frontier.empty() && nodes_[search.frontier.top()].made > time; ++steps) {
-        if (steps == kLongestSearch) return true;
-        const Knowledge next = search.frontier.top();
+    constexpr unsigned kMaxSearchSteps = 4096;
+    for (unsigned steps = 0; !search.frontier.empty() && nodes_[search.frontier.top()].created > epoch; ++steps) {
+        if (steps == kMaxSearchSteps) return true;
+        const AccessSet next = search.frontier.top();
         while (!search.frontier.empty() && search.frontier.top() == next) search.frontier.pop();
         const Node& node = nodes_[next];
-        for (const Knowledge below : node.below) {
-            if (below != 0) search.frontier.push(below);
+        for (const AccessSet subset : node.subsets) {
+            if (subset != 0) search.frontier.push(subset);
         }
-        if (node.past.lanes != 0) search.found.emplace(node.past.block, node.past);
-        if (node.past.holds(block, thread, time)) return true;
+        if (node.range.lanes != 0) search.found_by_block.emplace(node.range.block, node.range);
+        if (node.range.contains(block, thread, epoch)) return true;
     }
     return false;
 }
@@ -58,8 +58,8 @@ bool SyncGraph::holds(Knowledge knowledge, u64 block, u32 thread, Time time) {
 void SyncGraph::clear() {
     now_ = 0;
     nodes_.assign(1, {});
-    turns_.clear();
-    flags.clear();
+    time_slices_.clear();
+    released_by_flag.clear();
     searches_ = {};
 }
 

@@ -8,76 +8,83 @@
 
 namespace simt::analysis {
 
-/// Counts a launch's synchronisations. It orders accesses as they ran here; 0 is never.
-using Time = u32;
-inline constexpr unsigned kTimeBits = 30;
+/// A launch's logical clock, which advances at every synchronisation and every switch between blocks. It gives the
+/// order in which accesses ran on the simulator, which need not be an order that the program guarantees. 0 means never.
+using Epoch = u32;
+inline constexpr unsigned kEpochBits = 30;
 
-/// A set of accesses that some thread knows to be over: a node of the SyncGraph with all below it. 0 is empty.
-using Knowledge = u32;
-
-/// The accesses that some lanes of some warps of one block made before a time.
-struct Past {
+/// All the accesses that some lanes of some warps of one block made before an epoch.
+struct AccessRange {
     u64 block = 0;
-    u32 warps = 0;
+    u32 warps = 0;  ///< A mask.
     isa::Mask lanes = 0;
-    Time before = 0;
+    Epoch before = 0;
 
-    bool holds(u64 in_block, u32 thread, Time time) const {
-        return block == in_block && time < before &&
+    bool contains(u64 in_block, u32 thread, Epoch epoch) const {
+        return block == in_block && epoch < before &&
                (warps >> thread / kWarpSize & lanes >> thread % kWarpSize & 1) != 0;
     }
 };
 
-/// What threads have learnt through fences, flags and partial barriers. Unlike a vector clock, which would need an
-/// entry for each thread of the grid, a set grows by one node however much it takes in.
+/// A set of accesses, as a node of the SyncGraph. It is the union of the ranges of all nodes reachable from that one.
+/// 0 is the empty set.
+using AccessSet = u32;
+
+/// The sets of accesses that threads pass to each other through fences, flags and partial barriers.
+///
+/// An AccessSet does the job of a vector clock. A vector clock would need an entry for every thread of the grid, and a
+/// join would have to visit them all. Here sets are immutable nodes of a directed acyclic graph, so a join or an
+/// insertion adds one node. The price is that a membership test is a search. It visits newer nodes first, and stops at
+/// nodes that are older than the access, since those cannot contain it.
 class SyncGraph {
 public:
     SyncGraph() { clear(); }
 
-    Time now() const { return now_; }
-    /// Accesses so far are before the time returned, and later ones are not.
-    Time tick() { return ++now_; }
+    Epoch now() const { return now_; }
+    /// Starts a new epoch and returns it. Every access so far is before it.
+    Epoch tick() { return ++now_; }
 
-    /// Later accesses are this block's. Returns when that began.
-    Time enter(u64 block);
-    u64 block_at(Time time) const;
+    /// Says that the accesses that follow are this block's. Returns the epoch at which its time slice began.
+    Epoch switch_to(u64 block);
+    /// The block that was running in an epoch.
+    u64 block_at(Epoch epoch) const;
 
-    Knowledge add(const Past& past, Knowledge rest) { return make(past, rest, 0); }
-    Knowledge join(Knowledge a, Knowledge b);
-    /// Also true if the search grows too long: a missed race does less harm than a false one.
-    bool holds(Knowledge knowledge, u64 block, u32 thread, Time time);
+    AccessSet add(const AccessRange& range, AccessSet set) { return add_node(range, set, 0); }
+    AccessSet join(AccessSet a, AccessSet b);
+    /// Also returns true if the search grows too long, because a missed race does less harm than a false one.
+    bool contains(AccessSet set, u64 block, u32 thread, Epoch epoch);
 
-    /// What has been released to the whole device through each flag.
-    std::unordered_map<Address, Knowledge> flags;
+    /// For each flag in global memory, the accesses that have been released through it at device scope.
+    std::unordered_map<Address, AccessSet> released_by_flag;
 
-    /// Then the checks must forget the accesses so far, and clear().
+    /// Once this is true, the caller must discard every epoch and set that it holds, and call clear().
     bool is_full() const {
-        return nodes_.size() + turns_.size() > kMostEntries || now_ >= (Time{1} << kTimeBits) - kMostEntries;
+        return nodes_.size() + time_slices_.size() > kMaxEntries || now_ >= (Epoch{1} << kEpochBits) - kMaxEntries;
     }
     void clear();
 
 private:
-    static constexpr u32 kMostEntries = 1 << 20;
+    static constexpr u32 kMaxEntries = 1 << 20;
 
     struct Node {
-        Past past;
-        Time made = 0;
-        std::array<Knowledge, 2> below{};
+        AccessRange range;  ///< Empty in a join.
+        Epoch created = 0;
+        std::array<AccessSet, 2> subsets{};
     };
 
-    /// A search from one node, newest first, that later questions take further.
+    /// A search from one root. It is kept, so that the next test on the same set resumes it.
     struct Search {
-        Knowledge root = 0;
-        std::priority_queue<Knowledge> frontier;
-        std::unordered_multimap<u64, Past> found;
+        AccessSet root = 0;
+        std::priority_queue<AccessSet> frontier;
+        std::unordered_multimap<u64, AccessRange> found_by_block;
     };
 
-    Knowledge make(const Past& past, Knowledge a, Knowledge b);
+    AccessSet add_node(const AccessRange& range, AccessSet a, AccessSet b);
 
-    Time now_ = 0;
+    Epoch now_ = 0;
     std::vector<Node> nodes_;
-    std::vector<std::pair<Time, u64>> turns_;
-    std::array<Search, 8> searches_;
+    std::vector<std::pair<Epoch, u64>> time_slices_;  ///< When each began, and its block.
+    std::array<Search, 8> searches_;                  ///< A direct-mapped cache, by root.
 };
 
 }  // namespace simt::analysis

@@ -9,15 +9,15 @@ BranchRegion::BranchRegion(const KernelFacts& facts, engine::CodePoint branch) {
     std::vector<bool> seen(instructions.size());
     if (const std::optional<u32> reconvergence = instructions[branch.instruction].reconvergence)
         seen[*reconvergence] = true;
-    for (std::vector<u32> open{branch.instruction}; !open.empty();) {
-        const u32 index = open.back();
-        open.pop_back();
+    for (std::vector<u32> worklist{branch.instruction}; !worklist.empty();) {
+        const u32 index = worklist.back();
+        worklist.pop_back();
         if (index == instructions.size() || seen[index]) continue;
         seen[index] = true;
         const ir::Instruction& instruction = instructions[index];
-        open.insert(open.end(), instruction.targets.begin(), instruction.targets.end());
+        worklist.insert(worklist.end(), instruction.targets.begin(), instruction.targets.end());
         if (instruction.guard || (instruction.targets.empty() && !ir::leaves_function(instruction)))
-            open.push_back(index + 1);
+            worklist.push_back(index + 1);
 
         may_leave |=
             instruction.operation() == isa::Operation::Return || instruction.operation() == isa::Operation::Exit;

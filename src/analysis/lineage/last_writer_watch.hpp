@@ -7,12 +7,12 @@
 
 namespace simt::analysis {
 
-/// Finds who last writes each of a few global addresses. Blocks must run one at a time.
+/// Finds the thread and source line that last write each of a few global addresses. Blocks must run one at a time.
 class LastWriterWatch final : public engine::Analysis, private engine::Observer {
 public:
     LastWriterWatch(const LineTable& lines, Dim3 grid, Dim3 block) : lines_(lines), grid_(grid), block_(block) {}
 
-    /// `writer` is set as the launch runs.
+    /// `writer` is updated at every write to the address, so it must outlive the launch.
     void watch(Address address, std::optional<Writer>& writer) { watched_.emplace(address, &writer); }
 
     engine::Observer& add_observer(engine::Block& /*block*/) override { return *this; }

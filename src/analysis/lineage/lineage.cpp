@@ -4,6 +4,7 @@
 
 #include "analysis/instruction_evaluator.hpp"
 #include "analysis/lineage/branch_region.hpp"
+#include "analysis/lineage/element_types.hpp"
 #include "analysis/shadow_registers.hpp"
 #include "engine/exec/block.hpp"
 
@@ -15,70 +16,59 @@ using ir::Space;
 using isa::Mask;
 using isa::Operation;
 
-constexpr u8 code_of(ElementType type) { return static_cast<u8>(type); }
+u8 encode(InferredType type) { return type ? static_cast<u8>(*type) : Tag::kNoType; }
 
-bool is_float(u8 type) { return type != Tag::kNoType && is_floating(static_cast<ElementType>(type)); }
-
-u8 integer_type(unsigned bytes, bool is_signed) { return static_cast<u8>(2 * std::countr_zero(bytes) + is_signed); }
-
-u8 element_type(isa::Type type) {
-    using enum isa::Type;
-    if (type == F16 || type == F16x2) return code_of(ElementType::F16);
-    if (type == BF16 || type == BF16x2) return code_of(ElementType::BF16);
-    if (type == F32 || type == TF32) return code_of(ElementType::F32);
-    if (type == F64) return code_of(ElementType::F64);
-    return isa::is_signed(type) ? code_of(ElementType::S32) : Tag::kNoType;
+InferredType type_of(Tag tag) {
+    return tag.type == Tag::kNoType ? std::nullopt : InferredType(static_cast<ElementType>(tag.type));
 }
 
-/// The type of the bytes that a store of `stored` bits makes of a value.
-u8 type_in_memory(isa::Type stored, u8 value) {
-    const unsigned bytes = isa::bytes_of(stored);
-    // Half a double is a double if the other half goes beside it, as when one is shuffled or copied.
-    if (is_float(value) && (size_of(static_cast<ElementType>(value)) <= bytes || bytes == 4)) return value;
-    if (is_float(element_type(stored))) return element_type(stored);
-    return integer_type(bytes, isa::is_signed(stored) || (value != Tag::kNoType && value % 2 == 1 && !is_float(value)));
+/// The tag of a value that is put together from two pieces. It has a type only if they agree on one.
+Tag join(Tag a, Tag b) { return {a.cause != 0 ? a.cause : b.cause, a.type == b.type ? a.type : Tag::kNoType}; }
+
+/// The first of the causes that is not 0.
+u16 first_of(std::initializer_list<u16> causes) {
+    const auto* const found = std::ranges::find_if(causes, [](u16 cause) { return cause != 0; });
+    return found == causes.end() ? u16{0} : *found;
 }
 
-/// Parts of one value. It has a type only if they agree.
-Tag joined(Tag a, Tag b) { return {a.cause != 0 ? a.cause : b.cause, a.type == b.type ? a.type : Tag::kNoType}; }
-
-bool tells_of_the_machine(const ir::Operand& operand) {
+/// Whether the operand is a special register whose value the program and its launch do not determine.
+bool reads_hardware_state(const ir::Operand& operand) {
     using enum ir::SpecialKind;
-    return operand.is_special(HardwareId) || operand.is_special(SmId) || operand.is_special(ClusterIndex) ||
-           operand.is_special(Clock);
+    return operand.is_special(HardwareId) || operand.is_special(SmId) || operand.is_special(Clock);
 }
 
 }  // namespace
 
-class Lineage::Listener final : public engine::Observer {
+/// Propagates tags through the instructions of one block.
+class Lineage::BlockTracker final : public engine::Observer {
 public:
-    Listener(Lineage& lineage, engine::Block& block) : lineage_(lineage), block_(block) {}
+    BlockTracker(Lineage& lineage, engine::Block& block) : lineage_(lineage), block_(block) {}
 
     void on_block_started() override {
         warps_.resize(align_up<u64>(block_.launch().block.volume(), kWarpSize) / kWarpSize);
         for (Warp& warp : warps_) {
             warp.registers.clear();
             warp.local.clear();
-            warp.steering = {};
+            warp.control = {};
         }
         shared_ = {};
     }
 
     void on_instructions(const WarpEvent& first, u32 /*count*/) override {
         for (const unsigned lane : isa::Lanes(first.active)) {
-            Steering& steering = warp(first).steering[lane];
+            ControlTaint& control = warp(first).control[lane];
             const bool has_reconverged =
-                first.frame->depth == steering.depth && steering.reconvergence == first.at().instruction;
-            if (has_reconverged || first.frame->depth < steering.depth) steering = {};
+                first.frame->depth == control.depth && control.reconvergence == first.at().instruction;
+            if (has_reconverged || first.frame->depth < control.depth) control = {};
         }
     }
 
-    void on_guard(const WarpEvent& event) override { steer(event, *event.instruction().guard); }
+    void on_guard(const WarpEvent& event) override { taint_by_control(event, *event.instruction().guard); }
 
     void on_entry(const WarpEvent& event) override {
         const engine::Frame& frame = *event.frame;
         warp(event).registers.clear_frame(frame.depth, event.active);
-        pass(event, *frame.caller, frame.call->instruction->sources, frame, frame.code->function->parameters);
+        copy_arguments(event, *frame.caller, frame.call->instruction->sources, frame, frame.code->function->parameters);
     }
 
     void on_instruction(const WarpEvent& event) override {
@@ -87,11 +77,12 @@ public:
         switch (instruction.operation()) {
             case Operation::Return:
                 if (frame.caller != nullptr)
-                    pass(event, frame, frame.code->function->results, *frame.caller, frame.call->instruction->results);
+                    copy_arguments(event, frame, frame.code->function->results, *frame.caller,
+                                   frame.call->instruction->results);
                 return;
-            case Operation::IndexedBranch: return steer(event, instruction.sources[0]);
+            case Operation::IndexedBranch: return taint_by_control(event, instruction.sources[0]);
             case Operation::Barrier:
-                if (!instruction.results.empty()) voters_.push_back(event);
+                if (!instruction.results.empty()) reducing_at_barrier_.push_back(event);
                 return;
             case Operation::Call: return instruction.callee.kind == ir::Callee::Kind::Library ? compute(event) : void();
             case Operation::Load: return instruction.space == Space::Parameter ? compute(event) : void();
@@ -102,21 +93,24 @@ public:
         }
     }
 
-    void on_barrier_complete(u32 /*barrier*/, u32 /*waiting_warps*/) override { vote(std::exchange(voters_, {})); }
+    void on_barrier_complete(u32 /*barrier*/, u32 /*waiting_warps*/) override {
+        reduce(std::exchange(reducing_at_barrier_, {}));
+    }
 
-    void on_collective(std::span<const WarpEvent> parts) override {
-        const ir::Instruction& instruction = parts[0].instruction();
-        if (instruction.form->flow != isa::Flow::Shuffles) return vote(parts);
-        std::array<Tag, kWarpSize + 1> offered;
-        for (const WarpEvent& part : parts) {
-            for (const unsigned lane : isa::Lanes(part.active))
-                offered[lane] = tag(part, part.instruction().sources[0], lane);
+    void on_collective(std::span<const WarpEvent> events) override {
+        const ir::Instruction& instruction = events[0].instruction();
+        if (instruction.form->flow != isa::Flow::Shuffles) return reduce(events);
+        std::array<Tag, kWarpSize + 1> sent;
+        for (const WarpEvent& event : events) {
+            for (const unsigned lane : isa::Lanes(event.active))
+                sent[lane] = tag(event, event.instruction().sources[0], lane);
         }
-        const std::array<u8, kWarpSize> sources = shuffle_sources(parts);
-        for (const WarpEvent& part : parts) {
-            for (const unsigned lane : isa::Lanes(part.active)) {
-                const Tag given = offered[sources[lane]];
-                set_results(part, lane, {given.cause != 0 ? given.cause : cause_of(part, lane, 1), given.type});
+        const std::array<u8, kWarpSize> sources = shuffle_sources(events);
+        for (const WarpEvent& event : events) {
+            for (const unsigned lane : isa::Lanes(event.active)) {
+                const Tag received = sent[sources[lane]];
+                set_results(event, lane,
+                            {received.cause != 0 ? received.cause : cause_of(event, lane, 1), received.type});
             }
         }
     }
@@ -126,8 +120,8 @@ public:
             const Address address = access.addresses[lane];
             if (space == Space::Local) {
                 auto& local = warp(event).local;
-                transfer(event, lane, 0, nullptr,
-                         [&](u32 byte) -> Tag& { return local[local_key(address + byte, lane)]; });
+                propagate_access(event, lane, 0, nullptr,
+                                 [&](u32 byte) -> Tag& { return local[local_key(address + byte, lane)]; });
                 continue;
             }
             if (space == Space::Global && !(allocation_ && allocation_->contains(address)))
@@ -137,6 +131,7 @@ public:
                              : space == Space::Global && allocation_ ? allocation_->size
                                                                      : 0;
             if (address - begin >= size || access.width > size - (address - begin)) {
+                // This is constant memory or a bad address, and neither has tags.
                 set_results(event, lane, {cause_of(event, lane)});
                 continue;
             }
@@ -144,15 +139,15 @@ public:
             const bool races = is_racing(address + (space == Space::Shared ? memory::kSharedWindow : 0), access.width);
             if (access.style != device::AccessStyle::Load) tags.bytes.resize(size);
             Tag unwritten;
-            transfer(
-                event, lane, races ? lineage_.cause_at(Cause::Kind::Race, event) : 0, &tags.scatter,
+            propagate_access(
+                event, lane, races ? lineage_.cause_at(Cause::Kind::Race, event) : 0, &tags.scatter_cause,
                 [&](u32 byte) -> Tag& { return tags.bytes.empty() ? unwritten : tags.bytes[address - begin + byte]; });
         }
     }
 
 private:
-    /// A branch on a value with a cause, which colours all that the lane does until it rejoins.
-    struct Steering {
+    /// Set when a lane branches on a tainted value. It taints all that the lane does until it reconverges.
+    struct ControlTaint {
         u16 cause = 0;
         u32 depth = 0;
         std::optional<u32> reconvergence;
@@ -161,7 +156,7 @@ private:
     struct Warp {
         ShadowRegisters<Tag> registers;
         std::unordered_map<u64, Tag> local;
-        std::array<Steering, kWarpSize> steering;
+        std::array<ControlTaint, kWarpSize> control;
     };
 
     Warp& warp(const WarpEvent& event) { return warps_[event.warp.warp]; }
@@ -177,14 +172,14 @@ private:
     }
 
     Tag tag(const WarpEvent& event, const ir::Operand& operand, unsigned lane) {
-        if (tells_of_the_machine(operand)) return {lineage_.cause_at(Cause::Kind::HardwareState, event)};
+        if (reads_hardware_state(operand)) return {lineage_.cause_at(Cause::Kind::HardwareState, event)};
         return warp(event).registers.get(event.frame->depth, operand, lane);
     }
 
-    /// Of whether the lane runs the instruction at all, or else of one of its sources in a range.
+    /// The taint of the lane's control flow, or else of its guard, or else of the first tainted source in [from, to).
     u16 cause_of(const WarpEvent& event, unsigned lane, std::size_t from = 0, std::size_t to = SIZE_MAX) {
         const ir::Instruction& instruction = event.instruction();
-        u16 cause = warp(event).steering[lane].cause;
+        u16 cause = warp(event).control[lane].cause;
         if (cause == 0 && instruction.guard) cause = tag(event, *instruction.guard, lane).cause;
         for (std::size_t i = from; cause == 0 && i < std::min(to, instruction.sources.size()); ++i)
             cause = tag(event, instruction.sources[i], lane).cause;
@@ -201,54 +196,56 @@ private:
         if (instruction.results.empty()) return;
         const bool is_call = instruction.operation() == Operation::Call;
         const bool is_predicate = instruction.results[0].type == isa::Type::Pred;
-        const u8 own = is_predicate ? Tag::kNoType
-                                    : element_type(is_call ? instruction.callee.library->results[0]
-                                                           : instruction.modifiers.first_type);
+        const InferredType own = is_predicate ? std::nullopt
+                                              : type_of_result(is_call ? instruction.callee.library->results[0]
+                                                                       : instruction.modifiers.first_type);
         const bool selects = instruction.form->flow == isa::Flow::Selects;
         for (const unsigned lane : isa::Lanes(event.active)) {
-            Tag result{cause_of(event, lane, selects ? 2 : 0), own};
+            Tag result{cause_of(event, lane, selects ? 2 : 0), encode(own)};
             if (instruction.form->reads_mask) result.cause = lineage_.cause_at(Cause::Kind::HardwareState, event);
             if (selects || instruction.opcode() == isa::Opcode::Mov) {
                 Tag moved = tag(event, instruction.sources[selects && event.value(2, lane) == 0 ? 1 : 0], lane);
                 for (std::size_t i = 1; !selects && i < instruction.sources.size(); ++i)
-                    moved = joined(moved, tag(event, instruction.sources[i], lane));
-                result = {result.cause != 0 ? result.cause : moved.cause, is_float(own) ? own : moved.type};
+                    moved = join(moved, tag(event, instruction.sources[i], lane));
+                result = {result.cause != 0 ? result.cause : moved.cause, is_float(own) ? encode(own) : moved.type};
             }
             set_results(event, lane, result);
         }
     }
 
-    void vote(std::span<const WarpEvent> parts) {
+    /// For a vote or any other collective whose results depend on the sources of all its lanes.
+    void reduce(std::span<const WarpEvent> events) {
         u16 cause = 0;
-        for (const WarpEvent& part : parts) {
-            for (const unsigned lane : isa::Lanes(part.active)) cause = cause != 0 ? cause : cause_of(part, lane);
+        for (const WarpEvent& event : events) {
+            for (const unsigned lane : isa::Lanes(event.active)) cause = cause != 0 ? cause : cause_of(event, lane);
         }
-        for (const WarpEvent& part : parts) {
-            for (const unsigned lane : isa::Lanes(part.active)) set_results(part, lane, {cause});
+        for (const WarpEvent& event : events) {
+            for (const unsigned lane : isa::Lanes(event.active)) set_results(event, lane, {cause});
         }
     }
 
-    /// What a lane leaves alone depends on the choice as much as what it writes.
-    void steer(const WarpEvent& event, const ir::Operand& choice) {
+    /// Handles the implicit flow from a guard or a branch's condition. What the lane does not write depends on the
+    /// condition as much as what it does write, so both are tainted.
+    void taint_by_control(const WarpEvent& event, const ir::Operand& condition) {
         const ir::Instruction& instruction = event.instruction();
         const bool branches = !instruction.targets.empty() || instruction.operation() == Operation::Return ||
                               instruction.operation() == Operation::Exit;
         for (const unsigned lane : isa::Lanes(event.active)) {
-            const u16 cause = tag(event, choice, lane).cause;
-            if (cause == 0 || warp(event).steering[lane].cause != 0) continue;
-            const auto colour = [&](const std::vector<ir::Operand>& operands) {
+            const u16 cause = tag(event, condition, lane).cause;
+            if (cause == 0 || warp(event).control[lane].cause != 0) continue;
+            const auto taint = [&](const std::vector<ir::Operand>& operands) {
                 for (const ir::Operand& operand : operands)
                     warp(event).registers.set(event.frame->depth, operand, lane,
                                               {cause, tag(event, operand, lane).type});
             };
             if (!branches) {
-                colour(instruction.results);
+                taint(instruction.results);
                 continue;
             }
             const BranchRegion& region = regions_.try_emplace(event.at(), lineage_.facts_, event.at()).first->second;
-            warp(event).steering[lane] = {cause, event.frame->depth,
-                                          region.may_leave ? std::nullopt : instruction.reconvergence};
-            colour(region.registers);
+            warp(event).control[lane] = {cause, event.frame->depth,
+                                         region.may_leave ? std::nullopt : instruction.reconvergence};
+            taint(region.registers);
             if (lane != isa::first_lane(event.active)) continue;
             for (const ir::Array* array : region.shared_arrays) {
                 shared_.bytes.resize(shared_end());
@@ -258,32 +255,31 @@ private:
         }
     }
 
-    /// One lane's load, store or atomic. `byte_at` gives the tag of each byte that it touches.
+    /// Moves tags for one lane's load, store or atomic. `byte_at` gives the tag of each byte that it touches. `race` is
+    /// the cause to apply if those bytes are raced on, and `scatter_cause` is that of their region, if it has one.
     template <class ByteAt>
-    void transfer(const WarpEvent& event, unsigned lane, u16 race, u16* scatter, ByteAt byte_at) {
+    void propagate_access(const WarpEvent& event, unsigned lane, u16 race, u16* scatter_cause, ByteAt byte_at) {
         const ir::Instruction& access = event.instruction();
         const Operation operation = access.operation();
         const isa::Type type = operation == Operation::Load ? access.results[0].type : access.sources[1].type;
         const u32 bytes = isa::bytes_of(type);
-        const u16 placing = cause_of(event, lane, 0, 1);
-        const u16 elsewhere = scatter != nullptr ? *scatter : 0;
-        if (operation != Operation::Load && scatter != nullptr && placing != 0) *scatter = placing;
-        const auto first_of = [](std::initializer_list<u16> causes) {
-            const auto* const found = std::ranges::find_if(causes, [](u16 cause) { return cause != 0; });
-            return found == causes.end() ? u16{0} : *found;
-        };
+        const u16 address_cause = cause_of(event, lane, 0, 1);
+        const u16 scattered = scatter_cause != nullptr ? *scatter_cause : 0;
+        if (operation != Operation::Load && scatter_cause != nullptr && address_cause != 0)
+            *scatter_cause = address_cause;
         for (u32 element = 0; element < ir::access_bytes(access) / bytes; ++element) {
-            Tag held = byte_at(element * bytes);
-            for (u32 byte = 1; byte < bytes; ++byte) held = joined(held, byte_at(element * bytes + byte));
-            if (!held) held.cause = elsewhere;
+            Tag in_memory = byte_at(element * bytes);
+            for (u32 byte = 1; byte < bytes; ++byte) in_memory = join(in_memory, byte_at(element * bytes + byte));
+            if (!in_memory) in_memory.cause = scattered;
             if (operation == Operation::Load) {
-                const Tag value{first_of({race, placing, held.cause}),
-                                is_float(element_type(type)) ? element_type(type) : held.type};
+                const InferredType own = type_of_result(type);
+                const Tag value{first_of({race, address_cause, in_memory.cause}),
+                                is_float(own) ? encode(own) : in_memory.type};
                 warp(event).registers.set(event.frame->depth, access.results[element], lane, value);
                 continue;
             }
             const Tag value = tag(event, access.sources[1 + element], lane);
-            Tag stored{first_of({race, placing, value.cause}), type_in_memory(type, value.type)};
+            Tag stored{first_of({race, address_cause, value.cause}), encode(type_in_memory(type, type_of(value)))};
             if (operation == Operation::Atomic) {
                 const bool replaces = access.form->atomic == isa::AtomicOp::Exchange ||
                                       access.form->atomic == isa::AtomicOp::CompareAndSwap;
@@ -291,7 +287,7 @@ private:
                 const u16 own = replaces              ? order
                                 : isa::is_float(type) ? lineage_.cause_at(Cause::Kind::FloatAtomic, event)
                                                       : 0;
-                stored.cause = first_of({stored.cause, own, held.cause});
+                stored.cause = first_of({stored.cause, own, in_memory.cause});
                 if (element < access.results.size())
                     warp(event).registers.set(event.frame->depth, access.results[element], lane, {order, stored.type});
             }
@@ -299,8 +295,9 @@ private:
         }
     }
 
-    void pass(const WarpEvent& event, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
-              const engine::Frame& to_frame, const std::vector<ir::Operand>& to) {
+    /// Copies tags from a call's arguments to the callee's parameters, or from its results back to the caller.
+    void copy_arguments(const WarpEvent& event, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
+                        const engine::Frame& to_frame, const std::vector<ir::Operand>& to) {
         Warp& own = warp(event);
         for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
             const FrameBytes source = frame_bytes(from_frame, from[i]);
@@ -321,7 +318,7 @@ private:
     engine::Block& block_;
     std::vector<Warp> warps_;
     TaggedBytes shared_;
-    std::vector<WarpEvent> voters_;
+    std::vector<WarpEvent> reducing_at_barrier_;
     std::map<engine::CodePoint, BranchRegion> regions_;
     std::shared_ptr<const memory::Allocation> allocation_;
 };
@@ -332,7 +329,7 @@ Lineage::Lineage(const KernelFacts& facts, const memory::AddressSpace& memory, s
 Lineage::~Lineage() = default;
 
 engine::Observer& Lineage::add_observer(engine::Block& block) {
-    return *listeners_.emplace_back(std::make_unique<Listener>(*this, block));
+    return *trackers_.emplace_back(std::make_unique<BlockTracker>(*this, block));
 }
 
 u16 Lineage::cause_at(Cause::Kind kind, const WarpEvent& event) {

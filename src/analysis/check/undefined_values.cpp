@@ -1,5 +1,5 @@
-// Undefined values in registers.
-#include "analysis/check/undefined.hpp"
+// How undefined bits propagate through registers.
+#include "analysis/check/undefined_values.hpp"
 
 #include <fmt/core.h>
 
@@ -20,42 +20,43 @@ bool is_whole_bytes(u64 bits) { return (bits & 0x0101'0101'0101'0101) * 0xff == 
 
 }  // namespace
 
-void UndefinedCheck::start() {
+void UndefinedValueCheck::start_block() {
     for (Warp& warp : warps_) {
         warp.registers.clear();
         if (!warp.local.empty()) warp.local = {};
     }
 }
 
-UndefinedCheck::Taint UndefinedCheck::taint_of(const WarpEvent& event, const ir::Operand& operand,
-                                               unsigned lane) const {
+UndefinedValueCheck::Taint UndefinedValueCheck::taint_of(const WarpEvent& event, const ir::Operand& operand,
+                                                         unsigned lane) const {
     Taint taint = warps_[event.warp.warp].registers.get(event.frame->depth, operand, lane);
     taint.bits &= isa::low_bits(isa::bits_of(operand.type));
     return taint ? taint : Taint{};
 }
 
-UndefinedCheck::Taint UndefinedCheck::first_taint(const WarpEvent& event, unsigned lane, std::size_t from) const {
+UndefinedValueCheck::Taint UndefinedValueCheck::first_taint(const WarpEvent& event, unsigned lane,
+                                                            std::size_t from) const {
     for (const ir::Operand& source : std::span(event.instruction().sources).subspan(from)) {
         if (const Taint taint = taint_of(event, source, lane)) return taint;
     }
     return {};
 }
 
-void UndefinedCheck::set_result(const WarpEvent& event, std::size_t index, unsigned lane, const Taint& taint) {
+void UndefinedValueCheck::set_result(const WarpEvent& event, std::size_t index, unsigned lane, const Taint& taint) {
     warps_[event.warp.warp].registers.set(event.frame->depth, event.instruction().results[index], lane, taint);
 }
 
-void UndefinedCheck::report(const WarpEvent& event, const Taint& taint) {
-    // The key of an origin cannot be that of a pair of lines.
+void UndefinedValueCheck::report(const WarpEvent& event, const Taint& taint) {
+    // There is one finding for each origin. No line has this index, so the key cannot clash with a pair of lines.
     const std::pair key(taint.origin, ~u32{0});
-    Finding* const finding = log_.count(FindingKind::Uninitialized, key, 1);
+    Finding* const finding = context_.findings.record(FindingKind::Uninitialized, key, 1);
     if (finding == nullptr) return;
     const u64 count = finding->count;
     *finding = origins_.at(taint.origin);
     finding->count = count;
     for (const auto& [line, role] :
-         {std::pair(taint.line, "a copy is read here"), std::pair(log_.line(event), "used here")}) {
-        const SourceLocation& location = log_.location(line);
+         {std::pair(taint.line, "a copy is read here"), std::pair(context_.line(event), "used here")}) {
+        const SourceLocation& location = context_.location(line);
         const auto is_same = [&](const SourceLocation& known) {
             return known.line == location.line && known.file == location.file;
         };
@@ -63,14 +64,14 @@ void UndefinedCheck::report(const WarpEvent& event, const Taint& taint) {
     }
 }
 
-void UndefinedCheck::use(const WarpEvent& event, const ir::Operand& operand) {
-    const Mask noted = warps_[event.warp.warp].registers.noted(event.frame->depth, operand);
-    for (const unsigned lane : isa::Lanes(noted & event.active)) {
+void UndefinedValueCheck::require_defined(const WarpEvent& event, const ir::Operand& operand) {
+    const Mask tainted = warps_[event.warp.warp].registers.shadowed_lanes(event.frame->depth, operand);
+    for (const unsigned lane : isa::Lanes(tainted & event.active)) {
         if (const Taint taint = taint_of(event, operand, lane)) report(event, taint);
     }
 }
 
-void UndefinedCheck::follow(const WarpEvent& event) {
+void UndefinedValueCheck::propagate(const WarpEvent& event) {
     const ir::Instruction& instruction = event.instruction();
     ShadowRegisters<Taint>& registers = warps_[event.warp.warp].registers;
     const engine::Frame& frame = *event.frame;
@@ -79,28 +80,31 @@ void UndefinedCheck::follow(const WarpEvent& event) {
         case Operation::Collective: return;
         case Operation::Return:
             if (frame.caller == nullptr) return;
-            return pass(event, frame, frame.code->function->results, *frame.caller, frame.call->instruction->results);
+            return copy_arguments(event, frame, frame.code->function->results, *frame.caller,
+                                  frame.call->instruction->results);
         case Operation::Load:
-        case Operation::Store: use(event, instruction.sources[0]); break;
+        case Operation::Store: require_defined(event, instruction.sources[0]); break;
         case Operation::Call:
             if (instruction.callee.kind == ir::Callee::Kind::Function) return;
-            if (instruction.callee.kind == ir::Callee::Kind::Indirect) return use(event, instruction.sources.back());
+            if (instruction.callee.kind == ir::Callee::Kind::Indirect)
+                return require_defined(event, instruction.sources.back());
             if (instruction.callee.kind == ir::Callee::Kind::Printf) check_printf(event);
             [[fallthrough]];
         case Operation::Compute:
         case Operation::ConvertAddress:
         case Operation::TestAddress:
-            for (const ir::Operand& source : instruction.sources) tainted |= registers.noted(frame.depth, source);
+            for (const ir::Operand& source : instruction.sources)
+                tainted |= registers.shadowed_lanes(frame.depth, source);
             if ((tainted &= event.active) != 0) compute(event, tainted);
             break;
         default:
-            for (const ir::Operand& source : instruction.sources) use(event, source);
+            for (const ir::Operand& source : instruction.sources) require_defined(event, source);
             break;
     }
     for (const ir::Operand& result : instruction.results) registers.erase(frame.depth, result, event.active & ~tainted);
 }
 
-void UndefinedCheck::compute(const WarpEvent& event, Mask lanes) {
+void UndefinedValueCheck::compute(const WarpEvent& event, Mask lanes) {
     const ir::Instruction& instruction = event.instruction();
     const isa::Flow flow = instruction.form->flow;
     using enum isa::Flow;
@@ -110,10 +114,11 @@ void UndefinedCheck::compute(const WarpEvent& event, Mask lanes) {
         if (flow == Selects && !taint) {
             taint = taint_of(event, instruction.sources[event.value(2, lane) != 0 ? 0 : 1], lane);
         } else if (flow == Masks || flow == Merges) {
-            taint = combine_bits(event, lane, flow == Masks);
+            taint = taint_of_and_or(event, lane, flow == Masks);
         } else if (taint) {
             u64 bits = 0;
             for (const ir::Operand& source : instruction.sources) bits |= taint_of(event, source, lane).bits;
+            // A carry spreads an undefined bit only upwards. Any other operation makes the whole result undefined.
             taint.bits = flow == Carries ? bits | -bits : kAllBits;
             taint.computed = true;
         }
@@ -121,26 +126,31 @@ void UndefinedCheck::compute(const WarpEvent& event, Mask lanes) {
     }
 }
 
-/// `and` and `or` are moves where they cut a field out of a word or put one in.
-UndefinedCheck::Taint UndefinedCheck::combine_bits(const WarpEvent& event, unsigned lane, bool is_and) const {
+/// Compilers use `and` and `or` to extract and insert the fields of a packed struct. Such uses count as copies, and
+/// others as computation.
+UndefinedValueCheck::Taint UndefinedValueCheck::taint_of_and_or(const WarpEvent& event, unsigned lane,
+                                                                bool is_and) const {
     const ir::Instruction& instruction = event.instruction();
     const Taint a = taint_of(event, instruction.sources[0], lane);
     const Taint b = taint_of(event, instruction.sources[1], lane);
-    // The defined bits that settle the result whatever the other side holds.
+    // A defined 0 in an `and`, or a defined 1 in an `or`, forces that bit of the result whatever the other side holds.
     const u64 flip = is_and ? kAllBits : 0;
-    const u64 settled = ((event.value(0, lane) ^ flip) & ~a.bits) | ((event.value(1, lane) ^ flip) & ~b.bits);
-    Taint taint = (a.bits & ~settled) != 0 || !b ? a : b;
-    taint.bits = (a.bits | b.bits) & ~settled;
+    const u64 forced = ((event.value(0, lane) ^ flip) & ~a.bits) | ((event.value(1, lane) ^ flip) & ~b.bits);
+    Taint taint = (a.bits & ~forced) != 0 || !b ? a : b;
+    taint.bits = (a.bits | b.bits) & ~forced;
     taint.computed = a.computed || b.computed || (a.bits & b.bits) != 0;
     if (is_and) {
-        taint.computed |= !is_whole_bytes(taint.bits) && std::has_single_bit(~settled + 1);
+        // A mask of low bits that does not end on a byte is a remainder, such as `x % 8`.
+        taint.computed |= !is_whole_bytes(taint.bits) && std::has_single_bit(~forced + 1);
     } else {
-        taint.computed |= ((a.bits | b.bits) & settled) != 0;
+        // Inserting a field never sets a bit on top of an undefined one.
+        taint.computed |= ((a.bits | b.bits) & forced) != 0;
     }
     return taint;
 }
 
-void UndefinedCheck::rearrange(const WarpEvent& event, Mask lanes, std::size_t data_sources) {
+/// For shifts, byte permutes and the like. Running the instruction on the shadow bits moves them as it moves the data.
+void UndefinedValueCheck::rearrange(const WarpEvent& event, Mask lanes, std::size_t data_sources) {
     const ir::Instruction& instruction = event.instruction();
     InstructionEvaluator evaluator(instruction);
     for (const unsigned lane : isa::Lanes(lanes)) {
@@ -155,7 +165,7 @@ void UndefinedCheck::rearrange(const WarpEvent& event, Mask lanes, std::size_t d
     for (const unsigned lane : isa::Lanes(lanes)) {
         const Taint control = first_taint(event, lane, data_sources);
         Taint taint = control ? control : first_taint(event, lane);
-        // A shift by part of a byte is arithmetic: it is what `x * 2` becomes.
+        // A shift that is not by whole bytes counts as arithmetic, since it is what `x * 2` compiles to.
         taint.computed |= control || (is_shift && event.value(data_sources, lane) % 8 != 0);
         for (std::size_t i = 0; i < instruction.results.size(); ++i) {
             taint.bits = control ? kAllBits : evaluator.result(i, lane);
@@ -164,17 +174,19 @@ void UndefinedCheck::rearrange(const WarpEvent& event, Mask lanes, std::size_t d
     }
 }
 
-void UndefinedCheck::on_entry(const WarpEvent& event) {
+void UndefinedValueCheck::on_entry(const WarpEvent& event) {
     Warp& warp = warps_[event.warp.warp];
     if (!warp.registers.in_use()) return;
     const engine::Frame& frame = *event.frame;
     warp.registers.clear_frame(frame.depth, event.active);
-    pass(event, *frame.caller, frame.call->instruction->sources, frame, frame.code->function->parameters);
+    copy_arguments(event, *frame.caller, frame.call->instruction->sources, frame, frame.code->function->parameters);
 }
 
-/// Arguments to parameters, or results back. Each is a register or bytes of its frame.
-void UndefinedCheck::pass(const WarpEvent& event, const engine::Frame& from_frame, const std::vector<ir::Operand>& from,
-                          const engine::Frame& to_frame, const std::vector<ir::Operand>& to) {
+/// Copies shadows from a call's arguments to the callee's parameters, or from its results back to the caller. Each
+/// operand is either a register or bytes of its function's frame.
+void UndefinedValueCheck::copy_arguments(const WarpEvent& event, const engine::Frame& from_frame,
+                                         const std::vector<ir::Operand>& from, const engine::Frame& to_frame,
+                                         const std::vector<ir::Operand>& to) {
     Warp& warp = warps_[event.warp.warp];
     for (std::size_t i = 0; i < std::min(from.size(), to.size()); ++i) {
         const FrameBytes source = frame_bytes(from_frame, from[i]);
@@ -182,16 +194,16 @@ void UndefinedCheck::pass(const WarpEvent& event, const engine::Frame& from_fram
         for (const unsigned lane : isa::Lanes(event.active)) {
             Taint whole = warp.registers.get(from_frame.depth, from[i], lane);
             for (u64 byte = 0; byte < (target.size != 0 ? target.size : std::min(source.size, sizeof(u64))); ++byte) {
-                Taint part = whole;
-                part.bits = byte < sizeof(u64) ? whole.bits >> byte * 8 & 0xff : 0;
+                Taint piece = whole;
+                piece.bits = byte < sizeof(u64) ? whole.bits >> byte * 8 & 0xff : 0;
                 if (byte < source.size) {
                     const auto found = warp.local.find(local_key(source.address + byte, lane));
-                    part = found == warp.local.end() ? Taint{} : found->second;
+                    piece = found == warp.local.end() ? Taint{} : found->second;
                 }
                 if (target.size == 0) {
-                    if (part) whole = {whole.bits | part.bits << byte * 8, part.origin, part.line, part.computed};
-                } else if (part) {
-                    warp.local[local_key(target.address + byte, lane)] = part;
+                    if (piece) whole = {whole.bits | piece.bits << byte * 8, piece.origin, piece.line, piece.computed};
+                } else if (piece) {
+                    warp.local[local_key(target.address + byte, lane)] = piece;
                 } else {
                     warp.local.erase(local_key(target.address + byte, lane));
                 }
@@ -201,70 +213,72 @@ void UndefinedCheck::pass(const WarpEvent& event, const engine::Frame& from_fram
     }
 }
 
-void UndefinedCheck::on_collective(std::span<const WarpEvent> parts) {
-    const ir::Instruction& instruction = parts[0].instruction();
+void UndefinedValueCheck::on_collective(std::span<const WarpEvent> events) {
+    const ir::Instruction& instruction = events[0].instruction();
     Mask group = 0;
-    for (const WarpEvent& part : parts) group |= part.active;
+    for (const WarpEvent& event : events) group |= event.active;
     const isa::Flow flow = instruction.form->flow;
-    if (flow == isa::Flow::Shuffles && (group != isa::kAllLanes || is_active(parts[0]))) return shuffle(parts, group);
-    if (!is_active(parts[0])) return;
-    if (flow == isa::Flow::Exchanges) return exchange(parts);
-    if (flow == isa::Flow::Multiplies) return multiply(parts);
+    if (flow == isa::Flow::Shuffles && (group != isa::kAllLanes || has_taint(events[0]))) return shuffle(events, group);
+    if (!has_taint(events[0])) return;
+    if (flow == isa::Flow::Exchanges) return exchange(events);
+    if (flow == isa::Flow::Multiplies) return multiply(events);
 
+    // In a vote or a reduction, one undefined source makes every lane's result undefined.
     Taint any;
-    for (const WarpEvent& part : parts) {
-        for (const unsigned lane : isa::Lanes(part.active)) {
-            if (const Taint taint = first_taint(part, lane)) any = {kAllBits, taint.origin, taint.line, true};
+    for (const WarpEvent& event : events) {
+        for (const unsigned lane : isa::Lanes(event.active)) {
+            if (const Taint taint = first_taint(event, lane)) any = {kAllBits, taint.origin, taint.line, true};
         }
     }
-    for (const WarpEvent& part : parts) {
-        for (const unsigned lane : isa::Lanes(part.active)) {
-            for (std::size_t i = 0; i < part.instruction().results.size(); ++i) set_result(part, i, lane, any);
+    for (const WarpEvent& event : events) {
+        for (const unsigned lane : isa::Lanes(event.active)) {
+            for (std::size_t i = 0; i < event.instruction().results.size(); ++i) set_result(event, i, lane, any);
         }
     }
 }
 
-void UndefinedCheck::exchange(std::span<const WarpEvent> parts) {
-    const ir::Instruction& instruction = parts[0].instruction();
+/// As rearrange(), for an instruction that moves bits between lanes.
+void UndefinedValueCheck::exchange(std::span<const WarpEvent> events) {
+    const ir::Instruction& instruction = events[0].instruction();
     InstructionEvaluator evaluator(instruction);
     Taint any;
-    for (const WarpEvent& part : parts) {
-        for (const unsigned lane : isa::Lanes(part.active)) {
+    for (const WarpEvent& event : events) {
+        for (const unsigned lane : isa::Lanes(event.active)) {
             for (std::size_t i = 0; i < instruction.sources.size(); ++i) {
-                const Taint taint = taint_of(part, part.instruction().sources[i], lane);
+                const Taint taint = taint_of(event, event.instruction().sources[i], lane);
                 evaluator.set_source(i, lane, taint.bits);
                 if (taint) any = taint;
             }
         }
     }
     evaluator.run(isa::kAllLanes);
-    for (const WarpEvent& part : parts) {
-        for (const unsigned lane : isa::Lanes(part.active)) {
+    for (const WarpEvent& event : events) {
+        for (const unsigned lane : isa::Lanes(event.active)) {
             for (std::size_t i = 0; i < instruction.results.size(); ++i) {
                 any.bits = evaluator.result(i, lane);
-                set_result(part, i, lane, any);
+                set_result(event, i, lane, any);
             }
         }
     }
 }
 
-/// A result is undefined if its row of A, its column of B or its own element of C is. Kernels often multiply tiles that
-/// are only partly filled, and store only what they need.
-void UndefinedCheck::multiply(std::span<const WarpEvent> parts) {
-    const isa::Form& form = *parts[0].instruction().form;
+/// An element of a matrix product is undefined only if its row of A, its column of B or its own element of C is. The
+/// precision matters, because kernels often multiply partly filled tiles and store only the part that they need.
+void UndefinedValueCheck::multiply(std::span<const WarpEvent> events) {
+    const isa::Form& form = *events[0].instruction().form;
     const isa::Product& product = form.product;
     using enum isa::Fragment;
     std::array<Taint, kWarpSize> rows;
     std::array<Taint, kWarpSize> columns;
     const auto for_each_element = [&](isa::Fragment fragment, isa::Type type, auto visit) {
         const unsigned packed = isa::elements_per_register(type);
-        for (const WarpEvent& part : parts) {
-            for (const unsigned lane : isa::Lanes(part.active)) {
+        for (const WarpEvent& event : events) {
+            for (const unsigned lane : isa::Lanes(event.active)) {
                 for (unsigned i = 0; i < isa::elements_per_lane(fragment, product.shape); ++i) {
                     Taint taint = taint_of(
-                        part, part.instruction().sources[isa::first_source(form, fragment) + i / packed], lane);
+                        event, event.instruction().sources[isa::first_source(form, fragment) + i / packed], lane);
                     taint.bits = taint.bits >> i % packed * isa::bits_of(type) & isa::low_bits(isa::bits_of(type));
-                    visit(part, lane, i, isa::cell_of(fragment, product.shape, type, lane, i), taint);
+                    visit(event, lane, i, isa::cell_of(fragment, product.shape, type, lane, i), taint);
                 }
             }
         }
@@ -278,38 +292,39 @@ void UndefinedCheck::multiply(std::span<const WarpEvent> parts) {
     const unsigned packed = isa::elements_per_register(product.d);
     Taint result;
     for_each_element(
-        C, product.c, [&](const WarpEvent& part, unsigned lane, unsigned i, isa::Cell cell, const Taint& own) {
+        C, product.c, [&](const WarpEvent& event, unsigned lane, unsigned i, isa::Cell cell, const Taint& own) {
             if (i % packed == 0) result = {};
             if (const Taint& taint = own ? own : rows[cell.row] ? rows[cell.row] : columns[cell.column]) {
                 const unsigned bits = isa::bits_of(product.d);
                 result = {result.bits | isa::low_bits(bits) << i % packed * bits, taint.origin, taint.line};
             }
-            if (i % packed == packed - 1) set_result(part, i / packed, lane, result);
+            if (i % packed == packed - 1) set_result(event, i / packed, lane, result);
         });
 }
 
-void UndefinedCheck::shuffle(std::span<const WarpEvent> parts, Mask group) {
-    const std::array<u8, kWarpSize> sources = shuffle_sources(parts);
-    std::array<Taint, kWarpSize> offered;
-    for (const WarpEvent& part : parts) {
-        for (const ir::Operand& control : std::span(part.instruction().sources).subspan(1)) use(part, control);
-        for (const unsigned lane : isa::Lanes(part.active))
-            offered[lane] = taint_of(part, part.instruction().sources[0], lane);
+void UndefinedValueCheck::shuffle(std::span<const WarpEvent> events, Mask group) {
+    const std::array<u8, kWarpSize> sources = shuffle_sources(events);
+    std::array<Taint, kWarpSize> sent;
+    for (const WarpEvent& event : events) {
+        for (const ir::Operand& control : std::span(event.instruction().sources).subspan(1))
+            require_defined(event, control);
+        for (const unsigned lane : isa::Lanes(event.active))
+            sent[lane] = taint_of(event, event.instruction().sources[0], lane);
     }
-    for (const WarpEvent& part : parts) {
-        for (const unsigned lane : isa::Lanes(part.active)) {
+    for (const WarpEvent& event : events) {
+        for (const unsigned lane : isa::Lanes(event.active)) {
             const auto describe = [&] {
                 return fmt::format(
                     "a shuffle reads a lane that takes no part in kernel {}\n{} gets an undefined value, since only "
                     "the lanes of {} take part\nlet every lane take part, or leave such a value unused",
-                    log_.kernel_name, log_.thread(part, lane), hex(group));
+                    context_.kernel_name, context_.describe_thread(event, lane), hex(group));
             };
             const bool is_absent = sources[lane] == kWarpSize;
-            set_result(part, 0, lane,
-                       is_absent
-                           ? Taint{kAllBits, origin_at(part, FindingKind::WarpSync, describe), log_.line(part), true}
-                           : offered[sources[lane]]);
-            if (part.instruction().results.size() > 1) set_result(part, 1, lane, {});
+            set_result(event, 0, lane,
+                       is_absent ? Taint{kAllBits, origin_at(event, FindingKind::WarpSync, describe),
+                                         context_.line(event), true}
+                                 : sent[sources[lane]]);
+            if (event.instruction().results.size() > 1) set_result(event, 1, lane, {});
         }
     }
 }

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "analysis/check/finding_log.hpp"
+#include "analysis/check/kernel_facts.hpp"
+
+namespace simt::analysis {
+
+/// What all the checks of one launch share: the launch, its findings so far, and ways to name its parts in a message.
+struct CheckContext {
+    CheckContext(const engine::Launch& checked, std::string name, const KernelFacts& kernel_facts,
+                 const memory::AddressSpace& global_memory)
+        : launch(checked),
+          kernel_name(std::move(name)),
+          facts(kernel_facts),
+          memory(global_memory),
+          findings(kernel_name) {}
+
+    const engine::Launch& launch;
+    const std::string kernel_name;
+    const KernelFacts& facts;
+    const memory::AddressSpace& memory;
+    FindingLog findings;
+    std::unordered_set<Address>* racing_words = nullptr;  ///< If set, receives the generic address of each racy word.
+
+    /// The event's source line, as an index into the LineTable.
+    u32 line(const engine::WarpEvent& event) const { return facts.lines.line(event); }
+    const SourceLocation& location(u32 line) const { return facts.lines.lines()[line]; }
+
+    /// "thread 7 of block (1,2)"
+    std::string describe_thread(const engine::WarpEvent& event, unsigned lane) const;
+    /// "8 bytes into shared variable tile (256 bytes)"
+    std::string describe_address(ir::Space space, Address address) const;
+    /// "shared variable tile (256 bytes)"
+    std::string describe_array(const ir::Array& array) const;
+
+    /// The array's size in this launch, which is what sizes dynamic shared memory.
+    u64 size_of(const ir::Array& array) const;
+    /// The shared variable that contains the address, or null.
+    const ir::Array* shared_array_at(Address address) const;
+};
+
+}  // namespace simt::analysis

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "engine/observer.hpp"
+
+namespace simt::analysis {
+
+/// Gives each block's shared memory addresses of its own, above all of global memory. The blocks of a cluster can reach
+/// each other's shared memory, so the checks must be able to tell it apart.
+constexpr Address cluster_address(u64 block, Address address) {
+    constexpr Address kFirst = Address{1} << 56;
+    return kFirst + block * isa::kClusterStride + address;
+}
+
+/// A warp's memory access as the checks see it: only the lanes that fall within one region, which is a global
+/// allocation or one block's shared memory.
+struct CheckedAccess {
+    const engine::WarpEvent& event;
+    const device::WarpAccess& access;
+    isa::Mask lanes = 0;
+    ir::Space space = ir::Space::Global;
+    Address begin = 0;                 ///< Where the region starts.
+    const std::byte* bytes = nullptr;  ///< The region's contents before the access.
+    u8* shadow = nullptr;              ///< Whether each of `bytes` was written. Null if that is not tracked.
+    /// True for shared memory that no other block can reach. Otherwise shared addresses come from cluster_address().
+    bool is_block_private = false;
+
+    u64 offset(unsigned lane) const { return access.addresses[lane] - begin; }
+};
+
+}  // namespace simt::analysis

@@ -1,0 +1,81 @@
+// The message of a race: both accesses, and why nothing orders them.
+#include <fmt/core.h>
+
+#include "analysis/check/race_detector.hpp"
+#include "analysis/wording.hpp"
+
+namespace simt::analysis {
+namespace {
+
+/// How far apart the two threads are.
+enum class Distance { SameWarp, SameBlock, OtherBlock };
+
+/// The most distant pair makes the best example, since its remedy also cures the nearer ones.
+int rank_as_example(Distance distance) {
+    return distance == Distance::OtherBlock ? 2 : distance == Distance::SameBlock ? 1 : 0;
+}
+
+bool is_atomic(AccessRecord record) { return includes(record.scope(), Scope::Block); }
+
+std::string_view verb_of(AccessRecord record) {
+    if (!record.writes) return "reads";
+    return is_atomic(record) ? "atomically writes" : "writes";
+}
+
+std::string explain(Distance distance, AccessRecord earlier, AccessRecord later, bool is_observed) {
+    if (is_observed) return "a flag announced the earlier access, but no __threadfence follows where the flag is read";
+    if (is_atomic(earlier) && is_atomic(later))
+        return "different blocks: an atomic of block scope is atomic only within its block";
+    const bool is_one_line = earlier.line == later.line;
+    if (distance == Distance::OtherBlock) {
+        return is_one_line ? "different blocks: __syncthreads does not order them; use an atomic, or a second launch"
+                           : "different blocks: __syncthreads does not order them; use a second launch, or a flag with "
+                             "__threadfence on both sides";
+    }
+    if (is_one_line && earlier.writes && later.writes)
+        return "they store different values to one place, and either may win; use an atomic, or let one thread store";
+    const std::string_view or_atomic = is_one_line ? "; if both update one value, use an atomic" : "";
+    if (distance == Distance::SameBlock)
+        return fmt::format("different warps, with no __syncthreads between the two accesses{}", or_atomic);
+    return fmt::format(
+        "warp-synchronous code: lanes of one warp need not run in step, volatile or not; put __syncwarp between the "
+        "two accesses{}",
+        or_atomic);
+}
+
+}  // namespace
+
+void RaceDetector::report(AccessRecord earlier, const WordAccess& current) {
+    if (context_.racing_words != nullptr)
+        context_.racing_words->insert(current.word +
+                                      (current.checked.space == ir::Space::Shared ? memory::kSharedWindow : 0));
+    const AccessRecord later = current.record;
+    const HappensBefore::Access other = decode(earlier, current);
+    const Distance distance = other.block != happens_before_.block()                   ? Distance::OtherBlock
+                              : earlier.thread / kWarpSize != later.thread / kWarpSize ? Distance::SameBlock
+                                                                                       : Distance::SameWarp;
+    const auto line = static_cast<u32>(later.line);
+    const auto other_line = static_cast<u32>(earlier.line);
+    // A wide access spans several words, and must count only once.
+    const bool is_first_word = current.word <= current.checked.access.addresses[current.lane];
+    Finding* const finding = context_.findings.record(FindingKind::Race, std::minmax(line, other_line),
+                                                      is_first_word ? current.threads : 0, rank_as_example(distance));
+    if (finding == nullptr) return;
+
+    finding->count = std::max<u64>(finding->count, 1);
+    finding->locations = {context_.location(line)};
+    if (other_line != line) finding->relate(context_.location(other_line), "the other access");
+    const Address address = current.word + isa::first_lane(earlier.bytes & later.bytes);
+    const auto on_line = [&](u32 index) {
+        return context_.location(index).line == 0 ? "" : fmt::format(" on line {}", context_.location(index).line);
+    };
+    finding->message =
+        fmt::format("race in {} memory in kernel {}\n{} {}{} what {} {}{}\n{}\n{}",
+                    current.checked.space == ir::Space::Shared ? "shared" : "global", context_.kernel_name,
+                    context_.describe_thread(current.checked.event, current.lane), verb_of(later), on_line(line),
+                    thread_name(context_.launch, other.block, other.thread), verb_of(earlier), on_line(other_line),
+                    context_.describe_address(current.checked.space, address),
+                    explain(distance, earlier, later, happens_before_.is_observed(other, later.thread)));
+}
+
+}  // namespace simt::analysis
