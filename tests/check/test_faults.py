@@ -1,4 +1,4 @@
-"""The recorded fault programs, and each with its mistake corrected."""
+"""Runs `simt check` on each recorded fault program, and on a twin of it with the mistake corrected."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from harness import ROOT, SIMT, CommandTest, main_with_compiler
 
 FAULTS = ROOT / "tests" / "data" / "conformance" / "faults"
 
-# What turns each program into its twin.
+# The replacements that turn each faulty program into its corrected twin.
 CORRECTIONS = {
     "api_double_free": [("cudaFree(result);", "")],
     "api_memcpy_too_large": [("n * sizeof(float)", "n * sizeof(double)")],
@@ -58,8 +58,13 @@ class Faults(CommandTest):
         self.start(SIMT, "check", "--json", "report.json", source)
         self.assertEqual(self.report()["findings"], [])
 
+    def programs(self, *, clean: bool) -> list[Path]:
+        found = [source for source in sorted(FAULTS.glob("*.cu")) if source.name.startswith("clean_") == clean]
+        self.assertTrue(found, f"no programs in {FAULTS}")
+        return found
+
     def test_each_fault_is_found_at_its_marked_lines(self) -> None:
-        for source in sorted(set(FAULTS.glob("*.cu")) - set(FAULTS.glob("clean_*"))):
+        for source in self.programs(clean=False):
             with self.subTest(source.stem):
                 lines = source.read_text().splitlines()
                 kind = lines[0].removeprefix("// fault: ")
@@ -70,12 +75,12 @@ class Faults(CommandTest):
                 self.assertTrue(marked and any(marked <= places for places in found), self.report()["findings"])
 
     def test_suspicious_but_correct_programs_raise_nothing(self) -> None:
-        for source in sorted(FAULTS.glob("clean_*.cu")):
+        for source in self.programs(clean=True):
             with self.subTest(source.stem):
                 self.assert_clean(source)
 
     def test_each_corrected_twin_raises_nothing(self) -> None:
-        for source in sorted(set(FAULTS.glob("*.cu")) - set(FAULTS.glob("clean_*"))):
+        for source in self.programs(clean=False):
             with self.subTest(source.stem):
                 text = source.read_text()
                 for wrong, right in CORRECTIONS[source.stem]:

@@ -1,4 +1,4 @@
-"""Random accesses and barriers, against vector clocks that remember every access."""
+"""Checks the race detector on random accesses and barriers, against an oracle that remembers every access."""
 
 import random
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ BLOCKS, THREADS, WORDS, KERNELS = 2, 64, 3, 150
 @dataclass
 class Step:
     text: str
-    groups: list[list[int]]  # Of threads that synchronise, or else one thread that makes an access.
+    groups: list[list[int]]  # The groups of threads that synchronise, or the one thread that makes an access.
     space: str = ""
     word: int = 0
     kind: str = ""
@@ -28,26 +28,26 @@ def random_step(rng: random.Random, threads: list[int], number: int) -> Step:
     thread, space, word = rng.choice(threads), rng.choice("sg"), rng.randrange(WORDS)
     kind = rng.choice(["read", "write", "atomic"])
     cell = f"{space}[{word}]"
-    deed = {"read": f"sink(load({cell}))", "write": f"store({cell}, {number + 1})", "atomic": f"add({cell})"}[kind]
-    return Step(f"if (t == {thread}) {deed};", [[thread]], space, word, kind)
+    statement = {"read": f"sink(load({cell}))", "write": f"store({cell}, {number + 1})", "atomic": f"add({cell})"}[kind]
+    return Step(f"if (t == {thread}) {statement};", [[thread]], space, word, kind)
 
 
 def has_race(steps: list[Step]) -> bool:
-    known: dict[int, set[int]] = {thread: set() for thread in range(BLOCKS * THREADS)}
+    predecessors: dict[int, set[int]] = {thread: set() for thread in range(BLOCKS * THREADS)}
     for number, step in enumerate(steps):
         if not step.kind:
             for group in step.groups:
-                everything = set().union(*(known[thread] for thread in group))
-                known.update({thread: set(everything) for thread in group})
+                everything = set().union(*(predecessors[thread] for thread in group))
+                predecessors.update({thread: set(everything) for thread in group})
             continue
         thread = step.groups[0][0]
         for before, other in enumerate(steps[:number]):
-            if (other.space, other.word) != (step.space, step.word) or before in known[thread]:
+            if (other.space, other.word) != (step.space, step.word) or before in predecessors[thread]:
                 continue
-            is_apart = step.space == "s" and other.groups[0][0] // THREADS != thread // THREADS
-            if not is_apart and (other.kind != step.kind or step.kind == "write"):
+            in_other_block = step.space == "s" and other.groups[0][0] // THREADS != thread // THREADS
+            if not in_other_block and (other.kind != step.kind or step.kind == "write"):
                 return True
-        known[thread].add(number)
+        predecessors[thread].add(number)
     return False
 
 

@@ -1,4 +1,4 @@
-// Launches whose times can be reasoned about: `lessons NAME` runs one set.
+// Launches whose times can be worked out by hand. `lessons NAME` runs one set of them.
 #include <cstdio>
 #include <string>
 

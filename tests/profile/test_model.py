@@ -38,10 +38,10 @@ class Model(CommandTest):
     def test_events_and_clocks_give_the_gpus_time(self) -> None:
         self.launches("clocks")
         pinned, streaming, overlapped, dependent_add = map(float, self.result.stdout.split())
-        self.assertTrue(45 < pinned < 56, pinned)  # GB/s, as PCIe 5 gives.
+        self.assertTrue(45 < pinned < 56, pinned)  # The bandwidth of PCIe 5, in GB/s.
         self.assertTrue(1500 < streaming < 3350, streaming)
-        self.assertTrue(0.5 < overlapped < 0.6, overlapped)  # Two directions at once, against one after the other.
-        self.assertTrue(4 <= dependent_add < 6, dependent_add)  # Four cycles, and the fetch of code that runs once.
+        self.assertTrue(0.5 < overlapped < 0.6, overlapped)  # Copies in opposite directions overlap.
+        self.assertTrue(4 <= dependent_add < 6, dependent_add)  # Four cycles, plus instruction cache misses.
 
     def test_a_large_grid_is_sampled_and_says_so(self) -> None:
         small, large = (launch["timing"] for launch in self.launches("sampled", "--device", "mini"))
@@ -55,10 +55,13 @@ class Model(CommandTest):
         for jobs in ("1", "4"):
             self.start(SIMT, "profile", "--jobs", jobs, "--json", "report.json", ROOT / "kernels" / "reduction.cu")
             reports.append(self.report())
+        self.assertGreater(reports[0]["launches"][0]["timing"]["cycles"], 0)
         self.assertEqual(*reports)
 
     def test_cycles_do_not_depend_on_where_the_host_maps_memory(self) -> None:
-        self.assertEqual(self.launches("managed"), self.launches("managed"))
+        first = self.launches("managed")
+        self.assertGreater(first[0]["timing"]["cycles"], 0)
+        self.assertEqual(first, self.launches("managed"))
 
     def test_the_perfetto_trace_has_each_block(self) -> None:
         self.launches("waves", "--device", "mini", "--perfetto", "trace.json")

@@ -1,4 +1,4 @@
-// Kernels with marked lines go wrong there. The others are correct. `one` is 1, which the compiler cannot know.
+// Each marked line has a fault, and all other kernels are correct. `one` is 1, which the compiler cannot know.
 #include <initializer_list>
 
 #define KERNEL(name) __global__ void name(int* out, int one)

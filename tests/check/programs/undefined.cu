@@ -1,4 +1,4 @@
-// Kernels with marked lines use undefined values from there. `fresh` starts unwritten, and `zeros` written.
+// Each marked line loads an undefined value that is then used. `fresh` starts unwritten, and `zeros` starts written.
 #include <cstdio>
 #include <initializer_list>
 
