@@ -56,6 +56,17 @@ TEST_F(SettingsTest, ABadValueIsRefusedByItsVariablesName) {
     }
 }
 
+TEST(AnalysisSwitch, TakesOnlyZeroOrOne) {
+    const options::Setting flag = options::analysis_switch("stores", "--stores", "SIMT_STORES", "Count stores");
+    options::Settings settings;
+    options::apply(settings, flag, "0", flag.variable);
+    EXPECT_THAT(settings.analyses, testing::IsEmpty());
+    options::apply(settings, flag, "1", flag.variable);
+    EXPECT_THAT(settings.analyses, testing::ElementsAre("stores"));
+    EXPECT_THAT([&] { options::apply(settings, flag, "yes", flag.variable); },
+                ThrowsMessage<Failure>(HasSubstr("SIMT_STORES: expected 0 or 1")));
+}
+
 TEST(WithProcessId, ReplacesEveryMark) { EXPECT_EQ(options::with_process_id("%p/a%%p.%q", 42), "42/a%42.%q"); }
 
 }  // namespace
