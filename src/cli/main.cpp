@@ -131,7 +131,7 @@ void add_program_verb(CLI::App& app, const ProgramVerb& row, RunRequest& request
     for (const options::Setting& setting : options::setting_table()) {
         CLI::Option* option = setting.value_name != nullptr
                                   ? verb.add_option(setting.option)->type_name(setting.value_name)
-                                  : verb.add_flag(std::string(setting.option) + "{1}");
+                                  : verb.add_flag(setting.option);
         option->description(setting.help);
         if (setting.joined_by != '\0') option->take_all();
         if (setting.applies_to(row.mode)) {
@@ -143,6 +143,8 @@ void add_program_verb(CLI::App& app, const ProgramVerb& row, RunRequest& request
 }
 
 std::string value_of(const CLI::Option& option, const options::Setting& setting) {
+    // CLI11 gives "true" for a switch on the command line.
+    if (setting.value_name == nullptr && option.results().back() == "true") return "1";
     if (setting.joined_by == '\0') return option.results().back();
     return fmt::to_string(fmt::join(option.results(), std::string(1, setting.joined_by)));
 }
