@@ -1,4 +1,4 @@
-// What the `simt` command does. Each verb returns an exit status, or throws a Failure.
+// The verbs of the `simt` command. Each returns an exit status, or throws a Failure.
 #pragma once
 
 #include <map>
@@ -9,7 +9,7 @@
 
 namespace simt::command {
 
-/// The statuses that are simt's own, not the program's.
+/// The exit statuses that simt itself gives: it found a fault in the program, or it could not do what was asked.
 constexpr int kFaultStatus = 1;
 constexpr int kFailureStatus = 2;
 
@@ -18,24 +18,28 @@ struct RunRequest {
     toolchain::Arguments inputs_and_flags;
     toolchain::Arguments program_arguments;
     options::Settings settings;
-    std::string recording;                           ///< To write.
-    std::map<std::string, std::string> environment;  ///< The settings' variables, for the library.
+    std::string recording;  ///< The path of the recording to write, under `simt record`.
+    /// The SIMT_* variables that pass the settings on to the library.
+    std::map<std::string, std::string> environment;
 };
 
 int run(const RunRequest& request);
 
 bool is_recording(const std::string& path);
-/// Compares a recording's launches into the journal of `settings`. Returns the id of its device.
+/// Compares each launch of a recording with the simulator, into the journal that `settings` names. Returns the id of
+/// the recording's device.
 std::string replay(const std::string& path, const options::Settings& settings);
-/// Joins the parts in a folder, and says so. False if there was nothing to save.
+/// Joins the partial recordings in the folder `parts` into one file, and tells the user. Returns false if there was
+/// nothing to save.
 bool save_recording(const std::string& parts, const std::string& path);
 
-/// `simt cc`, with all that follows the verb.
+/// Runs `simt cc` with the arguments that follow the verb.
 int cc(const toolchain::Arguments& arguments);
 
 int list_devices(const std::string& compiler);
 
-/// For simt_add_executable(): one source to the object file that `-o` names, and a Make rule of what it read.
+/// Serves simt_add_executable(): compiles one source to the object file that `-o` names, and writes a Make rule that
+/// lists the files it read.
 int compile_object(const std::string& compiler, const toolchain::Arguments& source_and_flags,
                    const std::string& rule_path, const std::string& cache_dir);
 

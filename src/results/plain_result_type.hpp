@@ -13,10 +13,10 @@ namespace simt {
 template <class T>
 nlohmann::ordered_json fields_to_json(const T& value) {
     nlohmann::ordered_json json;
-    if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
-        json = value;
-    } else if constexpr (std::is_enum_v<T>) {
+    if constexpr (std::is_enum_v<T>) {
         json = name_of(value);
+    } else if constexpr (JsonScalar<T>) {
+        json = value;
     } else if constexpr (std::ranges::range<T>) {
         json = nlohmann::ordered_json::array();
         for (const auto& item : value) json.push_back(fields_to_json(item));

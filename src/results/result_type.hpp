@@ -1,6 +1,6 @@
 #pragma once
 
-#include "results/encoding.hpp"
+#include "results/serialisation.hpp"
 
 namespace simt {
 
@@ -12,8 +12,8 @@ template <class T>
 constexpr ResultType make_result_type(std::string_view name) {
     return {
         .name = name,
-        .encode = [](const std::any& result, Encoder& encoder) { encoder.write(std::any_cast<const T&>(result)); },
-        .decode = [](Decoder& decoder) { return std::any(decoder.take<T>()); },
+        .serialise = [](const std::any& result) { return serialise(std::any_cast<const T&>(result)); },
+        .deserialise = [](const nlohmann::json& json) { return std::any(deserialise<T>(json)); },
         .merge = [](std::any& sum,
                     const std::any& later) { std::any_cast<T&>(sum).merge(std::any_cast<const T&>(later)); },
         .drop_details =

@@ -11,9 +11,6 @@
 
 namespace simt {
 
-class Decoder;
-class Encoder;
-
 /// One line of a result's terminal report. The report shows the source text of `location` below it.
 struct Remark {
     SourceLocation location;
@@ -23,8 +20,8 @@ struct Remark {
 /// The operations on one type of result. make_result_type() and make_plain_result_type() fill this in.
 struct ResultType {
     std::string_view name;
-    void (*encode)(const std::any& result, Encoder& encoder) = nullptr;
-    std::any (*decode)(Decoder& decoder) = nullptr;
+    nlohmann::json (*serialise)(const std::any& result) = nullptr;
+    std::any (*deserialise)(const nlohmann::json& json) = nullptr;
     void (*merge)(std::any& sum, const std::any& later) = nullptr;
     void (*drop_details)(std::any& result) = nullptr;
     void (*drop_redundant)(std::any& result, const std::any& sum) = nullptr;

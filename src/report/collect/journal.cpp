@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <sstream>
 
-#include "results/encoding.hpp"
+#include "results/serialisation.hpp"
 #include "support/files.hpp"
 
 namespace simt::report {
@@ -18,45 +19,45 @@ constexpr const char* kLaunches = ".launches";
 constexpr const char* kSums = ".sums";
 constexpr u64 kLeastBytesToCompact = 1 << 20;
 
-/// An entry is its tag followed by one value.
+/// An entry is a tag and one value, as a MessagePack array. Unlike JSON text, that can hold any bytes in a string.
 enum class Tag { Launch, Kernel, Finding, Suppressed, Failure, Selected, NotSelected, Pending };
 
 template <class T>
 std::string entry(Tag tag, const T& value) {
-    Encoder encoder;
-    encoder.write(tag);
-    encoder.write(value);
-    return encoder.bytes();
+    std::string bytes;
+    nlohmann::json::to_msgpack(nlohmann::json::array({tag, serialise(value)}), bytes);
+    return bytes;
 }
 
 std::string selection_entry(std::string_view kernel, bool is_selected) {
     return entry(is_selected ? Tag::Selected : Tag::NotSelected, std::string(kernel));
 }
 
-void read_entry(Decoder& in, RunReport& report, std::vector<Finding>& pending) {
-    switch (in.take<Tag>()) {
-        case Tag::Launch: report.add(in.take<LaunchRecord>()); return;
-        case Tag::Kernel: report.add(in.take<KernelResults>()); return;
-        case Tag::Finding: report.add(in.take<Finding>()); return;
-        case Tag::Suppressed: report.add_suppressed(in.take<Finding>()); return;
-        case Tag::Failure: report.add_failure(in.take<std::string>()); return;
-        case Tag::Selected: report.add_selection(in.take<std::string>(), true); return;
-        case Tag::NotSelected: report.add_selection(in.take<std::string>(), false); return;
-        case Tag::Pending: pending = in.take<std::vector<Finding>>(); return;
+void read_entry(const nlohmann::json& entry, std::span<const ResultType* const> types, RunReport& report,
+                std::vector<Finding>& pending) {
+    const nlohmann::json& value = entry.at(1);
+    switch (entry.at(0).get<Tag>()) {
+        case Tag::Launch: report.add(deserialise<LaunchRecord>(value, types)); return;
+        case Tag::Kernel: report.add(deserialise<KernelResults>(value, types)); return;
+        case Tag::Finding: report.add(deserialise<Finding>(value)); return;
+        case Tag::Suppressed: report.add_suppressed(deserialise<Finding>(value)); return;
+        case Tag::Failure: report.add_failure(deserialise<std::string>(value)); return;
+        case Tag::Selected: report.add_selection(deserialise<std::string>(value), true); return;
+        case Tag::NotSelected: report.add_selection(deserialise<std::string>(value), false); return;
+        case Tag::Pending: pending = deserialise<std::vector<Finding>>(value); return;
     }
-    throw Decoder::Truncated();
 }
 
 void read_journal(const std::filesystem::path& path, RunReport& report) {
     std::vector<const ResultType*> types;
     types.reserve(report.sections().size());
     for (const Section& section : report.sections()) types.push_back(section.type);
-    const std::string bytes = read_file(path);
-    Decoder in(bytes, types);
+    std::istringstream in(read_file(path));
     std::vector<Finding> pending;
-    try {
-        while (!in.at_end()) read_entry(in, report, pending);
-    } catch (const Decoder::Truncated&) {  // The program died while it was writing this entry.
+    for (;;) {
+        const auto entry = nlohmann::json::from_msgpack(in, /*strict=*/false, /*allow_exceptions=*/false);
+        if (entry.is_discarded()) break;  // The file has ended, or the program died while it was writing this entry.
+        read_entry(entry, types, report, pending);
     }
     for (const Finding& finding : pending) report.add(finding);
 }

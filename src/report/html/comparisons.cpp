@@ -6,6 +6,8 @@
 
 #include "simt/comparison.hpp"
 
+#include "results/compare_request.hpp"
+
 namespace simt::report::page {
 namespace {
 
@@ -88,7 +90,8 @@ Json describe_comparisons(const RunReport& report, Sources& sources, SizeBudget&
     }
     if (counts.empty()) return {};
 
-    std::ranges::stable_sort(shown, std::greater{}, [&](std::size_t i) { return launches[i].comparison->verdict; });
+    std::ranges::stable_sort(shown, std::greater{},
+                             [&](std::size_t i) { return badness(launches[i].comparison->verdict); });
     Json list = Json::array();
     for (const std::size_t i : shown) push_launch(list, launches[i], i + 1, sources, budget);
     Json verdicts = Json::array();
