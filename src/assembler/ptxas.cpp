@@ -68,8 +68,9 @@ std::optional<u32> assembled_registers(std::string_view ptx, const std::string& 
         const std::string output = workspace.path() + "/unit.cubin";
         replace_file(input, with_plain_file_names(ptx));
         const bool succeeded = run_tool({{assembler, target, "--entry", kernel, input, "-o", output}}).succeeded;
-        answer =
-            std::to_string(succeeded ? registers_in_cubin(ElfFile(read_file(output), output), kernel).value_or(0) : 0);
+        answer = std::to_string(
+            succeeded ? registers_in_cubin(ElfFile(read_file(output), "cannot read the cubin"), kernel).value_or(0)
+                      : 0);
         cache.store(key, *answer);
     }
     const auto count = static_cast<u32>(std::stoul(*answer));

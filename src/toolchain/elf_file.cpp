@@ -12,8 +12,8 @@ struct ElfFile::Section {
     GElf_Shdr header{};
 };
 
-ElfFile::ElfFile(std::string content, std::string name)
-    : content_(std::move(content)), name_(std::move(name)), elf_(nullptr, elf_end) {
+ElfFile::ElfFile(std::string content, std::string error_prefix)
+    : content_(std::move(content)), error_prefix_(std::move(error_prefix)), elf_(nullptr, elf_end) {
     [[maybe_unused]] static const unsigned kLibraryVersion = elf_version(EV_CURRENT);  // libelf needs this call first.
     elf_.reset(elf_memory(content_.data(), content_.size()));
     GElf_Ehdr header;
@@ -77,8 +77,8 @@ std::string ElfFile::string_at(std::size_t table, std::size_t offset) const {
 
 /// Without a `cause`, the message gives libelf's last error.
 void ElfFile::fail(const char* cause) const {
-    throw Failure(Failure::Kind::Usage,
-                  fmt::format("'{}' is a damaged ELF file: {}", name_, cause != nullptr ? cause : elf_errmsg(-1)));
+    throw Failure(Failure::Kind::Usage, fmt::format("{}: it is a damaged ELF file ({})", error_prefix_,
+                                                    cause != nullptr ? cause : elf_errmsg(-1)));
 }
 
 }  // namespace simt::toolchain

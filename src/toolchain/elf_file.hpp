@@ -11,13 +11,13 @@ struct Elf;
 
 namespace simt::toolchain {
 
-/// An ELF file in memory. Its members throw a Failure that names the file if it is cut short or damaged.
+/// An ELF file in memory. Its members throw a Failure if it is cut short or damaged.
 class ElfFile {
 public:
     static bool has_magic_number(std::string_view content) { return content.starts_with("\177ELF"); }
 
-    /// `name` is for messages.
-    ElfFile(std::string content, std::string name);
+    /// A Failure's message starts with `error_prefix`, such as "cannot start 'a.out'".
+    ElfFile(std::string content, std::string error_prefix);
     ElfFile(const ElfFile&) = delete;
     ElfFile& operator=(const ElfFile&) = delete;
 
@@ -38,7 +38,7 @@ private:
     [[noreturn]] void fail(const char* cause = nullptr) const;
 
     std::string content_;
-    std::string name_;
+    std::string error_prefix_;
     std::unique_ptr<Elf, int (*)(Elf*)> elf_;
 };
 

@@ -30,7 +30,7 @@ TEST(ElfFile, OneThatIsCutShortIsNamed) {
     for (const std::size_t size :
          {std::size_t{4}, std::size_t{40}, std::size_t{64}, whole.size() / 2, whole.size() - 1}) {
         EXPECT_THAT([&] { ElfFile(whole.substr(0, size), "a.out"); },
-                    testing::ThrowsMessage<Failure>(HasSubstr("'a.out' is a damaged ELF file")))
+                    testing::ThrowsMessage<Failure>(HasSubstr("a.out: it is a damaged ELF file")))
             << size;
     }
 }
@@ -48,7 +48,7 @@ TEST(ElfFile, DamagedSectionHeadersGiveAFailureAndNoCrash) {
             file.section("absent");
             file.needed_libraries();
         } catch (const Failure& failure) {
-            EXPECT_THAT(failure.what(), HasSubstr("'a.out' is a damaged ELF file"));
+            EXPECT_THAT(failure.what(), HasSubstr("a.out: it is a damaged ELF file"));
             ++failures;
         }
     }

@@ -98,7 +98,8 @@ void complete_relocatable_object(const Job& job, const std::string& ptx_path, Re
     const std::string compiled = std::exchange(recipe.output, job.folder + "/complete.o");
     recipe.files[glue] = fmt::format("#define MARK \"{}\"{}", kRelocatableMark, kGlue);
     recipe.steps.back().post_process = [=, symbols = job.folder + "/symbols.h"] {
-        replace_file(symbols, symbol_table(read_file(ptx_path), ElfFile(read_file(compiled), compiled)));
+        replace_file(symbols, symbol_table(read_file(ptx_path),
+                                           ElfFile(read_file(compiled), "cannot read the compiler's object file")));
     };
     Arguments command = host_driver(job);
     append(command, {"-r", "-nostdlib", "-no-pie", "-Wl,--build-id=none", "-fPIC", "-w", compiled, "-x", "c", glue,

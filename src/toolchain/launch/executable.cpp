@@ -71,7 +71,8 @@ Command command_for_built_program(const std::string& path, const Installation& i
                 "'{}' is neither a source file (.cu, .cpp, .c) nor a program\n  to compile it as CUDA, add -x cu",
                 path));
     }
-    const bool links_libsimt = is_elf && check_linkage(path, ElfFile(std::move(file), path));
+    const bool links_libsimt =
+        is_elf && check_linkage(path, ElfFile(std::move(file), fmt::format("cannot start '{}'", path)));
 
     // The links give libsimt.so the names of NVIDIA's runtime, and a path with no space or colon, which LD_PRELOAD
     // and LD_LIBRARY_PATH could not express.
