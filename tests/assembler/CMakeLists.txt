@@ -1,0 +1,1 @@
+simt_unit_tests(assembler SOURCES machine_code_test.cpp LIBRARIES lowered_kernel simt_assembler)

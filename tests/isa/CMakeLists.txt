@@ -1,0 +1,1 @@
+simt_unit_tests(isa SOURCES table_test.cpp LIBRARIES simt_isa)
