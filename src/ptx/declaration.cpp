@@ -13,7 +13,8 @@
 namespace simt::ptx {
 namespace {
 
-/// Larger than any GPU's memory, and small enough that a size in bytes cannot overflow.
+/// The limit on a variable's scalars. It is larger than any GPU's memory, and small enough that a size in
+/// bytes cannot overflow.
 constexpr u64 kMaxScalars = u64{1} << 48;
 
 std::optional<StateSpace> state_space(std::string_view directive) {
@@ -43,13 +44,13 @@ u32 parse_alignment(Lexer& lexer) {
     return alignment;
 }
 
-/// What follows `.ptr` describes the pointee, and is only a hint.
+/// The space and alignment after `.ptr` describe the pointee. They are only hints, so they are skipped.
 void skip_pointer_attribute(Lexer& lexer) {
     if (state_space(lexer.peek().text)) lexer.take();
     if (lexer.accept(".align")) parse_alignment(lexer);
 }
 
-/// Everything before the first name.
+/// Parses the state space, alignment and type, which precede the first name of a declaration.
 Variable parse_qualifiers(Lexer& lexer) {
     Variable variable{.ptx_line = lexer.peek().line};
     std::optional<StateSpace> space;
@@ -106,8 +107,8 @@ InitialValue parse_scalar(Lexer& lexer) {
 
 /// One level of braces in an initialiser.
 struct Dimension {
-    u64 length;  ///< 0 if the initialiser decides.
-    u64 stride;  ///< In scalars.
+    u64 length;  ///< 0 for an unsized array, whose initialiser gives its length.
+    u64 stride;  ///< The number of scalars in one item.
 };
 
 /// Reads the part of an initialiser that starts at scalar `index`. Returns how many items its outer braces held.
@@ -135,7 +136,7 @@ u64 parse_initialiser(Lexer& lexer, std::span<const Dimension> dimensions, u64 i
     return count;
 }
 
-/// The array's dimensions, outermost first, then the vector's.
+/// Parses an array's dimensions, outermost first. A vector's length becomes the innermost one.
 std::vector<Dimension> parse_dimensions(Lexer& lexer, u32 vector_length) {
     const Token start = lexer.peek();
     std::vector<Dimension> dimensions;
@@ -156,7 +157,7 @@ std::vector<Dimension> parse_dimensions(Lexer& lexer, u32 vector_length) {
     return dimensions;
 }
 
-/// One name, with its dimensions and initialiser.
+/// Parses one name, with its dimensions and initialiser.
 Variable parse_declarator(Lexer& lexer, Variable variable) {
     variable.name = lexer.expect(Token::Kind::Word, "a name").text;
     if (lexer.accept("<")) {

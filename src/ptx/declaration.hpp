@@ -8,18 +8,18 @@
 
 namespace simt::ptx {
 
-/// `.visible`, `.extern` and the like, if there is one.
+/// Parses an optional linkage directive, such as `.visible` or `.extern`.
 Linkage parse_linkage(Lexer& lexer);
 
-/// Any `.attribute(...)`. True if it holds `.managed`.
+/// Parses an optional `.attribute(...)`, and returns whether it has `.managed`.
 bool parse_attributes(Lexer& lexer);
 
 bool at_variable(const Lexer& lexer);
 
-/// One declaration, through its semicolon.
+/// Parses one declaration, including its semicolon.
 std::vector<Variable> parse_variables(Lexer& lexer, Linkage linkage);
 
-/// A list in parentheses, if there is one.
+/// Parses an optional list of parameters in parentheses.
 std::vector<Variable> parse_parameters(Lexer& lexer);
 
 }  // namespace simt::ptx

@@ -26,7 +26,7 @@ using Type = Value::Type;
 Value truth(bool holds) { return {Type::Signed, holds ? 1U : 0U}; }
 Value real(f64 value) { return {Type::Float64, std::bit_cast<u64>(value)}; }
 
-/// The value of `text` if all of it is one number in range.
+/// Returns nothing unless the whole of `text` is one number that is in range.
 template <class T, class... Format>
 std::optional<T> whole_number(std::string_view text, Format... format) {
     T value{};
@@ -109,7 +109,7 @@ Value shift(std::string_view op, Value a, u64 count) {
 
 Value divide(const Token& operation, Type type, u64 a, u64 b) {
     if (b == 0) fail_invalid(operation, "division by zero in a constant expression");
-    if (operation.text == "%") return {Type::Unsigned, a % b};  // Unlike C's, it reads both operands as unsigned.
+    if (operation.text == "%") return {Type::Unsigned, a % b};  // Unlike C, PTX reads both as unsigned.
     if (type == Type::Unsigned) return {type, a / b};
     const auto divisor = static_cast<s64>(b);
     return {type, divisor == -1 ? 0 - a : static_cast<u64>(static_cast<s64>(a) / divisor)};
@@ -174,7 +174,7 @@ int precedence(std::string_view text) {
         {"/", 10},
         {"%", 10},
     }};
-    if (text == "," || text == ";") return 0;  // What ends nearly every constant.
+    if (text == "," || text == ";") return 0;  // A fast path: these end nearly every constant.
     const auto* const found = std::ranges::find(kOperators, text, &Operator::text);
     return found == kOperators.end() ? 0 : found->precedence;
 }
@@ -199,7 +199,7 @@ Value parse_unary(Lexer& lexer) {
     return value;
 }
 
-/// Takes operators that bind more tightly than `outer`.
+/// Parses an expression, consuming only the operators that bind more tightly than `outer`.
 Value parse_binary(Lexer& lexer, int outer) {
     Value value = parse_unary(lexer);
     for (int own = 0; (own = precedence(lexer.peek().text)) > outer;) {
@@ -218,7 +218,7 @@ Value parse_conditional(Lexer& lexer) {
     const Value if_true = parse_conditional(lexer);
     lexer.expect(":");
     const Value if_false = parse_conditional(lexer);
-    return condition.bits != 0 ? if_true : if_false;  // With its own type, as in ptxas.
+    return condition.bits != 0 ? if_true : if_false;  // The value keeps its own type, as in ptxas.
 }
 
 }  // namespace

@@ -13,13 +13,13 @@ bool at_name(const Lexer& lexer);
 
 Constant parse_constant(Lexer& lexer);
 
-/// A constant expression that must be an integer.
+/// Parses a constant expression that must be an integer.
 u64 parse_integer(Lexer& lexer);
 
-/// The `+ 8` or `- 8` that may follow a name; 0 if there is none.
+/// Parses the `+ 8` or `- 8` that may follow a name. Returns 0 if there is none.
 s64 parse_offset(Lexer& lexer);
 
-/// One integer literal, as directives take them. `description` names it in an error.
+/// Parses one integer literal, such as the argument of a directive. `description` names it in an error.
 u32 parse_count(Lexer& lexer, std::string_view description);
 
 }  // namespace simt::ptx

@@ -24,7 +24,8 @@ struct Wrapper {
     u32 magic;
     u32 version;
     const std::byte* image;
-    /// In what nvcc has linked, the images that went in, up to a null. Otherwise null or a name.
+    /// After device linking by nvcc, this is a null-terminated array of the input images. Otherwise it is null or a
+    /// name.
     const void* extra;
 };
 
@@ -61,7 +62,7 @@ struct Entry {
     Bytes payload;
 };
 
-/// Keeps a damaged size field from taking the host's memory. The largest real modules are tens of megabytes.
+/// Keeps a damaged size field from exhausting the host's memory. The largest real modules are tens of megabytes.
 constexpr u64 kMaxPtxBytes = u64{1} << 30;
 constexpr u64 kMaxLz4Ratio = 255;
 
@@ -176,7 +177,8 @@ std::string registered_ptx(const void* wrapper, u32 max_target) {
     if (fields.version != Wrapper::kLinkedVersion || images == nullptr || *images == nullptr) {
         return extract_ptx(image_at(fields.image), max_target);
     }
-    // nvcc's link leaves only machine code. It gives private symbols names that no other file has.
+    // nvcc's linked image has only machine code, so link the PTX of its inputs. Their private symbols have unique
+    // names.
     std::vector<std::string> units;
     for (; *images != nullptr; ++images) units.push_back(extract_ptx(image_at(*images), max_target));
     return link(units).text;

@@ -9,15 +9,16 @@
 
 namespace simt::ptx {
 
-/// The PTX behind the argument of `__cudaRegisterFatBinary`. That is the program's own data, and the sizes in it are
-/// trusted. PTX text in place of a fat binary must end with a zero byte.
+/// Returns the PTX for the argument of `__cudaRegisterFatBinary`. That is the program's own data, so the sizes in it
+/// are trusted. If it holds PTX text instead of a fat binary, the text must end with a zero byte.
 std::string registered_ptx(const void* wrapper, u32 max_target);
 
-/// Whether that PTX is one of several units, which are yet to be linked.
+/// Whether the registered code is relocatable (`-rdc=true`), and still has to be linked with that of other files.
 bool awaits_linking(const void* wrapper);
 
-/// The PTX in `image`, which is a fat binary or the text itself. Of several, the one with the highest target not above
-/// `max_target` (90 for sm_90), else the lowest. Throws a Failure if there is none or the image is damaged.
+/// Returns the PTX in `image`, which is a fat binary or the text itself. If there are several, it takes the highest
+/// target that is not above `max_target` (90 for sm_90), or else the lowest. Throws a Failure if there is no PTX or the
+/// image is damaged.
 std::string extract_ptx(std::span<const std::byte> image, u32 max_target);
 
 }  // namespace simt::ptx

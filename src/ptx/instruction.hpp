@@ -6,11 +6,11 @@
 
 namespace simt::ptx {
 
-/// The `@%p` or `@!%p` before an opcode, if there is one.
+/// Parses the `@%p` or `@!%p` before an opcode, if there is one.
 std::optional<Operand> parse_guard(Lexer& lexer);
 
-/// The rest of an instruction, through its semicolon. Only its end tells an opcode from a label, so the caller has
-/// taken that already.
+/// Parses the rest of an instruction, including its semicolon. The caller has already consumed the opcode, because only
+/// the token after it tells an opcode from a label.
 Instruction parse_instruction(Lexer& lexer, const Token& opcode);
 
 }  // namespace simt::ptx

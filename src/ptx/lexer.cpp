@@ -156,7 +156,7 @@ Token::Kind Lexer::scan() {
     return Token::Kind::Symbol;
 }
 
-/// Takes the first character whatever it is.
+/// Consumes the first character without checking it, then the rest of the name.
 void Lexer::scan_name() {
     ++position_;
     while (is_name_part(ahead())) ++position_;

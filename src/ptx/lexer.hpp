@@ -1,4 +1,4 @@
-// PTX text as a stream of tokens, with the small steps that every part of the parser takes over it.
+// Splits PTX text into tokens for the parser and the linker.
 #pragma once
 
 #include <string>
@@ -14,16 +14,16 @@ struct Token {
         Word,       ///< A name or opcode with its dotted suffixes: `%tid.x`, `st.shared::cta.u8`.
         Directive,  ///< One dotted word: `.reg.b32` is two.
         Number,     ///< Any literal, not yet checked.
-        String,     ///< With its quotes.
+        String,     ///< A string literal, including its quotes.
         Symbol,     ///< Punctuation, an operator, or text that is no token at all.
         End,
     };
     Kind kind = Kind::End;
-    std::string_view text;  ///< A part of the module's text, so it also gives the position.
+    std::string_view text;  ///< It points into the module's text, so it also gives the position.
     u32 line = 1;
 };
 
-/// What the parser throws internally; `parse` adds the context and makes a Failure of it.
+/// The parser throws this internally. `parse` adds the context and turns it into a Failure.
 struct SyntaxError {
     Failure::Kind kind;
     Token token;
@@ -33,10 +33,10 @@ struct SyntaxError {
 [[noreturn]] void fail_invalid(const Token& at, std::string problem);
 [[noreturn]] void fail_unsupported(const Token& at, std::string problem);
 
-/// `text` fit for a message: on one line, printable and short.
+/// Makes `text` fit for an error message: short, printable and on one line.
 std::string excerpt(std::string_view text);
 
-/// Cheap to copy, which is how to look further ahead.
+/// A stream of tokens with one token of lookahead. To look further ahead, copy the lexer, which is cheap.
 class Lexer {
 public:
     explicit Lexer(std::string_view text) : text_(text) { take(); }
@@ -57,10 +57,10 @@ public:
 
     /// Takes a string and decodes its escapes.
     std::string take_string();
-    /// Takes `{ ... }` without making tokens of it. Debug sections are most of a `-G` module.
+    /// Skips `{ ... }` without tokenising it, which matters because debug sections are most of a `-G` module.
     void skip_braces();
 
-    /// One level of a nested construct, for as long as it lives. Keeps hostile text from exhausting the stack.
+    /// Counts one level of nesting while it exists, so that deeply nested text gives an error and not a stack overflow.
     class Nesting {
     public:
         explicit Nesting(Lexer& lexer);

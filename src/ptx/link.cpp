@@ -1,4 +1,5 @@
-// Works on tokens, not on syntax trees, so that every backend gets text and nothing unknown to the parser is lost.
+// The linker works on tokens instead of syntax trees. Its result is then text, which a real GPU can also load, and it
+// keeps whatever our parser does not understand.
 #include "ptx/link.hpp"
 
 #include <fmt/core.h>
@@ -21,13 +22,14 @@ struct Item {
     std::string name;
     Linkage linkage = Linkage::Internal;
     std::string_view text;
-    std::string_view signature;  ///< Of a function: its text up to the body or the semicolon.
+    std::string_view signature;  ///< A function's text up to its body or semicolon. Empty for a variable.
     bool is_kernel = false;
     bool is_definition = false;
     u32 alignment = 0;
     std::size_t unit = 0;
 };
 
+/// The PTX of one translation unit.
 struct Unit {
     std::string_view version;
     std::string_view target;
@@ -40,7 +42,7 @@ std::string_view between(const Token& first, const Token& last) {
     return {first.text.data(), last.text.data() + last.text.size()};
 }
 
-/// Takes tokens up to and including `end`, or the brace that closes the first open one.
+/// Consumes tokens up to and including the first `end` that leaves no brace open, and returns that token.
 Token take_through(Lexer& lexer, std::string_view end) {
     for (int depth = 0; !lexer.at(Token::Kind::End);) {
         const Token token = lexer.take();
@@ -135,7 +137,7 @@ public:
         }
     }
 
-    /// Every function is declared before any variable or body can name it.
+    /// Writes all prototypes first, so that any variable or body can refer to any function.
     LinkedText write() && {
         std::string prototypes;
         std::string variables;
@@ -184,11 +186,11 @@ private:
     }
 
     void consider(const Item& item) {
-        // Some compilers call each instance of a kernel template visible, and not weak.
+        // Some compilers mark each instance of a kernel template `.visible` instead of `.weak`, so kernels may repeat.
         const auto is_strong = [](const Item& one) {
             return one.is_definition && one.linkage == Linkage::Visible && !one.is_kernel;
         };
-        // Of `extern __shared__` arrays, which are never defined, the most aligned suits all.
+        // An `extern __shared__` array is never defined, so keep the declaration with the strictest alignment.
         const auto rank = [&](const Item& one) { return std::tuple(one.is_definition, is_strong(one), one.alignment); };
         const Item*& best = chosen_[linked_name(item)];
         if (best != nullptr && is_strong(*best) && is_strong(item)) {
@@ -199,7 +201,7 @@ private:
         if (best == nullptr || rank(*best) < rank(item)) best = &item;
     }
 
-    /// With the unit's new names and file numbers.
+    /// Applies the unit's renamed symbols and new file numbers to `text`.
     std::string rewritten(std::string_view text, std::size_t unit) const {
         std::string result;
         const char* copied = text.data();
@@ -224,7 +226,7 @@ private:
     }
 
     std::vector<Unit> units_;
-    std::vector<u32> first_files_;  ///< What to add to each unit's file numbers.
+    std::vector<u32> first_files_;  ///< The offset to add to each unit's file numbers.
     std::vector<Renames> renamed_;
     std::map<std::string, const Item*> chosen_;
 };

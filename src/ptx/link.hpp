@@ -10,12 +10,12 @@ namespace simt::ptx {
 
 struct LinkedText {
     std::string text;
-    /// For each unit, the new names of those private symbols whose own names another unit has too.
+    /// For each unit, the new names of the private symbols that clashed with another unit's.
     std::vector<std::map<std::string, std::string>> renamed;
 };
 
-/// A symbol that no unit defines stays external, and only fails the kernels that use it. Of debug information, the
-/// source lines are kept. Throws a Failure for a symbol that is defined twice, or for text that is not PTX.
+/// A symbol that no unit defines stays external, and fails only the kernels that use it. Source lines are the only
+/// debug information that is kept. Throws a Failure if a symbol is defined twice or the text is not PTX.
 LinkedText link(std::span<const std::string> units);
 
 }  // namespace simt::ptx

@@ -16,7 +16,7 @@
 namespace simt::ptx {
 namespace {
 
-/// The targets that `L<n>` may stand for, so that a short text cannot ask for gigabytes.
+/// The most targets that `L<n>` may stand for. Without a limit, a short text could allocate gigabytes.
 constexpr u32 kMaxTargetFamily = 1 << 12;
 
 bool is_tuning_directive(std::string_view text) {
@@ -125,8 +125,8 @@ private:
         return true;
     }
 
-    /// What may stand both inside and outside a function.
-    bool parse_free_directive() {
+    /// Parses a directive that is allowed both inside and outside a function, if one is next.
+    bool parse_common_directive() {
         if (lexer_.accept(".loc")) {
             lines_.parse_location(lexer_);
         } else if (lexer_.accept(".file")) {
@@ -143,7 +143,7 @@ private:
 
     void parse_module_statement() {
         statement_ = lexer_.peek();
-        if (parse_free_directive() || lexer_.accept(";")) return;
+        if (parse_common_directive() || lexer_.accept(";")) return;
         if (lexer_.accept(".address_size")) return parse_address_size();
         if (lexer_.accept(".section")) {
             while (lexer_.at(Token::Kind::Directive) || lexer_.at(Token::Kind::Word)) lexer_.take();
@@ -155,7 +155,7 @@ private:
         for (Variable& variable : parse_variables(lexer_, linkage)) module_.variables.push_back(std::move(variable));
     }
 
-    /// What follows a function's or a prototype's parameters.
+    /// Parses the directives, such as `.maxntid`, that follow the parameters of a function or a prototype.
     void parse_function_directives(Function& function) {
         while (true) {
             if (lexer_.accept(".noreturn")) continue;
@@ -174,7 +174,7 @@ private:
         }
     }
 
-    /// From the results to the directives. Returns the name's token.
+    /// Parses a function's results, name, parameters and directives. Returns the token of the name.
     Token parse_signature(Function& function) {
         if (!function.is_kernel) function.results = parse_parameters(lexer_);
         const Token name = lexer_.expect(Token::Kind::Word, "a function name");
@@ -237,7 +237,7 @@ private:
     }
 
     void parse_body_directive(std::vector<Statement>& body) {
-        if (parse_free_directive()) return;
+        if (parse_common_directive()) return;
         const Linkage linkage = parse_linkage(lexer_);
         if (!at_variable(lexer_)) lexer_.fail_expecting("an instruction or a declaration");
         for (Variable& variable : parse_variables(lexer_, linkage)) body.emplace_back(std::move(variable));
@@ -259,7 +259,7 @@ private:
         return list;
     }
 
-    /// One name, or `L<3>` for L0, L1 and L2.
+    /// Parses one target, or `L<3>` for L0, L1 and L2.
     void parse_targets(std::vector<std::string>& targets) {
         const std::string name = take_name("a label or a function");
         if (!lexer_.accept("<")) return targets.push_back(name);

@@ -7,10 +7,10 @@
 
 namespace simt::ptx {
 
-/// Throws a Failure (InvalidPtx or Unsupported) that gives the position and what was expected there.
+/// Parses a module. Throws a Failure, InvalidPtx or Unsupported, that gives the position and what was expected there.
 Module parse(std::string_view text);
 
-/// The instruction as PTX, on one line, for messages and listings.
+/// Prints the instruction as PTX, on one line, for messages and listings.
 std::string to_string(const Instruction& instruction);
 
 }  // namespace simt::ptx

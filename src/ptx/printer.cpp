@@ -47,7 +47,7 @@ std::string print(const Operand& operand, char negation) {
 }  // namespace
 
 std::string to_string(const Instruction& instruction) {
-    // Only `vmad` negates a number; everywhere else it is a predicate.
+    // Only `vmad` can negate a number. In any other instruction, a negated operand is a predicate.
     const char negation = instruction.opcode.starts_with("vmad") ? '-' : '!';
     std::string text = instruction.guard ? '@' + print(*instruction.guard, '!') + ' ' : "";
     text += instruction.opcode;

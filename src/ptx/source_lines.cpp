@@ -20,7 +20,7 @@ std::optional<std::string> describe(const Location& location, std::string_view m
             if (number == location.file) return fmt::format("{}:{}", path, location.line);
         }
     } catch (const SyntaxError&) {
-        // A second error, in a `.file`, only leaves the first without a source line.
+        // Ignore a second error in a `.file`. The first error is then reported without a source line.
     }
     return std::nullopt;
 }
@@ -36,7 +36,7 @@ std::pair<u32, std::string> parse_file(Lexer& lexer) {
                    ? name
                    : fmt::format("{}{}{}", path, path.ends_with('/') ? "" : "/", name);
     }
-    while (lexer.accept(",")) parse_integer(lexer);  // Its time stamp and size.
+    while (lexer.accept(",")) parse_integer(lexer);  // Skip the file's time stamp and size.
     return {number, path};
 }
 
@@ -48,7 +48,7 @@ void SourceLines::parse_location(Lexer& lexer) {
             if (!lexer.accept(".debug_str")) lexer.expect(Token::Kind::Word, "a label");
             parse_offset(lexer);
         } else if (lexer.accept("inlined_at")) {
-            // The call may itself have been inlined, which only its own, earlier `.loc` says.
+            // The call site may itself be inlined. Only the earlier `.loc` for that position records this.
             const Position call = parse_position(lexer);
             const auto known = latest_.find(call);
             inlined_at = known != latest_.end() ? known->second : add(call, std::nullopt);

@@ -13,23 +13,23 @@
 
 namespace simt::ptx {
 
-/// What follows `.file`: its number and its path.
+/// Parses the number and the path that follow `.file`.
 std::pair<u32, std::string> parse_file(Lexer& lexer);
 
-/// The locations of one function, as its `.loc` directives go by.
+/// Collects the source locations of one function from its `.loc` directives.
 class SourceLines {
 public:
-    /// Reads what follows `.loc`.
+    /// Parses the arguments of `.loc`.
     void parse_location(Lexer& lexer);
 
-    /// The location in force.
+    /// The location of the latest `.loc`.
     std::optional<u32> current() const { return current_; }
 
-    /// "a.cu:7" for the location in force, or nothing. Finds the `.file` in `module_text`, since it often comes after
-    /// the function, where a parser that has met an error never gets.
+    /// Describes the current location as "a.cu:7", if there is one. It searches `module_text` for the `.file`, because
+    /// that often follows the function, and the parser stops at its first error.
     std::optional<std::string> describe_current(std::string_view module_text) const;
 
-    /// Ends the function.
+    /// Returns the function's locations, and resets for the next function.
     std::vector<Location> take() { return std::exchange(*this, {}).locations_; }
 
 private:
