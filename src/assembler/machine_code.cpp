@@ -101,8 +101,7 @@ void MachineCode::add_function(const ir::Kernel& kernel, u32 index, const device
             for (const ir::Operand& result : instruction.results) {
                 if (result.is_register()) add_slot(op.results, first_slot + folding.coalesced(result.index));
             }
-            // A warp stalls for asynchronous copies only if it waits for all of them. Older groups are assumed
-            // complete.
+            // A warp stalls only if it waits for all its copies. Older groups are assumed to be complete.
             if (instruction.is_async) {
                 op.results = {op.kind == Op::Kind::Load ? copies_slot : 0};
                 if (op.kind == Op::Kind::Store) op.sources = {};

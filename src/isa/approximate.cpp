@@ -86,21 +86,19 @@ Rows add_single_rows(Table& t, const std::string& syntax, Op /*op*/) {
 }  // namespace
 
 void add_approximate_rows(Table& t) {
+    // clang-format off
     add_single_rows(t, "ex2.approx", []<class T>(T a) { return T(power_of_two(a)); }).with(Cost::Approximate);
     add_single_rows(t, "lg2.approx", []<class T>(T a) { return T(logarithm(a)); }).with(Cost::Approximate);
-    add_single_rows(t, "sin.approx", []<class T>(T a) {
-        return T(sine_of_half_turns(a * (1 / kPi)));
-    }).with(Cost::Trigonometric);
-    add_single_rows(t, "cos.approx", []<class T>(T a) {
-        return T(sine_of_half_turns(a * (1 / kPi) + 0.5));
-    }).with(Cost::Trigonometric);
+    add_single_rows(t, "sin.approx", []<class T>(T a) { return T(sine_of_half_turns(a * (1 / kPi))); })
+        .with(Cost::Trigonometric);
+    add_single_rows(t, "cos.approx", []<class T>(T a) { return T(sine_of_half_turns(a * (1 / kPi) + 0.5)); })
+        .with(Cost::Trigonometric);
     add_single_rows(t, "tanh.approx", []<class T>(T a) { return T(hyperbolic_tangent(a)); }).with(Cost::Special);
     add_single_rows(t, "rcp.approx", []<class T>(T a) { return 1 / a; }).with(Cost::Approximate);
     add_single_rows(t, "sqrt.approx", []<class T>(T a) { return std::sqrt(a); }).with(Cost::Approximate);
     add_single_rows(t, "rsqrt.approx", []<class T>(T a) { return 1 / std::sqrt(a); }).with(Cost::Approximate);
-    add_single_rows(t, "div.approx", []<class T>(T a, T b) {
-        return fast_quotient(a, b);
-    }).with(Cost::ApproximateDivide);
+    add_single_rows(t, "div.approx", []<class T>(T a, T b) { return fast_quotient(a, b); })
+        .with(Cost::ApproximateDivide);
     add_single_rows(t, "div.full", []<class T>(T a, T b) { return a / b; }).with(Cost::ApproximateDivide);
 
     constexpr Types<Type::F64> kDouble;
@@ -122,6 +120,7 @@ void add_approximate_rows(Table& t) {
              return on_halves(m, hyperbolic_tangent, a);
          }).with(Cost::Special);
     }
+    // clang-format on
 }
 
 }  // namespace simt::isa

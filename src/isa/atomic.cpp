@@ -120,8 +120,7 @@ void add_atomic_rows(Table& t) {
     add_rows(t, ".dec", AtomicOp::Decrement, Types<U32>{},
              []<class T>(Target, T old, T b, T) -> T { return old == 0 || old > b ? b : old - 1; });
 
-    // An f32 atomic add flushes subnormals in global memory, where L2 does it, but not in shared memory, where the SM
-    // does.
+    // An f32 atomic add flushes subnormals in global memory, but not in shared memory, where the SM does the sum.
     add_rows(t, ".add{.v2,.v4}", AtomicOp::Add, Types<F32>{}, []<class T>(Target target, T old, T b, T) {
         return canonical(target.in_shared ? old + b : flush(flush(old) + flush(b)));
     });

@@ -120,12 +120,11 @@ Rows add_logic_row(Table& t, std::string_view syntax, std::initializer_list<Type
 }  // namespace
 
 void add_bit_rows(Table& t) {
-    add_logic_row(t, "and", {Pred, Pred}, []<class T>(T a, T b) -> T {
-        return a & b;
-    }).with(Primitive::And, Flow::Masks);
-    add_logic_row(t, "or", {Pred, Pred}, []<class T>(T a, T b) -> T {
-        return a | b;
-    }).with(Primitive::Or, Flow::Merges);
+    // clang-format off
+    add_logic_row(t, "and", {Pred, Pred}, []<class T>(T a, T b) -> T { return a & b; })
+        .with(Primitive::And, Flow::Masks);
+    add_logic_row(t, "or", {Pred, Pred}, []<class T>(T a, T b) -> T { return a | b; })
+        .with(Primitive::Or, Flow::Merges);
     add_logic_row(t, "xor", {Pred, Pred}, []<class T>(T a, T b) -> T { return a ^ b; }).with(Primitive::Xor);
     add_logic_row(t, "not", {Pred}, []<class T>(T a) -> T { return ~a; }).with(Primitive::Not);
     const auto same = [](Mask a) { return a; };
@@ -154,25 +153,22 @@ void add_bit_rows(Table& t) {
     t.vectorised("popc", kLong, []<class T>(T a) -> u32 { return std::popcount(a); }).with(Cost::Special);
     t.vectorised("clz", kLong, []<class T>(T a) -> u32 { return std::countl_zero(a); }).with(Cost::Special);
     t.scalar("brev", kLong, []<class T>(T a) { return reverse_bits(a); }).with(Cost::Special);
-    t.scalar("bfind{.shiftamt}", kLongIntegers, []<class T>(const Modifiers& m, T a) {
-         return find_highest(m, a);
-     }).with(Cost::Special);
+    t.scalar("bfind{.shiftamt}", kLongIntegers, []<class T>(const Modifiers& m, T a) { return find_highest(m, a); })
+        .with(Cost::Special);
     t.scalar("fns", kWord, []<class T>(T mask, u32 base, s32 offset) { return find_nth_set(mask, base, offset); });
-    t.scalar("bfe", kLongIntegers, []<class T>(T a, u32 at, u32 length) {
-         return extract_field(a, at, length);
-     }).with(Flow::Rearranges, ControlSources{2});
-    t.scalar("bfi", kLong, []<class T>(T a, T b, u32 at, u32 length) {
-         return insert_field(a, b, at, length);
-     }).with(Flow::Rearranges, ControlSources{2});
+    t.scalar("bfe", kLongIntegers, []<class T>(T a, u32 at, u32 length) { return extract_field(a, at, length); })
+        .with(Flow::Rearranges, ControlSources{2});
+    t.scalar("bfi", kLong, []<class T>(T a, T b, u32 at, u32 length) { return insert_field(a, b, at, length); })
+        .with(Flow::Rearranges, ControlSources{2});
     t.scalar("bmsk(.clamp,.wrap)", kWord, []<class T>(const Modifiers& m, T a, T b) { return bit_mask(m, a, b); });
     t.scalar("szext(.clamp,.wrap)", Types<S32, U32>{},
              []<class T>(const Modifiers& m, T a, u32 width) { return extract_field(a, 0, funnel_count(m, width)); });
-    t.vectorised("prmt", kWord, []<class T>(T a, T b, T c) {
-         return permute(a, b, c);
-     }).with(Flow::Rearranges, ControlSources{1});
+    t.vectorised("prmt", kWord, []<class T>(T a, T b, T c) { return permute(a, b, c); })
+        .with(Flow::Rearranges, ControlSources{1});
     t.scalar("prmt(.f4e,.b4e,.rc8,.ecl,.ecr,.rc16)", kWord, []<class T>(const Modifiers& m, T a, T b, T c) {
          return permute(a, b, byte_selector(m, c));
      }).with(Flow::Rearranges, ControlSources{1});
+    // clang-format on
 }
 
 }  // namespace simt::isa

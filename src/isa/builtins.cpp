@@ -66,8 +66,7 @@ void add_runtime_functions(Table& t) {
     add("GetErrorString", Builtin::ErrorString, B64, {B32});
     add("GetErrorName", Builtin::ErrorName, B64, {B32});
     add("GetDevice", Builtin::StoreDevice, B32, {B64});
-    // Child kernels run one at a time in launch order, which satisfies any ordering that streams and events can
-    // request.
+    // Child kernels run one at a time in launch order, which satisfies any ordering by streams and events.
     for (const char* name : {"StreamCreateWithFlags", "EventCreateWithFlags"})
         add(name, Builtin::StoreHandle, B32, {B64, B32});
     for (const char* name : {"StreamDestroy", "EventDestroy"}) add(name, Builtin::Succeed, B32, {B64});

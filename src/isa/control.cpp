@@ -13,8 +13,7 @@ void add_control_rows(Table& t) {
     t.structural("trap", {}, Operation::Trap);
     t.structural("brkpt", {}, Operation::Trap);
     t.structural("pmevent{.mask}", {}, Operation::Hint);
-    // These need no work: a launch never starts before the one that it depends on has ended, and registers are
-    // unlimited.
+    // These need no work: a launch never overlaps the one that it depends on, and registers are unlimited.
     t.structural("griddepcontrol(.launch_dependents,.wait)", {}, Operation::Hint);
     t.structural("setmaxnreg(.inc,.dec).sync.aligned", {U32}, Operation::Hint);
     t.structural("nanosleep", {U32}, Operation::Sleep).sources = {U32};

@@ -27,16 +27,14 @@ Rows add_binary_row(Table& t, std::string_view syntax, Type type, Op /*op*/) {
 }  // namespace
 
 void add_half_rows(Table& t) {
+    // clang-format off
     for (const Type type : {Type::F16, Type::F16x2, Type::BF16, Type::BF16x2}) {
-        add_binary_row(t, "add{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) {
-            return a + b;
-        }).with(Flops{1});
-        add_binary_row(t, "sub{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) {
-            return a - b;
-        }).with(Flops{1});
-        add_binary_row(t, "mul{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) {
-            return a * b;
-        }).with(Flops{1});
+        add_binary_row(t, "add{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) { return a + b; })
+            .with(Flops{1});
+        add_binary_row(t, "sub{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) { return a - b; })
+            .with(Flops{1});
+        add_binary_row(t, "mul{.rn}{.ftz}{.sat}", type, [](const Modifiers&, f64 a, f64 b) { return a * b; })
+            .with(Flops{1});
         add_binary_row(t, "min{.ftz}{.NaN}{.xorsign}{.abs}", type,
                        [](const Modifiers& m, f64 a, f64 b) { return min_or_max<false>(m, a, b); });
         add_binary_row(t, "max{.ftz}{.NaN}{.xorsign}{.abs}", type,
@@ -53,6 +51,7 @@ void add_half_rows(Table& t) {
                 m, [](f64 x) { return -x; }, a);
         });
     }
+    // clang-format on
 }
 
 }  // namespace simt::isa

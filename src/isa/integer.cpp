@@ -97,37 +97,31 @@ constexpr Types<S32, U32> kWords;
 constexpr Types<S32> kInt;
 
 void add_basic_rows(Table& t) {
-    t.vectorised("add", kAnySign, []<class T>(T a, T b) -> T {
-         return a + b;
-     }).with(Primitive::Add, Flow::Carries, Cost::LogicOrMultiply);
-    t.vectorised("sub", kAnySign, []<class T>(T a, T b) -> T {
-         return a - b;
-     }).with(Primitive::Subtract, Flow::Carries, Cost::LogicOrMultiply);
-    t.vectorised("mul.lo", kAnySign, []<class T>(T a, T b) -> T {
-         return a * b;
-     }).with(Primitive::MultiplyLow, Flow::Carries, Cost::Multiply);
+    // clang-format off
+    t.vectorised("add", kAnySign, []<class T>(T a, T b) -> T { return a + b; })
+        .with(Primitive::Add, Flow::Carries, Cost::LogicOrMultiply);
+    t.vectorised("sub", kAnySign, []<class T>(T a, T b) -> T { return a - b; })
+        .with(Primitive::Subtract, Flow::Carries, Cost::LogicOrMultiply);
+    t.vectorised("mul.lo", kAnySign, []<class T>(T a, T b) -> T { return a * b; })
+        .with(Primitive::MultiplyLow, Flow::Carries, Cost::Multiply);
     t.vectorised("mul.hi", kIntegers, []<class T>(T a, T b) { return high_product(a, b); }).with(Cost::Multiply);
-    t.vectorised("mul.wide", kWidenable, []<class T>(T a, T b) {
-         return wide_product(a, b);
-     }).with(Primitive::MultiplyWide, Cost::Multiply);
-    t.vectorised("mad.lo", kAnySign, []<class T>(T a, T b, T c) -> T {
-         return a * b + c;
-     }).with(Primitive::MultiplyAddLow, Cost::Multiply);
-    t.scalar("mad.hi", kIntegers, []<class T>(T a, T b, T c) -> T {
-         return high_product(a, b) + c;
-     }).with(Cost::Multiply);
-    t.vectorised("mad.wide", kWidenable, []<class T>(T a, T b, Twice<T> c) {
-         return wide_product(a, b) + c;
-     }).with(Primitive::MultiplyAddWide, Cost::Multiply);
+    t.vectorised("mul.wide", kWidenable, []<class T>(T a, T b) { return wide_product(a, b); })
+        .with(Primitive::MultiplyWide, Cost::Multiply);
+    t.vectorised("mad.lo", kAnySign, []<class T>(T a, T b, T c) -> T { return a * b + c; })
+        .with(Primitive::MultiplyAddLow, Cost::Multiply);
+    t.scalar("mad.hi", kIntegers, []<class T>(T a, T b, T c) -> T { return high_product(a, b) + c; })
+        .with(Cost::Multiply);
+    t.vectorised("mad.wide", kWidenable, []<class T>(T a, T b, Twice<T> c) { return wide_product(a, b) + c; })
+        .with(Primitive::MultiplyAddWide, Cost::Multiply);
     t.vectorised("div", kIntegers, []<class T>(T a, T b) { return quotient(a, b); }).with(Cost::Divide);
-    t.vectorised("rem", kIntegers, []<class T>(T a, T b) -> T {
-         return b == 0 ? T(-1) : T(a - quotient(a, b) * b);
-     }).with(Cost::Divide);
+    t.vectorised("rem", kIntegers, []<class T>(T a, T b) -> T { return b == 0 ? T(-1) : T(a - quotient(a, b) * b); })
+        .with(Cost::Divide);
     t.vectorised("min", kIntegers, []<class T>(T a, T b) { return a < b ? a : b; }).with(Primitive::Min);
     t.vectorised("max", kIntegers, []<class T>(T a, T b) { return a > b ? a : b; }).with(Primitive::Max);
     t.vectorised("abs", kSigned, []<class T>(T a) -> T { return a < 0 ? -a : a; }).with(Primitive::Abs);
     t.vectorised("neg", kSigned, []<class T>(T a) -> T { return -a; }).with(Primitive::Negate, Cost::LogicOrMultiply);
     t.scalar("sad", kIntegers, []<class T>(T a, T b, T c) -> T { return c + (a < b ? b - a : a - b); });
+    // clang-format on
 }
 
 void add_clamping_rows(Table& t) {
@@ -144,18 +138,15 @@ void add_clamping_rows(Table& t) {
 }
 
 void add_narrow_rows(Table& t) {
-    t.vectorised("mul24.lo", kWords, []<class T>(T a, T b) {
-         return static_cast<T>(product24(a, b));
-     }).with(Cost::Multiply);
-    t.scalar("mul24.hi", kWords, []<class T>(T a, T b) {
-         return static_cast<T>(product24(a, b) >> 16);
-     }).with(Cost::Multiply);
-    t.scalar("mad24.lo", kWords, []<class T>(T a, T b, T c) {
-         return static_cast<T>(product24(a, b) + c);
-     }).with(Cost::Multiply);
-    t.scalar("mad24.hi", kWords, []<class T>(T a, T b, T c) {
-         return static_cast<T>((product24(a, b) >> 16) + c);
-     }).with(Cost::Multiply);
+    // clang-format off
+    t.vectorised("mul24.lo", kWords, []<class T>(T a, T b) { return static_cast<T>(product24(a, b)); })
+        .with(Cost::Multiply);
+    t.scalar("mul24.hi", kWords, []<class T>(T a, T b) { return static_cast<T>(product24(a, b) >> 16); })
+        .with(Cost::Multiply);
+    t.scalar("mad24.lo", kWords, []<class T>(T a, T b, T c) { return static_cast<T>(product24(a, b) + c); })
+        .with(Cost::Multiply);
+    t.scalar("mad24.hi", kWords, []<class T>(T a, T b, T c) { return static_cast<T>((product24(a, b) >> 16) + c); })
+        .with(Cost::Multiply);
 
     const auto packed = [&]<class Op>(std::string_view syntax, Type type, Op) {
         return t.untyped(syntax, {type}, {type}, {type, type}, [](const Modifiers& m, u32 a, u32 b) {
@@ -179,6 +170,7 @@ void add_narrow_rows(Table& t) {
                 .with(Cost::Multiply);
         }
     }
+    // clang-format on
 }
 
 /// Adds `vabsdiff2` or `vabsdiff4`, the only video instructions that nvcc's intrinsics compile to.
@@ -198,17 +190,16 @@ void add_difference_rows(Table& t, const std::string& opcode) {
 }
 
 void add_carry_rows(Table& t) {
+    // clang-format off
     using isa::Carry;
     constexpr Signless<S32, S64, U32, U64> kChainable;
     constexpr Types<S32, S64, U32, U64> kMultipliable;
-    t.scalar("add.cc", kChainable, []<class T>(T a, T b) {
-         return add_with_carry(a, b, {});
-     }).with(Cost::LogicOrMultiply);
+    t.scalar("add.cc", kChainable, []<class T>(T a, T b) { return add_with_carry(a, b, {}); })
+        .with(Cost::LogicOrMultiply);
     t.scalar("addc", kChainable, []<class T>(T a, T b, Carry c) { return std::get<0>(add_with_carry(a, b, c)); });
     t.scalar("addc.cc", kChainable, []<class T>(T a, T b, Carry c) { return add_with_carry(a, b, c); });
-    t.scalar("sub.cc", kChainable, []<class T>(T a, T b) {
-         return subtract_with_borrow(a, b, Carry{true});
-     }).with(Cost::LogicOrMultiply);
+    t.scalar("sub.cc", kChainable, []<class T>(T a, T b) { return subtract_with_borrow(a, b, Carry{true}); })
+        .with(Cost::LogicOrMultiply);
     t.scalar("subc", kChainable, []<class T>(T a, T b, Carry c) { return std::get<0>(subtract_with_borrow(a, b, c)); });
     t.scalar("subc.cc", kChainable, []<class T>(T a, T b, Carry c) { return subtract_with_borrow(a, b, c); });
     t.scalar("mad(.lo,.hi).cc", kMultipliable, []<class T>(const Modifiers& m, T a, T b, T c) {
@@ -220,6 +211,7 @@ void add_carry_rows(Table& t) {
     t.scalar("madc(.lo,.hi).cc", kMultipliable, []<class T>(const Modifiers& m, T a, T b, T c, Carry carry) {
         return multiply_add_with_carry(m, a, b, c, carry);
     });
+    // clang-format on
 }
 
 }  // namespace

@@ -54,8 +54,7 @@ Wide<T> bessel_i(int order, T argument) {
     return sign * (order == 1 ? sum * x / 2 : sum);
 }
 
-/// The Euclidean norm. The squares cannot overflow in the wider type. An infinite operand gives infinity even beside a
-/// NaN.
+/// The Euclidean norm. The squares cannot overflow in the wider type. Infinity takes precedence over NaN.
 template <class T, class... Rest>
 Wide<T> length(T first, Rest... rest) {
     if (std::isinf(first) || (std::isinf(rest) || ...)) return std::numeric_limits<T>::infinity();

@@ -115,8 +115,7 @@ struct Terms {
 
 inline f64 power_of_two(s32 exponent) { return std::bit_cast<f64>(static_cast<u64>(exponent + 1023) << 52); }
 
-/// An f32 sum is truncated, but still overflows to infinity. An f16 sum is rounded to nearest. A zero is always
-/// positive.
+/// An f32 sum is truncated, but still overflows to infinity. An f16 sum is rounded. A zero is always positive.
 u64 rounded_sum(FloatFormat format, f64 sum) {
     const bool truncates = format.fraction_bits > 10 && std::abs(sum) < power_of_two(format.bias() + 1);
     const u64 bits = encode(format, sum, truncates ? Rounding::TowardZero : Rounding::NearestEven);

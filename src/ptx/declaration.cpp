@@ -13,8 +13,7 @@
 namespace simt::ptx {
 namespace {
 
-/// The limit on a variable's scalars. It is larger than any GPU's memory, and small enough that a size in
-/// bytes cannot overflow.
+/// No GPU could hold this many scalars, and their size in bytes cannot overflow.
 constexpr u64 kMaxScalars = u64{1} << 48;
 
 std::optional<StateSpace> state_space(std::string_view directive) {

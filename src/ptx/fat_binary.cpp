@@ -177,8 +177,7 @@ std::string registered_ptx(const void* wrapper, u32 max_target) {
     if (fields.version != Wrapper::kLinkedVersion || images == nullptr || *images == nullptr) {
         return extract_ptx(image_at(fields.image), max_target);
     }
-    // nvcc's linked image has only machine code, so link the PTX of its inputs. Their private symbols have unique
-    // names.
+    // nvcc's linked image has only SASS, so link the PTX of its inputs. Their private names are already unique.
     std::vector<std::string> units;
     for (; *images != nullptr; ++images) units.push_back(extract_ptx(image_at(*images), max_target));
     return link(units).text;

@@ -62,8 +62,7 @@ private:
         return static_cast<Origin>(arrays_.size() - 1);
     }
 
-    /// Both compilers put a function's locals in one `__local_depot` array, and address each by `add.u64 r, %SP,
-    /// OFFSET`.
+    /// Both compilers keep a function's locals in one `__local_depot`, and address each by `add.u64 r, %SP, N`.
     void find_locals(u32 index) {
         const Function& function = kernel_.functions[index];
         std::vector<Origin>& locals = locals_.emplace_back();

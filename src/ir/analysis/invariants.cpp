@@ -7,8 +7,7 @@ namespace {
 
 using isa::Operation;
 
-// Each hoisted value occupies a slot in every warp. Beyond this limit, a block's registers would crowd the host's
-// cache.
+// Each hoisted value occupies a slot in every warp. Beyond this limit, they would crowd the host's cache.
 constexpr u32 kMaxHoistedBytes = 12 << 10;
 
 bool is_pure(const Kernel& kernel, const Instruction& instruction) {

@@ -99,8 +99,7 @@ private:
         const Operation operation = instruction.operation();
         const bool waits = isa::can_wait(operation);
         if (waits) ++stretch_;
-        // Only a plain computation reads all its sources before it writes, so only its result may reuse a source's
-        // slot.
+        // A result may reuse a source's slot only in a plain computation, which reads before it writes.
         const u32 read_until =
             operation == Operation::Compute && instruction.builtin() == isa::Builtin::None ? at : at + 1;
         for_each_read(instruction, [&](u32 index) { record(index, read_until, false); });
@@ -180,8 +179,7 @@ private:
         });
     }
 
-    /// Linear scan allocation. A slot is reused only at the same width, or one lane would overwrite another lane's
-    /// value.
+    /// Linear scan allocation. A slot is reused only at the same width, or lanes would overwrite each other.
     void assign() {
         std::vector<u32> order;
         for (u32 index = 0; index < lifetimes_.size(); ++index) {

@@ -31,8 +31,7 @@ void copy(Expander& expander, Type type, const Operands& values, Expander::Place
     expander.store(type, to, values).is_async = true;
 }
 
-/// Copies the first `size` bytes if the source is shorter than the copy but not empty. This is rare, so it goes by
-/// bytes.
+/// Copies the first `size` bytes, one at a time, in the rare case of a source that is short but not empty.
 void copy_prefix(Expander& expander, Expander::Place to, Expander::Place from, Operand size, u64 bytes) {
     const Operand is_whole_or_empty = expander.value(
         {Opcode::Setp, Modifier::Ge, Type::U32},

@@ -37,8 +37,7 @@ public:
                                           : expander_.sources(expander_.written(1), types[0], types.size());
         const unsigned packed = isa::elements_per_register(type_);
         const unsigned distinct = isa::elements_per_lane(fragment_, shape_) / packed;
-        // Either four neighbouring lanes hold consecutive elements of one line, or each holds elements of several
-        // lines.
+        // Four neighbouring lanes hold either consecutive elements of one line, or elements of several lines.
         const bool runs_along = position(1, 0).line == 0;
         // As on a GPU, a tile of 16-bit elements is moved in its memory layout and transposed in registers.
         const bool transposes = !runs_along && packed == 2;

@@ -239,8 +239,7 @@ private:
         }
     }
 
-    /// Some library functions return a value through a pointer. This adds a store to it, so that the analyses see a
-    /// write.
+    /// If a library function returns a value through a pointer, this adds a store for the analyses to see.
     void clear_out_argument(const Instruction& call, isa::Builtin builtin) {
         using enum isa::Builtin;
         if ((builtin != AllocateInto && builtin != StoreHandle && builtin != StoreDevice) || call.sources.empty())

@@ -44,8 +44,7 @@ public:
         }
         const std::vector<u32> post_dominators = immediate_dominators(reversed(graph), exit_);
         for (u32 block = 0; block < flow_.size(); ++block) {
-            // If every successor is an exit that does not synchronise, keep the true post-dominator, as the source
-            // does.
+            // If every successor is an exit that does not synchronise, keep the true post-dominator.
             const bool ends_function = plain_exits[block] == flow_.successors[block].size();
             const u32 reconvergence = (ends_function ? with_all_edges : post_dominators)[block];
             if (flow_.successors[block].size() > 1 && reconvergence < exit_)
