@@ -9,10 +9,10 @@ namespace {
 
 constexpr unsigned kHalf = kWarpSize / 2;
 
-/// The addresses of some lanes.
-class Gathered {
+/// The addresses of the chosen lanes, packed together.
+class PackedAddresses {
 public:
-    Gathered(const WarpAccess& access, u32 lanes) {
+    PackedAddresses(const WarpAccess& access, u32 lanes) {
         for (; lanes != 0; lanes &= lanes - 1) addresses_[count_++] = access.addresses[std::countr_zero(lanes)];
     }
 
@@ -28,7 +28,7 @@ private:
     std::size_t count_ = 0;
 };
 
-/// Whether every active lane finds the lane at `distance` idle or at its own address.
+/// Whether, for every active lane i, lane i ^ distance is inactive or has the same address.
 bool pairs_agree(const WarpAccess& access, unsigned distance) {
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
         const unsigned other = lane ^ distance;
@@ -38,7 +38,7 @@ bool pairs_agree(const WarpAccess& access, unsigned distance) {
     return true;
 }
 
-/// The distance between neighbours, if it is the same throughout each half of the warp. Idle lanes count too.
+/// The stride between neighbouring lanes, if it is constant within each half-warp. Inactive lanes are included.
 std::optional<u64> stride_in_halves(const WarpAccess& access) {
     const auto& at = access.addresses;
     const u64 stride = at[1] - at[0];
@@ -49,21 +49,22 @@ std::optional<u64> stride_in_halves(const WarpAccess& access) {
     return differences == 0 ? std::optional(stride) : std::nullopt;
 }
 
-/// The commonest patterns that have no conflict, whichever lanes are active.
-bool is_plainly_free(const WarpAccess& access, bool words_are_shared) {
+/// A fast test for the commonest patterns that have no bank conflict, whichever lanes are active.
+bool is_known_conflict_free(const WarpAccess& access, bool broadcasts) {
     const std::optional<u64> stride = stride_in_halves(access);
     if (!stride) return false;
     const u64 gap = access.addresses[kHalf] - access.addresses[0];
     constexpr u64 kRow = u64{kBanks} * kBankBytes;
-    if (gap == 0 && *stride == 0) return words_are_shared;
+    if (gap == 0 && *stride == 0) return broadcasts;
     if (access.width > kBankBytes) return false;
-    if (*stride == 0) return words_are_shared && (gap + kBankBytes - 1) % kRow >= 2 * kBankBytes - 1;
+    if (*stride == 0) return broadcasts && (gap + kBankBytes - 1) % kRow >= 2 * kBankBytes - 1;
     const bool visits_every_bank = *stride % (2 * kBankBytes) == kBankBytes;
-    return visits_every_bank && (gap % kRow == kHalf * *stride % kRow || (gap == 0 && words_are_shared));
+    return visits_every_bank && (gap % kRow == kHalf * *stride % kRow || (gap == 0 && broadcasts));
 }
 
-/// The most words that the lanes ask of one bank. A lane's first word stands for its others, which follow it.
-u32 degree(const WarpAccess& access, u32 lanes, bool words_are_shared) {
+/// The conflict degree: the most words that the lanes request from any one bank. Only a lane's first word is counted,
+/// since its other words fall in the following banks.
+u32 degree(const WarpAccess& access, u32 lanes, bool broadcasts) {
     std::array<u8, kBanks> counts{};
     std::array<std::array<u32, kWarpSize>, kBanks> words;
     u8 most = 0;
@@ -71,7 +72,7 @@ u32 degree(const WarpAccess& access, u32 lanes, bool words_are_shared) {
         const auto word = static_cast<u32>(access.addresses[std::countr_zero(lanes)] / kBankBytes);
         u8& count = counts[word % kBanks];
         u32* const asked = words[word % kBanks].data();
-        if (words_are_shared && count > 0 && std::find(asked, asked + count, word) != asked + count) continue;
+        if (broadcasts && count > 0 && std::find(asked, asked + count, word) != asked + count) continue;
         asked[count++] = word;
         most = std::max(most, count);
     }
@@ -83,7 +84,7 @@ u32 degree(const WarpAccess& access, u32 lanes, bool words_are_shared) {
 u32 lanes_within(const WarpAccess& access, Address begin, u64 size) {
     if (size < access.width) return 0;
     const u64 last = size - access.width;
-    // Mostly all are, and then the sign of one sum says so.
+    // Usually every lane is inside, which one test of the sign bits shows.
     u64 signs = 0;
     for (const Address address : access.addresses) signs |= (address - begin) | (last - (address - begin));
     if (signs >> 63 == 0) return access.mask;
@@ -104,15 +105,15 @@ bool serialises_same_address(AccessStyle style, bool in_shared) {
 }
 
 BankCost bank_cost(const WarpAccess& access) {
-    const bool words_are_shared = !serialises_same_address(access.style, true);
+    const bool broadcasts = !serialises_same_address(access.style, true);
     const u32 passes = access.style == AccessStyle::CompareAndSwap ? 2 : 1;
     const unsigned size = lanes_per_group(access);
-    const bool is_free = is_plainly_free(access, words_are_shared);
+    const bool is_conflict_free = is_known_conflict_free(access, broadcasts);
     BankCost cost;
     for (unsigned first = 0; first < kWarpSize; first += size) {
         const u32 lanes = access.mask & (~u32{0} >> (kWarpSize - size)) << first;
         if (lanes == 0) continue;
-        const u32 group_degree = is_free ? 1 : degree(access, lanes, words_are_shared);
+        const u32 group_degree = is_conflict_free ? 1 : degree(access, lanes, broadcasts);
         cost.wavefronts += passes * group_degree;
         cost.conflicts += group_degree - 1;
         cost.ideal_wavefronts += passes;
@@ -121,20 +122,20 @@ BankCost bank_cost(const WarpAccess& access) {
 }
 
 SectorCost sector_cost(const WarpAccess& access) {
-    // Atomics on one address go one after another, and each time the sector counts again.
+    // Atomics on the same address are serialised, and each of them counts the sector again.
     const bool repeats_count = serialises_same_address(access.style, false);
     const auto& at = access.addresses;
     if (access.mask == ~u32{0} && at[kHalf] == at[0] + kHalf * u64{access.width} &&
         stride_in_halves(access) == access.width)
         return {static_cast<u32>(at.back() / kSectorBytes - at[0] / kSectorBytes + 1),
                 kWarpSize * access.width / kSectorBytes};
-    Gathered addresses(access, access.mask);
+    PackedAddresses addresses(access, access.mask);
     addresses.sort();
 
     u32 sectors = 0;
     u32 bytes = 0;
-    u32 visits = 0;   // Of the current sector.
-    u32 repeats = 0;  // Of the current address.
+    u32 visits = 0;   // How often the current sector has been counted.
+    u32 repeats = 0;  // How many lanes so far have the current address.
     Address previous = addresses.begin() == addresses.end() ? 0 : ~*addresses.begin();
     for (const Address address : addresses) {
         if (address / kSectorBytes != previous / kSectorBytes) visits = 0;

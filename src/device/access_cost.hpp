@@ -16,13 +16,14 @@ enum class AccessStyle {
     Load,
     Store,
     Atomic,
-    Increment,       ///< A 32-bit atomic add of 1 whose result is not used. Shared memory counts the lanes in one go.
-    CompareAndSwap,  ///< Compare-and-swap, or an atomic that shared memory has to make from one.
+    /// A 32-bit atomic add of 1 whose result is unused. Shared memory adds the number of lanes in one operation.
+    Increment,
+    CompareAndSwap,  ///< Also any atomic that shared memory implements as a compare-and-swap loop.
 };
 
 struct WarpAccess {
     AccessStyle style = AccessStyle::Load;
-    u32 width = 0;  ///< Bytes for each lane: a power of two, and a divisor of its address.
+    u32 width = 0;  ///< Bytes per lane. It is a power of two, and each address is a multiple of it.
     u32 mask = 0;
     std::array<Address, kWarpSize> addresses;
 };
@@ -41,9 +42,9 @@ struct SectorCost {
 /// The lanes whose bytes all lie in a range.
 u32 lanes_within(const WarpAccess& access, Address begin, u64 size);
 
-/// How many neighbouring lanes shared memory serves at a time.
+/// How many consecutive lanes shared memory serves together. Only lanes of one such group can conflict.
 unsigned lanes_per_group(const WarpAccess& shared_access);
-/// Whether lanes on one address take turns, instead of sharing a visit.
+/// Whether lanes with the same address are served one after another, instead of by one broadcast or merged access.
 bool serialises_same_address(AccessStyle style, bool in_shared);
 
 BankCost bank_cost(const WarpAccess& shared_access);

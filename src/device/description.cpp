@@ -23,7 +23,7 @@ struct BuiltIn {
     std::string_view text;
 };
 
-/// The first is complete, and so defines which limits and attributes exist.
+/// The first device lists every limit and attribute, and so defines which ones exist.
 constexpr std::array kBuiltIns{
 #include "built_in_devices.inc"
 };
@@ -77,7 +77,7 @@ public:
         text = entry.mapped().get<std::string>();
     }
 
-    /// False if the file lacks the key.
+    /// Returns false if the file lacks the key.
     template <class Number>
     bool read(const std::string& key, Number& number, s64 least, s64 most) {
         const auto entry = values_.extract(key);
@@ -183,7 +183,7 @@ void check_consistency(const DeviceFile& file, const Description& device) {
             "\"sm.shared_bytes\"", device.sm.shared_bytes);
 }
 
-/// No figures, but every limit and attribute, as 0, and the first device's timing.
+/// The starting point for a file with no "base": every limit and attribute is 0, and the timing is the first device's.
 Description blank() {
     DeviceFile reference("", kBuiltIns.front().text);
     Description device;
@@ -237,8 +237,8 @@ std::string read_file(const std::string& path) {
 }  // namespace
 
 f64 Description::peak_bytes_per_second() const {
-    const f64 of_pins = 2e3 * attributes.at("MemoryClockRate") * attributes.at("GlobalMemoryBusWidth") / 8;
-    return of_pins > 0 ? of_pins : timing.dram_sectors_per_cycle * kSectorBytes * 1e3 * clock_khz;
+    const f64 theoretical = 2e3 * attributes.at("MemoryClockRate") * attributes.at("GlobalMemoryBusWidth") / 8;
+    return theoretical > 0 ? theoretical : timing.dram_sectors_per_cycle * kSectorBytes * 1e3 * clock_khz;
 }
 
 Description load(const std::string& id_or_path) {

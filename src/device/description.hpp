@@ -9,7 +9,7 @@
 
 namespace simt::device {
 
-/// What one SM holds, or what one block takes of it.
+/// The resources that one SM has, or that one block uses.
 struct SmResources {
     u32 blocks = 0;
     u32 warps = 0;
@@ -17,7 +17,7 @@ struct SmResources {
     u32 shared_bytes = 0;
 };
 
-/// timing.def explains each.
+/// The parameters of the timing model, which timing.def lists and explains.
 struct Timing {
 #define SIMT_FIGURE(name) f64 name = 0;
 #include "device/timing.def"
@@ -26,8 +26,8 @@ struct Timing {
 
 /// A GPU, as its data file describes it.
 struct Description {
-    std::string id;      ///< `h100`
-    std::string name;    ///< What the CUDA runtime calls it.
+    std::string id;      ///< Such as `h100`.
+    std::string name;    ///< The name that the CUDA runtime reports.
     std::string source;  ///< Where the figures come from.
     u32 compute_major = 0;
     u32 compute_minor = 0;
@@ -47,7 +47,7 @@ struct Description {
     u32 max_registers_per_block = 0;
     u32 shared_bytes_per_block = 0;
     u32 shared_bytes_per_block_opt_in = 0;
-    u32 reserved_shared_bytes_per_block = 0;  ///< The driver's share, at the start of each block's window.
+    u32 reserved_shared_bytes_per_block = 0;  ///< The driver reserves these at the start of each block's shared memory.
 
     /// What the runtime reports beyond the fields above, by CUDA's names without their prefixes.
     std::map<std::string, u64> limits;      ///< `StackSize`, for cudaLimitStackSize.
@@ -55,18 +55,19 @@ struct Description {
 
     Timing timing;
 
-    /// In FP32.
+    /// The peak rate of FP32 operations, counting an FMA as two.
     f64 peak_flops_per_second() const {
         return 2e3 * kWarpSize / timing.float_interval * sm_partitions * sm_count * clock_khz;
     }
-    /// Of DRAM's pins, which carry data on both edges of the clock. Without those attributes, what the model sustains.
+    /// DRAM's theoretical bandwidth, at two transfers per memory clock. If the device lacks those attributes, this is
+    /// the bandwidth that the timing model sustains.
     f64 peak_bytes_per_second() const;
 
-    /// As in `sm_90`.
+    /// The compute capability as a number: 90 for `sm_90`.
     u32 capability() const { return compute_major * 10 + compute_minor; }
 };
 
-/// A built-in device by its id, or a device file by its path. Throws a Failure that says what is wrong.
+/// Loads a built-in device by its id, or a device file by its path. Throws a Failure that says what is wrong.
 Description load(const std::string& id_or_path);
 
 /// The ids of the built-in devices.

@@ -1,3 +1,4 @@
+// Checks a launch configuration against the limits of the device and of the kernel.
 #pragma once
 
 #include <optional>
@@ -14,7 +15,7 @@ struct LaunchShape {
     std::optional<Dim3> cluster;
 };
 
-/// What a kernel adds to the device's limits.
+/// The limits that a kernel has in addition to the device's.
 struct KernelLimits {
     u32 static_shared_bytes = 0;
     std::optional<u32> max_dynamic_shared_bytes;  ///< Set by a program that opts in to more than the default.
@@ -31,7 +32,7 @@ u32 max_dynamic_shared_bytes(const Description& device, const KernelLimits& kern
 std::optional<std::string> launch_refusal(const Description& device, const KernelLimits& kernel,
                                           const LaunchShape& launch);
 
-/// The same for the launch's clusters.
+/// As launch_refusal(), for the launch's cluster dimensions.
 std::optional<std::string> cluster_refusal(const Description& device, const KernelLimits& kernel,
                                            const LaunchShape& launch);
 

@@ -9,7 +9,7 @@ u32 registers_per_warp(const Description& device, u32 registers_per_thread) {
     return align_up(std::max(registers_per_thread, 1U) * kWarpSize, device.register_allocation_unit);
 }
 
-/// A warp's registers lie in one partition, so what each partition has left over is lost.
+/// All of a warp's registers are in one SM partition, so the remainder of each partition goes unused.
 u32 warps_that_fit(const Description& device, u32 registers, u32 registers_per_thread) {
     return registers / device.sm_partitions / registers_per_warp(device, registers_per_thread) * device.sm_partitions;
 }

@@ -47,7 +47,7 @@ Footprint footprint(const Texture& texture, u32 layer, std::array<f32, 3> coordi
     const bool blends = texture.filters_linearly || gathers;
     constexpr f64 kNormalisedSteps = 1 << 21;
     constexpr f64 kFar = 1e12;
-    const u32 axes = std::max(texture.dimensions, 2U);  // A line is a plane of one row, read at y = 0.
+    const u32 axes = std::max(texture.dimensions, 2U);  // A 1-D texture is read as a 2-D one at y = 0.
     std::array<s64, 3> first{};
     std::array<u32, 3> fractions{};
     for (u32 axis = 0; axis < axes; ++axis) {
@@ -61,7 +61,7 @@ Footprint footprint(const Texture& texture, u32 layer, std::array<f32, 3> coordi
         first[axis] = (fixed - fractions[axis]) / kWhole;
     }
     Footprint result{.count = blends ? 1U << axes : 1};
-    // Each axis in turn splits the weights so far, in whole 256ths.
+    // The hardware splits the weights along z, then x, then y, rounding to whole 256ths each time.
     u32 split = 0;
     for (const u32 axis : {2U, 0U, 1U}) {
         if (!blends || axis >= axes) continue;

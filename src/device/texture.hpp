@@ -1,4 +1,4 @@
-// How the texture unit turns coordinates into texels and blends them, by rules measured on an H100.
+// How the texture unit turns coordinates into texels and filter weights, by rules measured on an H100.
 #pragma once
 
 #include <array>
@@ -10,11 +10,12 @@ namespace simt::device {
 
 /// A texture or a surface: texels in global memory, and how to read them.
 struct Texture {
-    enum class ChannelKind : u8 { Signed, Unsigned, Float };
-    enum class AddressMode : u8 { Wrap, Clamp, Mirror, Border };
+    // These have the values of cudaChannelFormatKind and cudaTextureAddressMode.
+    enum class ChannelKind : u8 { Signed = 0, Unsigned = 1, Float = 2 };
+    enum class AddressMode : u8 { Wrap = 0, Clamp = 1, Mirror = 2, Border = 3 };
 
     Address address = 0;
-    std::array<u32, 3> size{1, 1, 1};  ///< The last counts layers, if there are any.
+    std::array<u32, 3> size{1, 1, 1};  ///< For a layered texture, the last is the number of layers.
     u64 row_pitch = 0;
     u32 dimensions = 1;
     ChannelKind kind = ChannelKind::Float;
@@ -22,7 +23,7 @@ struct Texture {
     u32 channel_bytes = 4;
 
     bool is_surface = false;
-    bool is_buffer = false;  ///< Read by index, with zero outside it.
+    bool is_buffer = false;  ///< Linear memory that is read by index. Reads outside it give zero.
     bool normalises_coordinates = false;
     bool normalises_values = false;
     bool filters_linearly = false;
@@ -39,15 +40,15 @@ struct Footprint {
     static constexpr u32 kWholeWeight = 256;
 
     struct Texel {
-        std::optional<u64> offset;  ///< None for the border.
+        std::optional<u64> offset;  ///< Empty if the sample reads the border colour.
         u32 weight = kWholeWeight;
     };
 
-    std::array<Texel, 8> texels;  ///< x changes fastest.
+    std::array<Texel, 8> texels;  ///< Ordered with x changing fastest.
     u32 count = 1;
 };
 
-/// A gather takes the neighbours on all sides, as blending does.
+/// A gather (`tld4`) reads the same neighbouring texels as linear filtering does.
 Footprint footprint(const Texture& texture, u32 layer, std::array<f32, 3> coordinates, bool gathers);
 Footprint footprint(const Texture& texture, u32 layer, std::array<s32, 3> indices);
 

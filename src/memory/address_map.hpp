@@ -1,11 +1,11 @@
-// Where the state spaces that are not global memory appear among generic addresses.
+// The layout of generic addresses. As on a GPU, shared, local and parameter memory each appear in a window of them.
 #pragma once
 
 #include "support/types.hpp"
 
 namespace simt::memory {
 
-// Linux maps nothing here unless asked to.
+// Linux maps nothing at these addresses unless asked to, so they never collide with the host's own pointers.
 inline constexpr u64 kWindowBytes = u64{1} << 24;
 inline constexpr Address kSharedWindow = 0x1f00'1000'0000;
 inline constexpr Address kLocalWindow = 0x1f00'2000'0000;
@@ -13,7 +13,7 @@ inline constexpr Address kParameterWindow = 0x1f00'3000'0000;
 inline constexpr Address kFirstFunction = 0x1f01'0000'0000;
 inline constexpr Address kFirstAllocation = 0x2000'0000'0000;
 inline constexpr Address kLastAllocation = 0x4000'0000'0000;
-// Managed and pinned memory.
+// Managed and pinned memory, which the host and the device reach at the same address.
 inline constexpr Address kFirstHostAllocation = 0x4100'0000'0000;
 inline constexpr Address kLastHostAllocation = 0x5000'0000'0000;
 

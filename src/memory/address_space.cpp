@@ -10,7 +10,7 @@
 namespace simt::memory {
 namespace {
 
-constexpr u64 kAlignment = 512;  // As cudaMalloc gives.
+constexpr u64 kAlignment = 512;  // cudaMalloc's alignment.
 constexpr u64 kHeapAlignment = 16;
 constexpr u64 kLargestSmallAllocation = kPageBytes / 2;
 constexpr u64 kWidestGap = 64 << 10;
@@ -27,14 +27,15 @@ u64 distance(const Allocation& allocation, Address address) {
     return address < allocation.address ? allocation.address - address : address - allocation.address - allocation.size;
 }
 
-/// Addresses choose cache sets in `profile`, so they must be the same in every run, whatever the host randomises.
+/// Moves an mmap hint past a mapping. Addresses select cache sets in `profile`, so they must be the same in every run,
+/// whatever the host's address randomisation does.
 void advance(Address& hint, u64 size, Address first, Address last) {
     hint = hint < last ? hint + size + 2 * kPageBytes : first;
 }
 
 }  // namespace
 
-/// Pages at a device address, and the host memory behind them.
+/// A range of pages at a device address, with the host memory that backs them.
 class Region {
 public:
     Region(u64 size, Mapping backing, std::optional<Mapping> reservation)
@@ -42,7 +43,7 @@ public:
           size_(size),
           backing_(std::move(backing)),
           reservation_(std::move(reservation)) {}
-    /// At another device's address, which means nothing to the host.
+    /// For pages at an address that a real GPU chose. The host's address space is not reserved there.
     Region(Address address, u64 size, Mapping backing) : address_(address), size_(size), backing_(std::move(backing)) {}
 
     Address address() const { return address_; }
@@ -53,7 +54,8 @@ private:
     Address address_;
     u64 size_;
     Mapping backing_;
-    std::optional<Mapping> reservation_;  ///< Absent if host and device use one address.
+    /// Keeps the host from mapping the device addresses. Absent if the host and the device use the same address.
+    std::optional<Mapping> reservation_;
 };
 
 std::shared_ptr<Region> AddressSpace::map_region(u64 bytes, bool host_visible) {
@@ -76,7 +78,7 @@ std::shared_ptr<const Allocation> AddressSpace::allocate(Allocation allocation) 
     const u64 size = allocation.size;
     const std::scoped_lock lock(mutex_);
     if (size > capacity_ || device_bytes(kind, size) > capacity_ - used_[allocation.device]) return nullptr;
-    // Linux would promise the pages, and kill the process when it touched them.
+    // Linux would overcommit, and then kill the process when it touched the pages.
     u64 promised = size;
     for (const auto& [device, bytes] : used_) promised += bytes;
     if (promised > host_memory_bytes()) return nullptr;
@@ -100,7 +102,7 @@ std::shared_ptr<const Allocation> AddressSpace::allocate(Allocation allocation) 
         allocation.region = page.region;
         allocation.address = page.region->address() + page.used;
         page.used += with_gap;
-        std::memset(page.region->host(allocation.address), 0, size);  // An overrun may have written here.
+        std::memset(page.region->host(allocation.address), 0, size);  // An earlier overrun may have written here.
     }
     allocation.host = allocation.region->host(allocation.address);
     return insert(std::move(allocation));

@@ -21,7 +21,7 @@ constexpr bool is_host_visible(Kind kind) {
 
 class Region;
 
-/// Values of Allocation::shadow. The checks give meaning to the others.
+/// Values of a byte in Allocation::shadow. The checker defines the other values.
 inline constexpr u8 kNeverWritten = 0;
 inline constexpr u8 kWritten = 1;
 
@@ -29,65 +29,71 @@ struct Allocation {
     Address address = 0;
     u64 size = 0;
     Kind kind = Kind::Device;
-    std::string name;                 ///< Of a variable.
-    u64 number = 0;                   ///< Counts the program's allocations from 1.
-    const void* stored_at = nullptr;  ///< The program's pointer variable, if known.
-    std::byte* host = nullptr;        ///< Where the bytes are. Null once freed.
-    std::shared_ptr<Region> region;   ///< Keeps them there.
+    std::string name;                 ///< Set only for a variable.
+    u64 number = 0;                   ///< Numbers the program's allocations from 1, for messages.
+    const void* stored_at = nullptr;  ///< The pointer variable that received the address, if known.
+    std::byte* host = nullptr;        ///< The host memory that holds the bytes. Null once freed.
+    std::shared_ptr<Region> region;   ///< Keeps `host` mapped.
     HostLine made_at;
     HostLine freed_at;
-    /// For each byte, whether it was written. Null if that is not tracked, and for memory that the host writes unseen.
+    /// Shadow memory: one byte for each byte of the allocation, saying whether it has been written. Null if writes are
+    /// not tracked, and for memory that the host can write without our seeing it.
     std::shared_ptr<u8> shadow;
-    u32 device = 0;  ///< Which one made it.
+    u32 device = 0;  ///< The ordinal of the device that allocated it.
 
     bool contains(Address at) const { return at - address < size; }
     bool contains(Address at, u64 bytes) const { return contains(at) && bytes <= size - (at - address); }
 };
 
-/// What lies at an address outside every allocation.
+/// What is known about an address that is outside every live allocation.
 struct NearbyMemory {
-    std::optional<Allocation> nearest;  ///< Freed only if the address is inside it.
-    /// Set if a GPU would have mapped the page, and so would let the access pass.
+    std::optional<Allocation> nearest;  ///< This is a freed allocation only if the address is inside that one.
+    /// The host byte behind the address, if a GPU would have mapped its page and so would not fault. Otherwise null.
     std::byte* host = nullptr;
     std::shared_ptr<Region> region;
 };
 
-/// The devices' global memory: a table of allocations at device addresses. Safe to use from several threads.
+/// The global memory of all devices: a table of allocations at device addresses. It is thread-safe.
 ///
-/// Small allocations share a 2 MiB page, as on a GPU, but with gaps between them so that overruns show.
-/// Addresses are not used twice, so that stale pointers show too.
+/// Small allocations share a 2 MiB page, as on a GPU, but have gaps between them so that overruns can be detected.
+/// Addresses are not reused, so that a use after free can be detected too.
 class AddressSpace {
 public:
-    /// `capacity` is that of each device.
+    /// Each device may allocate `capacity` bytes.
     explicit AddressSpace(u64 capacity) : capacity_(capacity) {}
 
-    /// Gives later allocations of device-only memory their marks.
+    /// Gives shadow memory to the device-only allocations that are made from here on.
     void track_writes() { tracks_writes_ = true; }
 
-    /// Gives `allocation` zeroed memory of its size. Null if its device or the host has too little.
+    /// Allocates `allocation.size` zeroed bytes. Returns null if the device or the host has too little memory.
     std::shared_ptr<const Allocation> allocate(Allocation allocation);
-    /// Makes the host's own memory reachable. False if some of it is already.
+    /// Lets kernels reach the host's own memory, as cudaHostRegister does. Returns false if part of it is already
+    /// registered.
     bool adopt(void* memory, u64 size);
-    // For another device's memory. `allocation` has its address and a size above 0. Null if it overlaps a live one.
-    /// Only keeps account of it: its `host` is its address.
+
+    // The next two mirror memory that a real GPU allocated. `allocation` must have its address and a size above 0. They
+    // return null if it overlaps a live allocation.
+
+    /// Only records the allocation: its `host` is its address.
     std::shared_ptr<const Allocation> track(Allocation allocation);
-    /// Gives it bytes of our own, of any value. Also null if the host has too few.
+    /// Backs the allocation with host memory whose contents are unspecified. Also returns null if the host has too
+    /// little.
     std::shared_ptr<const Allocation> place(Allocation allocation);
 
-    /// False if no allocation starts there.
+    /// Returns false if no allocation starts at `address`.
     bool release(Address address, HostLine freed_at = {});
     void release_all(u32 device = 0);
 
-    /// The live allocation that holds `address`. Its bytes stay valid while the pointer is held.
+    /// The live allocation that contains `address`, or null. Its bytes stay valid while the caller holds the pointer.
     std::shared_ptr<const Allocation> find(Address address) const;
     NearbyMemory nearby(Address address) const;
-    /// Whether the address lies among those handed out for device-only memory, freed or not.
+    /// Whether the address is in the range used for device-only memory, even if it has been freed.
     bool is_device_address(Address address) const;
     std::vector<std::shared_ptr<const Allocation>> live_allocations() const;
     u64 free_bytes(u32 device) const;
 
 private:
-    /// The page that small allocations are being cut from.
+    /// The page from which small allocations are currently taken.
     struct OpenPage {
         std::shared_ptr<Region> region;
         u64 used = 0;
@@ -100,7 +106,7 @@ private:
     mutable std::shared_mutex mutex_;
     const u64 capacity_;
     bool tracks_writes_ = false;
-    std::map<u32, u64> used_;  ///< By device.
+    std::map<u32, u64> used_;  ///< Bytes in use, by device.
     u64 allocations_made_ = 0;
     Address next_hint_ = kFirstAllocation;
     Address next_host_hint_ = kFirstHostAllocation;

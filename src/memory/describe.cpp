@@ -12,7 +12,7 @@
 namespace simt::memory {
 namespace {
 
-/// By the names that nvcc and clang give them.
+/// nvcc and clang give string literals these names.
 bool is_string_literal(const Allocation& allocation) {
     return allocation.name.starts_with("$str") || allocation.name.starts_with("_$_str");
 }
@@ -58,7 +58,7 @@ std::string position(Address address, Address begin, u64 size) {
 }
 
 bool is_near(const Allocation& allocation, Address address) {
-    constexpr u64 kReach = u64{1} << 36;  // Of a 32-bit index into elements of up to 16 bytes.
+    constexpr u64 kReach = u64{1} << 36;  // The reach of a 32-bit index into elements of up to 16 bytes.
     const bool among_host_memory = is_host_visible(allocation.kind) && !allocation.contains(address) &&
                                    address - allocation.address + (4 << 20) > allocation.size + (8 << 20);
     return address - allocation.address + kReach < allocation.size + 2 * kReach &&

@@ -1,4 +1,4 @@
-// Addresses and allocations in words, for messages.
+// Describes addresses and allocations for the messages that users read.
 #pragma once
 
 #include <string>
@@ -10,16 +10,17 @@ namespace simt::memory {
 /// "allocation 2 (400 bytes at 0x..., made at a.cu:12)"
 std::string describe(const Allocation& allocation);
 
-/// Where an address lies against a range, to be followed by the range's name: "4 bytes past the end of".
+/// Where an address lies relative to a range: "4 bytes past the end of". The caller appends the range's name.
 std::string position(Address address, Address begin, u64 size);
 
 /// "4 bytes past the end of allocation 2 (400 bytes at 0x...)", "in the host's own memory; the nearest..."
 std::string describe(const AddressSpace& memory, Address address);
 
-/// Whether the address is close enough to the allocation to have been meant for it.
+/// Whether the address is close enough that the program probably meant to access this allocation.
 bool is_near(const Allocation& allocation, Address address);
 
-/// Names live allocations that were all stored in one pointer variable, which leaves others unset. May be empty.
+/// If several live allocations were stored in the same pointer variable, another pointer was probably left unset.
+/// Returns a sentence that says so, or an empty string.
 std::string unset_pointer_hint(const AddressSpace& memory);
 
 }  // namespace simt::memory

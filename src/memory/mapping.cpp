@@ -42,7 +42,7 @@ Mapping::~Mapping() {
 }
 
 std::optional<Mapping> Mapping::reserve(u64 bytes, Address hint) {
-    const u64 total = bytes + 2 * kPageBytes;  // One page to align in, and one as a guard.
+    const u64 total = bytes + 2 * kPageBytes;  // One extra page leaves room to align, and one is the guard.
     void* const mapped =
         mmap(std::bit_cast<void*>(hint), total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapped == MAP_FAILED) return std::nullopt;  // NOLINT(performance-no-int-to-ptr)

@@ -9,15 +9,15 @@ namespace simt::memory {
 /// The unit in which a GPU maps memory.
 inline constexpr u64 kPageBytes = u64{2} << 20;
 
-/// The memory and swap that this process could ever have, by the machine's size and its control group's limit.
+/// The most memory and swap that this process could get, given the machine's size and its control group's limit.
 u64 host_memory_bytes();
 
-/// Whole pages of the host's address space, followed by one that nothing else can take.
+/// Owns an mmap of whole GPU pages, followed by an inaccessible guard page.
 class Mapping {
 public:
-    /// Addresses that the host cannot touch, at `hint` if that is free.
+    /// Reserves inaccessible addresses, at `hint` if that is free.
     static std::optional<Mapping> reserve(u64 bytes, Address hint);
-    /// Zeroed memory, committed as it is touched.
+    /// Maps zeroed memory, which the host commits when it is first touched.
     static std::optional<Mapping> allocate(u64 bytes, bool huge_pages, Address hint = 0);
 
     Mapping(Mapping&& other) noexcept;
@@ -26,7 +26,7 @@ public:
 
     std::byte* data() const { return data_; }
 
-    /// Gives back the host pages that lie wholly inside the range.
+    /// Returns to the operating system the host pages that lie wholly inside the range.
     static void discard(std::byte* begin, u64 bytes);
 
 private:
