@@ -44,6 +44,7 @@ endfunction()
 
 add_subdirectory(support)
 add_subdirectory(device)
+add_subdirectory(memory)
 add_subdirectory(engine)
 add_subdirectory(analysis)
 add_subdirectory(timing)

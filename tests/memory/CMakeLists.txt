@@ -1,0 +1,1 @@
+simt_unit_tests(memory SOURCES address_space_test.cpp LIBRARIES simt_memory)
