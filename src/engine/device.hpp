@@ -12,34 +12,38 @@
 
 namespace simt::engine {
 
-/// A launch that a kernel has made.
+inline constexpr u64 kNanosecondsPerMillisecond = 1'000'000;
+
+/// A launch requested by device code (dynamic parallelism).
 struct ChildLaunch {
     Address function = 0;
     device::LaunchShape shape;
-    std::vector<std::byte> parameters;  ///< Without the zeros at their end.
+    std::vector<std::byte> parameters;  ///< Trailing zero bytes are left out.
     bool is_tail = false;
 };
 
-/// What all the launches on one device share.
+/// The state that all launches on one simulated GPU share.
 struct Device {
     device::Description description;
     std::optional<u64> seed;
     u32 ordinal = 0;
     bool is_multi_gpu = false;
-    /// One for all of a machine's devices.
+    /// All the devices of a machine share one address space.
     std::shared_ptr<memory::AddressSpace> address_space =
         std::make_shared<memory::AddressSpace>(description.global_memory_bytes);
     memory::AddressSpace& memory = *address_space;
-    std::atomic<u32> peers = 0;  ///< A bit for each other device whose memory kernels may use.
-    std::atomic<u64> clock = 0;  ///< Cycles. It advances as kernels read it, by the work they did since.
+    std::atomic<u32> peers = 0;  ///< A bit for each device to which this one has peer access.
+    /// The cycle counter. Each read by a kernel advances it by an estimate of the work done since that warp's last
+    /// read.
+    std::atomic<u64> clock = 0;
 
     std::atomic<u64> heap_bytes = description.limits.at("MallocHeapSize");
     std::atomic<u64> heap_bytes_used = 0;
     std::atomic<bool> has_used_heap = false;
     std::atomic<u64> unread_output_bytes = 0;
     SharedMap<u64, device::Texture> textures;
-    SharedMap<Address, ChildLaunch> prepared_launches;  ///< By their parameter buffers.
-    SharedMap<std::string, Address> error_strings;      ///< Strings that the device runtime has returned.
+    SharedMap<Address, ChildLaunch> prepared_launches;  ///< Keyed by the address of the parameter buffer.
+    SharedMap<std::string, Address> error_strings;  ///< The device copies of error strings that kernels have asked for.
 
     bool can_reach(const memory::Allocation& allocation) const {
         return memory::is_host_visible(allocation.kind) || allocation.device == ordinal ||

@@ -1,4 +1,4 @@
-// What the engine is asked to run, and what comes of it.
+// The engine's input and output: a launch, and the faults and text that it produces.
 #pragma once
 
 #include <atomic>
@@ -18,18 +18,18 @@ struct Launch {
     Dim3 block;
     u32 dynamic_shared_bytes = 0;
     std::vector<std::byte> parameters;
-    u64 id = 0;                        ///< Rises with each launch. The scheduler serves the lowest first.
-    std::vector<Analysis*> analyses;   ///< They need a program that was compiled for their Events.
-    bool one_block_at_a_time = false;  ///< For an analysis that needs all blocks' events in one order.
+    u64 id = 0;                        ///< Increases with each launch. The scheduler serves the lowest first.
+    std::vector<Analysis*> analyses;   ///< The program must have been compiled for the Events that they need.
+    bool one_block_at_a_time = false;  ///< Set for an analysis that needs the events of all blocks in one sequence.
     Dim3 cluster{1, 1, 1};
-    Address workspace = 0;  ///< Zeroed memory for the barrier of a cooperative launch.
+    Address workspace = 0;  ///< Zeroed memory for the grid barrier of a cooperative launch.
     std::optional<std::chrono::steady_clock::time_point> deadline;
 
     bool has_clusters() const { return cluster.volume() > 1 || program->kernel.waits_for_cluster; }
     bool is_serial() const { return one_block_at_a_time || has_clusters(); }
 };
 
-/// The position of the `index`th thread in a block, or block in a grid.
+/// The coordinates of the thread with that linear index in a block, or of the block in a grid.
 inline Dim3 position_in(Dim3 size, u64 index) {
     if (index < size.x) return {static_cast<u32>(index), 0, 0};
     const u64 row = index / size.x;
@@ -43,10 +43,10 @@ struct BacktraceEntry {
     bool operator==(const BacktraceEntry&) const = default;
 };
 
-/// An instruction, then the calls that led to it.
+/// An instruction, followed by the calls that led to it, innermost first.
 using Backtrace = std::vector<BacktraceEntry>;
 
-/// Lanes of a deadlocked block that are all at one backtrace.
+/// Lanes that were at the same instruction when their block deadlocked or was stopped.
 struct Waiter {
     enum class Reason { Barrier, Collective, Loop };
 
@@ -54,22 +54,23 @@ struct Waiter {
     Backtrace backtrace;
     u32 warp;
     Mask lanes;
-    Mask awaited;  ///< The lanes that a collective lacks.
+    Mask awaited;  ///< For a collective, the member lanes that have not arrived.
 };
 
+/// An error of the simulated program. The engine throws it internally to end a block.
 struct Fault {
     enum class Kind {
-        OutOfBounds,  ///< Outside its memory, but a GPU would let it pass. The launch goes on.
+        OutOfBounds,  ///< A small overrun that a GPU would not fault on. The launch continues.
         Unmapped,
         Misaligned,
         WrongSpace,   ///< A write to constant memory or a parameter, or an atomic on local memory.
-        OtherDevice,  ///< Its memory, without peer access.
-        AbsentBlock,  ///< The shared memory of a block of the cluster that has not started, or has finished.
+        OtherDevice,  ///< An access to another device's memory without peer access.
+        AbsentBlock,  ///< An access to the shared memory of a cluster's block that has not started or has finished.
         BadFree,
         BadTexture,
         OutsideSurface,
         StackOverflow,
-        BadTarget,  ///< A call through a pointer to no function, or a jump outside its table.
+        BadTarget,  ///< An indirect call to no function, or a `brx.idx` index outside its table.
         BadBarrier,
         Trap,
         Assert,
@@ -84,19 +85,20 @@ struct Fault {
     u32 thread = 0;
     u64 count = 1;
 
-    // Of an access:
-    ir::Space space = ir::Space::Global;  ///< Where it went; never Generic.
-    Address address = 0;                  ///< In that space.
+    // For a memory access:
+    ir::Space space = ir::Space::Global;  ///< The space that the address resolved to; never Generic.
+    Address address = 0;                  ///< Relative to that space.
     u32 bytes = 0;
-    Address valid_begin = 0;  ///< The part of a space other than Global that the thread may use.
+    Address valid_begin = 0;  ///< The range that the thread may use, for spaces other than Global.
     u64 valid_bytes = 0;
 
-    // Of the last three kinds:
+    // For Deadlock, OutOfTime and Interrupted:
     std::vector<Waiter> waiters;
     u64 stuck_blocks = 1;
     u64 unstarted_blocks = 0;
 };
 
+/// What one block printed and launched.
 struct BlockOutput {
     u64 block = 0;
     std::string out;
@@ -105,13 +107,15 @@ struct BlockOutput {
 };
 
 struct LaunchResult {
-    std::optional<Fault> fault;        ///< What ended the launch, in the lowest block that had one.
-    std::vector<Fault> out_of_bounds;  ///< One for each backtrace, as it first happened in block order.
+    /// The fault that ended the launch. If several blocks faulted, it is that of the lowest.
+    std::optional<Fault> fault;
+    /// One entry for each backtrace, describing the first occurrence in block order.
+    std::vector<Fault> out_of_bounds;
     std::vector<BlockOutput> output;
-    std::string failure;  ///< The simulator itself failed: the host ran out of memory, say.
+    std::string failure;  ///< Set if the simulator itself failed, for example by running out of host memory.
 
     void add_out_of_bounds(Fault access);
-    /// Takes over what other blocks produced.
+    /// Adds the results of other blocks of the same launch.
     void merge(LaunchResult&& other);
 };
 

@@ -1,4 +1,5 @@
-// What the engine announces to analyses. A program announces only the Events that it was compiled for.
+// The events that the engine reports to analyses. A program reports only the Events that it was compiled for, and
+// reports each before the instruction takes effect.
 #pragma once
 
 #include <span>
@@ -11,7 +12,7 @@ namespace simt::engine {
 
 class Block;
 
-/// An instruction of the plain IR.
+/// Identifies an instruction of the kernel's IR.
 struct CodePoint {
     u32 function = 0;
     u32 instruction = 0;
@@ -19,81 +20,85 @@ struct CodePoint {
     auto operator<=>(const CodePoint&) const = default;
 };
 
-inline CodePoint point_of(const Frame& frame, const Step& step) {
-    return {frame.code->index, static_cast<u32>(step.instruction - frame.code->function->instructions.data())};
+inline CodePoint point_of(const Frame& frame, const BytecodeOp& op) {
+    return {frame.code->index, static_cast<u32>(op.instruction - frame.code->function->instructions.data())};
 }
 
 /// Lanes of a warp that are about to run an instruction.
 struct WarpEvent {
-    const Step* step = nullptr;
+    const BytecodeOp* op = nullptr;
     const Frame* frame = nullptr;
     WarpId warp;
     Mask active = 0;
-    Mask existing = 0;  ///< The lanes that have a thread.
+    Mask existing = 0;  ///< The lanes that have a thread: fewer than 32 in a partial warp.
 
-    CodePoint at() const { return point_of(*frame, *step); }
-    const ir::Instruction& instruction() const { return *step->instruction; }
+    CodePoint at() const { return point_of(*frame, *op); }
+    const ir::Instruction& instruction() const { return *op->instruction; }
     u32 thread(unsigned lane) const { return warp.warp * kWarpSize + lane; }
 
-    /// The lanes of a source, as its isa::Storage holds them. For on_instruction, on_access and on_collective; the
-    /// arguments of a call to a device function are not to be had.
+    /// All 32 lanes of a source operand, laid out as its isa::Storage says. It is valid in on_instruction, on_access
+    /// and on_collective, except for the arguments of a call to a device function.
     template <class Bits>
     const Bits* source(std::size_t index) const {
-        return step->arguments.slots[instruction().results.size() + index].in<Bits>(frame->registers);
+        return op->arguments.slots[instruction().results.size() + index].in<Bits>(frame->registers);
     }
     /// One lane of a source, whatever its storage.
     u64 value(std::size_t index, unsigned lane) const;
 };
 
-/// Listens to one block after another. One host thread at a time calls it.
+/// Receives the events of one block at a time, and is reused for later blocks. Only one host thread calls it at a time.
 class Observer {
 public:
     virtual ~Observer() = default;
 
     virtual void on_block_started() {}
     virtual void on_block_finished() {}
-    /// The block's next events follow, perhaps after those of other blocks.
+    /// The block starts or resumes running. Other blocks may have run since its last event.
     virtual void on_block_runs() {}
-    /// Lets go the warps that wait there, which have a bit each.
+    /// A barrier releases the warps that wait at it. `waiting_warps` has a bit for each.
     virtual void on_barrier_complete(u32 /*barrier*/, u32 /*waiting_warps*/) {}
 
-    /// What clock() gives a warp, if this observer keeps time.
+    /// The value of `%clock` for a warp, if this observer models time.
     virtual std::optional<u64> clock(u32 /*warp*/) { return std::nullopt; }
 
-    // For either kind of Events:
+    // With Events::counts or Events::values:
 
-    /// A branch, call, return or exit that lanes may take differently. `apart` is none or all of them if they do not.
-    virtual void on_branch(const WarpEvent& /*moment*/, Mask /*apart*/) {}
-    /// Once for each space that the lanes go to, with addresses in that space; they may be bad ones. Local and
-    /// Constant only if Events::has_all_accesses(), and Parameter never.
-    virtual void on_access(const WarpEvent& /*moment*/, ir::Space /*space*/, const device::WarpAccess& /*access*/) {}
+    /// A branch, call, return or exit at which lanes may diverge. `one_side` is the lanes that go one way: none or all
+    /// of the active lanes if they do not diverge.
+    virtual void on_branch(const WarpEvent& /*event*/, Mask /*one_side*/) {}
+    /// Called once for each state space that the lanes access, with addresses relative to that space. The addresses may
+    /// be invalid. Local and Constant are reported only if Events::has_all_accesses(), and Parameter never is.
+    virtual void on_access(const WarpEvent& /*event*/, ir::Space /*space*/, const device::WarpAccess& /*access*/) {}
 
-    // For Events::counts:
+    // With Events::counts:
 
-    /// The same lanes reach `count` instructions in a row, not counting parts. Any other event of those follows this
-    /// one.
+    /// The lanes are about to run `count` instructions in a row, not counting micro-ops. Any other event of those
+    /// instructions comes after this one.
     virtual void on_instructions(const WarpEvent& /*first*/, u32 /*count*/) {}
-    virtual void on_select(const WarpEvent& /*moment*/, Mask /*first_choice*/) {}
+    /// A `selp`. `first_choice` is the lanes that select the first operand.
+    virtual void on_select(const WarpEvent& /*event*/, Mask /*first_choice*/) {}
 
-    // For Events::values:
+    // With Events::values:
 
     /// Lanes are about to test an instruction's guard.
-    virtual void on_guard(const WarpEvent& /*moment*/) {}
-    /// Any instruction but a plain branch or a hint, with the lanes whose guard holds. Its on_access or on_collective
-    /// follows.
-    virtual void on_instruction(const WarpEvent& /*moment*/) {}
+    virtual void on_guard(const WarpEvent& /*event*/) {}
+    /// Called for every instruction except `bra` and hints, with the lanes whose guard holds. The instruction's
+    /// on_access or on_collective follows.
+    virtual void on_instruction(const WarpEvent& /*event*/) {}
     /// A device function has been called, and is about to run its first instruction.
-    virtual void on_entry(const WarpEvent& /*moment*/) {}
-    /// The lanes of a collective have gathered, maybe from several PCs, and are about to carry it out.
-    virtual void on_collective(std::span<const WarpEvent> /*parts*/) {}
+    virtual void on_entry(const WarpEvent& /*event*/) {}
+    /// All lanes of a collective have arrived and are about to execute it. There is one event for each path that they
+    /// came on.
+    virtual void on_collective(std::span<const WarpEvent> /*groups*/) {}
 };
 
-/// Listens to one launch.
+/// Observes one launch, through one Observer for each Block object.
 class Analysis {
 public:
     virtual ~Analysis() = default;
 
-    /// An observer for the blocks that will run in `block`. The analysis owns it. Any thread may ask.
+    /// Returns an observer, owned by the analysis, for the blocks that will run in `block`. Any worker thread may call
+    /// this.
     virtual Observer& add_observer(Block& block) = 0;
 };
 

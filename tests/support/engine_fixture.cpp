@@ -102,7 +102,7 @@ std::shared_ptr<engine::Program> Gpu::compile(const std::string& ptx, const Mode
         std::shared_ptr<const engine::Program>(engine::compile(ir::lower(*module, *entry), mode.unit, mode.events)));
     if (mode.jit) return program;
     for (engine::CompiledFunction& code : program->functions) {
-        for (engine::Step& step : code.steps) step.jit = {};
+        for (engine::BytecodeOp& op : code.ops) op.jit = {};
     }
     return program;
 }

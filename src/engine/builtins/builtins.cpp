@@ -5,26 +5,26 @@
 namespace simt::engine {
 namespace {
 
-void arrive_in_cluster(const Step& /*step*/, Warp& warp, isa::Registers /*registers*/, Mask active) {
+void arrive_in_cluster(const BytecodeOp& /*op*/, Warp& warp, isa::Registers /*registers*/, Mask active) {
     Block& block = warp.block();
     for (const unsigned lane : isa::Lanes(active))
         block.cluster()->arrive(block.rank(), warp.index() * kWarpSize + lane);
     block.memory().activity.changed_memory = true;
 }
 
-void await_cluster(const Step& step, Warp& warp, isa::Registers registers, Mask active) {
+void await_cluster(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active) {
     Block& block = warp.block();
     const Mask passing = isa::lanes_where(active, [&](unsigned lane) {
         return block.cluster() == nullptr ||
                block.cluster()->has_caught_up_with(block.rank(), warp.index() * kWarpSize + lane);
     });
-    isa::merge(*step.arguments.slots[0].in<Mask>(registers), passing, active);
-    if (passing != active) warp.spins().note_waiting(SpinDetector::kEnough);
+    isa::merge(*op.arguments.slots[0].in<Mask>(registers), passing, active);
+    if (passing != active) warp.spins().record_wait(SpinDetector::kThreshold);
 }
 
 }  // namespace
 
-Action builtin_action(isa::Builtin builtin) {
+WarpHandler builtin_handler(isa::Builtin builtin) {
     switch (isa::group_of(builtin)) {
         case isa::BuiltinGroup::DeviceRuntime: return call_device_runtime;
         case isa::BuiltinGroup::Texture: return use_texture;
@@ -33,7 +33,7 @@ Action builtin_action(isa::Builtin builtin) {
         case isa::BuiltinGroup::AsyncCopy:  // Copies complete at once, so only the analyses act on these.
         case isa::BuiltinGroup::None: break;
     }
-    return [](const Step&, Warp&, isa::Registers, Mask) {};
+    return [](const BytecodeOp&, Warp&, isa::Registers, Mask) {};
 }
 
 }  // namespace simt::engine

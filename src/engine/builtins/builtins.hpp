@@ -1,24 +1,22 @@
+// The instructions and functions that the engine implements itself, because they need the device's state.
 #pragma once
 
 #include "engine/compile/program.hpp"
 
 namespace simt::engine {
 
-/// One lane's operands of an instruction, or of a call that the simulator serves.
+/// One lane's operands of a builtin instruction or function.
 class LaneOperands {
 public:
-    LaneOperands(const Step& step, isa::Registers registers, unsigned lane)
-        : slots_(step.arguments.slots),
-          results_(step.instruction->results.size()),
-          registers_(registers),
-          lane_(lane) {}
+    LaneOperands(const BytecodeOp& op, isa::Registers registers, unsigned lane)
+        : slots_(op.arguments.slots), results_(op.instruction->results.size()), registers_(registers), lane_(lane) {}
 
     template <class Bits>
     Bits source(std::size_t index) const {
         return slots_[results_ + index].in<Bits>(registers_)[lane_];
     }
 
-    /// A call need not take its result.
+    /// Does nothing if the call discards its result.
     template <class Bits>
     void set(std::size_t index, Bits value) const {
         if (index < results_) slots_[index].in<Bits>(registers_)[lane_] = value;
@@ -35,10 +33,10 @@ private:
     unsigned lane_;
 };
 
-Action builtin_action(isa::Builtin builtin);
+WarpHandler builtin_handler(isa::Builtin builtin);
 
-// What that chooses among, each in the file of its name:
-void use_texture(const Step& step, Warp& warp, isa::Registers registers, Mask active);
-void call_device_runtime(const Step& step, Warp& warp, isa::Registers registers, Mask active);
+// The handlers in textures.cpp and device_runtime.cpp, which builtin_handler() chooses from.
+void use_texture(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active);
+void call_device_runtime(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active);
 
 }  // namespace simt::engine

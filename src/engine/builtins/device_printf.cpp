@@ -13,18 +13,18 @@
 namespace simt::engine {
 namespace {
 
-/// Reads through one lane's generic addresses, with the checks of a load.
+/// Reads memory at one lane's generic addresses, with the same checks as a load.
 class LaneReader {
 public:
-    LaneReader(const Step& step, Warp& warp, unsigned lane) : step_(step), warp_(warp), lane_(lane) {}
+    LaneReader(const BytecodeOp& op, Warp& warp, unsigned lane) : op_(op), warp_(warp), lane_(lane) {}
 
     template <class T>
     T read(Address address) {
-        const bool hits = sizeof(T) == 1 && address - window_.begin < window_.size;
+        const bool hits = sizeof(T) == 1 && address - entry_.begin < entry_.size;
         const std::byte* const host =
-            hits ? window_.host + (address - window_.begin)
-                 : warp_.block().memory().locate(step_, warp_, lane_,
-                                                 {ir::Space::Generic, address, sizeof(T), Intent::Read}, window_);
+            hits ? entry_.host + (address - entry_.begin)
+                 : warp_.block().memory().locate(op_, warp_, lane_,
+                                                 {ir::Space::Generic, address, sizeof(T), AccessType::Read}, entry_);
         T value;
         std::memcpy(&value, host, sizeof value);
         return value;
@@ -41,13 +41,13 @@ public:
     }
 
 private:
-    const Step& step_;
+    const BytecodeOp& op_;
     Warp& warp_;
     const unsigned lane_;
-    Window window_;
+    TlbEntry entry_;
 };
 
-/// One call of printf.
+/// Formats one lane's call of printf.
 class Formatter {
 public:
     Formatter(LaneReader& reader, Address arguments, std::string& out)
@@ -65,7 +65,7 @@ public:
     }
 
 private:
-    static constexpr int kMostArguments = 32;
+    static constexpr int kMaxArguments = 32;
 
     template <class T>
     T next() {
@@ -83,8 +83,8 @@ private:
         std::snprintf(&out_[at], static_cast<std::size_t>(length) + 1, specification.c_str(), value);
     }
 
-    /// Handles the conversion that `text` starts with, and returns its length. Like an H100, it prints one that it
-    /// does not know as it stands, and `%.*f` is one of those.
+    /// Handles the conversion specification at the start of `text`, and returns its length. Like an H100, it prints an
+    /// unknown one literally, and does not know `%.*f`.
     std::size_t convert(std::string_view text) {
         constexpr std::string_view kDigits = "0123456789";
         std::size_t at = 1;
@@ -101,7 +101,7 @@ private:
         const char type = at < text.size() ? text[at++] : '\0';
         const auto is_one_of = [&](std::string_view types) { return types.find(type) != std::string_view::npos; };
 
-        if (type == '%' || !is_one_of("diouxXcspeEfFgGaA") || arguments_used_ >= kMostArguments) {
+        if (type == '%' || !is_one_of("diouxXcspeEfFgGaA") || arguments_used_ >= kMaxArguments) {
             out_ += type == '%' ? "%" : text.substr(0, at);
             return at;
         }
@@ -133,28 +133,28 @@ std::string brackets(Dim3 at) { return fmt::format("[{},{},{}]", at.x, at.y, at.
 
 }  // namespace
 
-void device_printf(const Step& step, Warp& warp, isa::Registers registers, Mask active) {
-    const isa::Slot* const slots = step.arguments.slots;
+void device_printf(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active) {
+    const isa::Slot* const slots = op.arguments.slots;
     for (const unsigned lane : isa::Lanes(active)) {
-        LaneReader reader(step, warp, lane);
+        LaneReader reader(op, warp, lane);
         const Address format = slots[1].in<u64>(registers)[lane];
         std::string& out = warp.block().output().out;
         const std::size_t before = out.size();
         Formatter formatter(reader, slots[2].in<u64>(registers)[lane], out);
         slots[0].in<s32>(registers)[lane] = format == 0 ? -1 : formatter.format(reader.string(format));
-        constexpr u64 kMostMebibytes = 256;
-        if ((warp.block().device().unread_output_bytes += out.size() - before) > kMostMebibytes << 20)
+        constexpr u64 kMaxMebibytes = 256;
+        if ((warp.block().device().unread_output_bytes += out.size() - before) > kMaxMebibytes << 20)
             throw Failure(Failure::Kind::Unsupported,
                           fmt::format("kernels have printed more than {} MiB since the host last waited for them",
-                                      kMostMebibytes));
+                                      kMaxMebibytes));
     }
 }
 
-void report_failed_assertion(const Step& step, Warp& warp, isa::Registers registers, Mask active) {
+void report_failed_assertion(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active) {
     Block& block = warp.block();
-    const isa::Slot* const slots = step.arguments.slots;
+    const isa::Slot* const slots = op.arguments.slots;
     for (const unsigned lane : isa::Lanes(active)) {
-        LaneReader reader(step, warp, lane);
+        LaneReader reader(op, warp, lane);
         const auto text = [&](unsigned slot) {
             const Address address = slots[slot].in<u64>(registers)[lane];
             return address == 0 ? std::string() : reader.string(address);

@@ -6,9 +6,9 @@
 namespace simt::engine {
 
 /// The slots are the result, the format and the address of the packed arguments.
-void device_printf(const Step& step, Warp& warp, isa::Registers registers, Mask active);
+void device_printf(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active);
 
 /// The slots are the condition's text, the file, the line and the function.
-void report_failed_assertion(const Step& step, Warp& warp, isa::Registers registers, Mask active);
+void report_failed_assertion(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active);
 
 }  // namespace simt::engine

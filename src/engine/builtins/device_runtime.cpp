@@ -1,4 +1,4 @@
-// The functions that kernels call to use the heap, and to launch other kernels.
+// The functions that device code calls: `malloc`, `free`, and the device runtime for launching other kernels.
 #include <cstring>
 
 #include "engine/builtins/builtins.hpp"
@@ -29,16 +29,16 @@ constexpr u64 kParameterBufferBytes = 4096;
 constexpr u64 kTailLaunchStream = 3;
 constexpr u64 kAnyHandle = 0x100;
 
-/// One lane's call.
+/// One lane's call of such a function.
 class Call {
 public:
-    Call(const Step& step, Warp& warp, isa::Registers registers, unsigned lane)
-        : step_(step), warp_(warp), device_(warp.block().device()), operands_(step, registers, lane), lane_(lane) {}
+    Call(const BytecodeOp& op, Warp& warp, isa::Registers registers, unsigned lane)
+        : op_(op), warp_(warp), device_(warp.block().device()), operands_(op, registers, lane), lane_(lane) {}
 
     void make() {
         using enum isa::Builtin;
         const auto first = [&] { return operands_.source<u64>(0); };
-        switch (const isa::Builtin builtin = step_.instruction->builtin()) {
+        switch (const isa::Builtin builtin = op_.instruction->builtin()) {
             case Allocate: return operands_.set<u64>(0, allocate(first()));
             case AllocateInto: {
                 const Address memory = allocate(operands_.source<u64>(1));
@@ -68,9 +68,9 @@ private:
 
     template <class T>
     void store(Address address, T value) {
-        Window window;
-        std::memcpy(warp_.block().memory().locate(step_, warp_, lane_,
-                                                  {ir::Space::Generic, address, sizeof value, Intent::Write}, window),
+        TlbEntry entry;
+        std::memcpy(warp_.block().memory().locate(
+                        op_, warp_, lane_, {ir::Space::Generic, address, sizeof value, AccessType::Write}, entry),
                     &value, sizeof value);
     }
 
@@ -98,7 +98,7 @@ private:
         if (address == 0) return;
         const auto allocation = device_.memory.find(address);
         if (!allocation || allocation->kind != memory::Kind::Heap || allocation->address != address) {
-            Fault fault = warp_.fault(Fault::Kind::BadFree, step_, lane_);
+            Fault fault = warp_.fault(Fault::Kind::BadFree, op_, lane_);
             fault.address = address;
             throw fault;
         }
@@ -144,7 +144,7 @@ private:
         return cudaSuccess;
     }
 
-    const Step& step_;
+    const BytecodeOp& op_;
     Warp& warp_;
     Device& device_;
     const LaneOperands operands_;
@@ -153,8 +153,8 @@ private:
 
 }  // namespace
 
-void call_device_runtime(const Step& step, Warp& warp, isa::Registers registers, Mask active) {
-    for (const unsigned lane : isa::Lanes(active)) Call(step, warp, registers, lane).make();
+void call_device_runtime(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active) {
+    for (const unsigned lane : isa::Lanes(active)) Call(op, warp, registers, lane).make();
     warp.block().memory().activity.changed_memory = true;
 }
 

@@ -1,4 +1,4 @@
-// Kernels' use of textures and surfaces.
+// The texture and surface instructions.
 #include <cmath>
 #include <cstring>
 
@@ -14,18 +14,18 @@ using device::Texture;
 using isa::Builtin;
 using ChannelKind = Texture::ChannelKind;
 
-// Where the sources of a texture's service are.
+// The positions of a texture builtin's source operands.
 constexpr std::size_t kLayer = 1;
 constexpr std::size_t kFirstCoordinate = 2;
 constexpr std::size_t kWidth = 5;
 constexpr std::size_t kChannel = 6;
 
-/// A texture with its texels.
+/// Reads and filters the texels of one texture.
 class Sampler {
 public:
     Sampler(const Texture& texture, const std::byte* texels) : texture_(texture), texels_(texels) {}
 
-    /// The bits that one texel gives.
+    /// One channel of one texel, converted as the texture's read mode says.
     u32 fetch(const Footprint::Texel& texel, u32 channel) const {
         if (channel >= texture_.channels) return 0;
         if (!texel.offset) return texture_.is_buffer ? 0 : border(channel);
@@ -57,12 +57,13 @@ private:
         return static_cast<f64>(isa::low_bits(texture_.kind == ChannelKind::Signed ? width - 1 : width));
     }
 
-    /// To the precision of the texture's floats, or of normalised integers of that width.
+    /// Rounds to the precision of the texture's floats, or of normalised integers that are `width` bits wide.
     u32 rounded(f64 value, unsigned width) const {
         if (texture_.normalises_values) {
-            constexpr f64 kBelowNoise = 1.0 / 512;  // Texels were rounded to floats, which must not move a tie.
+            // The texels were rounded to floats, and that error must not decide a tie.
+            constexpr f64 kTieMargin = 1.0 / 512;
             return std::bit_cast<u32>(
-                static_cast<f32>(std::floor(value * steps_in(width) + 0.5 + kBelowNoise) / steps_in(width)));
+                static_cast<f32>(std::floor(value * steps_in(width) + 0.5 + kTieMargin) / steps_in(width)));
         }
         const isa::FloatFormat format = isa::format_of(texture_.channel_bytes == 2 ? isa::Type::F16 : isa::Type::F32);
         return std::bit_cast<u32>(
@@ -85,7 +86,7 @@ std::array<T, 3> coordinates(const LaneOperands& lane) {
     return {at(0), at(1), at(2)};
 }
 
-/// False if the access must trap. A surface's x counts bytes.
+/// Returns false if the access must trap. A surface's x coordinate is in bytes.
 bool find_in_surface(const Texture& surface, const isa::Modifiers& modifiers, const LaneOperands& lane) {
     const auto [x, y, z] = coordinates<s32>(lane);
     const s64 width = lane.source<u32>(kWidth);
@@ -122,10 +123,10 @@ void sample(const ir::Instruction& instruction, const Texture& texture, const Sa
 
 }  // namespace
 
-void use_texture(const Step& step, Warp& warp, isa::Registers registers, Mask active) {
-    const ir::Instruction& instruction = *step.instruction;
+void use_texture(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active) {
+    const ir::Instruction& instruction = *op.instruction;
     const bool wants_surface = instruction.builtin() == Builtin::FindInSurface;
-    const u64* const objects = step.arguments.slots[instruction.results.size()].in<u64>(registers);
+    const u64* const objects = op.arguments.slots[instruction.results.size()].in<u64>(registers);
     Device& device = warp.block().device();
     while (active != 0) {
         const u64 object = objects[isa::first_lane(active)];
@@ -134,17 +135,17 @@ void use_texture(const Step& step, Warp& warp, isa::Registers registers, Mask ac
         const std::optional<Texture> texture = device.textures.find(object);
         const auto texels = texture ? device.memory.find(texture->address) : nullptr;
         if (!texels || texture->is_surface != wants_surface) {
-            Fault fault = warp.fault(Fault::Kind::BadTexture, step, isa::first_lane(together));
+            Fault fault = warp.fault(Fault::Kind::BadTexture, op, isa::first_lane(together));
             fault.address = object;
             throw fault;
         }
         const Sampler sampler(*texture, texels->host + (texture->address - texels->address));
         for (const unsigned lane : isa::Lanes(together)) {
-            const LaneOperands operands(step, registers, lane);
+            const LaneOperands operands(op, registers, lane);
             if (!wants_surface) {
                 sample(instruction, *texture, sampler, operands);
             } else if (!find_in_surface(*texture, instruction.modifiers, operands)) {
-                throw warp.fault(Fault::Kind::OutsideSurface, step, lane);
+                throw warp.fault(Fault::Kind::OutsideSurface, op, lane);
             }
         }
     }

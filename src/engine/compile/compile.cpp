@@ -1,14 +1,15 @@
+// Compiles a kernel's IR to bytecode.
 #include <algorithm>
 #include <utility>
 
 #include "engine/builtins/builtins.hpp"
 #include "engine/builtins/device_printf.hpp"
-#include "engine/compile/announcements.hpp"
-#include "engine/compile/step_operands.hpp"
+#include "engine/compile/instrumentation.hpp"
+#include "engine/compile/operand_slots.hpp"
 #include "engine/exec/accesses.hpp"
-#include "engine/exec/actions.hpp"
 #include "engine/exec/block_memory.hpp"
 #include "engine/exec/progress.hpp"
+#include "engine/exec/warp_handlers.hpp"
 #include "engine/jit/jit.hpp"
 #include "ir/analysis/control_flow.hpp"
 #include "ir/analysis/indexing.hpp"
@@ -26,46 +27,49 @@ bool may_poll(const isa::Modifiers& m) {
            m.has(isa::Modifier::Cv);
 }
 
-/// Whether it gives the same result for any NaN.
-bool hides_nans(const ir::Instruction& instruction) {
+/// Whether the instruction's result is the same whichever NaN it is given.
+bool ignores_nan_bits(const ir::Instruction& instruction) {
     const isa::Form& form = *instruction.form;
     return instruction.modifiers.first_type == isa::Type::F32 && form.types.size() == 1 &&
            (form.rounds_on_host || form.opcode == isa::Opcode::Setp);
 }
 
-/// With every value announced, no run of steps is long enough to gain by it.
+/// If every instruction is reported to observers, the JIT would exit after each one and gain nothing.
 bool wants_jit(Events events, isa::VectorUnit unit) {
     return kHasJit && unit != isa::VectorUnit::Baseline && !events.values;
 }
 
-ir::Schedule schedule_of(const Program& program, const ir::Function& plain, isa::VectorUnit unit) {
+ir::Schedule schedule_of(const Program& program, const ir::Function& original, isa::VectorUnit unit) {
     ir::Schedule schedule = ir::hoist_invariants(
-        program.kernel, plain, [&](const ir::Instruction& each) { return is_announced(each, program.events); });
-    // Analyses need the addresses, and the interpreter would only work them out again for each access.
+        program.kernel, original, [&](const ir::Instruction& each) { return is_instrumented(each, program.events); });
+    // Fusing address arithmetic into accesses helps only the JIT. Analyses need the addresses, and the interpreter
+    // would compute them again for each access.
     if (wants_jit(program.events, unit) && !program.events.any()) ir::fuse_indexing(schedule);
     return schedule;
 }
 
+/// Compiles one function. `original` is an instruction as observers see it; the Schedule holds a copy whose operands
+/// the optimiser may have replaced.
 class FunctionCompiler {
 public:
-    FunctionCompiler(Program& program, ConstantPool& constants, const ir::Function& plain, isa::VectorUnit unit)
+    FunctionCompiler(Program& program, ConstantPool& constants, const ir::Function& original, isa::VectorUnit unit)
         : program_(program),
           constants_(constants),
-          plain_(plain),
+          original_(original),
           unit_(unit),
-          schedule_(schedule_of(program, plain, unit)),
+          schedule_(schedule_of(program, original, unit)),
           operands_(program, constants, schedule_, unit),
-          is_read_(plain.registers.size()),
-          shows_nan_(plain.registers.size()) {
-        for (const ir::Instruction& instruction : plain.instructions) {
+          is_read_(original.registers.size()),
+          nan_bits_matter_(original.registers.size()) {
+        for (const ir::Instruction& instruction : original.instructions) {
             instruction.for_each_input([&](const ir::Operand& input) {
                 if (!input.is_register()) return;
                 is_read_[input.index] = true;
-                if (!hides_nans(instruction)) shows_nan_[input.index] = true;
+                if (!ignores_nan_bits(instruction)) nan_bits_matter_[input.index] = true;
             });
         }
-        for (const ir::Operand& result : plain.results) {
-            if (result.is_register()) shows_nan_[result.index] = true;
+        for (const ir::Operand& result : original.results) {
+            if (result.is_register()) nan_bits_matter_[result.index] = true;
         }
     }
 
@@ -76,30 +80,32 @@ public:
             if (instructions[i].reconvergence) is_reconvergence_point[*instructions[i].reconvergence] = true;
             if (reconverges_after(instructions[i])) is_reconvergence_point[i + 1] = true;
         }
-        if (program_.events.values && !plain_.text->is_kernel) code.steps.push_back(entry_announcement(plain_));
+        if (program_.events.values && !original_.text->is_kernel) code.ops.push_back(entry_instrumentation(original_));
         const std::vector<u32> runs =
-            program_.events.counts ? ir::run_lengths(plain_) : std::vector<u32>(instructions.size());
+            program_.events.counts ? ir::run_lengths(original_) : std::vector<u32>(instructions.size());
         std::vector<std::size_t> starts;
         for (std::size_t i = 0; i < instructions.size(); ++i) {
-            starts.push_back(code.steps.size());
+            starts.push_back(code.ops.size());
             if (is_reconvergence_point[i])
-                code.steps.push_back({.control = Control::Reconverge, .instruction = &plain_.instructions[i]});
-            if (runs[i] > 0) code.steps.push_back(run_announcement(std::span(plain_.instructions).subspan(i, runs[i])));
+                code.ops.push_back({.control = Control::Reconverge, .instruction = &original_.instructions[i]});
+            if (runs[i] > 0)
+                code.ops.push_back(counting_instrumentation(std::span(original_.instructions).subspan(i, runs[i])));
             if (schedule_.when[i] == ir::When::Never) continue;
-            emit(instructions[i], plain_.instructions[i],
-                 schedule_.when[i] == ir::When::Once ? code.setup : code.steps);
+            emit(instructions[i], original_.instructions[i],
+                 schedule_.when[i] == ir::When::Once ? code.setup : code.ops);
         }
-        for (Step& step : code.steps) link(step, [&](std::size_t index) { return &code.steps[starts[index]]; });
+        for (BytecodeOp& op : code.ops) link(op, [&](std::size_t index) { return &code.ops[starts[index]]; });
 
-        code.function = &plain_;
-        for (const ir::Operand& parameter : plain_.parameters) code.parameters.push_back(operands_.place(parameter));
-        for (const ir::Operand& result : plain_.results) code.results.push_back(operands_.place(result));
+        code.function = &original_;
+        for (const ir::Operand& parameter : original_.parameters)
+            code.parameters.push_back(operands_.call_operand(parameter));
+        for (const ir::Operand& result : original_.results) code.results.push_back(operands_.call_operand(result));
         const ir::SlotPlan& plan = operands_.plan();
         code.register_bytes = plan.bytes;
         code.words_per_thread = plan.words_per_thread;
         for (const u32 index : plan.read_before_write) {
             code.zeroed.emplace_back(Slot::below_end(plan.registers[index].distance),
-                                     isa::storage_bytes(isa::storage_of(plain_.registers[index].type)));
+                                     isa::storage_bytes(isa::storage_of(original_.registers[index].type)));
         }
     }
 
@@ -113,60 +119,63 @@ private:
                barrier.sources[0].value == 0;
     }
 
-    /// Lanes branch around a control instruction whose guard fails, and the groups of a collective wait apart.
+    /// A guarded control instruction is compiled as a branch around it, and a collective may split the lanes by member
+    /// mask. Both need a reconvergence point after them.
     static bool reconverges_after(const ir::Instruction& instruction) {
         return (instruction.guard && is_control(instruction)) || instruction.operation() == Operation::Collective;
     }
 
-    template <class StepAt>
-    void link(Step& step, StepAt step_at) {
-        const ir::Instruction& instruction = *step.instruction;
-        const auto index = static_cast<std::size_t>(&instruction - plain_.instructions.data());
-        if (step.control == Control::Branch && instruction.operation() != Operation::Branch) {
-            step.target = step.reconvergence = step_at(index + 1);
-        } else if (step.control == Control::Branch || step.control == Control::IndexedBranch) {
-            if (instruction.reconvergence) step.reconvergence = step_at(*instruction.reconvergence);
-            step.target = step_at(instruction.targets[0]);
+    template <class OpAt>
+    void link(BytecodeOp& op, OpAt op_at) {
+        const ir::Instruction& instruction = *op.instruction;
+        const auto index = static_cast<std::size_t>(&instruction - original_.instructions.data());
+        if (op.control == Control::Branch && instruction.operation() != Operation::Branch) {
+            op.target = op.reconvergence = op_at(index + 1);
+        } else if (op.control == Control::Branch || op.control == Control::IndexedBranch) {
+            if (instruction.reconvergence) op.reconvergence = op_at(*instruction.reconvergence);
+            op.target = op_at(instruction.targets[0]);
         }
-        if (step.control == Control::IndexedBranch) {
-            StepDetails& details = program_.details.emplace_back();
-            for (const u32 target : instruction.targets) details.targets.push_back(step_at(target));
-            step.details = &details;
+        if (op.control == Control::IndexedBranch) {
+            ExtraOperands& extra = program_.extra.emplace_back();
+            for (const u32 target : instruction.targets) extra.targets.push_back(op_at(target));
+            op.extra = &extra;
         }
     }
 
-    Step guarded(Control control, const ir::Instruction& instruction, const ir::Instruction& plain) {
+    BytecodeOp guarded(Control control, const ir::Instruction& instruction, const ir::Instruction& original) {
         ir::Operand guard = instruction.guard.value_or(
             ir::Operand{.kind = ir::Operand::Kind::Constant, .type = isa::Type::Pred, .value = 1});
         const Mask flip = std::exchange(guard.negated, false) ? isa::kAllLanes : 0;
-        return {.control = control, .guard = operands_.source(guard), .guard_flip = flip, .instruction = &plain};
+        return {.control = control, .guard = operands_.source(guard), .guard_flip = flip, .instruction = &original};
     }
 
-    void emit(const ir::Instruction& instruction, const ir::Instruction& plain, std::vector<Step>& out) {
-        operands_.begin(plain);
+    void emit(const ir::Instruction& instruction, const ir::Instruction& original, std::vector<BytecodeOp>& out) {
+        operands_.begin(original);
         if (instruction.guard) {
-            for (const Step& step : guard_announcements(guarded(Control::Guard, instruction, plain), program_.events))
-                out.push_back(step);
+            for (const BytecodeOp& op :
+                 guard_instrumentation(guarded(Control::Guard, instruction, original), program_.events))
+                out.push_back(op);
         }
         if (instruction.operation() == Operation::Branch)
-            return out.push_back(guarded(Control::Branch, instruction, plain));
+            return out.push_back(guarded(Control::Branch, instruction, original));
         if (instruction.operation() == Operation::Hint) return;
 
-        Step main = main_step(instruction);
-        main.instruction = &plain;
+        BytecodeOp main = main_op(instruction);
+        main.instruction = &original;
         if (!instruction.guard && operands_.are_temporary(instruction.results))
             main.arguments.dead_lanes = isa::kAllLanes;
         if (instruction.guard && is_control(instruction)) {
-            out.push_back(guarded(Control::Branch, instruction, plain));
+            out.push_back(guarded(Control::Branch, instruction, original));
             out.back().guard_flip ^= isa::kAllLanes;
         }
-        const auto append = [&](const Step& step) {
+        const auto append = [&](const BytecodeOp& op) {
             if (instruction.guard && !is_control(instruction))
-                out.push_back(guarded(Control::Guard, instruction, plain));
-            out.push_back(step);
+                out.push_back(guarded(Control::Guard, instruction, original));
+            out.push_back(op);
         };
         std::for_each(operands_.before.begin(), operands_.before.end(), append);
-        for (const Step& step : work_announcements(main, program_.events, is_used(plain), unit_)) append(step);
+        for (const BytecodeOp& op : instruction_instrumentation(main, program_.events, is_used(original), unit_))
+            append(op);
         append(main);
         std::for_each(operands_.after.begin(), operands_.after.end(), append);
     }
@@ -183,14 +192,14 @@ private:
         return slots;
     }
 
-    Step with_operands(const ir::Instruction& instruction, Step step) {
-        step.arguments = {.slots = operands_.keep(slots_of(instruction)),
-                          .modifiers = instruction.modifiers,
-                          .form = instruction.form};
-        return step;
+    BytecodeOp with_operands(const ir::Instruction& instruction, BytecodeOp op) {
+        op.arguments = {.slots = operands_.keep(slots_of(instruction)),
+                        .modifiers = instruction.modifiers,
+                        .form = instruction.form};
+        return op;
     }
 
-    Step main_step(const ir::Instruction& instruction) {
+    BytecodeOp main_op(const ir::Instruction& instruction) {
         switch (instruction.operation()) {
             case Operation::Compute: return compute(instruction);
             case Operation::Collective:
@@ -202,12 +211,12 @@ private:
                 return access(instruction, schedule_.indexed.contains(static_cast<u32>(
                                                &instruction - schedule_.function.instructions.data())));
             case Operation::ConvertAddress: return convert_address(instruction);
-            case Operation::TestAddress: return with_operands(instruction, {.action = test_address});
-            case Operation::Fence: return {.action = full_fence};
-            case Operation::Sleep: return with_operands(instruction, {.action = sleep});
+            case Operation::TestAddress: return with_operands(instruction, {.warp_handler = test_address});
+            case Operation::Fence: return {.warp_handler = full_fence};
+            case Operation::Sleep: return with_operands(instruction, {.warp_handler = sleep});
             case Operation::IndexedBranch: return with_operands(instruction, {.control = Control::IndexedBranch});
             case Operation::Call: return call(instruction);
-            case Operation::Return: return {.control = plain_.text->is_kernel ? Control::Exit : Control::Return};
+            case Operation::Return: return {.control = original_.text->is_kernel ? Control::Exit : Control::Return};
             case Operation::Exit: return {.control = Control::Exit};
             case Operation::Barrier:
                 return with_operands(
@@ -216,34 +225,34 @@ private:
         }
     }
 
-    Step compute(const ir::Instruction& instruction) {
+    BytecodeOp compute(const ir::Instruction& instruction) {
         if (instruction.builtin() != isa::Builtin::None)
-            return with_operands(instruction, {.action = builtin_action(instruction.builtin())});
+            return with_operands(instruction, {.warp_handler = builtin_handler(instruction.builtin())});
         const bool is_move = instruction.primitive() == isa::Primitive::Move;
         if (is_move && !instruction.sources[0].is_register() && !operands_.fixed_value(instruction.sources[0])) {
-            return operands_.read_step(instruction.sources[0], operands_.result(instruction.results[0]));
+            return operands_.read_op(instruction.sources[0], operands_.result(instruction.results[0]));
         }
-        Step step = with_operands(instruction, {});
-        step.compute = isa::bind(*instruction.form, unit_, step.arguments);
-        step.any_nan_will_do = instruction.results.size() == 1 && instruction.results[0].is_register() &&
-                               !shows_nan_[instruction.results[0].index];
-        return step;
+        BytecodeOp op = with_operands(instruction, {});
+        op.compute = isa::bind(*instruction.form, unit_, op.arguments);
+        op.nan_bits_are_unused = instruction.results.size() == 1 && instruction.results[0].is_register() &&
+                                 !nan_bits_matter_[instruction.results[0].index];
+        return op;
     }
 
-    Step convert_address(const ir::Instruction& instruction) {
+    BytecodeOp convert_address(const ir::Instruction& instruction) {
         std::vector<Slot> slots = slots_of(instruction);
         if (instruction.space == ir::Space::Global)
-            return operands_.table_step({isa::Opcode::Mov, isa::Type::B64}, slots);
+            return operands_.table_op({isa::Opcode::Mov, isa::Type::B64}, slots);
         const Address base =
             instruction.space == ir::Space::Constant ? program_.kernel.constant_bank : window_of(instruction.space);
         slots.push_back(constants_.slot(isa::Storage::Wide, base));
-        return operands_.table_step(
+        return operands_.table_op(
             {instruction.modifiers.has(isa::Modifier::To) ? isa::Opcode::Sub : isa::Opcode::Add, isa::Type::U64},
             slots);
     }
 
-    Step access(ir::Instruction instruction, bool is_indexed) {
-        Step step{.window = program_.window_count++, .immediate = instruction.offset};
+    BytecodeOp access(ir::Instruction instruction, bool is_indexed) {
+        BytecodeOp op{.tlb_index = program_.tlb_entries++, .immediate = instruction.offset};
         ir::Operand& address = instruction.sources[0];
         std::optional<Slot> element;
         if (is_indexed) {
@@ -253,40 +262,41 @@ private:
             address = {.kind = ir::Operand::Kind::Constant, .type = isa::Type::U64};
         }
         if (address.kind == ir::Operand::Kind::Local) {
-            step.in_frame = true;
-            step.immediate += static_cast<s64>(plain_.locals[address.index].address);
+            op.in_frame = true;
+            op.immediate += static_cast<s64>(original_.locals[address.index].address);
             address = {.kind = ir::Operand::Kind::Constant, .type = isa::Type::U64};
         }
         const bool is_strong = may_poll(instruction.modifiers) || instruction.modifiers.has(isa::Modifier::Release);
         const bool may_be_global = instruction.space == ir::Space::Global || instruction.space == ir::Space::Generic;
-        step.action = access_action(instruction, is_strong && may_be_global, unit_);
+        op.warp_handler = access_handler(instruction, is_strong && may_be_global, unit_);
         std::vector<Slot> all = slots_of(instruction);
         if (element) all[instruction.results.size()] = *element;
-        step.arguments = {.slots = operands_.keep(all), .modifiers = instruction.modifiers, .form = instruction.form};
+        op.arguments = {.slots = operands_.keep(all), .modifiers = instruction.modifiers, .form = instruction.form};
 
         const bool is_atomic = instruction.operation() == Operation::Atomic;
-        const bool is_shared_sum =
+        const bool is_shared_add =
             instruction.space == ir::Space::Shared && instruction.form->atomic == isa::AtomicOp::Add &&
             !isa::is_float(instruction.modifiers.last_type) && isa::bits_of(instruction.modifiers.last_type) == 32;
-        step.is_plain_access =
-            (!is_atomic || is_shared_sum) && !step.in_frame && instruction.space != ir::Space::Local && !is_strong;
+        op.is_jit_access =
+            (!is_atomic || is_shared_add) && !op.in_frame && instruction.space != ir::Space::Local && !is_strong;
         if (instruction.modifiers.has(isa::Modifier::Release))
-            operands_.before.push_back(operands_.action_step(ordering_fence, 0, {}));
+            operands_.before.push_back(operands_.handler_op(ordering_fence, 0, {}));
         if (instruction.modifiers.has(isa::Modifier::Acquire))
-            operands_.after.push_back(operands_.action_step(ordering_fence, 0, {}));
-        if (is_indexed && step.is_plain_access && operands_.before.size() == kIndexingSteps)
+            operands_.after.push_back(operands_.handler_op(ordering_fence, 0, {}));
+        if (is_indexed && op.is_jit_access && operands_.before.size() == kIndexingOps)
             operands_.before[0].starts_indexing = true;
         if (is_used(instruction) && (is_atomic || may_poll(instruction.modifiers))) {
-            const Slot* const slots = step.arguments.slots;
-            const Action note = poll_noter(isa::storage_of(instruction.results[0].type), isa::storage_of(address.type));
-            operands_.after.push_back(operands_.action_step(note,
-                                                            is_atomic ? SpinDetector::kAtomic : SpinDetector::kLoad,
-                                                            {slots[0], slots[instruction.results.size()]}));
+            const Slot* const slots = op.arguments.slots;
+            const WarpHandler record =
+                poll_recorder(isa::storage_of(instruction.results[0].type), isa::storage_of(address.type));
+            operands_.after.push_back(operands_.handler_op(record,
+                                                           is_atomic ? SpinDetector::kAtomic : SpinDetector::kLoad,
+                                                           {slots[0], slots[instruction.results.size()]}));
         }
-        return step;
+        return op;
     }
 
-    Step call(const ir::Instruction& instruction) {
+    BytecodeOp call(const ir::Instruction& instruction) {
         const auto is_predicate = [](const ir::Operand& operand) { return operand.type == isa::Type::Pred; };
         if (std::any_of(instruction.sources.begin(), instruction.sources.end(), is_predicate) ||
             std::any_of(instruction.results.begin(), instruction.results.end(), is_predicate)) {
@@ -294,26 +304,28 @@ private:
         }
         using enum isa::Type;
         switch (instruction.callee.kind) {
-            case ir::Callee::Kind::Printf: return built_in(instruction, {B32}, {B64, B64}, {.action = device_printf});
+            case ir::Callee::Kind::Printf:
+                return built_in(instruction, {B32}, {B64, B64}, {.warp_handler = device_printf});
             case ir::Callee::Kind::AssertFail:
                 return built_in(instruction, {}, {B64, B64, B32, B64, B64}, {.control = Control::AssertFail});
             case ir::Callee::Kind::Library: {
                 const isa::Form& form = *instruction.callee.library;
                 return built_in(instruction, form.results, form.sources,
-                                form.builtin != isa::Builtin::None ? Step{.action = builtin_action(form.builtin)}
-                                                                   : Step{.compute = form.handler[unit_]});
+                                form.builtin != isa::Builtin::None
+                                    ? BytecodeOp{.warp_handler = builtin_handler(form.builtin)}
+                                    : BytecodeOp{.compute = form.handler[unit_]});
             }
             default: break;
         }
-        StepDetails& details = program_.details.emplace_back();
-        for (const ir::Operand& source : instruction.sources) details.arguments.push_back(operands_.place(source));
-        for (const ir::Operand& result : instruction.results) details.results.push_back(operands_.place(result));
-        return {.control = Control::Call, .details = &details};
+        ExtraOperands& extra = program_.extra.emplace_back();
+        for (const ir::Operand& source : instruction.sources) extra.arguments.push_back(operands_.call_operand(source));
+        for (const ir::Operand& result : instruction.results) extra.results.push_back(operands_.call_operand(result));
+        return {.control = Control::Call, .extra = &extra};
     }
 
-    /// The simulator's own functions take their arguments as an instruction takes operands.
-    Step built_in(const ir::Instruction& instruction, const std::vector<isa::Type>& results,
-                  const std::vector<isa::Type>& sources, const Step& step) {
+    /// A function that the simulator implements takes its arguments as an instruction takes operands.
+    BytecodeOp built_in(const ir::Instruction& instruction, const std::vector<isa::Type>& results,
+                        const std::vector<isa::Type>& sources, const BytecodeOp& op) {
         const auto fits = [](const ir::Operand& operand, isa::Type type) {
             return operand.kind != ir::Operand::Kind::Local && isa::storage_of(operand.type) == isa::storage_of(type);
         };
@@ -321,21 +333,21 @@ private:
             !std::equal(instruction.sources.begin(), instruction.sources.end(), sources.begin(), fits)) {
             error_context(instruction).invalid("the arguments are not of the sizes that the function takes");
         }
-        return with_operands(instruction, step);
+        return with_operands(instruction, op);
     }
 
     ir::ErrorContext error_context(const ir::Instruction& instruction) const {
-        return {program_.kernel.text, plain_.text, instruction.text};
+        return {program_.kernel.text, original_.text, instruction.text};
     }
 
     Program& program_;
     ConstantPool& constants_;
-    const ir::Function& plain_;
+    const ir::Function& original_;
     const isa::VectorUnit unit_;
     const ir::Schedule schedule_;
-    StepOperands operands_;
+    OperandSlots operands_;
     std::vector<bool> is_read_;
-    std::vector<bool> shows_nan_;
+    std::vector<bool> nan_bits_matter_;
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
-// A kernel in the form that warps run: every handler, slot and jump target chosen.
+// A kernel compiled to bytecode, which both the interpreter and the JIT run. Every handler, register slot and jump
+// target is resolved.
 #pragma once
 
 #include <deque>
@@ -10,20 +11,20 @@ namespace simt::engine {
 
 class Warp;
 struct JitState;
-struct Step;
+struct BytecodeOp;
 
 using isa::Mask;
 
-/// An instruction that needs more than registers, but lets its lanes go on to the next step.
-using Action = void (*)(const Step&, Warp&, isa::Registers, Mask active);
+/// Executes an op that needs the warp's state as well as its registers, but does not change the PC.
+using WarpHandler = void (*)(const BytecodeOp&, Warp&, isa::Registers, Mask active);
 
-/// Machine code from one step on. It returns the first step that it has not done.
-using JitCode = const Step* (*)(isa::Registers, Mask active, JitState*);
+/// An entry point into JIT code. It returns the first op that it has not executed.
+using JitCode = const BytecodeOp* (*)(isa::Registers, Mask active, JitState*);
 
-/// What a step with neither handler does.
+/// What an op does if it has neither a `compute` nor a `warp_handler`.
 enum class Control : u8 {
-    Reconverge,  ///< Stands before an instruction where paths meet.
-    Guard,       ///< Runs the next step for the lanes whose guard holds.
+    Reconverge,  ///< Precedes an instruction that is a reconvergence point.
+    Guard,       ///< Runs the next op for the lanes whose guard holds.
     Branch,
     IndexedBranch,
     Call,
@@ -32,60 +33,67 @@ enum class Control : u8 {
     Trap,
     AssertFail,
     Barrier,
-    Syncthreads,  ///< Barrier 0, for the whole block, with no vote.
+    Syncthreads,  ///< The common case of Barrier: barrier 0, for the whole block, with no reduction.
     Collective,
 };
 
-/// An argument or result of a call: a register or constant, or bytes of the frame's local memory.
-struct Place {
+/// An argument or result of a call. It is a register, a constant, or bytes in the frame's local memory.
+struct CallOperand {
     isa::Slot slot;
     u32 bytes = 0;  ///< Per lane.
     std::optional<u32> frame_offset;
 };
 
-/// What few steps have.
-struct StepDetails {
-    std::vector<const Step*> targets;
-    std::vector<Place> arguments;
-    std::vector<Place> results;
+/// The variable-length operands of `brx.idx` and `call`, kept apart so that other ops stay small.
+struct ExtraOperands {
+    std::vector<const BytecodeOp*> targets;
+    std::vector<CallOperand> arguments;
+    std::vector<CallOperand> results;
 };
 
-inline constexpr std::size_t kIndexingSteps = 2;
+/// The ops that compute `array[index]` for an access: a multiplication and an addition.
+inline constexpr std::size_t kIndexingOps = 2;
 
-struct Step {
-    std::array<JitCode, 2> jit{};  ///< For a whole warp, and for a part of one. Either may be null.
+/// One operation of the bytecode. An IR instruction becomes zero or more: its own, and others that test its guard,
+/// convert its operands or notify observers.
+struct BytecodeOp {
+    std::array<JitCode, 2> jit{};  ///< The entry points for a full mask and for a partial mask. Either may be null.
     isa::Handler compute = nullptr;
-    Action action = nullptr;
+    WarpHandler warp_handler = nullptr;
     Control control = Control::Reconverge;
     bool in_frame = false;  ///< `immediate` is an offset into the frame's local memory.
-    u32 window = 0;         ///< Which of the block's windows an access keeps its last range in.
-    s64 immediate = 0;      ///< An access's offset, a special register or a weight.
+    u32 tlb_index = 0;      ///< For an access, its entry in the block's TLB. Each access op has its own.
+    s64 immediate = 0;      ///< An access's offset, a special register, or a SpinDetector weight.
     isa::Arguments arguments;
 
     isa::Slot guard;
+    /// All ones if the guard is negated.
     Mask guard_flip = 0;
-    const Step* target = nullptr;
-    const Step* reconvergence = nullptr;
+    const BytecodeOp* target = nullptr;
+    const BytecodeOp* reconvergence = nullptr;
     isa::Handler collective = nullptr;
-    const StepDetails* details = nullptr;
-    const ir::Instruction* instruction = nullptr;  ///< In the plain IR. One instruction can make several steps.
+    const ExtraOperands* extra = nullptr;
+    const ir::Instruction* instruction = nullptr;  ///< The instruction in Program::kernel that this op belongs to.
 
-    // For machine code:
-    bool is_plain_access = false;  ///< A load or store that may be made twice, or a sum of words in shared memory.
-    bool any_nan_will_do = false;  ///< Its result goes only to arithmetic that treats all NaNs alike.
-    bool starts_indexing = false;  ///< It and the next step only work out the address of the access that follows.
-    std::optional<u8> block_axis;  ///< It reads that coordinate of the block.
+    // Facts for the JIT:
+    /// The JIT may compile this access: a load or store that is safe to repeat, or a 32-bit integer atomic add in
+    /// shared memory.
+    bool is_jit_access = false;
+    bool nan_bits_are_unused = false;  ///< Only instructions that treat all NaNs alike read the result.
+    bool starts_indexing = false;      ///< This op and the next only compute the address for the access after them.
+    std::optional<u8> block_axis;      ///< Set if the op reads that component of `%ctaid`.
 
+    /// Those of `lanes` whose guard holds.
     Mask passing(isa::Registers registers, Mask lanes) const {
         return (*guard.in<Mask>(registers) ^ guard_flip) & lanes;
     }
 };
 
-/// What a program announces to its observers.
+/// Which events a program reports to its observers.
 struct Events {
     bool counts = false;  ///< Enough to count instructions, branches and accesses.
-    bool values = false;  ///< Enough to follow each value.
-    bool timing = false;  ///< With `counts`, enough to time them.
+    bool values = false;  ///< Enough to track every value through registers and memory.
+    bool timing = false;  ///< With `counts`, enough for the timing model.
 
     bool has_all_accesses() const { return values || timing; }
     bool any() const { return counts || values; }
@@ -95,38 +103,40 @@ struct Events {
     auto operator<=>(const Events&) const = default;
 };
 
-/// One function.
+/// The bytecode of one kernel or device function.
 struct CompiledFunction {
-    u32 index = 0;  ///< In Program::functions.
+    u32 index = 0;  ///< Its index in Program::functions.
     const ir::Function* function = nullptr;
-    std::vector<Step> setup;  ///< Runs once for a warp's registers, before the first block that uses them.
-    std::vector<Step> steps;
+    /// Computes the values that are the same in every block. It runs once for each Warp object.
+    std::vector<BytecodeOp> setup;
+    std::vector<BytecodeOp> ops;
     u32 register_bytes = 0;
     u32 words_per_thread = 0;
-    std::vector<std::pair<isa::Slot, u32>> zeroed;  ///< Slots and their sizes.
-    std::vector<Place> parameters;
-    std::vector<Place> results;
+    /// The slots, with their sizes, that may be read before they are written, and so start as zero.
+    std::vector<std::pair<isa::Slot, u32>> zeroed;
+    std::vector<CallOperand> parameters;
+    std::vector<CallOperand> results;
 };
 
-/// The lanes of a constant operand.
+/// A constant operand, repeated for every lane.
 struct alignas(64) ConstantLanes {
     std::array<u64, kWarpSize> bits;
 };
 
 struct Program {
     ir::Kernel kernel;
-    std::vector<CompiledFunction> functions;  ///< As Kernel::functions.
+    std::vector<CompiledFunction> functions;  ///< In the order of Kernel::functions.
     Events events;
-    u32 window_count = 0;
+    u32 tlb_entries = 0;
 
-    // What steps point to.
+    // Storage that the ops point into.
     std::deque<ConstantLanes> constants;
     std::deque<std::vector<isa::Slot>> slots;
-    std::deque<StepDetails> details;
+    std::deque<ExtraOperands> extra;
     std::shared_ptr<void> jit_code;
 };
 
-/// Throws a Failure for a call that we cannot make.
+/// Throws a Failure if the kernel has a call that the engine cannot make.
 std::unique_ptr<const Program> compile(ir::Kernel kernel, isa::VectorUnit unit, Events events = {});
 
 }  // namespace simt::engine

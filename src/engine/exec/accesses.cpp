@@ -13,11 +13,11 @@ using isa::kAllLanes;
 using isa::Registers;
 using isa::Stored;
 
-// Patterns are found in each half of a warp, since blocks 16 threads wide are as common as wider ones.
+// Address patterns are matched in each half-warp, since blocks 16 threads wide are as common as wider ones.
 constexpr unsigned kHalf = kWarpSize / 2;
 constexpr Mask kHalfMask = 0xffff;
 
-/// Below this many lanes, visiting each costs less than looking for a pattern.
+/// With this many active lanes or fewer, visiting each is cheaper than looking for a pattern.
 constexpr unsigned kFewLanes = 6;
 
 template <class T>
@@ -27,31 +27,32 @@ template <class T>
     return value;
 }
 
-/// What the host moves in one instruction. x86 processors with AVX do not split an aligned one of 16 bytes.
+/// Types that the host moves in one instruction. On x86 with AVX, an aligned 16-byte access is atomic.
 using Quad [[gnu::vector_size(16)]] = u64;
 template <u32 Bytes>
 using Indivisible =
     std::conditional_t<Bytes == 2, u16, std::conditional_t<Bytes == 4, u32, std::conditional_t<Bytes == 8, u64, Quad>>>;
 
-/// Finds the host bytes of lane after lane, through the step's window or else the slow way.
+/// Translates each lane's address to a host pointer: through the op's TLB entry, or on a miss through BlockMemory.
 template <class A>
-class Locator {
+class AddressTranslator {
 public:
-    [[gnu::always_inline]] Locator(const Step& step, Warp& warp, const A* addresses, u32 bytes, Intent intent)
-        : step_(step),
+    [[gnu::always_inline]] AddressTranslator(const BytecodeOp& op, Warp& warp, const A* addresses, u32 bytes,
+                                             AccessType type)
+        : op_(op),
           warp_(warp),
-          window_(warp.block().memory().window(step)),
+          entry_(warp.block().memory().tlb_entry(op)),
           addresses_(addresses),
           bytes_(bytes),
-          intent_(intent) {}
+          type_(type) {}
 
-    const Window& window() const { return window_; }
+    const TlbEntry& entry() const { return entry_; }
 
     /// Calls `visit(lane, host)` for the lanes in order.
     template <class Visit>
     [[gnu::always_inline]] void for_each(Mask lanes, Visit visit) {
         while (true) {
-            lanes = window_.is_local ? while_inside<true>(lanes, visit) : while_inside<false>(lanes, visit);
+            lanes = entry_.is_local ? while_inside<true>(lanes, visit) : while_inside<false>(lanes, visit);
             if (lanes == 0) return;
             visit(isa::first_lane(lanes), locate(isa::first_lane(lanes)));
             lanes &= lanes - 1;
@@ -59,24 +60,24 @@ public:
     }
 
     [[gnu::noinline]] std::byte* locate(unsigned lane) const {
-        const Request request{step_.instruction->space, static_cast<A>(addresses_[lane] + displacement()), bytes_,
-                              intent_};
-        return warp_.block().memory().locate(step_, warp_, lane, request, window_);
+        const LaneAccess request{op_.instruction->space, static_cast<A>(addresses_[lane] + displacement()), bytes_,
+                                 type_};
+        return warp_.block().memory().locate(op_, warp_, lane, request, entry_);
     }
 
 private:
     [[gnu::always_inline]] A displacement() const {
-        return static_cast<A>(step_.immediate + (step_.in_frame ? kFirstLocalAddress + warp_.frame().local_begin : 0));
+        return static_cast<A>(op_.immediate + (op_.in_frame ? kFirstLocalAddress + warp_.frame().local_begin : 0));
     }
 
-    /// Returns the lanes that are left when one misses the window.
+    /// Visits lanes until one misses the TLB entry, and returns those that remain.
     template <bool Local, class Visit>
     [[gnu::always_inline]] Mask while_inside(Mask lanes, Visit visit) const {
-        const u64 size = Local ? warp_.frame().local_end : window_.size;
-        if (size < bytes_ || (window_.begin & (bytes_ - 1)) != 0) return lanes;
-        std::byte* const host = Local ? warp_.stack().local_memory(0) : window_.host;
+        const u64 size = Local ? warp_.frame().local_end : entry_.size;
+        if (size < bytes_ || (entry_.begin & (bytes_ - 1)) != 0) return lanes;
+        std::byte* const host = Local ? warp_.stack().local_memory(0) : entry_.host;
         const std::size_t stride = Local ? warp_.stack().local_stride() : 0;
-        const auto shift = static_cast<A>((Local ? displacement() : static_cast<A>(step_.immediate)) - window_.begin);
+        const auto shift = static_cast<A>((Local ? displacement() : static_cast<A>(op_.immediate)) - entry_.begin);
         const int alignment = std::countr_zero(bytes_);
         const u64 last = (size - bytes_) >> alignment;
         for (; lanes != 0; lanes &= lanes - 1) {
@@ -89,15 +90,15 @@ private:
         return lanes;
     }
 
-    const Step& step_;
+    const BytecodeOp& op_;
     Warp& warp_;
-    Window& window_;
+    TlbEntry& entry_;
     const A* const addresses_;
     const u32 bytes_;
-    const Intent intent_;
+    const AccessType type_;
 };
 
-/// A warp's addresses, when in each half they are all the same or all consecutive, and inside the window.
+/// The fast cases: in each half-warp the addresses are all equal or all consecutive, and they all hit the TLB entry.
 struct Pattern {
     enum class Kind { None, Broadcast, Consecutive };
 
@@ -105,37 +106,36 @@ struct Pattern {
     std::array<std::byte*, 2> halves{};
 };
 
-/// Idle lanes count too. Their addresses are mostly computed along with the rest, and are checked like the rest.
+/// Inactive lanes must fit the pattern too. They usually do, since their addresses are computed along with the others.
 template <u32 Bytes, class A>
-[[gnu::always_inline]] inline Pattern find_pattern(const Step& step, const Window& window, const A* addresses) {
+[[gnu::always_inline]] inline Pattern find_pattern(const BytecodeOp& op, const TlbEntry& entry, const A* addresses) {
     const A span = addresses[kHalf - 1] - addresses[0];
     if (span != 0 && span != (kHalf - 1) * Bytes) return {};
-    alignas(64) static constexpr std::array<std::array<A, kHalf>, 2> kSteps = [] {
-        std::array<std::array<A, kHalf>, 2> steps{};
-        for (unsigned i = 0; i < kHalf; ++i) steps[1][i] = i * Bytes;
-        return steps;
+    alignas(64) static constexpr std::array<std::array<A, kHalf>, 2> kOffsets = [] {
+        std::array<std::array<A, kHalf>, 2> offsets{};
+        for (unsigned i = 0; i < kHalf; ++i) offsets[1][i] = i * Bytes;
+        return offsets;
     }();
-    const std::array<A, kHalf>& steps = kSteps[span != 0 ? 1 : 0];
+    const std::array<A, kHalf>& offsets = kOffsets[span != 0 ? 1 : 0];
     const A low = addresses[0];
     const A high = addresses[kHalf];
     A differences = 0;
 #pragma GCC unroll 1
     for (unsigned i = 0; i < kHalf; ++i)
-        differences |= ((addresses[i] - steps[i]) ^ low) | ((addresses[kHalf + i] - steps[i]) ^ high);
+        differences |= ((addresses[i] - offsets[i]) ^ low) | ((addresses[kHalf + i] - offsets[i]) ^ high);
 
-    const auto immediate = static_cast<A>(step.immediate);
-    const A low_offset = low + immediate - static_cast<A>(window.begin);
-    const A high_offset = high + immediate - static_cast<A>(window.begin);
+    const auto immediate = static_cast<A>(op.immediate);
+    const A low_offset = low + immediate - static_cast<A>(entry.begin);
+    const A high_offset = high + immediate - static_cast<A>(entry.begin);
     const u64 length = span + Bytes;
     const bool aligned = ((low + immediate) | (high + immediate)) % Bytes == 0;
-    if (differences != 0 || !aligned || window.size < length ||
-        std::max(low_offset, high_offset) > window.size - length)
+    if (differences != 0 || !aligned || entry.size < length || std::max(low_offset, high_offset) > entry.size - length)
         return {};
     return {span == 0 ? Pattern::Kind::Broadcast : Pattern::Kind::Consecutive,
-            {window.host + low_offset, window.host + high_offset}};
+            {entry.host + low_offset, entry.host + high_offset}};
 }
 
-/// N values of type T for each lane, at addresses of type A.
+/// A load or store of N values of type T per lane, with addresses of type A.
 template <class T, unsigned N, class A>
 struct Access {
     static constexpr u32 kBytes = N * sizeof(T);
@@ -164,12 +164,12 @@ struct Access {
         }
     }
 
-    [[gnu::always_inline]] static void load(const Step& step, Warp& warp, Registers registers, Mask active) {
-        const A* const addresses = step.arguments.slots[N].in<A>(registers);
-        const Values results = values_at(step.arguments.slots, registers);
+    [[gnu::always_inline]] static void load(const BytecodeOp& op, Warp& warp, Registers registers, Mask active) {
+        const A* const addresses = op.arguments.slots[N].in<A>(registers);
+        const Values results = values_at(op.arguments.slots, registers);
         if (active == kAllLanes || isa::count_lanes(active) > kFewLanes) {
-            const Pattern pattern = find_pattern<kBytes>(step, warp.block().memory().window(step), addresses);
-            const Mask written = active | step.arguments.dead_lanes;
+            const Pattern pattern = find_pattern<kBytes>(op, warp.block().memory().tlb_entry(op), addresses);
+            const Mask written = active | op.arguments.dead_lanes;
             if (pattern.kind == Pattern::Kind::Consecutive) {
                 return written == kAllLanes ? load_pattern<true, false>(pattern, results, written)
                                             : load_pattern<true, true>(pattern, results, written);
@@ -179,14 +179,14 @@ struct Access {
                                             : load_pattern<false, true>(pattern, results, written);
             }
         }
-        load_each(step, warp, registers, active);
+        load_each(op, warp, registers, active);
     }
 
-    /// With `Whole`, no other host thread sees a part of a lane's vector.
+    /// With `Whole`, each lane's vector is read in one host access, so it cannot be torn by another host thread.
     template <bool Whole = false>
-    [[gnu::noinline]] static void load_each(const Step& step, Warp& warp, Registers registers, Mask active) {
-        const Values results = values_at(step.arguments.slots, registers);
-        Locator<A>(step, warp, step.arguments.slots[N].in<A>(registers), kBytes, Intent::Read)
+    [[gnu::noinline]] static void load_each(const BytecodeOp& op, Warp& warp, Registers registers, Mask active) {
+        const Values results = values_at(op.arguments.slots, registers);
+        AddressTranslator<A>(op, warp, op.arguments.slots[N].in<A>(registers), kBytes, AccessType::Read)
             .for_each(active, [&](unsigned lane, const std::byte* host) {
                 [[maybe_unused]] Indivisible<kBytes> copy;
                 if constexpr (Whole) {
@@ -198,15 +198,15 @@ struct Access {
             });
     }
 
-    [[gnu::always_inline]] static void store(const Step& step, Warp& warp, Registers registers, Mask active) {
-        const A* const addresses = step.arguments.slots[0].in<A>(registers);
+    [[gnu::always_inline]] static void store(const BytecodeOp& op, Warp& warp, Registers registers, Mask active) {
+        const A* const addresses = op.arguments.slots[0].in<A>(registers);
         const Mask whole_halves =
             ((active & kHalfMask) == kHalfMask ? kHalfMask : 0) | (active >= ~kHalfMask ? ~kHalfMask : 0);
         const Pattern pattern =
-            whole_halves == 0 ? Pattern{} : find_pattern<kBytes>(step, warp.block().memory().window(step), addresses);
-        if (pattern.kind != Pattern::Kind::Consecutive) return store_each(step, warp, registers, active);
+            whole_halves == 0 ? Pattern{} : find_pattern<kBytes>(op, warp.block().memory().tlb_entry(op), addresses);
+        if (pattern.kind != Pattern::Kind::Consecutive) return store_each(op, warp, registers, active);
 
-        const Values values = values_at(step.arguments.slots + 1, registers);
+        const Values values = values_at(op.arguments.slots + 1, registers);
         for (unsigned half = 0; half < 2; ++half) {
             if ((whole_halves >> half * kHalf & 1) == 0) continue;
             T* const host = reinterpret_cast<T*>(pattern.halves[half]);
@@ -216,13 +216,13 @@ struct Access {
                     host[i * N + element] = static_cast<T>(values[element][half * kHalf + i]);
             }
         }
-        // Blending a half that is not whole would write bytes that another host thread may own.
-        if (active != whole_halves) store_each(step, warp, registers, active & ~whole_halves);
+        // A masked write to a partly active half would rewrite bytes that another host thread may be changing.
+        if (active != whole_halves) store_each(op, warp, registers, active & ~whole_halves);
     }
 
     template <bool Whole = false>
-    [[gnu::noinline]] static void store_each(const Step& step, Warp& warp, Registers registers, Mask active) {
-        const Values values = values_at(step.arguments.slots + 1, registers);
+    [[gnu::noinline]] static void store_each(const BytecodeOp& op, Warp& warp, Registers registers, Mask active) {
+        const Values values = values_at(op.arguments.slots + 1, registers);
         const auto write = [&](unsigned lane, std::byte* host) {
             std::array<T, N> copy;
             T* const out = Whole ? copy.data() : reinterpret_cast<T*>(host);
@@ -230,79 +230,80 @@ struct Access {
             if constexpr (Whole)
                 *reinterpret_cast<volatile Indivisible<kBytes>*>(host) = std::bit_cast<Indivisible<kBytes>>(copy);
         };
-        Locator<A> locator(step, warp, step.arguments.slots[0].in<A>(registers), kBytes, Intent::Write);
+        AddressTranslator<A> translator(op, warp, op.arguments.slots[0].in<A>(registers), kBytes, AccessType::Write);
         BlockMemory& memory = warp.block().memory();
-        if (!memory.is_watched()) return locator.for_each(active, write);
+        if (!memory.is_watched()) return translator.for_each(active, write);
 
         for (const unsigned lane : isa::Lanes(active)) {
-            std::byte* const host = locator.locate(lane);
+            std::byte* const host = translator.locate(lane);
             const auto before = read<std::array<std::byte, kBytes>>(host);
             write(lane, host);
-            // Local memory is part of the state that is being compared.
+            // Local memory is left out, since the CycleDetector compares it directly.
             memory.activity.changed_memory |=
-                !locator.window().is_local && std::memcmp(before.data(), host, kBytes) != 0;
+                !translator.entry().is_local && std::memcmp(before.data(), host, kBytes) != 0;
         }
     }
 };
 
 template <class A>
-void update(const Step& step, Warp& warp, Registers registers, Mask active) {
-    const ir::Instruction& instruction = *step.instruction;
+void update(const BytecodeOp& op, Warp& warp, Registers registers, Mask active) {
+    const ir::Instruction& instruction = *op.instruction;
     BlockMemory& memory = warp.block().memory();
-    isa::AtomicTargets cells;
-    Locator<A>(step, warp, step.arguments.slots[instruction.results.size()].in<A>(registers),
-               ir::access_bytes(instruction), Intent::Update)
-        .for_each(active, [&](unsigned lane, std::byte* host) { cells.at[lane] = host; });
+    isa::AtomicTargets targets;
+    AddressTranslator<A>(op, warp, op.arguments.slots[instruction.results.size()].in<A>(registers),
+                         ir::access_bytes(instruction), AccessType::Atomic)
+        .for_each(active, [&](unsigned lane, std::byte* host) { targets.at[lane] = host; });
     if (instruction.space == ir::Space::Shared) {
-        cells.in_shared = active;
+        targets.in_shared = active;
     } else if (instruction.space == ir::Space::Generic) {
-        cells.in_shared = isa::lanes_where(active, [&](unsigned lane) { return memory.is_shared(cells.at[lane]); });
+        targets.in_shared = isa::lanes_where(active, [&](unsigned lane) { return memory.is_shared(targets.at[lane]); });
     }
-    memory.activity.changed_memory |= instruction.form->update(step.arguments, registers, active, cells);
+    memory.activity.changed_memory |= instruction.form->update(op.arguments, registers, active, targets);
 }
 
 template <class T, unsigned N, class A>
-Action pick(bool is_load, bool whole, isa::VectorUnit unit) {
+WarpHandler pick(bool is_load, bool indivisible, isa::VectorUnit unit) {
     using Load = Access<T, N, A>;
     using Store = Access<isa::BitsOf<T>, N, A>;
     if constexpr (N > 1 && Load::kBytes <= sizeof(Quad)) {
-        if (whole) return is_load ? Load::template load_each<true> : Store::template store_each<true>;
+        if (indivisible) return is_load ? Load::template load_each<true> : Store::template store_each<true>;
     }
     if constexpr (N > 1 && sizeof(T) < 4) {
         return is_load ? Load::template load_each<>
-                       : Store::template store_each<>;  // Too rare to be worth their patterns.
+                       : Store::template store_each<>;  // Too rare to be worth compiling the fast paths.
     } else {
         return is_load ? isa::for_each_unit<&Load::load>()[unit] : isa::for_each_unit<&Store::store>()[unit];
     }
 }
 
 template <class T, class A>
-Action pick(std::size_t elements, bool is_load, bool whole, isa::VectorUnit unit) {
-    return (elements == 1 ? pick<T, 1, A> : elements == 2 ? pick<T, 2, A> : pick<T, 4, A>)(is_load, whole, unit);
+WarpHandler pick(std::size_t elements, bool is_load, bool indivisible, isa::VectorUnit unit) {
+    return (elements == 1 ? pick<T, 1, A> : elements == 2 ? pick<T, 2, A> : pick<T, 4, A>)(is_load, indivisible, unit);
 }
 
 template <class A>
-Action pick(const ir::Instruction& access, bool whole, isa::VectorUnit unit) {
+WarpHandler pick(const ir::Instruction& access, bool indivisible, isa::VectorUnit unit) {
     if (access.operation() == isa::Operation::Atomic) return update<A>;
     const bool is_load = access.operation() == isa::Operation::Load;
     const isa::Type type = is_load ? access.results[0].type : access.sources[1].type;
     const std::size_t elements = access.results.size() + access.sources.size() - 1;
     switch (isa::bytes_of(type)) {
         case 1:
-            return isa::is_signed(type) ? pick<s8, A>(elements, is_load, whole, unit)
-                                        : pick<u8, A>(elements, is_load, whole, unit);
+            return isa::is_signed(type) ? pick<s8, A>(elements, is_load, indivisible, unit)
+                                        : pick<u8, A>(elements, is_load, indivisible, unit);
         case 2:
-            return isa::is_signed(type) ? pick<s16, A>(elements, is_load, whole, unit)
-                                        : pick<u16, A>(elements, is_load, whole, unit);
-        case 4: return pick<u32, A>(elements, is_load, whole, unit);
-        default: return pick<u64, A>(elements, is_load, whole, unit);
+            return isa::is_signed(type) ? pick<s16, A>(elements, is_load, indivisible, unit)
+                                        : pick<u16, A>(elements, is_load, indivisible, unit);
+        case 4: return pick<u32, A>(elements, is_load, indivisible, unit);
+        default: return pick<u64, A>(elements, is_load, indivisible, unit);
     }
 }
 
 }  // namespace
 
-Action access_action(const ir::Instruction& access, bool whole, isa::VectorUnit unit) {
-    return isa::bits_of(access.sources[0].type) == 64 ? pick<u64>(access, whole, unit) : pick<u32>(access, whole, unit);
+WarpHandler access_handler(const ir::Instruction& access, bool indivisible, isa::VectorUnit unit) {
+    return isa::bits_of(access.sources[0].type) == 64 ? pick<u64>(access, indivisible, unit)
+                                                      : pick<u32>(access, indivisible, unit);
 }
 
 }  // namespace simt::engine

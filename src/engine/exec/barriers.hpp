@@ -6,7 +6,7 @@
 
 namespace simt::engine {
 
-/// A block's named barriers. They count warps, and do not wait for those that have finished.
+/// A block's 16 named barriers. They count warps rather than threads, and do not wait for warps that have exited.
 class Barriers {
 public:
     static constexpr u32 kCount = 16;
@@ -14,14 +14,14 @@ public:
     struct State {
         u32 waiting = 0;  ///< A bit for each warp.
         u32 arrived = 0;
-        u32 expected = 0;  ///< Warps; 0 for all.
+        u32 expected = 0;  ///< The number of warps to wait for; 0 means all.
         u32 voters = 0;
         u32 yes_votes = 0;
     };
 
     void restart(u32 warps) {
         for (const unsigned barrier : isa::Lanes(std::exchange(in_use_, 0))) states_[barrier] = {};
-        living_ = warps;
+        live_warps_ = warps;
     }
 
     /// `release` is called with the number and state of each barrier that this completes.
@@ -43,12 +43,12 @@ public:
         state.waiting |= u32{1} << warp;
         state.expected = 0;
         in_use_ |= 1;
-        if (++state.arrived >= living_) complete(0, release);
+        if (++state.arrived >= live_warps_) complete(0, release);
     }
 
     template <class Release>
     void finish_warp(Release release) {
-        --living_;
+        --live_warps_;
         for (const unsigned barrier : isa::Lanes(in_use_)) complete(barrier, release);
     }
 
@@ -61,8 +61,8 @@ private:
     template <class Release>
     void complete(u32 barrier, Release release) {
         State& state = states_[barrier];
-        if (state.arrived < (state.expected == 0 ? living_ : state.expected) &&
-            (state.arrived < living_ || isa::count_lanes(state.waiting) < living_)) {
+        if (state.arrived < (state.expected == 0 ? live_warps_ : state.expected) &&
+            (state.arrived < live_warps_ || isa::count_lanes(state.waiting) < live_warps_)) {
             return;
         }
         in_use_ &= ~(u32{1} << barrier);
@@ -71,7 +71,7 @@ private:
 
     std::array<State, kCount> states_{};
     u32 in_use_ = 0;
-    u32 living_ = 0;
+    u32 live_warps_ = 0;
 };
 
 }  // namespace simt::engine

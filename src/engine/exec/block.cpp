@@ -9,10 +9,11 @@
 namespace simt::engine {
 namespace {
 
-// Some waits show neither as a spin nor as a cycle: a loop that counts its tries while it polls two flags, say.
-// After this many rounds of long turns, every kind of waiting is assumed, which costs a working block next to nothing.
-constexpr u64 kPatienceWhilePolling = 256;
-constexpr u64 kPatience = u64{1} << 18;
+// Some waits escape both detectors, such as a loop that polls two flags and counts its attempts. After this many rounds
+// of preempted warps, the block assumes that it is waiting and lets everything else run. If it was working, that costs
+// almost nothing.
+constexpr u64 kPollingRoundsBeforeYield = 256;
+constexpr u64 kRoundsBeforeYield = u64{1} << 18;
 
 }  // namespace
 
@@ -36,7 +37,7 @@ void Block::start(u64 index, u32 sm) {
     past_syncthreads_ = 0;
     cycles_.restart();
     long_rounds_ = polling_rounds_ = 0;
-    announce(&Observer::on_block_started);
+    notify(&Observer::on_block_started);
     if (device_.seed) {
         std::sort(order_.begin(), order_.end(), [](const Warp* a, const Warp* b) { return a->index() < b->index(); });
         std::seed_seq seed{*device_.seed, *device_.seed >> 32, index};
@@ -61,43 +62,43 @@ BlockOutput& Block::output() {
     return result_.output.back();
 }
 
-Slice Block::run(u64 epoch, const std::atomic<u64>& stop_from) {
+BlockStatus Block::run(u64 epoch, const std::atomic<u64>& stop_from) {
     may_have_written_ = !memory_.is_watched();
     try {
-        heed_time();
-        announce(&Observer::on_block_runs);
-        const Slice slice = run_rounds(epoch, stop_from);
-        if (slice == Slice::Finished) announce(&Observer::on_block_finished);
-        if (slice == Slice::Finished && cluster_ != nullptr) leave_cluster();
-        return slice;
+        check_time_limit();
+        notify(&Observer::on_block_runs);
+        const BlockStatus status = run_rounds(epoch, stop_from);
+        if (status == BlockStatus::Finished) notify(&Observer::on_block_finished);
+        if (status == BlockStatus::Finished && cluster_ != nullptr) leave_cluster();
+        return status;
     } catch (Fault& fault) {
         result_.fault = std::move(fault);
-        return Slice::Failed;
+        return BlockStatus::Failed;
     }
 }
 
-Slice Block::run_rounds(u64 epoch, const std::atomic<u64>& stop_from) {
+BlockStatus Block::run_rounds(u64 epoch, const std::atomic<u64>& stop_from) {
     while (index_ < stop_from.load(std::memory_order_relaxed)) {
         const Round round = run_round();
         if (round.asserted) throw Fault{.kind = Fault::Kind::Assert, .block = index_};
-        if (unfinished_ == 0) return Slice::Finished;
-        if (round.preempted || round.spun) heed_time();
-        if (ready_ == 0) throw stoppage(Fault::Kind::Deadlock);
+        if (unfinished_ == 0) return BlockStatus::Finished;
+        if (round.preempted || round.spun) check_time_limit();
+        if (ready_ == 0) throw fault_with_waiters(Fault::Kind::Deadlock);
         if (!round.spun && !round.preempted) continue;
 
-        if (const std::optional<Slice> end = look_for_cycle(epoch)) return *end;
+        if (const std::optional<BlockStatus> end = look_for_cycle(epoch)) return *end;
         if (has_waited_long()) {
-            release_parked();
-            return Slice::GivesWay;
+            skip_reconvergence();
+            return BlockStatus::Yielded;
         }
-        if (!round.worked) return Slice::GivesWay;
+        if (!round.worked) return BlockStatus::Yielded;
     }
-    return Slice::Stopped;
+    return BlockStatus::Stopped;
 }
 
 Block::Round Block::run_round() {
     const auto release = [&](u32 number, const Barriers::State& barrier) {
-        announce(&Observer::on_barrier_complete, number, barrier.waiting);
+        notify(&Observer::on_barrier_complete, number, barrier.waiting);
         for (const unsigned waiter : isa::Lanes(barrier.waiting & ~past_syncthreads_))
             warps_[waiter].leave_barrier(barrier.voters, barrier.yes_votes);
         ready_ |= barrier.waiting;
@@ -107,15 +108,15 @@ Block::Round Block::run_round() {
     for (Warp* warp : order_) {
         const u32 bit = u32{1} << warp->index();
         if ((ready_ & bit) == 0) continue;
-        const Turn turn = warp->run();
-        round.worked |= turn != Turn::Spinning;
-        switch (turn) {
-            case Turn::Finished:
+        const WarpStatus status = warp->run();
+        round.worked |= status != WarpStatus::Spinning;
+        switch (status) {
+            case WarpStatus::Finished:
                 ready_ &= ~bit;
                 unfinished_ &= ~bit;
                 barriers_.finish_warp(release);
                 break;
-            case Turn::AtBarrier:
+            case WarpStatus::AtBarrier:
                 if (warp->arrival().waits) {
                     ready_ &= ~bit;
                 } else {
@@ -123,64 +124,64 @@ Block::Round Block::run_round() {
                 }
                 barriers_.arrive(warp->index(), warp->arrival(), release);
                 break;
-            case Turn::PastSyncthreads:
+            case WarpStatus::PastSyncthreads:
                 ready_ &= ~bit;
                 past_syncthreads_ |= bit;
                 barriers_.arrive_at_syncthreads(warp->index(), release);
                 break;
-            case Turn::Preempted: round.preempted = true; break;
-            case Turn::Spinning: round.spun = true; break;
-            case Turn::Blocked: ready_ &= ~bit; break;
-            // The other warps finish their turns, so that those which fail the same assertion say so.
-            case Turn::Asserted: round.asserted = true; break;
+            case WarpStatus::Preempted: round.preempted = true; break;
+            case WarpStatus::Spinning: round.spun = true; break;
+            case WarpStatus::Blocked: ready_ &= ~bit; break;
+            // The round is completed first, so that other warps that fail the same assertion print their messages too.
+            case WarpStatus::Asserted: round.asserted = true; break;
         }
     }
     return round;
 }
 
-/// Registers that repeat are a suspicion. The block is then watched through one more cycle, to see that it changes no
-/// memory and reads none that could change.
-std::optional<Slice> Block::look_for_cycle(u64 epoch) {
+/// Repeating registers only suggest that the block is stuck. To be sure, its accesses are watched for one more cycle,
+/// in which it must write no new value and read nothing that can change by itself.
+std::optional<BlockStatus> Block::look_for_cycle(u64 epoch) {
     const BlockMemory::Activity activity = std::exchange(memory_.activity, {});
     may_have_written_ |= activity.changed_memory;
-    disturbed_ |= activity.changed_memory || activity.saw_outside;
+    disturbed_ |= activity.changed_memory || activity.read_external_state;
 
     const CycleDetector::Verdict verdict = cycles_.observe([&](auto visit) {
         return std::all_of(warps_.begin(), warps_.end(), [&](const Warp& warp) { return warp.visit_state(visit); }) &&
                barriers_.visit_state(visit) && visit(&ready_, sizeof ready_);
     });
-    if (verdict == CycleDetector::Verdict::Moves) {
+    if (verdict == CycleDetector::Verdict::Changes) {
         memory_.watch(false);
         may_have_written_ = true;
     }
-    if (verdict != CycleDetector::Verdict::Repeats || release_parked()) return std::nullopt;
+    if (verdict != CycleDetector::Verdict::Repeats || skip_reconvergence()) return std::nullopt;
 
-    if (memory_.is_watched() && !disturbed_ && watch_epoch_ == epoch) return Slice::Stuck;
+    if (memory_.is_watched() && !disturbed_ && watch_epoch_ == epoch) return BlockStatus::Stuck;
     memory_.watch(true);
     disturbed_ = false;
     watch_epoch_ = epoch;
-    return Slice::GivesWay;
+    return BlockStatus::Yielded;
 }
 
 bool Block::has_waited_long() {
     bool polled = false;
     for (Warp* warp : order_) polled |= warp->spins().take_polled();
-    return ++long_rounds_ % kPatience == 0 || (polled && ++polling_rounds_ % kPatienceWhilePolling == 0);
+    return ++long_rounds_ % kRoundsBeforeYield == 0 || (polled && ++polling_rounds_ % kPollingRoundsBeforeYield == 0);
 }
 
-bool Block::release_parked() {
+bool Block::skip_reconvergence() {
     bool released = false;
-    for (const unsigned warp : isa::Lanes(ready_)) released |= warps_[warp].release_parked();
+    for (const unsigned warp : isa::Lanes(ready_)) released |= warps_[warp].skip_reconvergence();
     return released;
 }
 
-void Block::heed_time() const {
-    if (is_interrupted.load(std::memory_order_relaxed)) throw stoppage(Fault::Kind::Interrupted);
+void Block::check_time_limit() const {
+    if (is_interrupted.load(std::memory_order_relaxed)) throw fault_with_waiters(Fault::Kind::Interrupted);
     if (launch_.deadline && std::chrono::steady_clock::now() > *launch_.deadline)
-        throw stoppage(Fault::Kind::OutOfTime);
+        throw fault_with_waiters(Fault::Kind::OutOfTime);
 }
 
-Fault Block::stoppage(Fault::Kind kind) const {
+Fault Block::fault_with_waiters(Fault::Kind kind) const {
     Fault fault{.kind = kind, .block = index_};
     for (const Warp& warp : warps_) warp.list_waiters(fault.waiters, (past_syncthreads_ >> warp.index() & 1) != 0);
     return fault;

@@ -9,16 +9,16 @@
 
 namespace simt::engine {
 
-/// Why a block stopped running.
-enum class Slice {
+/// Why Block::run() returned.
+enum class BlockStatus {
     Finished,
-    Failed,    ///< Its result has the fault.
-    Stopped,   ///< It was told to.
-    GivesWay,  ///< It seems to wait for something outside it, or has run long.
-    Stuck,     ///< It will repeat itself until someone else changes memory.
+    Failed,   ///< The fault is in the block's result.
+    Stopped,  ///< The scheduler asked it to stop.
+    Yielded,  ///< It seems to be waiting for another block or the host, or it has run for a long time.
+    Stuck,    ///< It is certain to loop until another block or the host changes memory.
 };
 
-/// A thread block: warps, barriers and shared memory. It is used for one block of a launch after another.
+/// A thread block: its warps, barriers and shared memory. One object is reused for many blocks of a launch.
 class Block {
 public:
     Block(const Launch& launch, Device& device, Clusters& clusters);
@@ -27,18 +27,18 @@ public:
 
     void start(u64 index, u32 sm);
 
-    /// Runs warps in turn, unless `stop_from` is at or below this block's index. `epoch` changes whenever memory
-    /// may have been changed from outside the block.
-    Slice run(u64 epoch, const std::atomic<u64>& stop_from);
+    /// Runs the warps round-robin. It stops if `stop_from` is at or below this block's index. `epoch` must change
+    /// whenever something outside the block may have written memory.
+    BlockStatus run(u64 epoch, const std::atomic<u64>& stop_from);
 
-    /// Whether the last slice may have changed memory.
+    /// Whether the last run() may have changed memory.
     bool may_have_written() const { return may_have_written_; }
-    /// The epoch throughout which a Stuck block was seen to repeat itself.
+    /// For a Stuck block, the epoch during which it was seen to repeat a whole cycle.
     u64 stuck_epoch() const { return watch_epoch_; }
-    /// With where each warp is.
-    Fault stoppage(Fault::Kind kind) const;
+    /// A fault that lists where each warp is.
+    Fault fault_with_waiters(Fault::Kind kind) const;
 
-    /// What the blocks that ran here have produced since the last call.
+    /// What the blocks that ran in this object have produced since the last call.
     LaunchResult take_result() { return std::exchange(result_, {}); }
 
     const Launch& launch() const { return launch_; }
@@ -56,27 +56,28 @@ public:
     std::span<Observer* const> observers() const { return observers_; }
 
     template <class Event, class... Facts>
-    void announce(Event event, const Facts&... facts) {
+    void notify(Event event, const Facts&... facts) {
         for (Observer* const observer : observers_) (observer->*event)(facts...);
     }
 
 private:
-    /// How the turns of one round ended.
+    /// What happened in one round, in which every ready warp gets a time slice.
     struct Round {
+        /// Some warp did something other than spin.
         bool worked = false;
         bool spun = false;
         bool preempted = false;
         bool asserted = false;
     };
 
-    Slice run_rounds(u64 epoch, const std::atomic<u64>& stop_from);
+    BlockStatus run_rounds(u64 epoch, const std::atomic<u64>& stop_from);
     Round run_round();
-    void heed_time() const;
+    void check_time_limit() const;
     void join_cluster();
     void leave_cluster();
-    std::optional<Slice> look_for_cycle(u64 epoch);
+    std::optional<BlockStatus> look_for_cycle(u64 epoch);
     bool has_waited_long();
-    bool release_parked();
+    bool skip_reconvergence();
 
     const Launch& launch_;
     Device& device_;
@@ -88,7 +89,7 @@ private:
     Barriers barriers_;
     u32 unfinished_ = 0;  ///< A bit for each warp.
     u32 ready_ = 0;
-    u32 past_syncthreads_ = 0;  ///< Those that wait after a Turn of that name.
+    u32 past_syncthreads_ = 0;  ///< The warps that wait after returning WarpStatus::PastSyncthreads.
     u64 index_ = 0;
     Dim3 position_;
     u32 sm_ = 0;
@@ -98,7 +99,8 @@ private:
 
     CycleDetector cycles_;
     u64 watch_epoch_ = 0;
-    bool disturbed_ = false;  ///< Since the watch began.
+    /// Since the watch began, the block has written memory or read something that can change by itself.
+    bool disturbed_ = false;
     bool may_have_written_ = false;
     u64 long_rounds_ = 0;
     u64 polling_rounds_ = 0;

@@ -26,7 +26,7 @@ BlockMemory::BlockMemory(const Launch& launch, const Device& device, LaunchResul
     : launch_(launch),
       device_(device),
       result_(result),
-      windows_(launch.program->window_count),
+      tlb_(launch.program->tlb_entries),
       first_shared_address_(launch.program->kernel.first_shared_address),
       shared_end_(launch.program->kernel.dynamic_shared_address + launch.dynamic_shared_bytes) {
     shared_.resize((shared_end_ + sizeof(Chunk) - 1) / sizeof(Chunk));
@@ -34,18 +34,18 @@ BlockMemory::BlockMemory(const Launch& launch, const Device& device, LaunchResul
 
 void BlockMemory::restart() {
     watch(false);
-    // Only a stray access can have written below the program's own part.
+    // Only an out-of-bounds access can have written the reserved bytes below the program's shared memory.
     const std::size_t first = result_.out_of_bounds.empty() ? first_shared_address_ / sizeof(Chunk) : 0;
     if (first < shared_.size()) std::memset(&shared_[first], 0, (shared_.size() - first) * sizeof(Chunk));
 }
 
 void BlockMemory::watch(bool watched) {
-    if (watched && !watched_) std::fill(windows_.begin(), windows_.end(), Window{});
+    if (watched && !watched_) std::fill(tlb_.begin(), tlb_.end(), TlbEntry{});
     watched_ = watched;
 }
 
 void BlockMemory::forget(Address allocation) {
-    if (allocations_.erase(allocation) > 0) std::fill(windows_.begin(), windows_.end(), Window{});
+    if (allocations_.erase(allocation) > 0) std::fill(tlb_.begin(), tlb_.end(), TlbEntry{});
 }
 
 std::shared_ptr<const memory::Allocation> BlockMemory::find_allocation(Address address) {
@@ -57,8 +57,8 @@ std::shared_ptr<const memory::Allocation> BlockMemory::find_allocation(Address a
     return allocation;
 }
 
-/// The part of the space that the lane may use; for global memory, the allocation around `address`.
-Window BlockMemory::valid_range(Space space, Address address, Warp& warp, unsigned lane, bool& writable) {
+/// The range of the space that the lane may use. For global memory, it is the allocation that contains `address`.
+TlbEntry BlockMemory::valid_range(Space space, Address address, Warp& warp, unsigned lane, bool& writable) {
     const ir::Kernel& kernel = launch_.program->kernel;
     writable = space == Space::Shared || space == Space::Local;
     switch (space) {
@@ -78,14 +78,14 @@ Window BlockMemory::valid_range(Space space, Address address, Warp& warp, unsign
     const auto allocation = find_allocation(space == Space::Constant ? kernel.constant_bank : address);
     writable = !allocation || allocation->kind != memory::Kind::Constant;
     if (!allocation) return {};
-    activity.saw_outside |= memory::is_host_visible(allocation->kind) || device_.is_multi_gpu;
+    activity.read_external_state |= memory::is_host_visible(allocation->kind) || device_.is_multi_gpu;
     return {.begin = space == Space::Constant ? 0 : allocation->address,
             .size = allocation->size,
             .host = allocation->host};
 }
 
-/// Where an access outside `valid` lands if a GPU would let it pass, or else null.
-std::byte* BlockMemory::out_of_bounds_bytes(const Request& request, const Window& valid) {
+/// The host address for an access outside `valid` if a GPU would not fault on it, and otherwise null.
+std::byte* BlockMemory::out_of_bounds_bytes(const LaneAccess& request, const TlbEntry& valid) {
     if (request.space == Space::Global) {
         memory::NearbyMemory around = device_.memory.nearby(request.address);
         if (around.region &&
@@ -99,15 +99,16 @@ std::byte* BlockMemory::out_of_bounds_bytes(const Request& request, const Window
                    ? reinterpret_cast<std::byte*>(shared_.data()) + request.address
                    : nullptr;
     }
-    // A GPU has other data around the stack and the constants. We have none to damage.
+    // On a GPU, a small overrun of the stack or the constants hits other data. We have none there, so a dummy buffer
+    // takes it.
     constexpr u64 kReach = 64 << 10;
-    nowhere_ = {};
-    return static_cast<u32>(request.address - valid.begin + kReach) <= valid.size + 2 * kReach ? nowhere_.bytes
-                                                                                               : nullptr;
+    dummy_ = {};
+    return static_cast<u32>(request.address - valid.begin + kReach) <= valid.size + 2 * kReach ? dummy_.bytes : nullptr;
 }
 
-/// Null if the address is not that of a block of the cluster.
-std::byte* BlockMemory::locate_in_cluster(const Step& step, Warp& warp, unsigned lane, const Request& request) {
+/// Handles distributed shared memory. Returns null if the address is not in the shared memory of a block of the
+/// cluster.
+std::byte* BlockMemory::locate_in_cluster(const BytecodeOp& op, Warp& warp, unsigned lane, const LaneAccess& request) {
     Block* owner = &warp.block();
     Cluster* const cluster = owner->cluster();
     const auto rank = static_cast<u32>(request.address / isa::kClusterStride - 1);
@@ -115,11 +116,11 @@ std::byte* BlockMemory::locate_in_cluster(const Step& step, Warp& warp, unsigned
     if (rank >= launch_.cluster.volume() || address < first_shared_address_ || address + request.bytes > shared_end_)
         return nullptr;
     if (cluster != nullptr) owner = cluster->member(rank);
-    if (owner == nullptr) throw warp.fault(Fault::Kind::AbsentBlock, step, lane);
+    if (owner == nullptr) throw warp.fault(Fault::Kind::AbsentBlock, op, lane);
     return reinterpret_cast<std::byte*>(owner->memory().shared_.data()) + address;
 }
 
-std::byte* BlockMemory::locate(const Step& step, Warp& warp, unsigned lane, Request request, Window& window) {
+std::byte* BlockMemory::locate(const BytecodeOp& op, Warp& warp, unsigned lane, LaneAccess request, TlbEntry& entry) {
     const Address written = request.address;
     if (request.space == Space::Generic) {
         request.space = space_of(written);
@@ -129,9 +130,9 @@ std::byte* BlockMemory::locate(const Step& step, Warp& warp, unsigned lane, Requ
     }
 
     bool writable = false;
-    Window valid = valid_range(request.space, request.address, warp, lane, writable);
+    TlbEntry valid = valid_range(request.space, request.address, warp, lane, writable);
     const auto fault = [&](Fault::Kind kind) {
-        Fault result = warp.fault(kind, step, lane);
+        Fault result = warp.fault(kind, op, lane);
         result.space = request.space;
         result.address = request.address;
         result.bytes = request.bytes;
@@ -143,24 +144,24 @@ std::byte* BlockMemory::locate(const Step& step, Warp& warp, unsigned lane, Requ
     const u64 offset = request.address - valid.begin;
     const bool inside = offset < valid.size && request.bytes <= valid.size - offset;
     if (!inside && request.space == Space::Shared && request.address % request.bytes == 0) {
-        if (std::byte* const remote = locate_in_cluster(step, warp, lane, request)) return remote;
+        if (std::byte* const remote = locate_in_cluster(op, warp, lane, request)) return remote;
     }
     if (valid.size == 0 && request.space == Space::Global && device_.memory.find(request.address))
         throw fault(Fault::Kind::OtherDevice);
     std::byte* const host = inside ? valid.host + offset : out_of_bounds_bytes(request, valid);
     if (host == nullptr) throw fault(Fault::Kind::Unmapped);
     if (request.address % request.bytes != 0) throw fault(Fault::Kind::Misaligned);
-    if ((request.intent != Intent::Read && !writable) || (request.intent == Intent::Update && valid.is_local)) {
+    if ((request.type != AccessType::Read && !writable) || (request.type == AccessType::Atomic && valid.is_local)) {
         throw fault(Fault::Kind::WrongSpace);
     }
 
     if (!inside) {
         result_.add_out_of_bounds(fault(Fault::Kind::OutOfBounds));
     } else if (valid.is_local) {
-        window = {.begin = valid.begin + (written - request.address), .is_local = true};
+        entry = {.begin = valid.begin + (written - request.address), .is_local = true};
     } else if (!watched_) {
         valid.begin += written - request.address;
-        window = valid;
+        entry = valid;
     }
     return host;
 }

@@ -6,53 +6,58 @@
 
 namespace simt::engine {
 
-/// The range that one access step last touched. While its lanes stay inside, it needs no look-up.
-struct Window {
+/// A software TLB entry: the address range that one access op last touched, and where it is in host memory. While the
+/// op's lanes stay in that range, it needs no look-up.
+struct TlbEntry {
     Address begin = 0;
     u64 size = 0;
     std::byte* host = nullptr;
-    bool is_local = false;  ///< Then `host` and `size` are those of the lane and its frame.
+    bool is_local = false;  ///< If set, `host` and `size` are unused: they depend on the lane and its frame.
 };
 
-enum class Intent { Read, Write, Update };
+enum class AccessType { Read, Write, Atomic };
 
 /// One lane's access.
-struct Request {
+struct LaneAccess {
     ir::Space space;
     Address address;
     u32 bytes;
-    Intent intent;
+    AccessType type;
 };
 
-/// Where a state space other than Global and Constant appears among generic addresses.
+/// The generic address at which the window of shared, local or parameter memory begins.
 Address window_of(ir::Space space);
-/// The space of a generic address. Constant memory counts as Global.
+/// The state space that a generic address points into. Constant memory counts as Global.
 ir::Space space_of(Address generic);
 
-/// A block's view of all the state spaces, with its shared memory.
+/// Translates and checks a block's addresses in all state spaces, and owns its shared memory.
 class BlockMemory {
 public:
     BlockMemory(const Launch& launch, const Device& device, LaunchResult& result);
 
     void restart();
 
-    Window* windows() { return windows_.data(); }
-    Window& window(const Step& step) { return windows_[step.window]; }
+    TlbEntry* tlb() { return tlb_.data(); }
+    TlbEntry& tlb_entry(const BytecodeOp& op) { return tlb_[op.tlb_index]; }
 
-    /// The host bytes for an access that missed `window`, which it sets for next time. Throws a Fault. For a stray
-    /// access that a GPU would let pass, it notes one and gives bytes that do no harm.
-    std::byte* locate(const Step& step, Warp& warp, unsigned lane, Request request, Window& window);
+    /// Handles a TLB miss: returns the host address for an access, and refills `entry`. Throws a Fault if a GPU would
+    /// fault. For an overrun that a GPU would allow, it records an OutOfBounds fault and returns bytes that are safe to
+    /// touch.
+    std::byte* locate(const BytecodeOp& op, Warp& warp, unsigned lane, LaneAccess request, TlbEntry& entry);
 
-    /// For memory that a kernel has freed.
+    /// Drops cached translations of an allocation that device code has freed.
     void forget(Address allocation);
 
-    /// While watched, every access comes to `locate`, and those that could end a wait are noted.
+    /// While the block is watched, the TLB stays empty, so that every access goes through locate() and updates
+    /// `activity`.
     void watch(bool watched);
     bool is_watched() const { return watched_; }
 
+    /// What the block has done that could end a wait, its own or another block's.
     struct Activity {
         bool changed_memory = false;
-        bool saw_outside = false;  ///< It read a clock, or memory that the host or another device can write.
+        /// It read a clock, or memory that the host or another device can write at any time.
+        bool read_external_state = false;
     };
     Activity activity;
 
@@ -60,7 +65,7 @@ public:
         return reinterpret_cast<Address>(host) - reinterpret_cast<Address>(shared_.data()) <
                shared_.size() * sizeof(Chunk);
     }
-    /// By its address in the shared space.
+    /// The host address for an address in the shared space.
     const std::byte* shared_at(Address address) const {
         return reinterpret_cast<const std::byte*>(shared_.data()) + address;
     }
@@ -70,26 +75,28 @@ public:
 
 private:
     struct alignas(64) Chunk {
-        std::byte bytes[128];  ///< A GPU allots shared memory in these, and checks no finer.
+        /// A GPU allocates shared memory in units of this size, and checks bounds no more finely.
+        std::byte bytes[128];
     };
 
     std::shared_ptr<const memory::Allocation> find_allocation(Address address);
-    Window valid_range(ir::Space space, Address address, Warp& warp, unsigned lane, bool& writable);
-    std::byte* locate_in_cluster(const Step& step, Warp& warp, unsigned lane, const Request& request);
-    std::byte* out_of_bounds_bytes(const Request& request, const Window& valid);
+    TlbEntry valid_range(ir::Space space, Address address, Warp& warp, unsigned lane, bool& writable);
+    std::byte* locate_in_cluster(const BytecodeOp& op, Warp& warp, unsigned lane, const LaneAccess& request);
+    std::byte* out_of_bounds_bytes(const LaneAccess& request, const TlbEntry& valid);
 
     const Launch& launch_;
     const Device& device_;
     LaunchResult& result_;
-    std::vector<Window> windows_;
+    std::vector<TlbEntry> tlb_;
     std::vector<Chunk> shared_;
     const u32 first_shared_address_;
     const u32 shared_end_;
     bool watched_ = false;
-    /// What windows point into stays mapped, even if the host frees it.
+    /// Keeps the memory that TLB entries point into mapped, even if the host frees it.
     std::map<Address, std::shared_ptr<const memory::Allocation>> allocations_;
     std::vector<std::shared_ptr<memory::Region>> out_of_bounds_regions_;
-    Chunk nowhere_{};
+    /// Absorbs overruns of local, constant and parameter memory.
+    Chunk dummy_{};
 };
 
 }  // namespace simt::engine

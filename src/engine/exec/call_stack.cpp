@@ -12,8 +12,8 @@ void zero_unwritten(const Frame& frame) {
 
 }  // namespace
 
-Backtrace Frame::backtrace(const Step& step) const {
-    Backtrace result{{code->function, step.instruction}};
+Backtrace Frame::backtrace(const BytecodeOp& op) const {
+    Backtrace result{{code->function, op.instruction}};
     for (const Frame* frame = this; frame->caller != nullptr; frame = frame->caller) {
         result.push_back({frame->caller->code->function, frame->call->instruction});
     }
@@ -44,7 +44,7 @@ void CallStack::restart(Mask lanes) {
 void CallStack::reserve_local(u32 bytes) {
     local_used_ = std::max(local_used_, bytes);
     if (bytes <= local_stride_) return;
-    // An odd number of cache lines, so that the lanes' copies of one variable fall in different cache sets.
+    // The stride is an odd number of cache lines, so that the lanes' copies of a variable fall in different cache sets.
     const u32 stride = align_up(std::max(bytes, 2 * local_stride_), 64U) | 64;
     std::vector<std::byte> grown(std::size_t{stride} * kWarpSize);
     for (unsigned lane = 0; lane < kWarpSize; ++lane)
@@ -53,7 +53,7 @@ void CallStack::reserve_local(u32 bytes) {
     local_stride_ = stride;
 }
 
-Frame* CallStack::call(Frame& caller, const Step& step, const CompiledFunction& callee, Mask lanes) {
+Frame* CallStack::call(Frame& caller, const BytecodeOp& op, const CompiledFunction& callee, Mask lanes) {
     const u32 begin = align_up(caller.local_end, callee.function->frame_alignment);
     const u32 end = callee.function->frame_bytes == 0 ? caller.local_end : begin + callee.function->frame_bytes;
     if (end > ir::kMaxLocalBytes || caller.depth == kDeepestCall) return nullptr;
@@ -64,13 +64,13 @@ Frame* CallStack::call(Frame& caller, const Step& step, const CompiledFunction& 
     free_frames_.pop_back();
     prepare(frame, callee);
     frame.caller = &caller;
-    frame.call = &step;
+    frame.call = &op;
     frame.lanes = lanes;
     frame.local_begin = begin;
     frame.local_end = end;
     frame.depth = caller.depth + 1;
     zero_unwritten(frame);
-    copy(callee.parameters, frame, step.details->arguments, caller, lanes);
+    copy(callee.parameters, frame, op.extra->arguments, caller, lanes);
     return &frame;
 }
 
@@ -80,7 +80,7 @@ void CallStack::leave(Frame& frame, Mask lanes) {
 }
 
 void CallStack::return_from(Frame& frame, Mask lanes) {
-    copy(frame.call->details->results, *frame.caller, frame.code->results, frame, lanes);
+    copy(frame.call->extra->results, *frame.caller, frame.code->results, frame, lanes);
     leave(frame, lanes);
 }
 
@@ -88,13 +88,13 @@ void CallStack::exit_from(Frame& frame, Mask lanes) {
     for (Frame* open = &frame; open != &root_; open = open->caller) leave(*open, lanes);
 }
 
-void CallStack::copy(const std::vector<Place>& to, Frame& to_frame, const std::vector<Place>& from, Frame& from_frame,
-                     Mask lanes) {
-    const auto lane_bytes = [&](const Place& place, const Frame& frame, unsigned lane) {
-        return place.frame_offset ? local_memory(lane) + frame.local_begin + *place.frame_offset
-                                  : place.slot.in<std::byte>(frame.registers) + std::size_t{lane} * place.bytes;
+void CallStack::copy(const std::vector<CallOperand>& to, Frame& to_frame, const std::vector<CallOperand>& from,
+                     Frame& from_frame, Mask lanes) {
+    const auto lane_bytes = [&](const CallOperand& operand, const Frame& frame, unsigned lane) {
+        return operand.frame_offset ? local_memory(lane) + frame.local_begin + *operand.frame_offset
+                                    : operand.slot.in<std::byte>(frame.registers) + std::size_t{lane} * operand.bytes;
     };
-    // A call through a pointer is not checked against its callee, so either side may be the shorter.
+    // An indirect call is not checked against its callee's signature, so either list may be the shorter.
     for (std::size_t i = 0; i < std::min(to.size(), from.size()); ++i) {
         const u32 bytes = std::min(to[i].bytes, from[i].bytes);
         if (lanes == isa::kAllLanes && !to[i].frame_offset && !from[i].frame_offset && to[i].bytes == from[i].bytes) {

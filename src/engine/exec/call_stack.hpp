@@ -7,7 +7,8 @@
 
 namespace simt::engine {
 
-/// The middle of the local window, so that an index just below an array still lands in it.
+/// Local memory starts in the middle of its window, so that a small negative index is still recognised as a local
+/// access.
 inline constexpr Address kFirstLocalAddress = memory::kWindowBytes / 2;
 
 /// One call of a function by some lanes of a warp.
@@ -19,17 +20,17 @@ struct Frame {
     const CompiledFunction* code = nullptr;
     isa::Registers registers;
     Frame* caller = nullptr;
-    const Step* call = nullptr;
-    Mask lanes = 0;       ///< Those that have not returned.
+    const BytecodeOp* call = nullptr;
+    Mask lanes = 0;       ///< The lanes that have not yet returned.
     u32 local_begin = 0;  ///< Offsets into each lane's local memory.
     u32 local_end = 0;
     u32 depth = 0;
     std::vector<Line> storage;
 
-    Backtrace backtrace(const Step& step) const;
+    Backtrace backtrace(const BytecodeOp& op) const;
 };
 
-/// A warp's frames and its lanes' local memory. Frames form a tree, since paths make their calls apart.
+/// A warp's call frames and its lanes' local memory. The frames form a tree, since divergent paths make separate calls.
 class CallStack {
 public:
     static constexpr u32 kDeepestCall = 4096;
@@ -37,19 +38,20 @@ public:
     explicit CallStack(const CompiledFunction& kernel);
 
     Frame& root() { return root_; }
-    /// Leaves the root alone, with the values hoisted into it, and zeroes what a thread might read unwritten.
+    /// Prepares for a new block. It keeps the hoisted values in the root frame, and zeroes whatever a thread might read
+    /// before writing.
     void restart(Mask lanes);
 
-    /// A new frame with the call's arguments in it, or null if the stack would pass its limits.
-    Frame* call(Frame& caller, const Step& step, const CompiledFunction& callee, Mask lanes);
-    /// Gives the lanes' results to the caller.
+    /// Returns a new frame that holds the call's arguments, or null on a stack overflow.
+    Frame* call(Frame& caller, const BytecodeOp& op, const CompiledFunction& callee, Mask lanes);
+    /// Copies the lanes' results to the caller.
     void return_from(Frame& frame, Mask lanes);
     void exit_from(Frame& frame, Mask lanes);
 
     std::byte* local_memory(unsigned lane) { return local_.data() + std::size_t{lane} * local_stride_; }
     u32 local_stride() const { return local_stride_; }
 
-    /// Visits the bytes that decide what the lanes do next, until `visit` returns false.
+    /// Visits the registers and local memory for the CycleDetector, until `visit` returns false.
     template <class Visit>
     bool visit_state(Visit visit) const {
         const auto registers = [&](const Frame& frame) {
@@ -65,8 +67,8 @@ private:
     void prepare(Frame& frame, const CompiledFunction& code);
     void reserve_local(u32 bytes);
     void leave(Frame& frame, Mask lanes);
-    void copy(const std::vector<Place>& to, Frame& to_frame, const std::vector<Place>& from, Frame& from_frame,
-              Mask lanes);
+    void copy(const std::vector<CallOperand>& to, Frame& to_frame, const std::vector<CallOperand>& from,
+              Frame& from_frame, Mask lanes);
 
     Frame root_;
     std::vector<std::unique_ptr<Frame>> frames_;

@@ -9,26 +9,27 @@ namespace simt::engine {
 
 class Block;
 
-/// A block's place among a grid's clusters.
+/// Where a block is among the clusters of its grid.
 struct ClusterCoordinates {
     ClusterCoordinates(const Launch& launch, u64 block);
 
-    Dim3 counts;   ///< Of clusters in the grid.
-    Dim3 cluster;  ///< Which of them.
+    Dim3 counts;   ///< The grid's size in clusters.
+    Dim3 cluster;  ///< The cluster's position in the grid.
+    /// The block's position in the cluster.
     Dim3 within;
-    u64 index = 0;  ///< Of the cluster.
+    u64 index = 0;  ///< The cluster's linear index.
     u32 rank = 0;
 };
 
-/// The index in the grid of a cluster's block.
+/// The linear index in the grid of the block with that rank in that cluster.
 u64 block_of_cluster(const Launch& launch, u64 cluster, u32 rank);
 
-/// The blocks of one cluster, and their barrier. It does not wait for threads that have exited.
+/// The blocks of one cluster and the cluster barrier, which does not wait for threads that have exited.
 class Cluster {
 public:
     Cluster(u32 blocks, u32 threads_per_block);
 
-    /// Null unless it has started and not finished.
+    /// The block with that rank. Null unless it has started and not finished.
     Block*& member(u32 rank) { return members_[rank]; }
     u32 size() const { return static_cast<u32>(members_.size()); }
     bool is_over() const { return live_ == 0; }
@@ -36,7 +37,7 @@ public:
     void arrive(u32 rank, u32 thread);
     void exit(u32 rank, u32 thread);
     u64 arrivals(u32 rank, u32 thread) const { return arrivals_[rank * threads_per_block_ + thread]; }
-    /// Whether all have arrived as often as this thread has.
+    /// Whether all threads have arrived at the barrier as often as this one has.
     bool has_caught_up_with(u32 rank, u32 thread) const { return arrivals(rank, thread) <= phase_; }
 
 private:
@@ -50,7 +51,7 @@ private:
     u32 awaited_;
 };
 
-/// Those of a launch that have started and are not over, by their index.
+/// A launch's clusters that have started and not finished, by linear index.
 using Clusters = std::map<u64, Cluster>;
 
 }  // namespace simt::engine

@@ -1,4 +1,4 @@
-// Telling a loop that waits from one that works.
+// Two detectors that tell a loop that is waiting from one that is working.
 #pragma once
 
 #include <cstring>
@@ -9,30 +9,31 @@
 
 namespace simt::engine {
 
-/// Notices a warp whose volatile loads and atomics keep returning what they returned before.
-/// It is quick but not sure, so it only decides who runs next.
+/// Detects a warp whose volatile loads and atomics keep returning the same values. It is a cheap heuristic, so it only
+/// decides what runs next, and never declares a deadlock.
 class SpinDetector {
 public:
-    // How much one repeat says. A volatile load may be a loop's ordinary input; a failed atomic hardly is.
+    // The evidence that one repeated value gives. A volatile load may be a loop's ordinary input, but an atomic that
+    // keeps returning the same value is almost certainly a failed attempt.
     static constexpr u32 kLoad = 1;
     static constexpr u32 kAtomic = 8;
     static constexpr u32 kSleep = 8;
-    static constexpr u32 kEnough = 32;
+    static constexpr u32 kThreshold = 32;
 
-    /// `signature` sums up the lanes, addresses and values of one poll.
-    void note(const Step* step, u64 signature, u32 weight) {
-        u64& last = signatures_[reinterpret_cast<std::uintptr_t>(step) / sizeof(Step) % signatures_.size()];
+    /// `signature` is a hash of the lanes, addresses and values of one poll.
+    void record(const BytecodeOp* op, u64 signature, u32 weight) {
+        u64& last = signatures_[reinterpret_cast<std::uintptr_t>(op) / sizeof(BytecodeOp) % signatures_.size()];
         evidence_ = std::exchange(last, signature) == signature ? evidence_ + weight : 0;
         polled_ = true;
     }
 
-    /// A sleep, or with no weight a look at the clock.
-    void note_waiting(u32 weight) {
+    /// Records a sleep or a failed wait. A read of the clock is recorded with a weight of 0.
+    void record_wait(u32 weight) {
         evidence_ += weight;
         polled_ = true;
     }
 
-    bool is_spinning() const { return evidence_ >= kEnough; }
+    bool is_spinning() const { return evidence_ >= kThreshold; }
     const u32* evidence() const { return &evidence_; }
     void forget() { evidence_ = 0; }
     bool take_polled() { return std::exchange(polled_, false); }
@@ -47,7 +48,8 @@ private:
     std::array<u64, 16> signatures_{};
 };
 
-/// Notices a block whose whole state comes back, by Brent's method: compare with a copy taken at doubling intervals.
+/// Detects a block whose entire state recurs, by Brent's algorithm: the state is compared with a snapshot that is
+/// retaken at doubling intervals.
 class CycleDetector {
 public:
     void restart() {
@@ -56,7 +58,7 @@ public:
         interval_ = kFirstInterval;
     }
 
-    enum class Verdict { Unknown, Repeats, Moves };
+    enum class Verdict { Unknown, Repeats, Changes };
 
     /// `visit_state(visit)` calls `visit(data, size)` for each part of the state until it returns false.
     template <class VisitState>
@@ -82,11 +84,11 @@ public:
         has_snapshot_ = true;
         since_snapshot_ = 0;
         interval_ *= 2;
-        return Verdict::Moves;
+        return Verdict::Changes;
     }
 
 private:
-    static constexpr u64 kFirstInterval = 16;  // Most blocks end before they are worth a copy.
+    static constexpr u64 kFirstInterval = 16;  // Most blocks finish before a snapshot would pay off.
 
     std::vector<std::byte> snapshot_;
     bool has_snapshot_ = false;

@@ -1,4 +1,4 @@
-// A warp's side of barriers, and of the instructions that its lanes carry out together.
+// The part of Warp that handles barriers and collectives (`shfl.sync`, `vote.sync` and the like).
 #include <cstring>
 #include <utility>
 
@@ -15,12 +15,13 @@ void copy_lanes(isa::Type type, std::byte* to, const std::byte* from, Mask lanes
     for (const unsigned lane : isa::Lanes(lanes)) std::memcpy(to + lane * width, from + lane * width, width);
 }
 
-/// Runs a collective for paths that reached it apart, each with registers and maybe a PC of its own.
+/// Runs a collective whose lanes arrived on several paths, each of which may have its own PC and registers. The
+/// operands are gathered into temporary slots, and the results are scattered back.
 void run_together(std::span<Path*> paths) {
-    // Some may want a shuffle's predicate and some not.
-    const Step& leader = *(*std::max_element(paths.begin(), paths.end(), [](const Path* a, const Path* b) {
-                              return a->pc->instruction->results.size() < b->pc->instruction->results.size();
-                          }))->pc;
+    // Only some paths may ask for a shuffle's predicate result, so use the form with the most results.
+    const BytecodeOp& leader = *(*std::max_element(paths.begin(), paths.end(), [](const Path* a, const Path* b) {
+                                    return a->pc->instruction->results.size() < b->pc->instruction->results.size();
+                                }))->pc;
     const isa::Form& form = *leader.instruction->form;
     std::vector<ConstantLanes> values(form.results.size() + form.sources.size());
     std::vector<isa::Slot> slots;
@@ -47,15 +48,15 @@ void run_together(std::span<Path*> paths) {
 
 }  // namespace
 
-void Warp::wait_at_barrier(const Step& step) {
+void Warp::wait_at_barrier(const BytecodeOp& op) {
     Path& path = paths_.top();
-    const isa::Slot number = step.arguments.slots[step.instruction->results.size()];
+    const isa::Slot number = op.arguments.slots[op.instruction->results.size()];
     path.waits_on = number.in<u32>(path.frame->registers)[isa::first_lane(path.lanes)];
-    if (path.waits_on >= Barriers::kCount) throw fault(Fault::Kind::BadBarrier, step, isa::first_lane(path.lanes));
+    if (path.waits_on >= Barriers::kCount) throw fault(Fault::Kind::BadBarrier, op, isa::first_lane(path.lanes));
     path.wait = Path::Wait::Barrier;
 }
 
-/// A warp arrives at a barrier when all its living lanes have, from whichever PCs.
+/// A warp arrives at a barrier when all its live lanes have, even if they are at different PCs.
 bool Warp::gather_arrival() {
     arrival_ = {.barrier = paths_.top().waits_on};
     Mask arrived = 0;
@@ -88,36 +89,35 @@ void Warp::leave_barrier(u32 voters, u32 yes_votes) {
         }
         path.resume();
     }
-    if (paths_.all().size() > 1) paths_.merge_twins();
+    if (paths_.all().size() > 1) paths_.merge_equal_paths();
 }
 
-bool Warp::run_collective(const Step& step) {
+bool Warp::run_collective(const BytecodeOp& op) {
     const Path path = paths_.top();
     const isa::Registers registers = path.frame->registers;
     const u32* const masks =
-        step.arguments.slots[step.instruction->results.size() + step.instruction->sources.size() - 1].in<u32>(
-            registers);
-    const bool is_constant = step.instruction->sources.back().kind == ir::Operand::Kind::Constant;
+        op.arguments.slots[op.instruction->results.size() + op.instruction->sources.size() - 1].in<u32>(registers);
+    const bool is_constant = op.instruction->sources.back().kind == ir::Operand::Kind::Constant;
 
     bool waits = false;
     for (Mask rest = path.lanes; rest != 0;) {
         const Mask members = masks[isa::first_lane(rest)];
-        // As on a GPU, lanes that arrive together take part together even if their masks disagree.
+        // As on a GPU, lanes that arrive together execute together, even if their member masks disagree.
         const Mask group = is_constant || (rest & ~members) == 0 ? rest : isa::lanes_where(rest, [&](unsigned lane) {
                                                                               return masks[lane] == members;
                                                                           }) | (rest & members);
         rest &= ~group;
         if ((members & live_ & ~path.lanes) == 0) {
             if (block_.program().events.values) {
-                const WarpEvent whole = event(step, group);
-                block_.announce(&Observer::on_collective, std::span(&whole, 1));
+                const WarpEvent whole = event(op, group);
+                block_.notify(&Observer::on_collective, std::span(&whole, 1));
             }
-            step.collective(step.arguments, registers, group);
+            op.collective(op.arguments, registers, group);
             continue;
         }
-        // Each group that must wait gets a path, and the path that they came on waits for them after the step.
-        if (!std::exchange(waits, true)) paths_.split(group == path.lanes ? nullptr : &step + 1);
-        paths_.push({&step, group == path.lanes ? path.reconvergence : &step + 1, path.frame, group, members,
+        // Each group that must wait gets a path of its own, which reconverges with the current path after this op.
+        if (!std::exchange(waits, true)) paths_.split(group == path.lanes ? nullptr : &op + 1);
+        paths_.push({&op, group == path.lanes ? path.reconvergence : &op + 1, path.frame, group, members,
                      Path::Wait::Collective});
     }
     if (waits) complete_collectives();
@@ -139,18 +139,18 @@ void Warp::complete_collectives() {
             present |= other.lanes;
         }
         if ((path.waits_on & live_ & ~present) != 0) continue;
-        if (block_.program().events.values) announce_collective({partners.data(), count});
+        if (block_.program().events.values) notify_collective({partners.data(), count});
         run_together({partners.data(), count});
         completed = true;
     }
-    if (completed) paths_.merge_twins();
+    if (completed) paths_.merge_equal_paths();
 }
 
-void Warp::announce_collective(std::span<Path* const> paths) {
-    std::vector<WarpEvent> parts;
+void Warp::notify_collective(std::span<Path* const> paths) {
+    std::vector<WarpEvent> groups;
     for (const Path* path : paths)
-        parts.push_back({path->pc, path->frame, {block_index_, index_}, path->lanes, lanes_});
-    block_.announce(&Observer::on_collective, std::span<const WarpEvent>(parts));
+        groups.push_back({path->pc, path->frame, {block_index_, index_}, path->lanes, lanes_});
+    block_.notify(&Observer::on_collective, std::span<const WarpEvent>(groups));
 }
 
 Mask Warp::awaited_lanes() const {

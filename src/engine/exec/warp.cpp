@@ -8,12 +8,12 @@
 namespace simt::engine {
 namespace {
 
-/// Runs a step that has a handler. False if it is a control step.
-[[gnu::always_inline]] inline bool run_handler(const Step& step, Warp& warp, isa::Registers registers, Mask lanes) {
-    if (step.compute != nullptr) {
-        step.compute(step.arguments, registers, lanes);
-    } else if (step.action != nullptr) {
-        step.action(step, warp, registers, lanes);
+/// Runs an op that has a handler. Returns false for a control op.
+[[gnu::always_inline]] inline bool run_handler(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask lanes) {
+    if (op.compute != nullptr) {
+        op.compute(op.arguments, registers, lanes);
+    } else if (op.warp_handler != nullptr) {
+        op.warp_handler(op, warp, registers, lanes);
     } else {
         return false;
     }
@@ -23,9 +23,10 @@ namespace {
 }  // namespace
 
 Warp::Warp(Block& block, u32 index) : block_(block), stack_(block.program().functions.front()), index_(index) {
-    last_places_.resize(block.program().window_count);
-    state_ = {
-        .windows = block.memory().windows(), .last_places = last_places_.data(), .spin_evidence = spins_.evidence()};
+    last_host_addresses_.resize(block.program().tlb_entries);
+    state_ = {.tlb = block.memory().tlb(),
+              .last_host_addresses = last_host_addresses_.data(),
+              .spin_evidence = spins_.evidence()};
     const Dim3 size = block.launch().block;
     Dim3 at = position_in(size, u64{index} * kWarpSize);
     for (unsigned lane = 0; lane < kWarpSize && at.z < size.z; ++lane) {
@@ -40,40 +41,38 @@ Warp::Warp(Block& block, u32 index) : block_(block), stack_(block.program().func
 
 void Warp::set_up() {
     restart();
-    for (const Step& step : frame().code->setup) run_handler(step, *this, frame().registers, isa::kAllLanes);
+    for (const BytecodeOp& op : frame().code->setup) run_handler(op, *this, frame().registers, isa::kAllLanes);
 }
 
 void Warp::restart() {
     stack_.restart(lanes_);
-    paths_.restart({.pc = stack_.root().code->steps.data(), .frame = &stack_.root(), .lanes = lanes_});
+    paths_.restart({.pc = stack_.root().code->ops.data(), .frame = &stack_.root(), .lanes = lanes_});
     block_index_ = block_.index();
     state_.block_position = {block_.position().x, block_.position().y, block_.position().z};
     live_ = lanes_;
-    state_.turn_end = state_.ticks + kShare;
+    state_.slice_end = state_.ticks + kTimeSlice;
     spins_.restart();
     if (!last_errors_.empty()) last_errors_.clear();
 }
 
-Fault Warp::fault(Fault::Kind kind, const Step& step, unsigned lane) {
-    return {.kind = kind,
-            .backtrace = frame().backtrace(step),
-            .block = block_.index(),
-            .thread = index_ * kWarpSize + lane};
+Fault Warp::fault(Fault::Kind kind, const BytecodeOp& op, unsigned lane) {
+    return {
+        .kind = kind, .backtrace = frame().backtrace(op), .block = block_.index(), .thread = index_ * kWarpSize + lane};
 }
 
-Turn Warp::run() {
-    paths_spun_ = extra_shares_ = 0;
+WarpStatus Warp::run() {
+    paths_spun_ = extra_slices_ = 0;
     while (live_ != 0) {
-        std::optional<Turn> end;
+        std::optional<WarpStatus> end;
         if (!paths_.select()) {
             end = unblock();
         } else if (const Stop stop = run_top_path(); stop != Stop::PathChanged) {
-            if (stop == Stop::PastSyncthreads) return Turn::PastSyncthreads;
-            end = stop == Stop::Asserted ? Turn::Asserted : give_way();
+            if (stop == Stop::PastSyncthreads) return WarpStatus::PastSyncthreads;
+            end = stop == Stop::Asserted ? WarpStatus::Asserted : yield();
         }
         if (end) return *end;
     }
-    return Turn::Finished;
+    return WarpStatus::Finished;
 }
 
 [[gnu::always_inline]] inline Warp::Stop Warp::run_top_path() {
@@ -81,99 +80,101 @@ Turn Warp::run() {
     const isa::Registers registers = path.frame->registers;
     Mask lanes = path.lanes;
     state_.reconvergence = path.reconvergence;
-    for (const Step* step = path.pc;;) {
-        for (;; ++step) {
-            if (const JitCode code = step->jit[lanes == isa::kAllLanes ? 0 : 1]) step = code(registers, lanes, &state_);
-            if (!run_handler(*step, *this, registers, lanes)) break;
+    for (const BytecodeOp* op = path.pc;;) {
+        for (;; ++op) {
+            if (const JitCode code = op->jit[lanes == isa::kAllLanes ? 0 : 1]) op = code(registers, lanes, &state_);
+            if (!run_handler(*op, *this, registers, lanes)) break;
         }
 
-        if (step->control == Control::Branch) {
-            const Mask taken = step->passing(registers, lanes);
+        if (op->control == Control::Branch) {
+            const Mask taken = op->passing(registers, lanes);
             if (taken == 0) {
-                ++step;
+                ++op;
                 continue;
             }
-            const bool share_used = step->target <= step && tick();
-            if (taken != lanes && !share_used && step->reconvergence == path.reconvergence &&
-                (step->target == path.reconvergence || step + 1 == path.reconvergence)) {
-                // Some lanes leave a loop, and are at their rejoin point already.
-                const bool stays_on = step->target == path.reconvergence;
+            const bool must_yield = op->target <= op && tick();
+            if (taken != lanes && !must_yield && op->reconvergence == path.reconvergence &&
+                (op->target == path.reconvergence || op + 1 == path.reconvergence)) {
+                // Some lanes leave a loop straight to the path's reconvergence point, so they need no path of their
+                // own.
+                const bool stays_on = op->target == path.reconvergence;
                 path.lanes = lanes = stays_on ? lanes & ~taken : taken;
-                step = stays_on ? step + 1 : step->target;
+                op = stays_on ? op + 1 : op->target;
                 continue;
             }
             if (taken != lanes) {
-                const Path side = paths_.split(step->reconvergence);
-                paths_.add_side(side, step->target, taken);
-                paths_.add_side(side, step + 1, lanes & ~taken);
-                return share_used ? Stop::ShareUsed : Stop::PathChanged;
+                const Path side = paths_.split(op->reconvergence);
+                paths_.add_side(side, op->target, taken);
+                paths_.add_side(side, op + 1, lanes & ~taken);
+                return must_yield ? Stop::MustYield : Stop::PathChanged;
             }
-            step = step->target;
-            if (!share_used) continue;
-            path.pc = step;
-            return Stop::ShareUsed;
+            op = op->target;
+            if (!must_yield) continue;
+            path.pc = op;
+            return Stop::MustYield;
         }
-        if (step->control == Control::Reconverge && step != path.reconvergence) {
-            ++step;
+        if (op->control == Control::Reconverge && op != path.reconvergence) {
+            ++op;
             continue;
         }
 
-        path.pc = step;
-        switch (step->control) {
+        path.pc = op;
+        switch (op->control) {
             case Control::Guard:
-                if (const Mask passing = step->passing(registers, lanes))
-                    run_handler(step[1], *this, registers, passing);
-                step += 2;
+                if (const Mask passing = op->passing(registers, lanes)) run_handler(op[1], *this, registers, passing);
+                op += 2;
                 continue;
             case Control::Collective:
-                if (!run_collective(*step)) break;
-                ++step;
+                if (!run_collective(*op)) break;
+                ++op;
                 continue;
             case Control::Reconverge: paths_.pop(); break;
             case Control::Syncthreads:
                 if (lanes == live_) {
-                    path.pc = step + 1;
+                    path.pc = op + 1;
                     return Stop::PastSyncthreads;
                 }
                 [[fallthrough]];
-            case Control::Barrier: wait_at_barrier(*step); break;
+            case Control::Barrier: wait_at_barrier(*op); break;
             case Control::Exit: exit_lanes(); break;
             case Control::Return:
                 stack_.return_from(*path.frame, lanes);
                 paths_.remove(lanes, path.frame);
                 break;
-            case Control::IndexedBranch: branch_by_index(*step); return tick() ? Stop::ShareUsed : Stop::PathChanged;
-            case Control::Call: call(*step); return tick() ? Stop::ShareUsed : Stop::PathChanged;
-            case Control::AssertFail: report_failed_assertion(*step, *this, registers, lanes); return Stop::Asserted;
-            default: throw fault(Fault::Kind::Trap, *step, isa::first_lane(lanes));
+            case Control::IndexedBranch: branch_by_index(*op); return tick() ? Stop::MustYield : Stop::PathChanged;
+            case Control::Call: call(*op); return tick() ? Stop::MustYield : Stop::PathChanged;
+            case Control::AssertFail: report_failed_assertion(*op, *this, registers, lanes); return Stop::Asserted;
+            default: throw fault(Fault::Kind::Trap, *op, isa::first_lane(lanes));
         }
         return Stop::PathChanged;
     }
 }
 
-/// A path that spins gives way to its siblings, then to parked lanes, and only then to other warps.
-std::optional<Turn> Warp::give_way() {
+/// Picks what runs after a path has spun or used up the time slice. A spinning path yields first to the warp's other
+/// paths, then to lanes that are waiting to reconverge, and only then to other warps.
+std::optional<WarpStatus> Warp::yield() {
     const bool spinning = spins_.is_spinning();
     if (spinning) spins_.forget();
     if (spinning && ++paths_spun_ < paths_.runnable_count()) {
         paths_.rotate();
         return std::nullopt;
     }
-    state_.turn_end = state_.ticks + kShare;
-    // The parked lanes may hold a lock. Ending the turn now would have every other warp spin on it too.
-    if (spinning && extra_shares_++ < kWarpSize && release_parked()) {
+    state_.slice_end = state_.ticks + kTimeSlice;
+    // Run the lanes that are waiting to reconverge: one of them may hold the lock. Ending the time slice here would
+    // make every other warp spin on it too.
+    if (spinning && extra_slices_++ < kWarpSize && skip_reconvergence()) {
         paths_spun_ = 0;
         return std::nullopt;
     }
     paths_.rotate();
-    return spinning ? Turn::Spinning : Turn::Preempted;
+    return spinning ? WarpStatus::Spinning : WarpStatus::Preempted;
 }
 
-/// No path can run.
-inline std::optional<Turn> Warp::unblock() {
-    if (gather_arrival()) return Turn::AtBarrier;
-    if (paths_.release_parked(awaited_lanes())) return std::nullopt;
-    return Turn::Blocked;
+/// Called when no path can run.
+inline std::optional<WarpStatus> Warp::unblock() {
+    if (gather_arrival()) return WarpStatus::AtBarrier;
+    if (paths_.skip_reconvergence(awaited_lanes())) return std::nullopt;
+    return WarpStatus::Blocked;
 }
 
 void Warp::exit_lanes() {
@@ -188,41 +189,41 @@ void Warp::exit_lanes() {
     complete_collectives();
 }
 
-void Warp::branch_by_index(const Step& step) {
-    const u32* const indices = step.arguments.slots[0].in<u32>(frame().registers);
-    const std::vector<const Step*>& targets = step.details->targets;
+void Warp::branch_by_index(const BytecodeOp& op) {
+    const u32* const indices = op.arguments.slots[0].in<u32>(frame().registers);
+    const std::vector<const BytecodeOp*>& targets = op.extra->targets;
     Mask rest = paths_.top().lanes;
     for (const unsigned lane : isa::Lanes(rest)) {
-        if (indices[lane] >= targets.size()) throw fault(Fault::Kind::BadTarget, step, lane);
+        if (indices[lane] >= targets.size()) throw fault(Fault::Kind::BadTarget, op, lane);
     }
-    const Path side = paths_.split(step.reconvergence);
+    const Path side = paths_.split(op.reconvergence);
     while (rest != 0) {
-        const Step* const target = targets[indices[isa::first_lane(rest)]];
+        const BytecodeOp* const target = targets[indices[isa::first_lane(rest)]];
         const Mask together = isa::lanes_where(rest, [&](unsigned lane) { return targets[indices[lane]] == target; });
         paths_.add_side(side, target, together);
         rest &= ~together;
     }
 }
 
-void Warp::call(const Step& step) {
+void Warp::call(const BytecodeOp& op) {
     const std::vector<CompiledFunction>& functions = block_.program().functions;
     Frame& caller = frame();
     const Mask lanes = paths_.top().lanes;
-    paths_.top().pc = &step + 1;
+    paths_.top().pc = &op + 1;
     const auto fail = [&](Fault::Kind kind, Mask callers) {
-        Fault failure = fault(kind, step, isa::first_lane(callers));
-        failure.backtrace = caller.backtrace(step);
+        Fault failure = fault(kind, op, isa::first_lane(callers));
+        failure.backtrace = caller.backtrace(op);
         return failure;
     };
     const auto enter = [&](const CompiledFunction& callee, Mask callers) {
-        Frame* const callee_frame = stack_.call(caller, step, callee, callers);
+        Frame* const callee_frame = stack_.call(caller, op, callee, callers);
         if (callee_frame == nullptr) throw fail(Fault::Kind::StackOverflow, callers);
-        paths_.push({.pc = callee.steps.data(), .frame = callee_frame, .lanes = callers});
+        paths_.push({.pc = callee.ops.data(), .frame = callee_frame, .lanes = callers});
     };
-    if (step.instruction->callee.kind == ir::Callee::Kind::Function)
-        return enter(functions[step.instruction->callee.function], lanes);
+    if (op.instruction->callee.kind == ir::Callee::Kind::Function)
+        return enter(functions[op.instruction->callee.function], lanes);
 
-    const u64* const pointers = step.details->arguments.back().slot.in<u64>(caller.registers);
+    const u64* const pointers = op.extra->arguments.back().slot.in<u64>(caller.registers);
     for (Mask rest = lanes; rest != 0;) {
         const Address pointer = pointers[isa::first_lane(rest)];
         const Mask together = isa::lanes_where(rest, [&](unsigned lane) { return pointers[lane] == pointer; });

@@ -1,4 +1,5 @@
-// Plain loads and stores, and integer sums in shared memory, whose lanes all lie in the step's window.
+// Emits ordinary loads and stores, and 32-bit integer atomic adds in shared memory. The code exits to the interpreter
+// unless every active lane hits the op's TLB entry.
 #include "engine/exec/block_memory.hpp"
 #include "engine/jit/assembler.hpp"
 
@@ -14,42 +15,43 @@ alignas(64) constexpr auto kOneLane = [] {
     return masks;
 }();
 
-class AccessWriter {
+class AccessEmitter {
 public:
-    AccessWriter(Assembler& assembler, const Step& step, const Label& miss, const Step* indexing)
+    AccessEmitter(Assembler& assembler, const BytecodeOp& op, const Label& miss, const BytecodeOp* indexing)
         : a_(assembler),
-          step_(step),
+          op_(op),
           miss_(miss),
           indexing_(indexing),
-          loads_(step.instruction->operation() == isa::Operation::Load),
-          elements_(static_cast<int>(step.instruction->results.size() + step.instruction->sources.size()) -
-                    (is_sum() ? 2 : 1)),
-          type_(loads_ ? step.instruction->results[0].type : step.instruction->sources[1].type),
+          loads_(op.instruction->operation() == isa::Operation::Load),
+          elements_(static_cast<int>(op.instruction->results.size() + op.instruction->sources.size()) -
+                    (is_atomic_add() ? 2 : 1)),
+          type_(loads_ ? op.instruction->results[0].type : op.instruction->sources[1].type),
           element_bytes_(static_cast<int>(isa::bytes_of(type_))),
           bytes_(elements_ * element_bytes_),
-          address_bytes_(indexing != nullptr ? 4 : static_cast<int>(isa::bytes_of(step.instruction->sources[0].type))),
+          address_bytes_(indexing != nullptr ? 4 : static_cast<int>(isa::bytes_of(op.instruction->sources[0].type))),
           address_slot_(indexing != nullptr ? indexing->arguments.slots[1]
-                                            : step.arguments.slots[step.instruction->results.size()]),
-          values_(step.arguments.slots + (loads_ ? 0 : 1), static_cast<std::size_t>(elements_)) {}
+                                            : op.arguments.slots[op.instruction->results.size()]),
+          values_(op.arguments.slots + (loads_ ? 0 : 1), static_cast<std::size_t>(elements_)) {}
 
-    bool is_sum() const { return step_.instruction->operation() == isa::Operation::Atomic; }
+    bool is_atomic_add() const { return op_.instruction->operation() == isa::Operation::Atomic; }
 
-    bool is_possible() const {
-        if (is_sum()) return !a_.is_partial && address_bytes_ == 4 && address_slot_.distance();
+    bool is_supported() const {
+        if (is_atomic_add()) return !a_.is_partial && address_bytes_ == 4 && address_slot_.distance();
         const auto is_constant = [](isa::Slot slot) { return !slot.distance(); };
-        // A load that is given up half done must not have lost its addresses.
+        // If the code exits halfway through a load, the interpreter repeats it, so the load must not overwrite its
+        // addresses.
         if (std::ranges::count(values_, address_slot_) > 0 && loads_) return false;
         if (is_constant(address_slot_) || (elements_ > 1 && std::ranges::any_of(values_, is_constant))) return false;
         return (loads_ || element_bytes_ >= 4) && (elements_ == 1 || element_bytes_ >= 4);
     }
 
-    /// Once all the lanes are known to be inside, since a sum cannot be made again.
-    void write_sum() {
-        a_.forget();
+    /// All lanes are checked before any is added, since the interpreter could not repeat an atomic.
+    void emit_atomic_add() {
+        a_.clear_cache();
         const auto [offsets, largest, all_bits] = a_.scratch;
-        find_windows();
-        a_.mov(a_.r8, step_.immediate);
-        a_.sub(a_.r8, window(offsetof(Window, begin)));
+        load_tlb();
+        a_.mov(a_.r8, op_.immediate);
+        a_.sub(a_.r8, tlb_field(offsetof(TlbEntry, begin)));
         a_.vmovd(a_.xmm15, a_.r8d);
         a_.vpbroadcastd(a_.ymm15, a_.xmm15);
         for (int chunk = 0; chunk < kChunks; ++chunk) {
@@ -57,9 +59,9 @@ public:
             a_.vpmaxud(largest, offsets, chunk == 0 ? offsets : largest);
             a_.vpor(all_bits, offsets, chunk == 0 ? offsets : all_bits);
         }
-        a_.vptest(all_bits, a_.everywhere(static_cast<u32>(bytes_ - 1)));
+        a_.vptest(all_bits, a_.splat(static_cast<u32>(bytes_ - 1)));
         a_.jnz(miss_);
-        a_.mov(a_.rax, window(offsetof(Window, size)));
+        a_.mov(a_.rax, tlb_field(offsetof(TlbEntry, size)));
         a_.sub(a_.rax, bytes_);
         a_.jb(miss_);
         a_.vmovd(a_.xmm15, a_.eax);
@@ -68,19 +70,19 @@ public:
         a_.vpxor(largest, largest, a_.ymm15);
         a_.vptest(largest, largest);
         a_.jnz(miss_);
-        a_.mov(a_.r9, window(offsetof(Window, host)));
-        const Xbyak::RegExp operand = a_.place(step_.arguments.slots[2], a_.r10);
+        a_.mov(a_.r9, tlb_field(offsetof(TlbEntry, host)));
+        const Xbyak::RegExp operand = a_.address_of(op_.arguments.slots[2], a_.r10);
         for (int lane = 0; lane < 2 * kHalf; ++lane) {
             a_.mov(a_.eax, address(lane));
             a_.add(a_.eax, a_.r8d);
             a_.mov(a_.ecx, a_.ptr[operand + lane * bytes_]);
             a_.xadd(a_.ptr[a_.r9 + a_.rax], a_.ecx);
-            a_.mov(a_.ptr[a_.place(step_.arguments.slots[0], a_.r11) + lane * bytes_], a_.ecx);
+            a_.mov(a_.ptr[a_.address_of(op_.arguments.slots[0], a_.r11) + lane * bytes_], a_.ecx);
         }
     }
 
-    void write() {
-        a_.forget();
+    void emit() {
+        a_.clear_cache();
         Label few;
         Label consecutive;
         Label scattered;
@@ -104,7 +106,7 @@ public:
             a_.L(consecutive);
             a_.cmp(sized(a_.rcx), (kHalf - 1) * bytes_ / unit());
             unit() == 1 || unit() == bytes_ ? a_.jne(scattered) : a_.jmp(scattered);
-            // The interpreter has shuffles that take vectors apart.
+            // For consecutive vectors the interpreter is faster, since it de-interleaves them with shuffles.
             if (elements_ > 1) a_.jmp(miss_);
             if (elements_ == 1) find_halves(bytes_, scattered);
             if (elements_ == 1) prefetch();
@@ -125,7 +127,7 @@ public:
     }
 
 private:
-    /// The bytes that one step of an address or an index stands for.
+    /// How many bytes one unit of the lanes' address or index stands for.
     int unit() const { return indexing_ != nullptr ? *indexing_->arguments.slots[2].in<s32>({}) : 1; }
     bool has_signed_index() const { return isa::is_signed(indexing_->arguments.modifiers.last_type); }
 
@@ -134,18 +136,20 @@ private:
         a_.imul(offset, offset, unit());
     }
 
-    /// Adds the array's address, by way of rax if that is a constant.
-    void add_array(const Xbyak::Reg64& to) { a_.add(to, a_.ptr[a_.place(indexing_[1].arguments.slots[2], a_.rax)]); }
+    /// Adds the array's base address. Clobbers rax if that is a constant.
+    void add_array(const Xbyak::Reg64& to) {
+        a_.add(to, a_.ptr[a_.address_of(indexing_[1].arguments.slots[2], a_.rax)]);
+    }
 
     bool is_one_word() const { return elements_ == 1 && element_bytes_ == 4; }
 
-    /// A warp's step mostly goes on at the stride that it had, round a loop or from one block to the next.
+    /// An access usually advances by the same stride as last time, whether in a loop or from one block to the next.
     void prefetch() {
         constexpr int kAhead = 2;
         constexpr int kLineBytes = 64;
-        if (step_.instruction->space == ir::Space::Shared) return;
-        a_.mov(a_.r11, a_.ptr[a_.state + offsetof(JitState, last_places)]);
-        const Xbyak::Address last = a_.ptr[a_.r11 + step_.window * sizeof(Address)];
+        if (op_.instruction->space == ir::Space::Shared) return;
+        a_.mov(a_.r11, a_.ptr[a_.state + offsetof(JitState, last_host_addresses)]);
+        const Xbyak::Address last = a_.ptr[a_.r11 + op_.tlb_index * sizeof(Address)];
         a_.mov(a_.rax, a_.r8);
         a_.sub(a_.rax, last);
         a_.mov(last, a_.r8);
@@ -155,14 +159,13 @@ private:
         }
     }
 
-    /// In vector registers. A vector load of what scalar stores have just written waits for all before it to finish,
-    /// so that no two cache misses could overlap.
+    /// Gathers a few lanes in vector registers rather than storing each to the slot. A later vector load of scalar
+    /// stores would defeat store forwarding, and stall so that cache misses could not overlap.
     void load_few() {
-        const Xbyak::RegExp slot = a_.place(values_[0], a_.rax);
+        const Xbyak::RegExp slot = a_.address_of(values_[0], a_.rax);
         for (int chunk = 0; chunk < kChunks; ++chunk) {
             const Ymm value(chunk);
-            a_.must_blend(step_) ? a_.vmovaps(value, a_.ptr[slot + chunk * kChunkBytes])
-                                 : a_.vpxor(value, value, value);
+            a_.must_blend(op_) ? a_.vmovaps(value, a_.ptr[slot + chunk * kChunkBytes]) : a_.vpxor(value, value, value);
         }
         for_each_lane([&](const Xbyak::RegExp& host) {
             a_.vbroadcastss(a_.scratch[0], a_.ptr[host]);
@@ -174,21 +177,22 @@ private:
         for (int chunk = 0; chunk < kChunks; ++chunk) a_.vmovaps(a_.ptr[slot + chunk * kChunkBytes], Ymm(chunk));
     }
 
-    const Ymm& mask_in(const Xbyak::RegExp& place) {
-        a_.vmovaps(a_.scratch[1], a_.ptr[place]);
+    const Ymm& mask_in(const Xbyak::RegExp& address_of) {
+        a_.vmovaps(a_.scratch[1], a_.ptr[address_of]);
         return a_.scratch[1];
     }
 
     Xbyak::Reg sized(const Xbyak::Reg64& whole) const { return whole.changeBit(8 * address_bytes_); }
     Xbyak::RegExp addresses() const { return a_.registers - *address_slot_.distance(); }
     Xbyak::Address address(int lane) const { return a_.ptr[addresses() + lane * address_bytes_]; }
-    /// A field of the window, once r11 points to the windows.
-    Xbyak::Address window(std::size_t field) const {
-        return a_.qword[a_.r11 + (step_.window * sizeof(Window) + field)];
+    /// A field of the op's TLB entry. load_tlb() must have put the TLB's address in r11.
+    Xbyak::Address tlb_field(std::size_t field) const {
+        return a_.qword[a_.r11 + (op_.tlb_index * sizeof(TlbEntry) + field)];
     }
-    void find_windows() { a_.mov(a_.r11, a_.ptr[a_.state + offsetof(JitState, windows)]); }
+    void load_tlb() { a_.mov(a_.r11, a_.ptr[a_.state + offsetof(JitState, tlb)]); }
 
-    /// Leaves in r8 and r9 where each half of the warp begins, if its addresses are `stride` apart and in the window.
+    /// Puts the host address of each half-warp in r8 and r9, if its addresses are `stride` apart and hit the TLB entry.
+    /// Jumps to `otherwise` if not.
     void find_halves(int stride, const Label& otherwise) {
         const bool is_wide = address_bytes_ == 8;
         const int per_chunk = kChunkBytes / address_bytes_;
@@ -196,42 +200,42 @@ private:
         for (int lane = 0; lane < 2 * kHalf; lane += per_chunk) {
             if (lane % kHalf == 0)
                 is_wide ? a_.vpbroadcastq(first, address(lane)) : a_.vpbroadcastd(first, address(lane));
-            std::array<u32, 8> steps{};
+            std::array<u32, 8> offsets{};
             for (int i = 0; i < per_chunk; ++i)
-                steps[static_cast<std::size_t>(is_wide ? 2 * i : i)] =
+                offsets[static_cast<std::size_t>(is_wide ? 2 * i : i)] =
                     static_cast<u32>((lane % kHalf + i) * stride / unit());
             const Ymm& result = lane == 0 ? differences : one;
             if (stride != 0)
-                is_wide ? a_.vpaddq(result, first, a_.table(steps)) : a_.vpaddd(result, first, a_.table(steps));
+                is_wide ? a_.vpaddq(result, first, a_.table(offsets)) : a_.vpaddd(result, first, a_.table(offsets));
             a_.vpxor(result, stride != 0 ? result : first, address(lane));
             if (lane != 0) a_.vpor(differences, differences, one);
         }
         a_.vptest(differences, differences);
         a_.jnz(otherwise);
 
-        find_windows();
-        a_.mov(a_.rcx, window(offsetof(Window, size)));
+        load_tlb();
+        a_.mov(a_.rcx, tlb_field(offsetof(TlbEntry, size)));
         a_.sub(a_.rcx, (kHalf - 1) * stride + bytes_);
         a_.jb(otherwise);
         for (const int half : {0, 1}) {
             const Xbyak::Reg64& host = half == 0 ? a_.r8 : a_.r9;
             a_.mov(sized(host), address(half * kHalf));
             if (indexing_ != nullptr) {
-                // Indices that wrap round are not consecutive.
+                // Indices that overflow within the half-warp are not consecutive.
                 a_.add(sized(host), kHalf - 1);
                 has_signed_index() ? a_.jo(otherwise) : a_.jc(otherwise);
                 load_offset(host, address(half * kHalf));
                 add_array(host);
             }
-            if (step_.immediate != 0)
+            if (op_.immediate != 0)
                 a_.add(indexing_ != nullptr ? Xbyak::Reg(host) : Xbyak::Reg(sized(host)),
-                       static_cast<u32>(step_.immediate));
+                       static_cast<u32>(op_.immediate));
             a_.test(host.cvt8(), bytes_ - 1);
             a_.jnz(otherwise);
-            a_.sub(host, window(offsetof(Window, begin)));
+            a_.sub(host, tlb_field(offsetof(TlbEntry, begin)));
             a_.cmp(host, a_.rcx);
             a_.ja(otherwise);
-            a_.add(host, window(offsetof(Window, host)));
+            a_.add(host, tlb_field(offsetof(TlbEntry, host)));
         }
     }
 
@@ -247,15 +251,15 @@ private:
         const int per_half = is_wide ? kChunks : kChunks / 2;
         const Ymm& value = a_.scratch[0];
         for (int element = 0; element < elements_; ++element) {
-            const Xbyak::RegExp slot = a_.place(values_[static_cast<std::size_t>(element)], a_.r10);
+            const Xbyak::RegExp slot = a_.address_of(values_[static_cast<std::size_t>(element)], a_.r10);
             for (int chunk = 0; chunk < 2 * per_half; ++chunk) {
                 const int offset =
                     is_consecutive ? chunk % per_half * kHalf / per_half * bytes_ : element * element_bytes_;
                 const Xbyak::Address host = a_.ptr[(chunk < per_half ? a_.r8 : a_.r9) + offset];
                 if (loads_) {
-                    if (is_consecutive || chunk % per_half == 0 || a_.must_blend(step_))
+                    if (is_consecutive || chunk % per_half == 0 || a_.must_blend(op_))
                         load_chunk(value, host, is_consecutive);
-                    a_.put(step_, slot, chunk, value, is_wide);
+                    a_.store_chunk(op_, slot, chunk, value, is_wide);
                 } else {
                     a_.vmovaps(value, a_.ptr[slot + chunk * kChunkBytes]);
                     a_.vmovups(host, value);
@@ -264,25 +268,26 @@ private:
         }
     }
 
-    /// As the interpreter's loop, with the lane in ecx. If one misses, the interpreter does those before it again.
-    template <class WriteBody>
-    void for_each_lane(WriteBody write_body) {
+    /// Emits a loop over the active lanes, with the lane in ecx. If a lane misses, the interpreter repeats the whole
+    /// access.
+    template <class EmitBody>
+    void for_each_lane(EmitBody emit_body) {
         const Xbyak::Reg64& shift = a_.r8;
         const Xbyak::Reg64& last = a_.r9;
         const Xbyak::Reg64& host = a_.r11;
         const Xbyak::Reg32& rest = a_.r10d;
         const auto alignment = static_cast<u8>(std::countr_zero(static_cast<unsigned>(bytes_)));
-        find_windows();
-        a_.mov(last, window(offsetof(Window, size)));
+        load_tlb();
+        a_.mov(last, tlb_field(offsetof(TlbEntry, size)));
         a_.sub(last, bytes_);
         a_.jb(miss_);
         a_.shr(last, alignment);
-        a_.test(a_.byte[window(offsetof(Window, begin)).getRegExp()], bytes_ - 1);
+        a_.test(a_.byte[tlb_field(offsetof(TlbEntry, begin)).getRegExp()], bytes_ - 1);
         a_.jnz(miss_);
-        a_.mov(shift, step_.immediate);
-        a_.sub(shift, window(offsetof(Window, begin)));
+        a_.mov(shift, op_.immediate);
+        a_.sub(shift, tlb_field(offsetof(TlbEntry, begin)));
         if (indexing_ != nullptr) add_array(shift);
-        a_.mov(host, window(offsetof(Window, host)));
+        a_.mov(host, tlb_field(offsetof(TlbEntry, host)));
         a_.mov(rest, a_.lanes);
 
         Label next;
@@ -295,16 +300,16 @@ private:
         a_.cmp(a_.rax, last);
         a_.ja(miss_);
         if (bytes_ > 8) a_.shl(a_.rax, alignment);
-        write_body(host + a_.rax * (bytes_ > 8 ? 1 : bytes_));
+        emit_body(host + a_.rax * (bytes_ > 8 ? 1 : bytes_));
         a_.blsr(rest, rest);
         a_.jnz(next);
     }
 
     void move_one(isa::Slot slot, const Xbyak::RegExp& host) {
         const bool is_wide = element_bytes_ == 8;
-        // Every lane of a constant is the same, so its address can take the lane number's place.
-        const Xbyak::Address lane =
-            a_.ptr[slot.distance() ? a_.place(slot, a_.rcx) + a_.rcx * (is_wide ? 8 : 4) : a_.place(slot, a_.rcx)];
+        // All lanes of a constant are equal, so the lane number in rcx may be overwritten with its address.
+        const Xbyak::Address lane = a_.ptr[slot.distance() ? a_.address_of(slot, a_.rcx) + a_.rcx * (is_wide ? 8 : 4)
+                                                           : a_.address_of(slot, a_.rcx)];
         if (element_bytes_ < 4) {
             const Xbyak::Address from = element_bytes_ == 1 ? a_.byte[host] : a_.word[host];
             isa::is_signed(type_) ? a_.movsx(a_.eax, from) : a_.movzx(a_.eax, from);
@@ -317,9 +322,9 @@ private:
     }
 
     Assembler& a_;
-    const Step& step_;
+    const BytecodeOp& op_;
     const Label& miss_;
-    const Step* const indexing_;  ///< If set, the lanes' "addresses" are indices.
+    const BytecodeOp* const indexing_;  ///< If set, the lanes hold indices rather than addresses.
     const bool loads_;
     const int elements_;
     const isa::Type type_;
@@ -332,11 +337,11 @@ private:
 
 }  // namespace
 
-bool write_access(Assembler& a, const Step& step, const Label& miss, const Step* indexing) {
-    if (!step.is_plain_access || step.immediate != static_cast<s32>(step.immediate)) return false;
-    AccessWriter writer(a, step, miss, indexing);
-    if (!writer.is_possible()) return false;
-    writer.is_sum() ? writer.write_sum() : writer.write();
+bool emit_access(Assembler& a, const BytecodeOp& op, const Label& miss, const BytecodeOp* indexing) {
+    if (!op.is_jit_access || op.immediate != static_cast<s32>(op.immediate)) return false;
+    AccessEmitter emitter(a, op, miss, indexing);
+    if (!emitter.is_supported()) return false;
+    emitter.is_atomic_add() ? emitter.emit_atomic_add() : emitter.emit();
     return true;
 }
 

@@ -1,4 +1,5 @@
-// The commonest rows of the instruction table, again. The table's own handlers are the oracle for these.
+// Emits the commonest arithmetic instructions. Each must give the same bits as its handler in the instruction table,
+// which tests/engine/fuzz_test.cpp checks.
 #include <algorithm>
 #include <iterator>
 #include <utility>
@@ -14,30 +15,28 @@ using isa::Primitive;
 using isa::Storage;
 using isa::Type;
 
-/// One chunk of one step.
+/// The operands of one op, for the chunk that is being emitted.
 class Chunk {
 public:
-    Chunk(Assembler& assembler, const Step& step) : a(assembler), step_(step) {
+    Chunk(Assembler& assembler, const BytecodeOp& op) : a(assembler), op_(op) {
         const std::array spares{a.r8, a.r9, a.r10};
-        for (std::size_t i = 0; i < sources().size(); ++i) places_[i] = a.place(sources()[i], spares[i]);
+        for (std::size_t i = 0; i < sources().size(); ++i) places_[i] = a.address_of(sources()[i], spares[i]);
     }
 
     Assembler& a;
     int index = 0;
-    Ymm result;  ///< It is none of the sources, except for scratch[0].
+    Ymm result;  ///< This register holds no source, except that it may be scratch[0].
 
-    std::span<const isa::Slot> sources() const {
-        return {step_.arguments.slots + 1, step_.arguments.form->sources.size()};
-    }
+    std::span<const isa::Slot> sources() const { return {op_.arguments.slots + 1, op_.arguments.form->sources.size()}; }
 
     /// A source as wide as the chunk's elements. It may be loaded into scratch[i].
     Ymm operator[](std::size_t i) const {
-        if (const std::optional<int> first = a.held(sources()[i])) return Ymm(*first + index);
+        if (const std::optional<int> first = a.cached(sources()[i])) return Ymm(*first + index);
         a.vmovaps(a.scratch[i], memory(i, kChunkBytes));
         return a.scratch[i];
     }
 
-    /// A narrow source of a wide chunk, in scratch[i].
+    /// A narrow source, extended to 64 bits for a wide chunk, in scratch[i].
     Ymm widened(std::size_t i, bool is_signed) const {
         is_signed ? a.vpmovsxdq(a.scratch[i], memory(i, kChunkBytes / 2))
                   : a.vpmovzxdq(a.scratch[i], memory(i, kChunkBytes / 2));
@@ -53,11 +52,11 @@ public:
     }
 
 private:
-    const Step& step_;
+    const BytecodeOp& op_;
     std::array<Xbyak::RegExp, 3> places_;
 };
 
-using Writer = void (*)(Chunk&);
+using Emitter = void (*)(Chunk&);
 
 #define SIMT_BINARY(name) [](Chunk& c) { c.a.name(c.result, c[0], c[1]); }
 
@@ -82,7 +81,7 @@ void multiply_wide(Chunk& c) {
 template <bool Wide>
 void select(Chunk& c) {
     c.a.vbroadcastss(c.a.scratch[2], c.memory(2, 0));
-    c.a.spread(c.a.scratch[2], c.a.scratch[2], c.index, Wide);
+    c.a.expand_mask(c.a.scratch[2], c.a.scratch[2], c.index, Wide);
     c.a.vblendvps(c.result, c[1], c[0], c.a.scratch[2]);
 }
 
@@ -101,28 +100,28 @@ void narrow(Chunk& c) {
     c.a.vpermq(c.result, c.result, kInOrder);
 }
 
-struct WriterKey {
+struct EmitterKey {
     Primitive primitive;
     Type type;  ///< The instruction's last type. B16, B32 and B64 stand for any integer type of that width.
     std::optional<Type> converted_to = std::nullopt;
 
-    bool operator==(const WriterKey&) const = default;
+    bool operator==(const EmitterKey&) const = default;
 };
 
-/// Returns null if there is no writer. A NaN from f32 arithmetic is made canonical later.
-Writer find_writer(const WriterKey& key) {
+/// Returns null if there is no emitter. The caller makes a NaN from f32 arithmetic canonical.
+Emitter find_emitter(const EmitterKey& key) {
     using enum Primitive;
     using enum Type;
     // clang-format off
-    static constexpr std::pair<WriterKey, Writer> kWriters[] = {
+    static constexpr std::pair<EmitterKey, Emitter> kEmitters[] = {
         {{Move, B16}, copy}, {{Move, B32}, copy}, {{Move, B64}, copy}, {{Move, F32}, copy}, {{Move, F64}, copy},
         {{Add, B32}, SIMT_BINARY(vpaddd)}, {{Add, B64}, SIMT_BINARY(vpaddq)}, {{Add, B16}, SIMT_BINARY(vpaddd)},
         {{Subtract, B32}, SIMT_BINARY(vpsubd)}, {{Subtract, B64}, SIMT_BINARY(vpsubq)},
         {{And, B16}, SIMT_BINARY(vpand)}, {{And, B32}, SIMT_BINARY(vpand)}, {{And, B64}, SIMT_BINARY(vpand)},
         {{Or, B32}, SIMT_BINARY(vpor)}, {{Or, B64}, SIMT_BINARY(vpor)},
         {{Xor, B32}, SIMT_BINARY(vpxor)}, {{Xor, B64}, SIMT_BINARY(vpxor)},
-        {{Not, B32}, [](Chunk& c) { c.a.vpxor(c.result, c[0], c.a.everywhere(~0U)); }},
-        {{Negate, S32}, [](Chunk& c) { c.a.vpsignd(c.result, c[0], c.a.everywhere(~0U)); }},
+        {{Not, B32}, [](Chunk& c) { c.a.vpxor(c.result, c[0], c.a.splat(~0U)); }},
+        {{Negate, S32}, [](Chunk& c) { c.a.vpsignd(c.result, c[0], c.a.splat(~0U)); }},
         {{Abs, S32}, [](Chunk& c) { c.a.vpabsd(c.result, c[0]); }},
         {{Min, S32}, SIMT_BINARY(vpminsd)}, {{Min, U32}, SIMT_BINARY(vpminud)},
         {{Max, S32}, SIMT_BINARY(vpmaxsd)}, {{Max, U32}, SIMT_BINARY(vpmaxud)},
@@ -136,8 +135,8 @@ Writer find_writer(const WriterKey& key) {
         {{MultiplyAddWide, S32}, [](Chunk& c) { multiply_wide<true>(c); c.a.vpaddq(c.result, c.result, c[2]); }},
         {{MultiplyAddWide, U32}, [](Chunk& c) { multiply_wide<false>(c); c.a.vpaddq(c.result, c.result, c[2]); }},
         {{MultiplyWide, U16}, [](Chunk& c) {
-            c.a.vpand(c.a.scratch[1], c[1], c.a.everywhere(0xffff));
-            c.a.vpand(c.result, c[0], c.a.everywhere(0xffff));
+            c.a.vpand(c.a.scratch[1], c[1], c.a.splat(0xffff));
+            c.a.vpand(c.result, c[0], c.a.splat(0xffff));
             c.a.vpmulld(c.result, c.result, c.a.scratch[1]);
         }},
         {{Select, B16}, select<false>}, {{Select, B32}, select<false>}, {{Select, F32}, select<false>},
@@ -145,7 +144,7 @@ Writer find_writer(const WriterKey& key) {
         {{Convert, S32, S64}, [](Chunk& c) { c.widened(0, true); }},
         {{Convert, U32, U64}, [](Chunk& c) { c.widened(0, false); }},
         {{Convert, U64, U32}, narrow},
-        {{Convert, U16, U32}, [](Chunk& c) { c.a.vpand(c.result, c[0], c.a.everywhere(0xffff)); }},
+        {{Convert, U16, U32}, [](Chunk& c) { c.a.vpand(c.result, c[0], c.a.splat(0xffff)); }},
         {{Convert, S32, F32}, [](Chunk& c) { c.a.vcvtdq2ps(c.result, c[0]); }},
         {{FloatAdd, F32}, SIMT_BINARY(vaddps)}, {{FloatSubtract, F32}, SIMT_BINARY(vsubps)},
         {{FloatMultiply, F32}, SIMT_BINARY(vmulps)},
@@ -156,42 +155,42 @@ Writer find_writer(const WriterKey& key) {
         {{FloatDivide, F64}, SIMT_BINARY(vdivpd)}, {{FloatFma, F64}, fused<true>},
     };
     // clang-format on
-    const auto* const found = std::ranges::find(kWriters, key, &std::pair<WriterKey, Writer>::first);
-    return found == std::end(kWriters) ? nullptr : found->second;
+    const auto* const found = std::ranges::find(kEmitters, key, &std::pair<EmitterKey, Emitter>::first);
+    return found == std::end(kEmitters) ? nullptr : found->second;
 }
 
 #undef SIMT_BINARY
 
-Writer writer_of(const isa::Form& form) {
-    WriterKey key{form.primitive, form.types.back()};
+Emitter emitter_of(const isa::Form& form) {
+    EmitterKey key{form.primitive, form.types.back()};
     if (form.primitive == Primitive::Convert) key.converted_to = form.types.front();
-    if (const Writer exact = find_writer(key); exact != nullptr || isa::is_float(key.type)) return exact;
+    if (const Emitter exact = find_emitter(key); exact != nullptr || isa::is_float(key.type)) return exact;
     const unsigned bits = isa::bits_of(key.type);
     key.type = bits == 64 ? Type::B64 : bits == 32 ? Type::B32 : bits == 16 ? Type::B16 : Type::B8;
-    return find_writer(key);
+    return find_emitter(key);
 }
 
-/// Every NaN becomes the GPU's own, which is all ones below the sign.
+/// Replaces every f32 NaN by the GPU's canonical one.
 void make_canonical(Assembler& a, const Ymm& value) {
     a.vcmpunordps(a.scratch[1], value, value);
-    a.vblendvps(value, value, a.everywhere(isa::kCanonicalNan), a.scratch[1]);
+    a.vblendvps(value, value, a.splat(isa::kCanonicalNan), a.scratch[1]);
 }
 
-void write_value(Assembler& a, const Step& step, Writer writer, bool may_make_nan) {
-    const bool is_wide = isa::storage_of(step.arguments.form->results[0]) == Storage::Wide;
-    Chunk chunk(a, step);
-    const int first = is_wide ? 0 : a.make_room(chunk.sources());
-    const Xbyak::RegExp slot = a.place(step.arguments.slots[0], a.r11);
+void emit_value(Assembler& a, const BytecodeOp& op, Emitter emitter, bool may_make_nan) {
+    const bool is_wide = isa::storage_of(op.arguments.form->results[0]) == Storage::Wide;
+    Chunk chunk(a, op);
+    const int first = is_wide ? 0 : a.allocate_registers(chunk.sources());
+    const Xbyak::RegExp slot = a.address_of(op.arguments.slots[0], a.r11);
     for (; chunk.index < (is_wide ? 2 * kChunks : kChunks); ++chunk.index) {
         chunk.result = is_wide ? a.scratch[0] : Ymm(first + chunk.index);
-        writer(chunk);
+        emitter(chunk);
         if (may_make_nan) make_canonical(a, chunk.result);
-        a.put(step, slot, chunk.index, chunk.result, is_wide);
+        a.store_chunk(op, slot, chunk.index, chunk.result, is_wide);
     }
-    if (!is_wide) a.now_holds(first, step.arguments.slots[0]);
+    if (!is_wide) a.set_cached(first, op.arguments.slots[0]);
 }
 
-/// Sets the chunk's elements to all ones where the condition holds, or if it returns true, where it does not.
+/// Sets the chunk's elements to all ones where the condition holds. If it returns true, the result is inverted.
 bool compare_integers(Chunk& c, Type type, Modifier condition) {
     const bool is_wide = isa::bits_of(type) == 64;
     Ymm left = c[0];
@@ -202,7 +201,7 @@ bool compare_integers(Chunk& c, Type type, Modifier condition) {
     }
     if (!isa::is_signed(type)) {
         constexpr u32 kTop = 1U << 31;
-        const Xbyak::Address signs = is_wide ? c.a.table({0, kTop, 0, kTop, 0, kTop, 0, kTop}) : c.a.everywhere(kTop);
+        const Xbyak::Address signs = is_wide ? c.a.table({0, kTop, 0, kTop, 0, kTop, 0, kTop}) : c.a.splat(kTop);
         c.a.vpxor(c.a.scratch[0], std::exchange(left, c.a.scratch[0]), signs);
         c.a.vpxor(c.a.scratch[1], std::exchange(right, c.a.scratch[1]), signs);
     }
@@ -211,21 +210,21 @@ bool compare_integers(Chunk& c, Type type, Modifier condition) {
     return condition == Modifier::Le || condition == Modifier::Ge;
 }
 
-bool write_comparison(Assembler& a, const Step& step) {
-    // AVX's quiet predicates.
-    static constexpr std::pair<Modifier, u8> kOfFloats[] = {
+bool emit_comparison(Assembler& a, const BytecodeOp& op) {
+    // The immediates of vcmpps and vcmppd for quiet comparisons.
+    static constexpr std::pair<Modifier, u8> kFloatPredicates[] = {
         {Modifier::Eq, 0x00},  {Modifier::Ne, 0x0c},  {Modifier::Lt, 0x11},  {Modifier::Le, 0x12},
         {Modifier::Gt, 0x1e},  {Modifier::Ge, 0x1d},  {Modifier::Equ, 0x08}, {Modifier::Neu, 0x04},
         {Modifier::Ltu, 0x19}, {Modifier::Leu, 0x1a}, {Modifier::Gtu, 0x16}, {Modifier::Geu, 0x15}};
-    const Type type = step.arguments.form->types[0];
-    const auto* const known =
-        std::ranges::find_if(kOfFloats, [&](const auto& each) { return step.arguments.modifiers.has(each.first); });
-    if (known == std::end(kOfFloats) || isa::bits_of(type) < 32) return false;
+    const Type type = op.arguments.form->types[0];
+    const auto* const known = std::ranges::find_if(
+        kFloatPredicates, [&](const auto& each) { return op.arguments.modifiers.has(each.first); });
+    if (known == std::end(kFloatPredicates) || isa::bits_of(type) < 32) return false;
 
     const bool is_wide = isa::bits_of(type) == 64;
     const int count = is_wide ? 2 * kChunks : kChunks;
     bool is_inverted = false;
-    Chunk chunk(a, step);
+    Chunk chunk(a, op);
     for (chunk.result = a.scratch[0]; chunk.index < count; ++chunk.index) {
         if (isa::is_float(type)) {
             is_wide ? a.vcmppd(chunk.result, chunk[0], chunk[1], known->second)
@@ -240,37 +239,37 @@ bool write_comparison(Assembler& a, const Step& step) {
         a.or_(a.eax, a.ecx);
     }
     if (is_inverted) a.not_(a.eax);
-    a.put_predicate(step, a.place(step.arguments.slots[0], a.r11));
+    a.store_predicate(op, a.address_of(op.arguments.slots[0], a.r11));
     return true;
 }
 
-bool write_logic(Assembler& a, const Step& step, Primitive primitive) {
+bool emit_logic(Assembler& a, const BytecodeOp& op, Primitive primitive) {
     if (primitive != Primitive::Move && primitive != Primitive::Not && primitive != Primitive::And &&
         primitive != Primitive::Or && primitive != Primitive::Xor)
         return false;
-    const Chunk operands(a, step);
+    const Chunk operands(a, op);
     a.mov(a.eax, operands.memory(0, 0));
     if (primitive == Primitive::Not) a.not_(a.eax);
     if (primitive == Primitive::And) a.and_(a.eax, operands.memory(1, 0));
     if (primitive == Primitive::Or) a.or_(a.eax, operands.memory(1, 0));
     if (primitive == Primitive::Xor) a.xor_(a.eax, operands.memory(1, 0));
-    a.put_predicate(step, a.place(step.arguments.slots[0], a.r11));
+    a.store_predicate(op, a.address_of(op.arguments.slots[0], a.r11));
     return true;
 }
 
 }  // namespace
 
-bool write_arithmetic(Assembler& a, const Step& step) {
-    if (step.compute == nullptr || step.arguments.form == nullptr) return false;
-    const isa::Form& form = *step.arguments.form;
-    if (form.primitive == Primitive::None || isa::rounding_of(step.arguments.modifiers) != isa::Rounding::NearestEven)
+bool emit_arithmetic(Assembler& a, const BytecodeOp& op) {
+    if (op.compute == nullptr || op.arguments.form == nullptr) return false;
+    const isa::Form& form = *op.arguments.form;
+    if (form.primitive == Primitive::None || isa::rounding_of(op.arguments.modifiers) != isa::Rounding::NearestEven)
         return false;
-    if (form.types[0] == Type::Pred) return write_logic(a, step, form.primitive);
-    if (form.primitive == Primitive::Compare) return write_comparison(a, step);
-    const Writer writer = writer_of(form);
-    if (writer != nullptr)
-        write_value(a, step, writer, form.rounds_on_host && form.types.back() == Type::F32 && !step.any_nan_will_do);
-    return writer != nullptr;
+    if (form.types[0] == Type::Pred) return emit_logic(a, op, form.primitive);
+    if (form.primitive == Primitive::Compare) return emit_comparison(a, op);
+    const Emitter emitter = emitter_of(form);
+    if (emitter != nullptr)
+        emit_value(a, op, emitter, form.rounds_on_host && form.types.back() == Type::F32 && !op.nan_bits_are_unused);
+    return emitter != nullptr;
 }
 
 }  // namespace simt::engine::jit

@@ -1,4 +1,5 @@
-// AVX2 code for a warp's registers. A value is four chunks of eight lanes, or if it is wide, eight chunks of four.
+// Helpers for emitting AVX2 code over a warp's registers. A chunk is one 256-bit vector: a narrow value is four chunks
+// of eight lanes, and a wide value is eight chunks of four.
 #pragma once
 
 #include <xbyak/xbyak.h>
@@ -20,55 +21,58 @@ class Assembler : public Xbyak::CodeGenerator {
 public:
     Assembler();
 
-    // The arguments of Step::native. rax, rcx and r8 to r11 are free.
+    // The arguments of JitCode. The code may also use rax, rcx and r8 to r11.
     const Xbyak::Reg64 registers = rdi;
     const Xbyak::Reg32 lanes = esi;
     const Xbyak::Reg64 state = rdx;
-    /// Free, as is ymm15 outside `put`. The other twelve keep the latest narrow results.
+    /// Scratch registers. ymm15 is also free outside store_chunk(). The other twelve cache the three latest narrow
+    /// results.
     const std::array<Ymm, 3> scratch{ymm12, ymm13, ymm14};
 
-    /// Whether the code being written is for a warp with idle lanes.
+    /// Whether the code being emitted is the variant for a partial mask.
     bool is_partial = false;
 
-    /// Where a slot is. A constant's address is put in `spare`.
-    Xbyak::RegExp place(isa::Slot slot, const Xbyak::Reg64& spare);
-    /// A chunk of data beside the code.
+    /// The address of a slot. For a constant, this emits code that loads the address into `spare`.
+    Xbyak::RegExp address_of(isa::Slot slot, const Xbyak::Reg64& spare);
+    /// A chunk of constants, stored after the code.
     Xbyak::Address table(const std::array<u32, 8>& words);
-    Xbyak::Address everywhere(u32 v) { return table({v, v, v, v, v, v, v, v}); }
+    Xbyak::Address splat(u32 v) { return table({v, v, v, v, v, v, v, v}); }
 
-    /// Sets the top bit of each element whose lane is in the mask that fills `masks`.
-    void spread(const Ymm& result, const Ymm& masks, int chunk, bool is_wide);
-    bool must_blend(const Step& step) const { return is_partial && step.arguments.dead_lanes != isa::kAllLanes; }
-    /// Writes one chunk of a result, keeping idle lanes if it must. `value` ends up as the slot has it; scratch[1] and
-    /// scratch[2] are lost.
-    void put(const Step& step, const Xbyak::RegExp& slot, int chunk, const Ymm& value, bool is_wide);
-    /// Writes eax as a predicate.
-    void put_predicate(const Step& step, const Xbyak::RegExp& slot);
+    /// Expands a lane mask, which is in every element of `masks`: sets the sign bit of each element of the chunk whose
+    /// lane is in it.
+    void expand_mask(const Ymm& result, const Ymm& masks, int chunk, bool is_wide);
+    bool must_blend(const BytecodeOp& op) const { return is_partial && op.arguments.dead_lanes != isa::kAllLanes; }
+    /// Stores one chunk of a result, preserving inactive lanes if necessary. Afterwards `value` equals the slot's
+    /// contents. Clobbers scratch[1] and scratch[2].
+    void store_chunk(const BytecodeOp& op, const Xbyak::RegExp& slot, int chunk, const Ymm& value, bool is_wide);
+    /// Stores eax as a predicate result.
+    void store_predicate(const BytecodeOp& op, const Xbyak::RegExp& slot);
 
-    /// The first of the four registers that hold a slot, if any do.
-    std::optional<int> held(isa::Slot slot) const;
-    /// Four registers for a new value of `slot`: if possible, not those of `sources`.
-    int make_room(std::span<const isa::Slot> sources);
-    void now_holds(int first, isa::Slot slot);
-    /// Before any place where the code can be entered.
-    void forget() { held_ = {}; }
-    bool holds_nothing() const;
+    /// The first of the four ymm registers that cache a slot, if it is cached.
+    std::optional<int> cached(isa::Slot slot) const;
+    /// Allocates four ymm registers for a result and returns the first. If possible, it avoids those that cache
+    /// `sources`.
+    int allocate_registers(std::span<const isa::Slot> sources);
+    void set_cached(int first, isa::Slot slot);
+    /// Empties the register cache. Call it before any point that can be jumped to.
+    void clear_cache() { cached_ = {}; }
+    bool is_cache_empty() const;
 
-    /// Leaves the step to the interpreter.
-    void give_up(const Step& step);
-    /// Adds the tables, and makes the code executable.
+    /// Emits a return to the interpreter, which continues at `op`.
+    void exit_to_interpreter(const BytecodeOp& op);
+    /// Appends the constants, and makes the code executable.
     void finish();
 
 private:
-    std::array<std::optional<isa::Slot>, 3> held_;
+    std::array<std::optional<isa::Slot>, 3> cached_;
     std::size_t next_ = 0;
     std::map<std::array<u32, 8>, Label> tables_;
 };
 
-/// Each is false, having written nothing, for a step that it does not do.
-bool write_arithmetic(Assembler& a, const Step& step);
-/// It jumps to `miss` if the interpreter must do the step after all. `indexing` is null, or the step that
-/// `starts_indexing`, whose work and that of the next it then does too.
-bool write_access(Assembler& a, const Step& step, const Label& miss, const Step* indexing = nullptr);
+/// Returns false, having emitted nothing, if the JIT does not support the op.
+bool emit_arithmetic(Assembler& a, const BytecodeOp& op);
+/// Returns false in the same way. The code jumps to `miss` if the interpreter must run the op after all. `indexing` is
+/// null or the op that `starts_indexing`, in which case the code computes the address too.
+bool emit_access(Assembler& a, const BytecodeOp& op, const Label& miss, const BytecodeOp* indexing = nullptr);
 
 }  // namespace simt::engine::jit

@@ -1,5 +1,6 @@
-// Machine code for runs of steps. It does the common cases of common steps, and hands any other back to the
-// interpreter, so it never faults or calls anything. Registers are in their slots between any two steps.
+// The JIT, which compiles bytecode to x86-64 with AVX2. Its code handles only the common cases of common ops and exits
+// to the interpreter for everything else, so it never faults or calls a function. Between any two ops, every register's
+// value is in its slot.
 #pragma once
 
 #include <span>
@@ -8,22 +9,24 @@
 
 namespace simt::engine {
 
-struct Window;
+struct TlbEntry;
 
-/// What machine code needs of its warp.
+/// The part of a warp's state that JIT code uses.
 struct JitState {
-    Window* windows = nullptr;
-    Address* last_places = nullptr;       ///< On the host, of the warp's latest access through each window.
-    const Step* reconvergence = nullptr;  ///< Of the path that runs.
+    TlbEntry* tlb = nullptr;
+    /// For prefetching: the host address of the warp's latest access by each access op.
+    Address* last_host_addresses = nullptr;
+    const BytecodeOp* reconvergence = nullptr;  ///< The reconvergence point of the running path.
     u64 ticks = 0;
-    u64 turn_end = 0;
+    u64 slice_end = 0;
     const u32* spin_evidence = nullptr;
     std::array<u32, 3> block_position{};
 };
 
 extern const bool kHasJit;
 
-/// Sets Step::native where it can, and returns what owns the code. Null if this build or this host cannot generate any.
+/// Sets BytecodeOp::jit where it can, and returns the owner of the code. Returns null if this build or this host cannot
+/// generate code.
 std::shared_ptr<void> generate_jit_code(std::span<CompiledFunction> functions);
 
 }  // namespace simt::engine

@@ -9,8 +9,8 @@
 
 namespace simt::engine {
 
-/// Which block is dispatched at each position. With a seed, each wave of blocks is permuted; they stay in their
-/// wave because libraries count on a block's predecessors being resident or done.
+/// The order in which blocks are dispatched. A seed permutes the blocks within each wave. They stay in their wave
+/// because libraries rely on a block's predecessors being resident or finished.
 class BlockOrder {
 public:
     BlockOrder(u64 blocks, u64 wave, std::optional<u64> seed) : blocks_(blocks), wave_(wave) {

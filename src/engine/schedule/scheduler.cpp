@@ -13,11 +13,13 @@
 namespace simt::engine {
 namespace {
 
-// Large grids go out in batches, to spare the lock. Small ones spread over the SMs a block at a time.
+// The blocks of a large grid are dispatched in batches, to take the mutex less often. Those of a small grid are
+// dispatched singly, so that they spread over the SMs.
 constexpr u64 kBatchesPerSm = 16;
 constexpr u64 kLargestBatch = 64;
 
-/// Registers are left out. Our count is an estimate, and one too high would deadlock blocks that a GPU holds at once.
+/// Registers are ignored. Our register count is an estimate, and too high an estimate would deadlock blocks that are
+/// co-resident on a GPU.
 device::BlockShape shape_of(const Launch& launch) {
     return {.threads = static_cast<u32>(launch.block.volume()),
             .registers_per_thread = 1,
@@ -27,8 +29,8 @@ device::BlockShape shape_of(const Launch& launch) {
 }  // namespace
 
 /// A launch in progress.
-struct Scheduler::Run {
-    Run(std::shared_ptr<const Launch> what, OnFinish callback, const Device& device)
+struct Scheduler::ActiveLaunch {
+    ActiveLaunch(std::shared_ptr<const Launch> what, OnFinish callback, const Device& device)
         : launch(std::move(what)),
           on_finish(std::move(callback)),
           footprint(device::footprint(device.description, shape_of(*launch))),
@@ -46,13 +48,15 @@ struct Scheduler::Run {
     const OnFinish on_finish;
     const device::SmResources footprint;
     const u64 batch_size;
-    const BlockOrder order;  ///< Of clusters.
+    const BlockOrder order;  ///< The order of clusters. Without clusters, each block is one.
     Clusters clusters;
 
-    std::map<u64, u64> waiting;  ///< Positions not yet dispatched: the end of each range, and its start.
-    u64 batches_out = 0;
+    /// The ranges of positions not yet dispatched, as a map from each range's end to its start.
+    std::map<u64, u64> waiting;
+    u64 batches_dispatched = 0;
     u32 batches_running = 0;
-    /// After a fault, lower blocks that are running go on, so that the one reported does not depend on timing.
+    /// Blocks from this index on must stop. After a fault, lower blocks that are already running continue, so that the
+    /// fault reported does not depend on timing.
     std::atomic<u64> stop_from = ~u64{0};
     std::vector<std::unique_ptr<Block>> spare_blocks;
     LaunchResult result;
@@ -82,11 +86,11 @@ Scheduler::~Scheduler() {
 void Scheduler::submit(std::shared_ptr<const Launch> launch, OnFinish on_finish) {
     const u64 blocks = launch->is_serial() ? 1 : launch->grid.volume();
     const u64 id = launch->id;
-    auto run = std::make_unique<Run>(std::move(launch), std::move(on_finish), device_);
+    auto active = std::make_unique<ActiveLaunch>(std::move(launch), std::move(on_finish), device_);
     const std::scoped_lock lock(mutex_);
-    while (workers_.size() < std::min<u64>(jobs_, runs_.size() + blocks))
+    while (workers_.size() < std::min<u64>(jobs_, launches_.size() + blocks))
         workers_.push_back(start_thread([this] { work(); }));
-    runs_[id] = std::move(run);
+    launches_[id] = std::move(active);
     if (blocks == 1) {
         work_changed_.notify_one();
     } else {
@@ -102,7 +106,7 @@ void Scheduler::memory_changed() {
 
 void Scheduler::stop_all() {
     const std::scoped_lock lock(mutex_);
-    for (const auto& [id, run] : runs_) stop(*run, 0);
+    for (const auto& [id, active] : launches_) stop(*active, 0);
 }
 
 Scheduler::Statistics Scheduler::statistics() {
@@ -110,11 +114,11 @@ Scheduler::Statistics Scheduler::statistics() {
     return statistics_;
 }
 
-void Scheduler::stop(Run& run, u64 from_block) {
-    run.stop_from = std::min<u64>(run.stop_from, from_block);
-    run.waiting.clear();
+void Scheduler::stop(ActiveLaunch& active, u64 from_block) {
+    active.stop_from = std::min<u64>(active.stop_from, from_block);
+    active.waiting.clear();
     for (auto batch = resident_.begin(); batch != resident_.end();) {
-        if (batch->run == &run) {
+        if (batch->active == &active) {
             retire(std::move(*batch));
             batch = resident_.erase(batch);
         } else {
@@ -128,8 +132,8 @@ void Scheduler::work() {
     std::unique_lock lock(mutex_);
     // Alternating keeps new blocks from starving resident ones, and resident ones from keeping new blocks out.
     bool prefer_resident = false;
-    while (!closing_ || !runs_.empty()) {
-        if (finish_a_run(lock)) continue;
+    while (!closing_ || !launches_.empty()) {
+        if (finish_a_launch(lock)) continue;
         if (std::optional<Batch> batch = take_batch(prefer_resident)) {
             prefer_resident = !batch->resumes;
             run_batch(std::move(*batch), lock);
@@ -147,19 +151,19 @@ std::optional<Scheduler::Batch> Scheduler::take_batch(bool prefer_resident) {
 }
 
 std::optional<Scheduler::Batch> Scheduler::take_new() {
-    for (const auto& [id, run] : runs_) {
-        if (run->waiting.empty() || run->is_busy()) continue;
-        auto& [end, begin] = *run->waiting.begin();
-        const std::optional<u32> sm = sms_.place(run->footprint, begin / run->batch_size);
+    for (const auto& [id, active] : launches_) {
+        if (active->waiting.empty() || active->is_busy()) continue;
+        auto& [end, begin] = *active->waiting.begin();
+        const std::optional<u32> sm = sms_.place(active->footprint, begin / active->batch_size);
         if (!sm) continue;
 
-        Batch batch{.run = run.get(), .sm = *sm, .next = begin, .end = std::min(end, begin + run->batch_size)};
+        Batch batch{.active = active.get(), .sm = *sm, .next = begin, .end = std::min(end, begin + active->batch_size)};
         begin = batch.end;
-        if (begin == end) run->waiting.erase(run->waiting.begin());
-        ++run->batches_out;
-        if (!run->spare_blocks.empty()) {
-            batch.block = std::move(run->spare_blocks.back());
-            run->spare_blocks.pop_back();
+        if (begin == end) active->waiting.erase(active->waiting.begin());
+        ++active->batches_dispatched;
+        if (!active->spare_blocks.empty()) {
+            batch.block = std::move(active->spare_blocks.back());
+            active->spare_blocks.pop_back();
         }
         return batch;
     }
@@ -168,7 +172,7 @@ std::optional<Scheduler::Batch> Scheduler::take_new() {
 
 std::optional<Scheduler::Batch> Scheduler::take_resident() {
     const auto found = std::find_if(resident_.begin(), resident_.end(), [&](const Batch& batch) {
-        return batch.stuck_epoch != epoch_ && !batch.run->is_busy();
+        return batch.stuck_epoch != epoch_ && !batch.active->is_busy();
     });
     if (found == resident_.end()) return std::nullopt;
     Batch batch = std::move(*found);
@@ -177,76 +181,77 @@ std::optional<Scheduler::Batch> Scheduler::take_resident() {
 }
 
 void Scheduler::run_batch(Batch batch, std::unique_lock<std::mutex>& lock) {
-    Run& run = *batch.run;
+    ActiveLaunch& active = *batch.active;
     const u64 epoch = epoch_;
     ++busy_workers_;
-    ++run.batches_running;
+    ++active.batches_running;
     lock.unlock();
-    Slice slice = Slice::Finished;
+    BlockStatus status = BlockStatus::Finished;
     bool may_have_written = false;
     LaunchResult result;
     try {
-        if (!batch.block) batch.block = std::make_unique<Block>(*run.launch, device_, run.clusters);
+        if (!batch.block) batch.block = std::make_unique<Block>(*active.launch, device_, active.clusters);
         for (; batch.next < batch.end; ++batch.next) {
-            if (!std::exchange(batch.resumes, false)) batch.block->start(run.block_at(batch.next), batch.sm);
-            slice = batch.block->run(epoch, run.stop_from);
-            may_have_written |= slice == Slice::Finished || batch.block->may_have_written();
-            if (slice != Slice::Finished) break;
+            if (!std::exchange(batch.resumes, false)) batch.block->start(active.block_at(batch.next), batch.sm);
+            status = batch.block->run(epoch, active.stop_from);
+            may_have_written |= status == BlockStatus::Finished || batch.block->may_have_written();
+            if (status != BlockStatus::Finished) break;
         }
         result = batch.block->take_result();
     } catch (const Failure& failure) {
-        slice = Slice::Failed;
+        status = BlockStatus::Failed;
         result.failure = failure.what();
     } catch (const std::bad_alloc&) {
-        slice = Slice::Failed;
+        status = BlockStatus::Failed;
         result.failure = "the host ran out of memory while simulating the kernel";
     }
     lock.lock();
     --busy_workers_;
-    --run.batches_running;
+    --active.batches_running;
 
     if (may_have_written) ++epoch_;
     if (may_have_written && !resident_.empty()) work_changed_.notify_all();
-    if (slice == Slice::Failed) stop(run, result.fault ? result.fault->block : 0);
-    run.result.merge(std::move(result));
-    if ((slice != Slice::GivesWay && slice != Slice::Stuck) || run.is_stopped()) return retire(std::move(batch));
+    if (status == BlockStatus::Failed) stop(active, result.fault ? result.fault->block : 0);
+    active.result.merge(std::move(result));
+    if ((status != BlockStatus::Yielded && status != BlockStatus::Stuck) || active.is_stopped())
+        return retire(std::move(batch));
 
-    if (batch.next + 1 < batch.end) run.waiting[batch.end] = batch.next + 1;
+    if (batch.next + 1 < batch.end) active.waiting[batch.end] = batch.next + 1;
     batch.end = batch.next + 1;
     batch.resumes = true;
     ++statistics_.yields;
-    batch.stuck_epoch = slice == Slice::Stuck ? std::optional(batch.block->stuck_epoch()) : std::nullopt;
+    batch.stuck_epoch = status == BlockStatus::Stuck ? std::optional(batch.block->stuck_epoch()) : std::nullopt;
     resident_.push_back(std::move(batch));
 }
 
 void Scheduler::retire(Batch batch) {
-    Run& run = *batch.run;
-    sms_.vacate(run.footprint, batch.sm);
-    --run.batches_out;
+    ActiveLaunch& active = *batch.active;
+    sms_.release(active.footprint, batch.sm);
+    --active.batches_dispatched;
     ++statistics_.batches_finished;
-    // A block that was stopped is kept too, since others of its cluster may still reach its memory.
-    if (batch.block) run.spare_blocks.push_back(std::move(batch.block));
+    // A stopped block is kept too, since other blocks of its cluster may still access its shared memory.
+    if (batch.block) active.spare_blocks.push_back(std::move(batch.block));
 }
 
-bool Scheduler::finish_a_run(std::unique_lock<std::mutex>& lock) {
-    const auto done = std::find_if(runs_.begin(), runs_.end(), [](const auto& entry) {
-        return entry.second->waiting.empty() && entry.second->batches_out == 0;
+bool Scheduler::finish_a_launch(std::unique_lock<std::mutex>& lock) {
+    const auto done = std::find_if(launches_.begin(), launches_.end(), [](const auto& entry) {
+        return entry.second->waiting.empty() && entry.second->batches_dispatched == 0;
     });
-    if (done == runs_.end()) return false;
-    std::unique_ptr<Run> run = std::move(done->second);
-    runs_.erase(done);
-    if (!runs_.empty()) work_changed_.notify_all();
-    ++busy_workers_;  // What the stream does next may be what a waiting block needs.
+    if (done == launches_.end()) return false;
+    std::unique_ptr<ActiveLaunch> active = std::move(done->second);
+    launches_.erase(done);
+    if (!launches_.empty()) work_changed_.notify_all();
+    ++busy_workers_;  // The callback may start the work that a waiting block needs, so this is no deadlock yet.
     lock.unlock();
 
-    LaunchResult& result = run->result;
+    LaunchResult& result = active->result;
     if (result.fault && result.fault->kind != Fault::Kind::Deadlock) {
         std::erase_if(result.output, [&](const BlockOutput& output) { return output.block > result.fault->block; });
     }
     std::stable_sort(result.output.begin(), result.output.end(),
                      [](const auto& a, const auto& b) { return a.block < b.block; });
-    run->on_finish(std::move(result));
-    run.reset();
+    active->on_finish(std::move(result));
+    active.reset();
 
     lock.lock();
     --busy_workers_;
@@ -264,15 +269,15 @@ void Scheduler::wait_for_work(std::unique_lock<std::mutex>& lock) {
 }
 
 void Scheduler::declare_deadlock() {
-    const auto age = [](const Batch& batch) { return std::pair(batch.run->launch->id, batch.block->index()); };
+    const auto age = [](const Batch& batch) { return std::pair(batch.active->launch->id, batch.block->index()); };
     const Batch& first = *std::min_element(resident_.begin(), resident_.end(),
                                            [&](const Batch& a, const Batch& b) { return age(a) < age(b); });
-    Run& run = *first.run;
-    Fault fault = first.block->stoppage(Fault::Kind::Deadlock);
-    fault.stuck_blocks = run.batches_out;
-    for (const auto& [end, begin] : run.waiting) fault.unstarted_blocks += end - begin;
-    run.result.fault = std::move(fault);
-    stop(run, 0);
+    ActiveLaunch& active = *first.active;
+    Fault fault = first.block->fault_with_waiters(Fault::Kind::Deadlock);
+    fault.stuck_blocks = active.batches_dispatched;
+    for (const auto& [end, begin] : active.waiting) fault.unstarted_blocks += end - begin;
+    active.result.fault = std::move(fault);
+    stop(active, 0);
 }
 
 }  // namespace simt::engine

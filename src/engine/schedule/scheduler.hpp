@@ -7,18 +7,21 @@
 #include <thread>
 
 #include "engine/launch.hpp"
-#include "engine/schedule/sms.hpp"
+#include "engine/schedule/sm_allocator.hpp"
 #include "support/spinning_condition.hpp"
 
 namespace simt::engine {
 
 class Block;
 
-/// The block scheduler. It places blocks on SMs in order, and host threads run them, each one block at a time to its
-/// end. Only a block that gives way stays resident while others start, which is all that a waiting block needs.
+/// The block scheduler. It assigns blocks to SMs in order, and each worker thread runs one block at a time to
+/// completion. A block stays resident while others start only if it yields, which it does when it is waiting for them.
+///
+/// Its public functions are thread-safe. One mutex guards all its state, and is not held while a block runs.
 class Scheduler {
 public:
-    /// Asked while every resident block has been stuck for so long: can nothing outside them come to help?
+    /// Called, with the scheduler's mutex held, when every resident block has been stuck for the given time. It returns
+    /// true if nothing outside those blocks can release them.
     using IsDeadlocked = std::function<bool(std::chrono::steady_clock::duration)>;
     /// Called on a worker thread.
     using OnFinish = std::function<void(LaunchResult)>;
@@ -31,7 +34,7 @@ public:
 
     /// Tells waiting blocks that the host has written device memory.
     void memory_changed();
-    /// Ends the launches submitted so far, without a fault.
+    /// Stops all submitted launches without reporting a fault.
     void stop_all();
 
     struct Statistics {
@@ -41,15 +44,15 @@ public:
     Statistics statistics();
 
 private:
-    struct Run;
-    /// Blocks that run one after another in one place on an SM.
+    struct ActiveLaunch;
+    /// Consecutive blocks that run one after another, sharing one reservation on an SM.
     struct Batch {
-        Run* run = nullptr;
+        ActiveLaunch* active = nullptr;
         u32 sm = 0;
-        u64 next = 0;  ///< Positions in the order of dispatch.
+        u64 next = 0;  ///< The range of positions in the BlockOrder that are still to run.
         u64 end = 0;
         std::unique_ptr<Block> block;
-        bool resumes = false;  ///< `block` has given way before, and `next` is its position.
+        bool resumes = false;  ///< `block` has yielded and must be resumed. Its position is `next`.
         std::optional<u64> stuck_epoch;
     };
 
@@ -59,8 +62,8 @@ private:
     std::optional<Batch> take_resident();
     void run_batch(Batch batch, std::unique_lock<std::mutex>& lock);
     void retire(Batch batch);
-    void stop(Run& run, u64 from_block);
-    bool finish_a_run(std::unique_lock<std::mutex>& lock);
+    void stop(ActiveLaunch& active, u64 from_block);
+    bool finish_a_launch(std::unique_lock<std::mutex>& lock);
     void wait_for_work(std::unique_lock<std::mutex>& lock);
     void declare_deadlock();
 
@@ -70,11 +73,11 @@ private:
 
     std::mutex mutex_;
     SpinningCondition work_changed_;
-    Sms sms_;
-    std::map<u64, std::unique_ptr<Run>> runs_;  ///< By launch id.
-    std::list<Batch> resident_;                 ///< Blocks that gave way, the longest ago first.
+    SmAllocator sms_;
+    std::map<u64, std::unique_ptr<ActiveLaunch>> launches_;  ///< By launch id.
+    std::list<Batch> resident_;                              ///< The blocks that have yielded, oldest first.
     unsigned busy_workers_ = 0;
-    u64 epoch_ = 0;  ///< Rises when memory may have changed.
+    u64 epoch_ = 0;  ///< Increases whenever memory may have changed. A stuck block is retried only after that.
     std::optional<std::pair<u64, std::chrono::steady_clock::time_point>> stuck_since_;
     Statistics statistics_;
     bool closing_ = false;

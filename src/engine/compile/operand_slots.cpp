@@ -1,10 +1,10 @@
-#include "engine/compile/step_operands.hpp"
+#include "engine/compile/operand_slots.hpp"
 
 #include <algorithm>
 #include <cstring>
 
-#include "engine/exec/actions.hpp"
 #include "engine/exec/call_stack.hpp"
+#include "engine/exec/special_registers.hpp"
 
 namespace simt::engine {
 
@@ -27,7 +27,7 @@ Slot ConstantPool::slot(Storage storage, u64 value) {
     return known->second;
 }
 
-StepOperands::StepOperands(Program& program, ConstantPool& constants, const ir::Schedule& schedule,
+OperandSlots::OperandSlots(Program& program, ConstantPool& constants, const ir::Schedule& schedule,
                            isa::VectorUnit unit)
     : program_(program),
       constants_(constants),
@@ -35,104 +35,104 @@ StepOperands::StepOperands(Program& program, ConstantPool& constants, const ir::
       unit_(unit),
       plan_(ir::assign_slots(schedule)) {}
 
-void StepOperands::begin(const ir::Instruction& plain) {
-    plain_ = &plain;
+void OperandSlots::begin(const ir::Instruction& original) {
+    original_ = &original;
     before.clear();
     after.clear();
     scratch_in_use_.clear();
 }
 
-Slot StepOperands::scratch(Storage storage) {
+Slot OperandSlots::scratch(Storage storage) {
     std::vector<u32>& slots = scratch_slots_[storage];
     const std::size_t index = scratch_in_use_[storage]++;
     if (index == slots.size()) slots.push_back(plan_.add_slot(storage));
     return Slot::below_end(slots[index]);
 }
 
-const Slot* StepOperands::keep(std::vector<Slot> slots) { return program_.slots.emplace_back(std::move(slots)).data(); }
+const Slot* OperandSlots::keep(std::vector<Slot> slots) { return program_.slots.emplace_back(std::move(slots)).data(); }
 
-Step StepOperands::table_step(const Mnemonic& mnemonic, std::vector<Slot> slots) {
+BytecodeOp OperandSlots::table_op(const Mnemonic& mnemonic, std::vector<Slot> slots) {
     const isa::Match match = isa::look_up(mnemonic);
     return {.compute = match.forms.front()->handler[unit_],
             .arguments = {.slots = keep(std::move(slots)), .modifiers = match.modifiers, .form = match.forms.front()},
-            .instruction = plain_};
+            .instruction = original_};
 }
 
-Step StepOperands::action_step(Action action, s64 immediate, std::vector<Slot> slots) {
-    return {.action = action,
+BytecodeOp OperandSlots::handler_op(WarpHandler warp_handler, s64 immediate, std::vector<Slot> slots) {
+    return {.warp_handler = warp_handler,
             .immediate = immediate,
             .arguments = {.slots = keep(std::move(slots))},
-            .instruction = plain_};
+            .instruction = original_};
 }
 
-Step StepOperands::read_step(const ir::Operand& operand, Slot result) {
+BytecodeOp OperandSlots::read_op(const ir::Operand& operand, Slot result) {
     const Storage storage = isa::storage_of(operand.type);
     if (operand.kind == Kind::Special) {
-        Step step = action_step(special_reader(storage, unit_), operand.index, {result});
-        if (storage == Storage::Narrow) step.block_axis = ir::block_index_axis(static_cast<ir::Special>(operand.index));
-        return step;
+        BytecodeOp op = handler_op(special_reader(storage, unit_), operand.index, {result});
+        if (storage == Storage::Narrow) op.block_axis = ir::block_index_axis(static_cast<ir::Special>(operand.index));
+        return op;
     }
     const u64 offset = function_.locals[operand.index].address + operand.value;
-    return action_step(frame_address_reader(storage, unit_), static_cast<s64>(offset), {result});
+    return handler_op(frame_address_reader(storage, unit_), static_cast<s64>(offset), {result});
 }
 
-std::optional<u64> StepOperands::fixed_value(const ir::Operand& operand) const {
+std::optional<u64> OperandSlots::fixed_value(const ir::Operand& operand) const {
     if (operand.kind == Kind::Constant) return operand.value;
     if (operand.kind == Kind::Variable) return program_.kernel.variables[operand.index].address + operand.value;
     if (operand.kind != Kind::Local || !function_.text->is_kernel) return std::nullopt;
     return kFirstLocalAddress + function_.locals[operand.index].address + operand.value;
 }
 
-Slot StepOperands::register_slot(const ir::Operand& operand) const {
+Slot OperandSlots::register_slot(const ir::Operand& operand) const {
     return Slot::below_end(plan_.registers[operand.index].distance);
 }
 
-bool StepOperands::is_in_wider_register(const ir::Operand& operand) const {
+bool OperandSlots::is_in_wider_register(const ir::Operand& operand) const {
     return isa::storage_of(function_.registers[operand.index].type) != isa::storage_of(operand.type);
 }
 
-Slot StepOperands::source(const ir::Operand& operand) {
+Slot OperandSlots::source(const ir::Operand& operand) {
     const Storage storage = isa::storage_of(operand.type);
     if (const std::optional<u64> value = fixed_value(operand))
         return constants_.slot(storage, *value ^ (operand.negated ? 1 : 0));
     if (operand.is_register() && !operand.negated && !is_in_wider_register(operand)) return register_slot(operand);
 
     const Slot slot = scratch(storage);
-    before.push_back(operand.is_register() ? table_step(operand.negated ? Mnemonic(Opcode::Not, Type::Pred)
-                                                                        : Mnemonic(Opcode::Cvt, Type::U32, Type::U64),
-                                                        {slot, register_slot(operand)})
-                                           : read_step(operand, slot));
+    before.push_back(operand.is_register() ? table_op(operand.negated ? Mnemonic(Opcode::Not, Type::Pred)
+                                                                      : Mnemonic(Opcode::Cvt, Type::U32, Type::U64),
+                                                      {slot, register_slot(operand)})
+                                           : read_op(operand, slot));
     return slot;
 }
 
-Slot StepOperands::result(const ir::Operand& operand) {
+Slot OperandSlots::result(const ir::Operand& operand) {
     if (operand.is_register() && !is_in_wider_register(operand)) return register_slot(operand);
     const Slot slot = scratch(isa::storage_of(operand.type));
     if (operand.is_register()) {
-        after.push_back(table_step(isa::is_signed(operand.type) ? Mnemonic(Opcode::Cvt, Type::S64, Type::S32)
-                                                                : Mnemonic(Opcode::Cvt, Type::U64, Type::U32),
-                                   {register_slot(operand), slot}));
+        after.push_back(table_op(isa::is_signed(operand.type) ? Mnemonic(Opcode::Cvt, Type::S64, Type::S32)
+                                                              : Mnemonic(Opcode::Cvt, Type::U64, Type::U32),
+                                 {register_slot(operand), slot}));
     }
     return slot;
 }
 
-Slot StepOperands::element_address(const ir::Operand& array, const ir::Operand& index, const ir::Operand& size) {
+Slot OperandSlots::element_address(const ir::Operand& array, const ir::Operand& index, const ir::Operand& size) {
     const Slot slot = scratch(Storage::Wide);
-    before.push_back(table_step({Opcode::Mul, isa::Modifier::Wide, isa::is_signed(index.type) ? Type::S32 : Type::U32},
-                                {slot, source(index), source(size)}));
-    before.push_back(table_step({Opcode::Add, Type::U64}, {slot, slot, source(array)}));
+    before.push_back(table_op({Opcode::Mul, isa::Modifier::Wide, isa::is_signed(index.type) ? Type::S32 : Type::U32},
+                              {slot, source(index), source(size)}));
+    before.push_back(table_op({Opcode::Add, Type::U64}, {slot, slot, source(array)}));
     return slot;
 }
 
-Place StepOperands::place(const ir::Operand& operand) {
+CallOperand OperandSlots::call_operand(const ir::Operand& operand) {
     if (operand.kind != Kind::Local)
         return {source(operand), isa::storage_bytes(isa::storage_of(operand.type)) / kWarpSize};
     const ir::Variable& local = function_.locals[operand.index];
     return {.bytes = static_cast<u32>(local.size), .frame_offset = static_cast<u32>(local.address)};
 }
 
-bool StepOperands::are_temporary(const std::vector<ir::Operand>& results) const {
-    // A scratch slot is not: a waiting path may have left a source in it.
+bool OperandSlots::are_temporary(const std::vector<ir::Operand>& results) const {
+    // A scratch slot is not temporary: a path that waits at a collective may have left a source in its lanes.
     return std::all_of(results.begin(), results.end(), [&](const ir::Operand& result) {
         return result.is_register() && plan_.registers[result.index].temporary && !is_in_wider_register(result);
     });

@@ -8,12 +8,12 @@
 
 namespace simt::engine {
 
-/// What the resident blocks have left free of each SM.
-class Sms {
+/// Tracks the resources that resident blocks leave free on each SM.
+class SmAllocator {
 public:
-    explicit Sms(const device::Description& device) : free_(device.sm_count, device.sm) {}
+    explicit SmAllocator(const device::Description& device) : free_(device.sm_count, device.sm) {}
 
-    /// Takes room for a block on the first SM from `preferred` on that has it.
+    /// Reserves resources for a block on the first SM, starting at `preferred`, that has enough.
     std::optional<u32> place(const device::SmResources& block, u64 preferred) {
         for (std::size_t i = 0; i < free_.size(); ++i) {
             const auto sm = static_cast<u32>((preferred + i) % free_.size());
@@ -24,7 +24,7 @@ public:
         return std::nullopt;
     }
 
-    void vacate(const device::SmResources& block, u32 sm) {
+    void release(const device::SmResources& block, u32 sm) {
         for (const auto resource : kResources) free_[sm].*resource += block.*resource;
     }
 
@@ -32,9 +32,9 @@ private:
     using Resources = device::SmResources;
     static constexpr u32 Resources::*kResources[] = {&Resources::blocks, &Resources::warps, &Resources::shared_bytes};
 
-    static bool fits(const Resources& block, const Resources& room) {
+    static bool fits(const Resources& block, const Resources& available) {
         return std::all_of(std::begin(kResources), std::end(kResources),
-                           [&](auto resource) { return block.*resource <= room.*resource; });
+                           [&](auto resource) { return block.*resource <= available.*resource; });
     }
 
     std::vector<Resources> free_;

@@ -1,4 +1,4 @@
-#include "engine/exec/actions.hpp"
+#include "engine/exec/special_registers.hpp"
 
 #include "engine/exec/block.hpp"
 
@@ -8,13 +8,12 @@ namespace {
 using ir::Special;
 using isa::Registers;
 
-/// What a loop iteration, a call or a look at the clock counts for.
+/// Without a timing model, the clock advances by this much for each loop iteration, call and read of the clock.
 constexpr u64 kCyclesPerTick = 32;
-constexpr u64 kPerMillisecond = 1'000'000;  // Nanoseconds.
 
 u64 read_clock(Warp& warp) {
-    warp.spins().note_waiting(0);
-    warp.block().memory().activity.saw_outside = true;
+    warp.spins().record_wait(0);
+    warp.block().memory().activity.read_external_state = true;
     for (Observer* const observer : warp.block().observers()) {
         if (const std::optional<u64> cycles = observer->clock(warp.index())) return *cycles;
     }
@@ -24,7 +23,8 @@ u64 read_clock(Warp& warp) {
 u64 read_nanoseconds(Warp& warp) {
     const u64 per_millisecond = warp.block().device().description.clock_khz;
     const u64 cycles = read_clock(warp);
-    return cycles / per_millisecond * kPerMillisecond + cycles % per_millisecond * kPerMillisecond / per_millisecond;
+    return cycles / per_millisecond * kNanosecondsPerMillisecond +
+           cycles % per_millisecond * kNanosecondsPerMillisecond / per_millisecond;
 }
 
 u64 cluster_value(Special special, const Block& block) {
@@ -48,7 +48,7 @@ u64 cluster_value(Special special, const Block& block) {
     }
 }
 
-/// A special register that is the same in all lanes.
+/// The value of a special register that is the same in all lanes.
 [[gnu::noinline]] u64 uniform_value(Special special, Warp& warp) {
     Block& block = warp.block();
     const Launch& launch = block.launch();
@@ -80,9 +80,9 @@ u64 cluster_value(Special special, const Block& block) {
 }
 
 template <class Bits, class Value>
-[[gnu::always_inline]] inline void set_result(const Step& step, Registers registers, Mask active, Value value) {
-    Bits* const out = step.arguments.slots[0].in<Bits>(registers);
-    const Mask written = active | step.arguments.dead_lanes;
+[[gnu::always_inline]] inline void set_result(const BytecodeOp& op, Registers registers, Mask active, Value value) {
+    Bits* const out = op.arguments.slots[0].in<Bits>(registers);
+    const Mask written = active | op.arguments.dead_lanes;
     if (written == isa::kAllLanes) {
         SIMT_EACH_LANE
         for (unsigned lane = 0; lane < kWarpSize; ++lane) out[lane] = static_cast<Bits>(value(lane));
@@ -94,9 +94,9 @@ template <class Bits, class Value>
 }
 
 template <class Bits>
-[[gnu::always_inline]] inline void read_special(const Step& step, Warp& warp, Registers registers, Mask active) {
-    const auto special = static_cast<Special>(step.immediate);
-    const auto set = [&](auto value) { set_result<Bits>(step, registers, active, value); };
+[[gnu::always_inline]] inline void read_special(const BytecodeOp& op, Warp& warp, Registers registers, Mask active) {
+    const auto special = static_cast<Special>(op.immediate);
+    const auto set = [&](auto value) { set_result<Bits>(op, registers, active, value); };
     switch (special) {
         case Special::TidX:
         case Special::TidY:
@@ -115,67 +115,22 @@ template <class Bits>
 }
 
 template <class Bits>
-[[gnu::always_inline]] inline void read_frame_address(const Step& step, Warp& warp, Registers registers, Mask active) {
-    const Address address = kFirstLocalAddress + warp.frame().local_begin + static_cast<u64>(step.immediate);
-    set_result<Bits>(step, registers, active, [&](unsigned) { return address; });
-}
-
-template <class Value, class A>
-void note_poll(const Step& step, Warp& warp, Registers registers, Mask active) {
-    constexpr u64 kMixer = 0x9e3779b97f4a7c15;
-    const Value* const values = step.arguments.slots[0].in<Value>(registers);
-    const A* const addresses = step.arguments.slots[1].in<A>(registers);
-    u64 signature = active;
-    for (const unsigned lane : isa::Lanes(active))
-        signature = std::rotl(signature, 7) + (values[lane] * kMixer ^ addresses[lane]);
-    warp.spins().note(&step, signature, static_cast<u32>(step.immediate));
+[[gnu::always_inline]] inline void read_frame_address(const BytecodeOp& op, Warp& warp, Registers registers,
+                                                      Mask active) {
+    const Address address = kFirstLocalAddress + warp.frame().local_begin + static_cast<u64>(op.immediate);
+    set_result<Bits>(op, registers, active, [&](unsigned) { return address; });
 }
 
 }  // namespace
 
-Action special_reader(isa::Storage result, isa::VectorUnit unit) {
+WarpHandler special_reader(isa::Storage result, isa::VectorUnit unit) {
     return (result == isa::Storage::Wide ? isa::for_each_unit<&read_special<u64>>()
                                          : isa::for_each_unit<&read_special<u32>>())[unit];
 }
 
-Action frame_address_reader(isa::Storage result, isa::VectorUnit unit) {
+WarpHandler frame_address_reader(isa::Storage result, isa::VectorUnit unit) {
     return (result == isa::Storage::Wide ? isa::for_each_unit<&read_frame_address<u64>>()
                                          : isa::for_each_unit<&read_frame_address<u32>>())[unit];
-}
-
-Action poll_noter(isa::Storage value, isa::Storage address) {
-    if (value == isa::Storage::Wide) return address == isa::Storage::Wide ? note_poll<u64, u64> : note_poll<u64, u32>;
-    return address == isa::Storage::Wide ? note_poll<u32, u64> : note_poll<u32, u32>;
-}
-
-void test_address(const Step& step, Warp& warp, Registers registers, Mask active) {
-    const ir::Kernel& kernel = warp.block().program().kernel;
-    const ir::Space wanted = step.instruction->space;
-    const u64* const addresses = step.arguments.slots[1].in<u64>(registers);
-    const Mask inside = isa::lanes_where(active, [&](unsigned lane) {
-        if (addresses[lane] - kernel.constant_bank < kernel.constant_bytes) return wanted == ir::Space::Constant;
-        const ir::Space space = space_of(addresses[lane]);
-        if (space == ir::Space::Shared && !step.instruction->modifiers.has(isa::Modifier::SharedCluster))
-            return space == wanted && addresses[lane] - memory::kSharedWindow < isa::kClusterStride;
-        return space == wanted || (space == ir::Space::Parameter && wanted == ir::Space::Global);
-    });
-    isa::merge(*step.arguments.slots[0].in<Mask>(registers), inside, active);
-}
-
-void sleep(const Step& step, Warp& warp, Registers registers, Mask active) {
-    const u64 nanoseconds = std::min<u64>(step.arguments.slots[0].in<u32>(registers)[isa::first_lane(active)],
-                                          kPerMillisecond);  // PTX's longest.
-    Device& device = warp.block().device();
-    device.clock += align_up(nanoseconds * device.description.clock_khz, kPerMillisecond) / kPerMillisecond;
-    warp.spins().note_waiting(SpinDetector::kSleep);
-}
-
-void full_fence(const Step& /*step*/, Warp& /*warp*/, Registers /*registers*/, Mask /*active*/) {
-    std::atomic_thread_fence(std::memory_order_seq_cst);
-}
-
-void ordering_fence(const Step& /*step*/, Warp& /*warp*/, Registers /*registers*/, Mask /*active*/) {
-    std::atomic_thread_fence(std::memory_order_acq_rel);
 }
 
 }  // namespace simt::engine

@@ -10,10 +10,12 @@ struct Frame;
 
 /// Lanes of a warp that share a PC.
 struct Path {
-    enum class Wait : u64 { None, Barrier, Collective };  // Wide, so that a Path has no padding to compare.
+    // 64 bits wide so that Path has no padding, since the CycleDetector compares its bytes.
+    enum class Wait : u64 { None, Barrier, Collective };
 
-    const Step* pc = nullptr;
-    const Step* reconvergence = nullptr;  ///< Where it ends. Null if it ends by leaving the function.
+    const BytecodeOp* pc = nullptr;
+    /// The point at which the path ends. Null if it ends by leaving the function.
+    const BytecodeOp* reconvergence = nullptr;
     Frame* frame = nullptr;
     Mask lanes = 0;
     u32 waits_on = 0;  ///< A barrier's number, or a collective's member mask.
@@ -25,10 +27,13 @@ struct Path {
     }
 };
 
-/// A warp's divergence. When lanes part or make a call, their path stays behind at the place where they will meet,
-/// and the paths that they take go above it. So a path can run when no path above it shares a lane with it, and
-/// a lane of a path that cannot is "parked" if it is in none of those above.
-class Paths {
+/// A warp's SIMT stack. When lanes diverge or make a call, their path stays on the stack with its PC at the
+/// reconvergence point, and the new paths are pushed above it.
+///
+/// Unlike in the textbook stack, the top path is not the only one that can run: any path can that shares no lane with a
+/// path above it. Such a path is a leaf. In any other path, the lanes that are in no path above are waiting to
+/// reconverge.
+class SimtStack {
 public:
     void restart(const Path& path) {
         paths_.resize(1);
@@ -43,8 +48,9 @@ public:
     void push(const Path& path) { paths_.push_back(path); }
     void pop() { paths_.pop_back(); }
 
-    /// Parts the top path. Returns the pattern for its sides, to be given to `add_side`; the last added runs first.
-    Path split(const Step* reconvergence) {
+    /// Makes the top path diverge. Returns a template to pass to add_side() for each side. The side added last runs
+    /// first.
+    Path split(const BytecodeOp* reconvergence) {
         Path side = top();
         if (reconvergence == nullptr || reconvergence == side.reconvergence) {
             pop();
@@ -54,14 +60,14 @@ public:
         return side;
     }
 
-    void add_side(Path side, const Step* pc, Mask lanes) {
+    void add_side(Path side, const BytecodeOp* pc, Mask lanes) {
         if (pc == side.reconvergence) return;
         side.pc = pc;
         side.lanes = lanes;
         push(side);
     }
 
-    /// Takes lanes out of the paths in one frame, or in all frames if it is null.
+    /// Removes lanes from the paths of one frame, or of all frames if `frame` is null.
     void remove(Mask lanes, const Frame* frame) {
         std::erase_if(paths_, [&](Path& path) {
             if (frame == nullptr || path.frame == frame) path.lanes &= ~lanes;
@@ -69,19 +75,20 @@ public:
         });
     }
 
-    /// Brings a path that can run to the top. False if there is none.
+    /// Makes sure that the top path can run. Returns false if no path can.
     bool select() { return !empty() && (top().wait == Path::Wait::None || (paths_.size() > 1 && rotate())); }
-    /// The same, choosing the path that has waited longest.
+    /// Moves the runnable path that has waited longest to the top. Returns false if there is none.
     bool rotate();
     unsigned runnable_count() const;
 
-    /// Lets the innermost parked lanes that include one of `wanted` go on alone, on top. False if there are none.
-    bool release_parked(Mask wanted);
+    /// Finds the innermost lanes that are waiting to reconverge and include one of `wanted`, and lets them continue
+    /// without the others, as the top path. Returns false if there are none.
+    bool skip_reconvergence(Mask wanted);
 
-    /// Joins paths that differ only in their lanes, as they do after meeting at a barrier.
-    void merge_twins();
+    /// Merges paths that differ only in their lanes, as happens after they meet at a barrier or a collective.
+    void merge_equal_paths();
 
-    /// Visits the paths that have none above them.
+    /// Visits the leaves from the top down.
     template <class Visit>
     void for_each_leaf(Visit visit) const {
         Mask above = 0;
