@@ -2,6 +2,7 @@
 // precision with our own series instead of the host's library, so that they vectorise and every host gives the same
 // bits.
 #include "isa/half.hpp"
+#include "isa/nan_propagation.hpp"
 #include "isa/table.hpp"
 
 namespace simt::isa {
@@ -74,6 +75,8 @@ f32 fast_quotient(f32 a, f32 b) {
 
 /// The `.approx.ftz.f64` instructions read and write only the upper 32 bits.
 f64 upper_word(f64 x) { return std::bit_cast<f64>(std::bit_cast<u64>(x) & ~low_bits(32)); }
+/// The only NaN that those forms give.
+constexpr f64 kUpperWordNan = std::bit_cast<f64>(u64{kCanonicalNan} << 32);
 
 template <class Op>
 Rows add_single_rows(Table& t, const std::string& syntax, Op /*op*/) {
@@ -102,14 +105,16 @@ void add_approximate_rows(Table& t) {
     add_single_rows(t, "div.full", []<class T>(T a, T b) { return a / b; }).with(Cost::ApproximateDivide);
 
     constexpr Types<Type::F64> kDouble;
-    t.vectorised("rsqrt.approx", kDouble, []<class T>(T a) { return 1 / std::sqrt(a); }).with(Cost::Approximate);
+    t.vectorised("rsqrt.approx", kDouble, []<class T>(T a) {
+         return with_gpu_nan(1 / std::sqrt(a), a);
+     }).with(Cost::Approximate);
     t.vectorised("rsqrt.approx.ftz", kDouble, []<class T>(T a) {
          const T root = upper_word(1 / std::sqrt(flush(upper_word(a))));
-         return std::isnan(a) ? kNaN : root;
+         return std::isunordered(a, root) ? kUpperWordNan : root;
      }).with(Cost::Approximate);
     t.vectorised("rcp.approx.ftz", kDouble, []<class T>(T a) {
          const T reciprocal = upper_word(flush(1 / flush(upper_word(a))));
-         return std::isnan(a) ? kNaN : reciprocal;
+         return std::isnan(a) ? kUpperWordNan : reciprocal;
      }).with(Cost::Approximate);
 
     for (const Type type : {Type::F16, Type::F16x2, Type::BF16, Type::BF16x2}) {

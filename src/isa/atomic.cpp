@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "isa/half.hpp"
+#include "isa/nan_propagation.hpp"
 #include "isa/table.hpp"
 
 namespace simt::isa {
@@ -124,7 +125,12 @@ void add_atomic_rows(Table& t) {
     add_rows(t, ".add{.v2,.v4}", AtomicOp::Add, Types<F32>{}, []<class T>(Target target, T old, T b, T) {
         return canonical(target.in_shared ? old + b : flush(flush(old) + flush(b)));
     });
-    add_rows(t, ".add", AtomicOp::Add, Types<F64>{}, []<class T>(Target, T old, T b, T) { return old + b; });
+    // In global memory, an f64 atomic add passes on a NaN without making it quiet, and prefers the operand's. In shared
+    // memory it is a compare-and-swap loop around an ordinary addition, which prefers the old value's.
+    add_rows(t, ".add", AtomicOp::Add, Types<F64>{}, []<class T>(Target target, T old, T b, T) {
+        if (target.in_shared) return float_add(b, old);
+        return std::isnan(b) ? b : std::isnan(old) ? old : with_gpu_nan(old + b, old);
+    });
     add_half_rows(t, ".add.noftz{.v2,.v4,.v8}", AtomicOp::Add, [](f64 old, f64 b) { return old + b; });
     add_half_rows(t, ".min.noftz(.v2,.v4,.v8)", AtomicOp::Min,
                   [](f64 old, f64 b) { return min_or_max<false>(old, b); });

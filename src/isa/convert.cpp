@@ -59,6 +59,24 @@ f64 source_value(const Modifiers& m, u64 bits) {
     return decode(format, flushes ? format.flush(bits) : bits);
 }
 
+/// The result of converting a NaN between floating-point types, if an H100 keeps its sign and payload. Otherwise the
+/// result is the canonical NaN.
+std::optional<u64> converted_payload(const Modifiers& m, u64 nan) {
+    const Type to = m.first_type;
+    const Type from = m.last_type;
+    if (m.has(Modifier::Sat)) return std::nullopt;
+    const FloatFormat source = format_of(from);
+    const FloatFormat result = format_of(to);
+    // ptxas turns these into a move or a shift, which does not even make the NaN quiet.
+    const bool only_moves = (to == F64 ? from == F64 : to == F32 && (from == F32 || from == BF16)) &&
+                            !m.has_any(Modifier::Ftz, Modifier::Rni, Modifier::Rzi, Modifier::Rmi, Modifier::Rpi);
+    if (!only_moves && to != F64 && from != F64) return std::nullopt;
+    if (m.has(Modifier::Ftz) && from == F32) nan = kCanonicalNan;  // Flushing is an f32 operation of its own.
+    const u64 payload = nan << (64 - source.fraction_bits) >> (64 - result.fraction_bits);
+    const u64 quiet = only_moves ? 0 : u64{1} << (result.fraction_bits - 1);
+    return ((nan & source.sign()) != 0 ? result.sign() : 0) | (result.largest() + 1) | quiet | payload;
+}
+
 /// Converts one element between any two types, with any modifiers.
 u64 convert(const Modifiers& m, u64 bits) {
     const Type to = m.first_type;
@@ -71,6 +89,7 @@ u64 convert(const Modifiers& m, u64 bits) {
         return m.has(Modifier::Sat) ? clamp_to(to, value, negative) : extend(to, value);
     }
     const f64 value = source_value(m, bits);
+    if (const auto nan = std::isnan(value) && is_float(to) ? converted_payload(m, bits) : std::nullopt) return *nan;
     if (!m.has(Modifier::Rni) && !m.has(Modifier::Rzi) && !m.has(Modifier::Rmi) && !m.has(Modifier::Rpi))
         return to_float(m, value, rounding_of(m));
     const f64 whole = round_to_integral(value, rounding_of(m));

@@ -1,5 +1,5 @@
 // PTX ISA, "Floating-Point Instructions": the ones whose results IEEE 754 defines.
-#include "isa/float_rules.hpp"
+#include "isa/nan_propagation.hpp"
 #include "isa/table.hpp"
 
 namespace simt::isa {
@@ -30,30 +30,30 @@ Rows add_saturating_rows(Table& t, const std::string& syntax, Primitive primitiv
 void add_rounding_rows(Table& t) {
     const std::size_t first = t.size();
     add_saturating_rows(t, "add{.rn,.rz,.rm,.rp}", Primitive::FloatAdd, []<class T>(T a, T b) {
-        return a + b;
+        return float_add(a, b);
     }).with(Cost::Float, Flops{1});
     add_saturating_rows(t, "sub{.rn,.rz,.rm,.rp}", Primitive::FloatSubtract, []<class T>(T a, T b) {
-        return a - b;
+        return float_subtract(a, b);
     }).with(Cost::Float, Flops{1});
     add_saturating_rows(
-        t, "mul{.rn,.rz,.rm,.rp}", Primitive::FloatMultiply, []<class T>(T a, T b) { return a * b; },
+        t, "mul{.rn,.rz,.rm,.rp}", Primitive::FloatMultiply, []<class T>(T a, T b) { return float_multiply(a, b); },
         [](f32 a, f32 b) { return (a + a) * b; })
         .with(Cost::Float, Flops{1});
     for (const char* syntax : {"fma(.rn,.rz,.rm,.rp)", "mad(.rn,.rz,.rm,.rp)"}) {
         add_saturating_rows(
-            t, syntax, Primitive::FloatFma, []<class T>(T a, T b, T c) { return std::fma(a, b, c); },
+            t, syntax, Primitive::FloatFma, []<class T>(T a, T b, T c) { return float_fma(a, b, c); },
             [](f32 a, f32 b, f32 c) { return std::fma(a + a, b, c + c); })
             .with(Cost::Float, Flops{2});
     }
     add_rows(
-        t, "div(.rn,.rz,.rm,.rp)", Primitive::FloatDivide, []<class T>(T a, T b) { return a / b; },
+        t, "div(.rn,.rz,.rm,.rp)", Primitive::FloatDivide, []<class T>(T a, T b) { return float_divide(a, b); },
         [](f32 a, f32 b) { return (a + a) / b; })
         .with(Cost::Divide);
     add_rows(
         t, "rcp(.rn,.rz,.rm,.rp)", Primitive::None, []<class T>(T a) { return 1 / a; }, [](f32 a) { return 2 / a; })
         .with(Cost::Root);
     add_rows(t, "sqrt(.rn,.rz,.rm,.rp)", Primitive::FloatSqrt, []<class T>(T a) {
-        return std::sqrt(a);
+        return with_gpu_nan(std::sqrt(a), a);
     }).with(Cost::Root);
     t.rows_from(first).with(Flag::RoundsOnHost);
 }
@@ -83,8 +83,12 @@ void add_float_rows(Table& t) {
     add_rounding_rows(t);
     add_min_max_rows<false>(t, "min");
     add_min_max_rows<true>(t, "max");
-    add_rows(t, "abs", Primitive::None, []<class T>(T a) { return std::isnan(a) ? a : std::abs(a); }).with(Cost::Float);
-    add_rows(t, "neg", Primitive::None, []<class T>(T a) { return std::isnan(a) ? a : -a; }).with(Cost::Float);
+    add_rows(t, "abs", Primitive::None, []<class T>(T a) {
+        return std::isnan(a) ? canonical(a) : std::abs(a);
+    }).with(Cost::Float);
+    add_rows(t, "neg", Primitive::None, []<class T>(T a) {
+        return std::isnan(a) ? canonical(a) : -a;
+    }).with(Cost::Float);
 
     constexpr Types<Type::F32, Type::F64> kBoth;
     t.vectorised("copysign", kBoth, []<class T>(T sign, T magnitude) { return std::copysign(magnitude, sign); });

@@ -11,13 +11,16 @@ namespace simt::isa {
 /// The only NaN that f32 arithmetic produces on an H100. A CPU would propagate an operand's payload, or set the sign.
 constexpr u32 kCanonicalNan = 0x7fffffff;
 
-/// Replaces an f32 NaN by the canonical one. An f64 NaN keeps the bits that the host gave it.
+/// The quiet bit of an f64 NaN.
+constexpr u64 kQuietBit = u64{1} << 51;
+
+/// Replaces an f32 NaN by the canonical one. An f64 NaN is only made quiet: see nan_propagation.hpp.
 template <class T>
 [[gnu::always_inline]] inline T canonical(T value) {
     if constexpr (std::is_same_v<T, f32>) {
         return std::bit_cast<f32>(std::isnan(value) ? kCanonicalNan : std::bit_cast<u32>(value));
     } else {
-        return value;
+        return std::bit_cast<f64>(std::bit_cast<u64>(value) | (std::isnan(value) ? kQuietBit : 0));
     }
 }
 
@@ -34,7 +37,7 @@ template <class T>
     return positive < 1 ? positive : 1;
 }
 
-/// `min` and `max` prefer a number to NaN, and order -0 below +0.
+/// `min` and `max` prefer a number to NaN, and order -0 below +0. Of two f64 NaNs they give the second.
 template <bool Greater, class T>
 [[gnu::always_inline]] inline T min_or_max(T a, T b) {
     const auto a_bits = std::bit_cast<BitsOf<T>>(a);
@@ -42,7 +45,8 @@ template <bool Greater, class T>
     const T of_equals = std::bit_cast<T>(Greater ? a_bits & b_bits : a_bits | b_bits);
     const T chosen = (Greater ? a > b : a < b) ? a : b;
     const T of_numbers = a == b ? of_equals : chosen;
-    return std::isnan(b) ? a : of_numbers;
+    const T against_nan = std::is_same_v<T, f64> && std::isnan(a) ? canonical(b) : a;
+    return std::isnan(b) ? against_nan : of_numbers;
 }
 
 /// `min` and `max` with the optional modifiers `.NaN` and `.xorsign.abs`.

@@ -6,6 +6,7 @@
 
 #include "isa/float_format.hpp"
 #include "isa/matrix.hpp"
+#include "isa/nan_propagation.hpp"
 
 namespace simt::isa {
 namespace {
@@ -85,8 +86,8 @@ void multiply_doubles(Shape shape, const Matrix& a, const Matrix& b, Matrix& c) 
     for (unsigned cell = 0; cell < shape.m * shape.n; ++cell) {
         auto sum = std::bit_cast<f64>(c[cell]);
         for (unsigned i = 0; i < shape.k; ++i) {
-            sum = std::fma(std::bit_cast<f64>(a[cell / shape.n * shape.k + i]),
-                           std::bit_cast<f64>(b[i * shape.n + cell % shape.n]), sum);
+            sum = float_fma(std::bit_cast<f64>(a[cell / shape.n * shape.k + i]),
+                            std::bit_cast<f64>(b[i * shape.n + cell % shape.n]), sum);
         }
         c[cell] = std::bit_cast<u64>(sum);
     }

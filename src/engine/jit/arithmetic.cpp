@@ -85,11 +85,31 @@ void select(Chunk& c) {
     c.a.vblendvps(c.result, c[1], c[0], c.a.scratch[2]);
 }
 
-template <bool Double>
-void fused(Chunk& c) {
+void fma_f32(Chunk& c) {
     const Ymm left = c[0];
     if (left != c.result) c.a.vmovaps(c.result, left);
-    Double ? c.a.vfmadd213pd(c.result, c[1], c[2]) : c.a.vfmadd213ps(c.result, c[1], c[2]);
+    c.a.vfmadd213ps(c.result, c[1], c[2]);
+}
+
+// The f64 emitters must pick the same NaN as isa/nan_propagation.hpp. Of several NaNs, x86 picks the first source, and
+// in a fused x * y + z it picks x, then y, then z. Ordering the operands accordingly needs no test of the result.
+
+void add_f64(Chunk& c) { c.a.vaddpd(c.result, c[1], c[0]); }
+void multiply_f64(Chunk& c) { c.a.vmulpd(c.result, c[1], c[0]); }
+
+/// Computes -(b * 1) + a, which rounds as a - b does.
+void subtract_f64(Chunk& c) {
+    constexpr u32 kOne = 0x3ff00000;  // The upper word.
+    c.a.vmovaps(c.result, c.memory(0, kChunkBytes));
+    c.a.vfnmadd231pd(c.result, c[1], c.a.table({0, kOne, 0, kOne, 0, kOne, 0, kOne}));
+}
+
+/// Computes b * a + c, with a zeroed where c is a NaN.
+void fma_f64(Chunk& c) {
+    const Ymm addend = c[2];
+    c.a.vcmpunordpd(c.result, addend, addend);
+    c.a.vandnpd(c.result, c.result, c.memory(0, kChunkBytes));
+    c.a.vfmadd213pd(c.result, c[1], addend);
 }
 
 void narrow(Chunk& c) {
@@ -148,11 +168,11 @@ Emitter find_emitter(const EmitterKey& key) {
         {{Convert, S32, F32}, [](Chunk& c) { c.a.vcvtdq2ps(c.result, c[0]); }},
         {{FloatAdd, F32}, SIMT_BINARY(vaddps)}, {{FloatSubtract, F32}, SIMT_BINARY(vsubps)},
         {{FloatMultiply, F32}, SIMT_BINARY(vmulps)},
-        {{FloatDivide, F32}, SIMT_BINARY(vdivps)}, {{FloatFma, F32}, fused<false>},
+        {{FloatDivide, F32}, SIMT_BINARY(vdivps)}, {{FloatFma, F32}, fma_f32},
         {{FloatSqrt, F32}, [](Chunk& c) { c.a.vsqrtps(c.result, c[0]); }},
-        {{FloatAdd, F64}, SIMT_BINARY(vaddpd)}, {{FloatSubtract, F64}, SIMT_BINARY(vsubpd)},
-        {{FloatMultiply, F64}, SIMT_BINARY(vmulpd)},
-        {{FloatDivide, F64}, SIMT_BINARY(vdivpd)}, {{FloatFma, F64}, fused<true>},
+        {{FloatAdd, F64}, add_f64}, {{FloatSubtract, F64}, subtract_f64},
+        {{FloatMultiply, F64}, multiply_f64},
+        {{FloatDivide, F64}, SIMT_BINARY(vdivpd)}, {{FloatFma, F64}, fma_f64},
     };
     // clang-format on
     const auto* const found = std::ranges::find(kEmitters, key, &std::pair<EmitterKey, Emitter>::first);
