@@ -292,6 +292,7 @@ private:
             operands_.after.push_back(operands_.handler_op(record,
                                                            is_atomic ? SpinDetector::kAtomic : SpinDetector::kLoad,
                                                            {slots[0], slots[instruction.results.size()]}));
+            operands_.after.back().tlb_index = op.tlb_index;
         }
         return op;
     }

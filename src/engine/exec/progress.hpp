@@ -1,11 +1,12 @@
 // Two detectors that tell a loop that is waiting from one that is working.
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <utility>
 #include <vector>
 
-#include "engine/compile/program.hpp"
+#include "support/types.hpp"
 
 namespace simt::engine {
 
@@ -20,9 +21,10 @@ public:
     static constexpr u32 kSleep = 8;
     static constexpr u32 kThreshold = 32;
 
-    /// `signature` is a hash of the lanes, addresses and values of one poll.
-    void record(const BytecodeOp* op, u64 signature, u32 weight) {
-        u64& last = signatures_[reinterpret_cast<std::uintptr_t>(op) / sizeof(BytecodeOp) % signatures_.size()];
+    /// `signature` is a hash of the lanes, addresses and values of one poll. `access` numbers the instruction. It must
+    /// not depend on the Events compiled for, or an analysis could change the order in which warps run.
+    void record(u32 access, u64 signature, u32 weight) {
+        u64& last = signatures_[access % signatures_.size()];
         evidence_ = std::exchange(last, signature) == signature ? evidence_ + weight : 0;
         polled_ = true;
     }

@@ -15,7 +15,7 @@ void record_poll(const BytecodeOp& op, Warp& warp, Registers registers, Mask act
     u64 signature = active;
     for (const unsigned lane : isa::Lanes(active))
         signature = std::rotl(signature, 7) + (values[lane] * kMixer ^ addresses[lane]);
-    warp.spins().record(&op, signature, static_cast<u32>(op.immediate));
+    warp.spins().record(op.tlb_index, signature, static_cast<u32>(op.immediate));
 }
 
 }  // namespace
