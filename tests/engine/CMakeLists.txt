@@ -1,1 +1,3 @@
-simt_unit_tests(engine SOURCES execution_test.cpp LIBRARIES engine_fixture)
+simt_unit_tests(engine SOURCES events_test.cpp execution_test.cpp fuzz_test.cpp nan_test.cpp random_ptx.cpp
+                               scheduling_test.cpp
+                LIBRARIES engine_fixture)

@@ -83,10 +83,12 @@ TEST(Nans, HaveTheBitsOfAnH100InEveryMode) {
         }
         Gpu gpu;
         const Address in = gpu.upload(table);
+        const auto loaded = gpu.compile(kernel_ptx(body_of(recording)));
         const auto threads = static_cast<u32>(recording.results.size());
         for (const Mode& mode : all_modes()) {
             const Address out = gpu.allocate(threads * sizeof(u64));
-            ASSERT_FALSE(gpu.run(body_of(recording), {1}, {threads}, {in, out}, mode).fault) << recording.instruction;
+            const engine::Launch launch = gpu.launch(compile(loaded->kernel, mode), {1}, {threads}, {in, out});
+            ASSERT_FALSE(gpu.run(launch).fault) << recording.instruction;
             const std::vector<u64> results = gpu.read<u64>(out);
             std::size_t i = 0;
             while (i < threads && (results[i] == recording.results[i] || is_approximation(recording, i))) ++i;

@@ -67,6 +67,16 @@ mov.u32 %t, %tid.x; mov.u32 %blk, %ctaid.x;
     return text + fmt::format(".loc 1 {} 1\nret;\n}}\n", number + 1);
 }
 
+std::shared_ptr<engine::Program> compile(ir::Kernel kernel, const Mode& mode) {
+    auto program = std::const_pointer_cast<engine::Program>(
+        std::shared_ptr<const engine::Program>(engine::compile(std::move(kernel), mode.unit, mode.events)));
+    if (mode.jit) return program;
+    for (engine::CompiledFunction& code : program->functions) {
+        for (engine::BytecodeOp& op : code.ops) op.jit = {};
+    }
+    return program;
+}
+
 Gpu::Gpu(const Options& options)
     : device_{.description = description_of(options.device), .seed = options.seed}, jobs_(options.jobs) {
     if (options.track_writes) device_.memory.track_writes();
@@ -97,14 +107,7 @@ std::shared_ptr<engine::Program> Gpu::compile(const std::string& ptx, const Mode
     modules_.push_back(module);
     const ptx::Function* const entry = module->function(kernel);
     if (entry == nullptr) throw Failure(Failure::Kind::Usage, "the module has no kernel " + kernel);
-
-    const auto program = std::const_pointer_cast<engine::Program>(
-        std::shared_ptr<const engine::Program>(engine::compile(ir::lower(*module, *entry), mode.unit, mode.events)));
-    if (mode.jit) return program;
-    for (engine::CompiledFunction& code : program->functions) {
-        for (engine::BytecodeOp& op : code.ops) op.jit = {};
-    }
-    return program;
+    return test::compile(ir::lower(*module, *entry), mode);
 }
 
 engine::Launch Gpu::launch(std::shared_ptr<const engine::Program> program, Dim3 grid, Dim3 block,

@@ -32,6 +32,10 @@ std::vector<Mode> all_modes();
 /// %fd0-%fd15 (f64). Line N of the body has the source location test.cu:N.
 std::string kernel_ptx(const std::string& body, const std::string& declarations = "");
 
+/// Compiles a kernel that is already lowered, such as that of another mode's Program. This is much faster than
+/// Gpu::compile(). The Gpu that loaded the kernel must outlive the result.
+std::shared_ptr<engine::Program> compile(ir::Kernel kernel, const Mode& mode);
+
 /// A simulated GPU and its memory.
 class Gpu {
 public:
