@@ -159,6 +159,11 @@ const Fault kFaults[] = {
     {"FlagReadWithoutALoop", Race, "different blocks", 2, 1, unfenced_flag(R"(ld.volatile.u32 %r1, [%a]; // HERE
         setp.eq.u32 %p2, %r1, 0; @%p2 ret;)"),
      "@%p2 ret", "@%p2 bra LOOP"},
+    {"ReadBeforeALoopThatPollsAnotherWord", Race, "different blocks", 2, 1,
+     unfenced_flag(R"(add.u64 %d1, %a, 0; ld.volatile.u32 %r1, [%d1]; // HERE
+        setp.ne.u32 %p2, %r1, 0; @%p2 ret;
+        AGAIN: add.u64 %d2, %a, 4; ld.volatile.u32 %r1, [%d2]; setp.eq.u32 %p2, %r1, 9; @%p2 bra AGAIN;)"),
+     "%a, 4", "%a, 0"},
     {"LoopThatStoresOutsideItsStack", Race, "different blocks", 2, 1, unfenced_flag(R"(ld.u64 %d1, [%SP+0];
         ld.volatile.u32 %r1, [%d1]; // HERE
         st.u32 [%a+8], %r1; st.u32 [%SP+12], %r1; ld.u32 %r2, [%SP+12]; setp.eq.u32 %p2, %r2, 0; @%p2 bra LOOP;)"),

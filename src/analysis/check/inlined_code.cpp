@@ -1,6 +1,7 @@
 #include "analysis/check/inlined_code.hpp"
 
 #include <map>
+#include <tuple>
 #include <utility>
 
 namespace simt::analysis {
@@ -100,11 +101,15 @@ private:
         return instance;
     }
 
-    /// An operand that is no register gets a variable of its own, which nothing else assigns.
+    /// An operand that is not a register is a variable too, which nothing assigns. Equal constants share one.
     u32 variable_of(const Instance& instance, const ir::Operand& operand) {
         if (operand.is_register()) return instance.first_register + operand.index;
-        if (operand.kind != ir::Operand::Kind::Local) return add_variable();
-        return add_variable(instance.locals[operand.index].plus(static_cast<s64>(operand.value)));
+        if (operand.kind == ir::Operand::Kind::Discard) return add_variable();
+        if (operand.kind == ir::Operand::Kind::Local)
+            return add_variable(instance.locals[operand.index].plus(static_cast<s64>(operand.value)));
+        const auto [constant, is_new] = constants_.try_emplace({operand.kind, operand.index, operand.value});
+        if (is_new) constant->second = add_variable();
+        return constant->second;
     }
 
     u32 size() const { return static_cast<u32>(code_.statements.size()); }
@@ -288,6 +293,7 @@ private:
 
     const ir::Kernel& kernel_;
     InlinedCode& code_;
+    std::map<std::tuple<ir::Operand::Kind, u32, u64>, u32> constants_;
     std::vector<u64> sizes_;              ///< For each function, or 0 until it is known.
     std::vector<StackPointer> pointers_;  ///< For each variable.
     std::vector<PointerUse> uses_;        ///< For each statement.

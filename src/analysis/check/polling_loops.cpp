@@ -11,6 +11,9 @@ namespace {
 using Statement = InlinedCode::Statement;
 using Kind = Statement::Kind;
 
+/// How far before a loop to look for its first iteration.
+constexpr u32 kMaxPeeledStatements = 200;
+
 bool is_strong_load(const ir::Instruction& instruction) {
     return instruction.operation() == isa::Operation::Load && scope_of(instruction) != Scope::None;
 }
@@ -39,48 +42,104 @@ bool reconverges_within(const Statement& branch, u32 index, u32 last) {
     return branch.reconvergence <= last && std::ranges::all_of(branch.targets, stays_inside);
 }
 
-/// The polling loads of the loop from statement `first` to the backward branch at `last`. None if it is another kind
-/// of loop.
-std::vector<u32> polling_loads(const InlinedCode& code, u32 first, u32 last) {
-    const auto body = std::span(code.statements).subspan(first, last + 1 - first);
-    const auto has_effect = [](const Statement& each) {
-        return each.kind == Kind::Store || each.kind == Kind::SideEffect;
-    };
-    if (std::ranges::any_of(body, has_effect)) return {};
+bool has_effect(const Statement& statement) {
+    return statement.kind == Kind::Store || statement.kind == Kind::SideEffect;
+}
 
+bool reads_any(const Statement& statement, const std::vector<bool>& variables) {
+    return std::ranges::any_of(statement.inputs, [&](u32 input) { return variables[input]; });
+}
+
+/// The statements from a backward branch's target to the branch, inclusive.
+struct Loop {
+    u32 first;
+    u32 last;
+};
+
+/// The strong loads that read the same address in every iteration.
+std::set<u32> invariant_strong_loads(const InlinedCode& code, Loop loop) {
     // A variable that the loop assigns varies between iterations, until it is recomputed from ones that do not.
     std::vector<bool> varies(code.variable_count);
-    for (const Statement& statement : body) {
-        for (const u32 output : statement.outputs) varies[output] = true;
+    for (u32 index = loop.first; index <= loop.last; ++index) {
+        for (const u32 output : code.statements[index].outputs) varies[output] = true;
     }
-    std::vector<bool> depends_on_flag(code.variable_count);
-    std::vector<u32> loads;
-    bool exit_depends_on_flag = false;
-    // Go round twice, since the loop's test may come before its load.
+    std::set<u32> loads;
+    // Go round twice, since an address may be computed further down than the load that uses it.
     for (int iteration = 0; iteration < 2; ++iteration) {
-        u32 controlled_until = 0;  // Statements before this are control-dependent on a flag.
-        for (u32 index = first; index <= last; ++index) {
+        for (u32 index = loop.first; index <= loop.last; ++index) {
             const Statement& statement = code.statements[index];
-            const auto any_input = [&](const std::vector<bool>& set) {
-                return std::ranges::any_of(statement.inputs, [&](u32 input) { return set[input]; });
-            };
-            const bool inputs_vary = any_input(varies);
-            const bool polls = is_strong_load(statement) && !inputs_vary;
-            const bool is_dependent = polls || any_input(depends_on_flag) || index < controlled_until;
-            if (polls) loads.push_back(index);
-            for (const u32 output : statement.outputs) {
-                varies[output] = inputs_vary || polls;
-                if (is_dependent) depends_on_flag[output] = true;
-            }
-            if (statement.kind != Kind::Branch || !is_dependent) continue;
-            if (!reconverges_within(statement, index, last)) {
-                exit_depends_on_flag = true;
-            } else {
-                controlled_until = std::max(controlled_until, statement.reconvergence);
-            }
+            const bool inputs_vary = reads_any(statement, varies);
+            if (is_strong_load(statement) && !inputs_vary) loads.insert(index);
+            for (const u32 output : statement.outputs) varies[output] = inputs_vary || is_strong_load(statement);
         }
     }
-    return exit_depends_on_flag ? loads : std::vector<u32>();
+    return loads;
+}
+
+/// Whether a branch that may leave the loop depends on one of the loads, through data flow or control flow.
+bool decides_exit(const InlinedCode& code, Loop loop, const std::set<u32>& loads) {
+    std::vector<bool> is_dependent(code.variable_count);
+    for (bool changed = !loads.empty(); std::exchange(changed, false);) {
+        u32 controlled_until = 0;  // The statements before this one are inside a dependent `if`.
+        for (u32 index = loop.first; index <= loop.last; ++index) {
+            const Statement& statement = code.statements[index];
+            if (!loads.contains(index) && !reads_any(statement, is_dependent) && index >= controlled_until) continue;
+            for (const u32 output : statement.outputs) {
+                if (!is_dependent[output]) is_dependent[output] = changed = true;
+            }
+            if (statement.kind != Kind::Branch) continue;
+            if (!reconverges_within(statement, index, loop.last)) return true;
+            controlled_until = std::max(controlled_until, statement.reconvergence);
+        }
+    }
+    return false;
+}
+
+/// Whether two loads read the same address. Two values are the same if they are one variable that is not assigned in
+/// between, or if the same instruction computes them from the same values. Assignments before `from` are not examined.
+bool have_same_address(const InlinedCode& code, u32 from, u32 first_load, u32 second_load) {
+    const auto last_assignment = [&](u32 variable, u32 before) -> std::optional<u32> {
+        while (before-- > from) {
+            if (std::ranges::count(code.statements[before].outputs, variable) != 0) return before;
+        }
+        return std::nullopt;
+    };
+    // Taking the latest pair of statements first compares each pair only once.
+    for (std::set<std::pair<u32, u32>, std::greater<>> pending{{first_load, second_load}}; !pending.empty();) {
+        const auto [index_a, index_b] = pending.extract(pending.begin()).value();
+        const Statement& a = code.statements[index_a];
+        const Statement& b = code.statements[index_b];
+        if (a.instruction->form != b.instruction->form || a.instruction->offset != b.instruction->offset) return false;
+        const bool is_load = a.kind == Kind::Load;  // Then only its address matters, and not its guard.
+        if (!is_load && a.inputs.size() != b.inputs.size()) return false;
+        for (std::size_t i = 0; i < (is_load ? 1 : a.inputs.size()); ++i) {
+            const std::optional<u32> of_a = last_assignment(a.inputs[i], index_a);
+            const std::optional<u32> of_b = last_assignment(b.inputs[i], index_b);
+            if (a.inputs[i] == b.inputs[i] && of_a == of_b) continue;
+            if (!of_a || !of_b) return false;
+            pending.emplace(*of_a, *of_b);
+        }
+    }
+    return true;
+}
+
+/// The loads with which the loop polls. None if it is another kind of loop.
+std::set<u32> polling_loads(const InlinedCode& code, Loop loop) {
+    if (std::ranges::any_of(std::span(code.statements).subspan(loop.first, loop.last + 1 - loop.first), has_effect))
+        return {};
+    const std::set<u32> in_loop = invariant_strong_loads(code, loop);
+    if (!decides_exit(code, loop, in_loop)) return {};
+
+    // The first read may be peeled off, as in `v = *flag; while (v == 0) v = *flag;`. Loop rotation does that too.
+    std::set<u32> loads = in_loop;
+    const u32 from = loop.first - std::min(loop.first, kMaxPeeledStatements);
+    for (u32 index = loop.first; index-- > from && !has_effect(code.statements[index]);) {
+        const auto is_repeated_by = [&](u32 load) { return have_same_address(code, from, index, load); };
+        if (is_strong_load(code.statements[index]) && std::ranges::any_of(in_loop, is_repeated_by) &&
+            decides_exit(code, {index, loop.last}, {index}))
+            loads.insert(index);
+    }
+    return loads;
 }
 
 }  // namespace
@@ -95,7 +154,7 @@ PollingLoads::PollingLoads(const ir::Kernel& kernel) {
         for (u32 last = 0; last < code.statements.size(); ++last) {
             for (const u32 first : code.statements[last].targets) {
                 if (first > last) continue;
-                for (const u32 load : polling_loads(code, first, last)) {
+                for (const u32 load : polling_loads(code, {first, last})) {
                     const Statement& statement = code.statements[load];
                     call_chains_[statement.at].insert(code.call_chains[statement.call_chain]);
                 }

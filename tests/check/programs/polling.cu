@@ -60,6 +60,15 @@ KERNEL into_the_callers_variable(volatile int* g) {
     g[blockIdx.x] = value + 1;
 }
 
+KERNEL first_read_before_the_loop(volatile int* g) {
+    int value = 0;
+    if (blockIdx.x > 0) {
+        value = g[blockIdx.x - 1];
+        while (value == 0) value = g[blockIdx.x - 1];
+    }
+    g[blockIdx.x] = value + 1;
+}
+
 KERNEL ended_by_a_variable(volatile int* g) {
     bool is_done = blockIdx.x == 0;
     while (!is_done) {
@@ -92,6 +101,16 @@ KERNEL sampling_that_does_not_wait(volatile int* g) {
     g[blockIdx.x] = seen + 1;  // finds race
 }
 
+KERNEL read_that_the_loop_ignores(volatile int* g) {
+    int early = 0;
+    if (blockIdx.x > 0) {
+        early = g[blockIdx.x - 1];  // finds race
+        while (g[blockIdx.x - 1] == 0) {
+        }
+    }
+    g[blockIdx.x] = early + 1;  // finds race
+}
+
 KERNEL loop_that_also_writes(volatile int* g) {
     for (int value = 0; blockIdx.x > 0 && value == 0;) {
         value = g[blockIdx.x - 1];  // finds race
@@ -113,10 +132,12 @@ int main() {
     run(through_structs_passed_by_value);
     run(through_a_lambda);
     run(into_the_callers_variable);
+    run(first_read_before_the_loop);
     run(ended_by_a_variable);
     run(for_all_earlier_blocks);
     run(search_that_does_not_wait);
     run(sampling_that_does_not_wait);
+    run(read_that_the_loop_ignores);
     run(loop_that_also_writes);
     cudaFree(g);
 }
