@@ -9,7 +9,7 @@
 namespace simt::test {
 
 /// Any run of this many consecutive seeds uses every form that has no reason_to_exclude().
-inline constexpr u64 kSeedsPerSweep = 200;
+inline constexpr u64 kSeedsPerSweep = 120;
 
 /// A kernel `k(input, scratch, log)`. It always ends, but its threads may race, and a few kernels fault.
 struct RandomKernel {

@@ -6,7 +6,7 @@
 namespace simt::engine {
 
 /// Reports a polling access to the warp's SpinDetector. The slots are its value and its address, and `immediate` is its
-/// weight.
+/// weight. `tlb_index` is that of the access.
 WarpHandler poll_recorder(isa::Storage value, isa::Storage address);
 
 void test_address(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active);
