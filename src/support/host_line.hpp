@@ -7,7 +7,8 @@
 
 namespace simt {
 
-/// Finds the line of host code that made a call. That is slow, so it is only asked for a message. May be empty.
+/// Finds the line of host code that made a call. The look-up is slow, so call it only to write a message. The function
+/// may be empty.
 using HostLine = std::function<std::optional<SourceLocation>()>;
 
 inline std::optional<SourceLocation> resolve(const HostLine& line) { return line ? line() : std::nullopt; }

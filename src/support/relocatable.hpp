@@ -1,4 +1,4 @@
-// What the toolchain and the runtime agree on about separate compilation.
+// The marker by which the toolchain tells the runtime that a file was compiled separately (`-rdc=true`).
 #pragma once
 
 #include <string_view>
