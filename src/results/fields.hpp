@@ -22,7 +22,7 @@ namespace simt {
 /// public_fields.hpp specialises this for the structs of include/simt, which cannot use SIMT_FIELDS.
 template <class Struct>
 struct Fields {
-    static constexpr const char* kNames = Struct::kFieldNames;  ///< Separated by ", ".
+    static constexpr const char* kNames = Struct::kFieldNames;  ///< The field names, separated by ", ".
     static void visit(auto& value, auto visit) { value.visit_fields(visit); }
 };
 

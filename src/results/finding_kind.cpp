@@ -25,8 +25,8 @@ std::string_view kind_name(FindingKind kind) {
     return kUnknown;
 }
 
-// The kinds are the values that have a name. The compiler checks that the switch above is complete, which it could not
-// do for a second list.
+// Every value that kind_name() knows is a kind. This avoids a second list: the compiler checks that the switch
+// above is complete, but could not check a list.
 std::vector<FindingKind> all_finding_kinds() {
     constexpr int kValuesToTry = 256;
     std::vector<FindingKind> kinds;

@@ -54,7 +54,7 @@ inline constexpr std::array kResourceNames{"issue", "integer", "fp32", "fp64",  
 /// Theoretical occupancy: how many of a launch's blocks fit on an SM, and why no more do.
 struct Occupancy {
     u32 blocks_per_sm = 0;
-    std::string limited_by;  ///< `warps`, `registers`, `shared` or `blocks`.
+    std::string limited_by;  ///< The resource that limits `blocks_per_sm`: "warps", "registers", "shared" or "blocks".
     u32 warps_per_sm = 0;
     u32 most_warps_per_sm = 0;        ///< The device's limit.
     u32 registers = 0;                ///< Per thread.
@@ -107,7 +107,7 @@ struct Traffic {
 struct LaunchProfile {
     Occupancy occupancy;
     u64 cycles = 0;
-    u64 start_up_cycles = 0;  ///< The part of `cycles` before the first block starts. Spans count from its end.
+    u64 start_up_cycles = 0;  ///< The part of `cycles` before the first block starts. Span times start after it.
     f64 nanoseconds = 0;
     f64 timed_share = 1;  ///< The fraction of instructions that were timed. The rest are extrapolated.
     u32 sm_count = 0;
@@ -134,7 +134,7 @@ struct LaunchProfile {
 /// The profile of one launch, or the sum over several launches of one kernel.
 struct ProfileResult {
     f64 nanoseconds = 0;  ///< The total of all the launches.
-    /// The longest launch, to within 10%. Only drop_redundant() makes it null.
+    /// The profile of the longest launch, to within 10%. It is null only after drop_redundant().
     std::shared_ptr<const LaunchProfile> profile;
 
     void merge(const ProfileResult& later);

@@ -48,7 +48,7 @@ public:
 
     /// Drops what a report shows once for each kernel and not for each launch, such as examples and timelines.
     void drop_details();
-    /// Drops large parts that are not worth adding to `sum`, to keep them out of the journal.
+    /// Drops large parts that merging into `sum` would discard anyway, to keep them out of the journal.
     void drop_redundant(const Results& sum);
 
     bool empty() const { return entries_.empty(); }

@@ -117,7 +117,8 @@ Counters& operator+=(Counters& sum, const Counters& more);
 SharedCounters all_shared(const Counters& counters);
 GlobalCounters all_global(const Counters& counters);
 
-/// Whether a request should replace `known` as its line's example: it wastes more, or as much in an earlier warp.
+/// Whether a request should replace `known` as its line's example: it wastes more, or it wastes as much and comes from
+/// an earlier warp.
 inline bool is_better_example(u32 waste, WarpId warp, const AccessSample& known) {
     return waste > known.cost - known.ideal || (waste == known.cost - known.ideal && warp < known.warp);
 }
