@@ -74,7 +74,7 @@ Setting analysis_switch(const char* analysis, const char* option, const char* va
 /// Every option that is stored in Settings, in the order of the help.
 std::span<const Setting> setting_table();
 
-// These two concern only the command, so they are not in Settings.
+// `--compiler` and the output file of `simt record` concern only the command, so they are not in Settings.
 OptionText compiler_option();
 OptionText recording_option();
 
@@ -91,7 +91,7 @@ void apply(Settings& settings, const Setting& setting, const std::string& value,
 /// Reads the SIMT_* variables; an empty one counts as unset. Throws a Failure that names an invalid one.
 Settings settings_from_environment();
 
-/// Replaces each `%p` in `path`.
+/// Replaces each `%p` in `path` with the process id.
 std::string with_process_id(std::string path, long process_id);
 
 }  // namespace simt::options
