@@ -42,8 +42,8 @@ bool LaunchPolicy::selects(const std::string& kernel) {
     return filter_.selects(kernel);
 }
 
-// Details come from a kernel's first launch. If that is too small to have the warp that `--warp` names, they also come
-// from the first launch that has it.
+// Details are collected from a kernel's first launch. If that launch is too small to have the warp that `--warp` names,
+// they are also collected from the first launch that has the warp.
 bool LaunchPolicy::wants_details(const std::string& kernel, Dim3 grid, Dim3 block) {
     if (!settings_.warp && settings_.html.empty()) return false;
     const WarpId warp = settings_.warp.value_or(WarpId{});

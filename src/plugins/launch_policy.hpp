@@ -25,7 +25,7 @@ public:
 
     const options::Settings& settings() const { return settings_; }
 
-    // What the run's analyses need of the simulator from its start: see analysis::Plugin.
+    // Whether any of the run's plug-ins sets the analysis::Plugin flag of the same name.
     bool tracks_writes() const;
     bool models_time() const;
 
@@ -40,11 +40,11 @@ private:
 
     const Registry& registry_;
     const options::Settings settings_;
-    const PluginList plugins_;  ///< Those that are on for the whole run.
+    const PluginList plugins_;  ///< The plug-ins that are on for the whole run.
 
     std::mutex mutex_;
     options::KernelFilter filter_;
-    /// The kernels for which details were requested, each with whether that launch had the warp to be shown.
+    /// The kernels whose details were requested, each paired with whether that launch had the warp that `--warp` names.
     std::set<std::pair<std::string, bool>> detailed_;
 };
 

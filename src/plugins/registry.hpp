@@ -22,8 +22,8 @@ public:
         const report::ResultFormat* format = &report::kPlainFormat;
     };
 
-    /// Analyses get events and report in the order of the rows. Throws std::logic_error if two have the same name, if
-    /// one comes before its dependency, or if a result has no format.
+    /// Analyses receive events, and appear in the report, in the order of the rows. Throws std::logic_error if two have
+    /// the same name, if one comes before its dependency, or if a result has no format.
     explicit Registry(std::vector<Row> rows);
 
     /// The analyses that simt ships.
