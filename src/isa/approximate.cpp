@@ -75,7 +75,7 @@ f32 fast_quotient(f32 a, f32 b) {
 
 /// The `.approx.ftz.f64` instructions read and write only the upper 32 bits.
 f64 upper_word(f64 x) { return std::bit_cast<f64>(std::bit_cast<u64>(x) & ~low_bits(32)); }
-/// The only NaN that those forms give.
+/// The only NaN that the `.approx.ftz.f64` instructions produce.
 constexpr f64 kUpperWordNan = std::bit_cast<f64>(u64{kCanonicalNan} << 32);
 
 template <class Op>

@@ -6,7 +6,7 @@
 namespace simt::isa {
 namespace {
 
-/// The state of an mbarrier. PTX leaves the layout opaque. The token that an arrival returns is the state before it.
+/// The state of an mbarrier, whose layout PTX leaves opaque. An arrival returns the previous state as its token.
 struct Mbarrier {
     u64 pending : 20;
     u64 expected : 20;

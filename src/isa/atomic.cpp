@@ -67,7 +67,7 @@ bool update_pair(const Arguments& arguments, Registers registers, Mask active, c
     return changed;
 }
 
-/// `sources` counts the operands after the address. `red` exists only for operations that have one.
+/// `sources` counts the operands after the address. `red` exists only for operations with exactly one such operand.
 void add_rows(Table& t, const std::string& modifiers, AtomicOp operation, Type type, AtomicHandler handler,
               unsigned sources) {
     const std::string rest =

@@ -74,7 +74,8 @@ u32 bit_mask(const Modifiers& m, u32 position, u32 width) {
     return static_cast<u32>(low_bits(funnel_count(m, width)) << funnel_count(m, position));
 }
 
-/// Translates a named mode of `prmt` into a selector for the generic form. The low two bits of `c` pick one of four.
+/// Translates a named mode of `prmt` into a selector for the generic form. Each mode has four selectors, and the low
+/// two bits of `c` choose between them.
 u32 byte_selector(const Modifiers& m, u32 c) {
     const auto pick = [&](u64 selectors) { return static_cast<u32>(selectors >> 16 * (c % 4)); };
     if (m.has(Modifier::F4e)) return pick(0x6543'5432'4321'3210);

@@ -67,11 +67,12 @@ std::optional<u64> converted_payload(const Modifiers& m, u64 nan) {
     if (m.has(Modifier::Sat)) return std::nullopt;
     const FloatFormat source = format_of(from);
     const FloatFormat result = format_of(to);
-    // ptxas turns these into a move or a shift, which does not even make the NaN quiet.
+    // ptxas turns these conversions into a move or a shift, which does not even make the NaN quiet.
     const bool only_moves = (to == F64 ? from == F64 : to == F32 && (from == F32 || from == BF16)) &&
                             !m.has_any(Modifier::Ftz, Modifier::Rni, Modifier::Rzi, Modifier::Rmi, Modifier::Rpi);
     if (!only_moves && to != F64 && from != F64) return std::nullopt;
-    if (m.has(Modifier::Ftz) && from == F32) nan = kCanonicalNan;  // Flushing is an f32 operation of its own.
+    // `.ftz` runs as a separate f32 operation, which makes the NaN canonical.
+    if (m.has(Modifier::Ftz) && from == F32) nan = kCanonicalNan;
     const u64 payload = nan << (64 - source.fraction_bits) >> (64 - result.fraction_bits);
     const u64 quiet = only_moves ? 0 : u64{1} << (result.fraction_bits - 1);
     return ((nan & source.sign()) != 0 ? result.sign() : 0) | (result.largest() + 1) | quiet | payload;

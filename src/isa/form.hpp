@@ -11,7 +11,7 @@
 
 namespace simt::isa {
 
-/// A block sees the shared memory of block `rank` of its cluster at (rank + 1) strides above its own.
+/// In a cluster, block `rank`'s shared memory is mapped at shared address (rank + 1) * kClusterStride.
 inline constexpr u32 kClusterStride = 1 << 19;
 inline constexpr u32 kMaxClusterBlocks = 16;
 
@@ -47,7 +47,7 @@ struct Form {
     /// The notation is described in syntax.hpp. Outside the table, use this only in messages and tests.
     std::string_view syntax;
     std::vector<Type> types;
-    u32 row = 0;  ///< Adjacent forms with the same syntax have the same number.
+    u32 row = 0;  ///< Identifies the table row: adjacent forms with the same syntax share this number.
     Operation operation = Operation::Compute;
     /// The operands, with vectors and pairs flattened. Empty where lowering works them out, as for `ld` and `call`.
     std::vector<Type> results;
@@ -69,13 +69,13 @@ struct Form {
     bool is_composite = false;           ///< Lowering expands it into micro-ops.
     Product product;                     ///< Set for matrix instructions only.
 
-    /// How many sources, from the first, supply the bits that `flow` moves.
+    /// The number of leading sources that supply data bits. The remaining ones are ControlSources.
     std::size_t data_sources() const { return sources.size() - control_sources; }
 
     /// Whether it matters which lanes execute the instruction together.
     bool is_convergent() const { return can_wait(operation) || reads_mask; }
 
-    /// Whether lanes at these two collectives can complete one another, even at different PCs.
+    /// Whether lanes at these two collectives count as executing the same one, even if their PCs differ.
     bool pairs_with(const Form& other) const { return row == other.row && types == other.types; }
 };
 
@@ -98,7 +98,7 @@ struct Mnemonic {
 
 /// The result of a search of the table.
 struct Match {
-    std::vector<const Form*> forms;  ///< The best comes first. They may differ in their number of operands.
+    std::vector<const Form*> forms;  ///< The matching forms, best first. They may differ in their number of operands.
     Modifiers modifiers;
     bool is_valid_ptx = true;  ///< If no form matched: whether a GPU might still run the instruction.
 };

@@ -76,8 +76,9 @@ std::tuple<T, Carry> add_with_carry(T a, T b, Carry carry) {
     return {static_cast<T>(sum), Carry{(sum >> kBits<T>) != 0}};
 }
 
-/// The flag is set when there is no borrow. PTX says the opposite, but the toolkit's own 128-bit division passes the
-/// flag between additions and subtractions, and relies on what the hardware does.
+/// The carry flag is set when there is no borrow, as on the hardware. The PTX manual says the opposite, but the
+/// toolkit's own 128-bit division passes the flag between additions and subtractions, and relies on the hardware's
+/// rule.
 template <class T>
 std::tuple<T, Carry> subtract_with_borrow(T a, T b, Carry no_borrow) {
     return add_with_carry<T>(a, ~b, no_borrow);

@@ -221,8 +221,8 @@ using LoopOf = Loop<Op, Call, typename Shape::Results, typename Shape::Operands,
 template <Type T>
 using Native = decltype(detail::native<T>());
 
-/// The handlers and operand types for `Op`'s call operator, instantiated with `T`. It returns a tuple for several
-/// results.
+/// The handlers and operand types for `Op`'s call operator, instantiated with `T`. An operator with several results
+/// returns a tuple.
 template <class Op, class... T>
 using Lanewise = detail::LoopOf<Op, detail::call_operator<Op, T...>()>;
 

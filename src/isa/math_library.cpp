@@ -41,7 +41,7 @@ Wide<T> bessel_i(int order, T argument) {
     const Wide<T> sign = order == 1 ? std::copysign(T{1}, argument) : 1;
     if (!std::isfinite(x)) return sign * x;
 
-    // From here on the asymptotic series reaches full precision before its terms start to grow again.
+    // Above 25, the asymptotic series reaches full precision before its terms start to grow again.
     const bool far = x > 25;
     constexpr Wide<T> kNegligible = std::numeric_limits<T>::epsilon() / 64;
     Wide<T> sum = 1;
@@ -61,7 +61,7 @@ Wide<T> length(T first, Rest... rest) {
     return std::sqrt(((wide(first) * first) + ... + (wide(rest) * rest)));
 }
 
-/// Squaring is by far the commonest power, and much quicker done as such.
+/// An exponent of 2 is by far the commonest, and a multiplication is much faster than pow().
 template <class T>
 T power(T x, T y) {
     return y == 2 ? x * x : std::pow(x, y);

@@ -13,7 +13,8 @@ namespace {
 
 using enum Type;
 
-constexpr unsigned kWmmaHalfRegisters = 8;  // An f16 fragment of A or B has this many in every shape.
+// The number of registers in a `wmma` f16 fragment of A or B, whatever the shape.
+constexpr unsigned kWmmaHalfRegisters = 8;
 constexpr unsigned kTileRows = 8;
 constexpr unsigned kLanesPerRow = kWarpSize / kTileRows;
 
@@ -173,7 +174,7 @@ std::size_t first_source(const Form& product, Fragment fragment) {
 
 Cell cell_of(Fragment fragment, Shape shape, Type type, unsigned lane, unsigned element) {
     if (shape.n > shape.m) {
-        // A wide product is computed as the transpose of a tall one.
+        // A shape with n > m is laid out as the transpose of the shape with m and n swapped.
         const Fragment other = fragment == Fragment::A ? Fragment::B : fragment == Fragment::B ? Fragment::A : fragment;
         const Cell cell = cell_of(other, {shape.n, shape.m, shape.k}, type, lane, element);
         return {cell.column, cell.row};

@@ -36,7 +36,7 @@
     X(SimtSample, "simt_sample") X(SimtGather, "simt_gather") X(SimtFindInSurface, "simt_find_in_surface") \
     X(SimtRowsToTiles, "simt_rows_to_tiles") X(SimtTilesToRows, "simt_tiles_to_rows")
 
-// The modifiers that some code tests or asks for. Any other, such as an eviction hint, appears only in a row's syntax.
+// The modifiers that simt's code refers to by name. Others, such as eviction hints, appear only in a row's syntax.
 #define SIMT_MODIFIERS(X) \
     X(Rn, "rn") X(Rz, "rz") X(Rm, "rm") X(Rp, "rp") X(Rna, "rna") X(Rni, "rni") X(Rzi, "rzi") X(Rmi, "rmi") \
     X(Rpi, "rpi") X(Ftz, "ftz") X(Sat, "sat") X(Satfinite, "satfinite") X(Relu, "relu") X(NaN, "NaN") \

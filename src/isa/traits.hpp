@@ -102,12 +102,14 @@ enum class AtomicOp : u8 { None, Add, Min, Max, Increment, Decrement, And, Or, X
 /// Each of these sets the field of Form that has the same name.
 enum class Flag : u8 { RoundsOnHost, ReadsMask, TakesWiderRegisters };
 
-/// An operation that needs the state of the device as well as its operands, so that the engine implements it.
+/// An operation that the engine implements itself, because it needs the device's state as well as its operands.
 enum class Builtin : u8 {
     None,
 
     CommitCopies,
-    AwaitCopies,  ///< Waits for all groups of copies, except as many recent ones as the source says, if there is one.
+    /// Waits for the thread's groups of copies. The optional source is the number of recent groups that may stay
+    /// pending.
+    AwaitCopies,
     HandOverCopies,  ///< Makes the next mbarrier arrival cover the thread's pending copies.
 
     ArriveInCluster,
