@@ -21,7 +21,7 @@ enum class Space : u8 { Generic, Global, Shared, Local, Constant, Parameter };
 
 struct Operand {
     enum class Kind : u8 {
-        Discard,   ///< `_`
+        Discard,   ///< The sink operand `_`, whose value is thrown away.
         Register,  ///< Function::registers[index]
         Constant,  ///< `value`
         Special,   ///< Special(index)

@@ -21,8 +21,8 @@ public:
         std::function<Bytes(u64 size)> allocate_constant_bank;
         Address first_function = 0;
         u32 first_shared_address = 0;
-        /// The offset in the bank that a constant must have, if any. The others are placed after
-        /// `fixed_constant_bytes`.
+        /// Returns the offset in the constant bank at which a constant must be placed, if it has one. Other constants
+        /// are placed after the first `fixed_constant_bytes`.
         std::function<std::optional<u64>(const std::string& name)> constant_offset;
         u32 fixed_constant_bytes = 0;
     };

@@ -27,14 +27,14 @@ enum class SpecialKind : u8 {
     LaunchConstant,   ///< Anything else that the launch and the device description fix.
     BlockIndex,       ///< The block's position in the grid.
     ClusterIndex,     ///< The block's position in its cluster, or the cluster's in the grid.
-    HardwareId,       ///< A number that a GPU assigns as it likes, but that we give alike in every block.
+    HardwareId,       ///< An ID that a GPU assigns arbitrarily. The simulator gives it the same value in every block.
     SmId,
     Clock,
 };
 
 SpecialKind kind_of(Special special);
 
-/// Whether the threads with one %tid read the same value, in every block of a launch and at any time.
+/// Whether the value depends only on the launch and on %tid, and not on the block or the time.
 bool is_same_in_every_block(Special special);
 
 /// Returns 0, 1 or 2 for %ctaid.x, %ctaid.y or %ctaid.z, and nothing for any other register.

@@ -75,7 +75,8 @@ private:
         return nullptr;
     }
 
-    /// Whether the sum is used only as the address of plain accesses that still see the same index.
+    /// Whether `sum` is used only as the address of unguarded loads and stores, with no change to the index between
+    /// `product` and any of them.
     bool only_addresses(u32 sum, u32 product) const {
         if (!is_sole_definition(sum, isa::Primitive::Add) || sum < product || array_in(all_[sum]) == nullptr)
             return false;

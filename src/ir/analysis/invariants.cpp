@@ -16,7 +16,7 @@ bool is_pure(const Kernel& kernel, const Instruction& instruction) {
         case Operation::ConvertAddress:
         case Operation::TestAddress: return true;
         case Operation::Load: {
-            // Only a load that cannot fault may run where the program would not have run it.
+            // Hoisting may run a load that the program would have skipped, so the load must be unable to fault.
             const Operand& base = instruction.sources[0];
             if (instruction.space != Space::Parameter || base.kind != Operand::Kind::Variable) return false;
             const u64 address =

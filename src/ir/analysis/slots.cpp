@@ -17,10 +17,11 @@ constexpr u32 kCacheLine = 64;
 struct Lifetime {
     u32 first = kNoNode;
     u32 last = 0;
-    u32 stretch = 0;  ///< The stretch of code in which it first appears. Paths switch only between stretches.
+    /// The code region in which the register first appears. A warp switches paths only between such regions.
+    u32 stretch = 0;
     bool temporary = true;
     bool hoisted = false;
-    bool pinned = false;  ///< It is hoisted and every block reads it, so its slot is never reused.
+    bool pinned = false;  ///< A hoisted value that every block reads, so its slot is never reused.
 
     void cover(u32 position) {
         first = std::min(first, position);
@@ -228,7 +229,7 @@ private:
 u32 SlotPlan::add_slot(isa::Storage storage) {
     const u32 size = isa::storage_bytes(storage);
     if (storage != isa::Storage::Predicate) return bytes += size;
-    // Predicates fill a cache line at a time, which keeps the other slots aligned.
+    // Predicates are packed into whole cache lines of their own, which keeps the other slots aligned.
     if (next_predicate_ % kCacheLine == 0) next_predicate_ = std::exchange(bytes, bytes + kCacheLine);
     return next_predicate_ += size;
 }

@@ -89,7 +89,8 @@ Instruction& Expander::access(const isa::Mnemonic& mnemonic, Place place, Operan
     Instruction& access = add(mnemonic, std::move(results), std::move(sources));
     access.space = place.space;
     access.offset = place.offset;
-    if (has(Modifier::Cg)) access.modifiers.add(Modifier::Cg);  // The timing model needs to know that it bypasses L1.
+    // The timing model needs to know that a `.cg` access bypasses L1.
+    if (has(Modifier::Cg)) access.modifiers.add(Modifier::Cg);
     return access;
 }
 

@@ -73,7 +73,7 @@ void expand_surface_access(Expander& expander) {
     const Operands values =
         loads ? expander.results(expander.written(0), m.last_type, m.vector_length(), Expander::Width::AtLeast)
               : expander.sources(expander.written(1), m.last_type, m.vector_length(), Expander::Width::AtLeast);
-    // A load that is out of range gives zeros. There is no 8-bit `mov`.
+    // An out-of-range load gives zeros. PTX has no 8-bit `mov`, so bytes are cleared with `cvt`.
     const isa::Mnemonic clear = m.last_type == Type::B8 ? isa::Mnemonic(Opcode::Cvt, Type::U8, Type::U8)
                                                         : isa::Mnemonic(Opcode::Mov, m.last_type);
     for (const Operand& value : loads ? values : Operands()) expander.add(clear, {value}, {Expander::constant(0)});

@@ -14,13 +14,14 @@ using isa::Operation;
 
 /// An edge into code that has no other entrance and that only leads out of the function, such as an early `return`.
 struct ExitEdge {
-    bool synchronises;   ///< That code has a convergent instruction, so lanes should enter it together.
+    bool synchronises;   ///< The target code has a convergent instruction, so lanes should enter it together.
     bool unconditional;  ///< Every iteration of the enclosing loops passes through `from`.
     u32 instructions;
     u32 from;
     u32 to;
 
-    /// Edges are removed in this order. A loop keeps the last of its exits, and its lanes reconverge there.
+    /// Exit edges are removed in this order. Each loop keeps whichever of its exits sorts last, and its lanes
+    /// reconverge there.
     auto order() const { return std::tuple(synchronises, unconditional, instructions, from, to); }
 };
 
