@@ -1,4 +1,4 @@
-# Not every distribution gives these two a CMake package.
+# Not every distribution provides a CMake package for zstd and LZ4.
 find_library(SIMT_ZSTD_LIBRARY zstd REQUIRED)
 find_library(SIMT_LZ4_LIBRARY lz4 REQUIRED)
 find_path(SIMT_ZSTD_INCLUDE_DIR zstd.h REQUIRED)

@@ -13,7 +13,7 @@
 namespace simt::ptx {
 namespace {
 
-/// No GPU could hold this many scalars, and their size in bytes cannot overflow.
+/// This limit is beyond any GPU's memory, yet low enough that a size in bytes cannot overflow.
 constexpr u64 kMaxScalars = u64{1} << 48;
 
 std::optional<StateSpace> state_space(std::string_view directive) {

@@ -109,7 +109,8 @@ Value shift(std::string_view op, Value a, u64 count) {
 
 Value divide(const Token& operation, Type type, u64 a, u64 b) {
     if (b == 0) fail_invalid(operation, "division by zero in a constant expression");
-    if (operation.text == "%") return {Type::Unsigned, a % b};  // Unlike C, PTX reads both as unsigned.
+    // Unlike C, PTX treats both operands of `%` as unsigned.
+    if (operation.text == "%") return {Type::Unsigned, a % b};
     if (type == Type::Unsigned) return {type, a / b};
     const auto divisor = static_cast<s64>(b);
     return {type, divisor == -1 ? 0 - a : static_cast<u64>(static_cast<s64>(a) / divisor)};
@@ -174,7 +175,7 @@ int precedence(std::string_view text) {
         {"/", 10},
         {"%", 10},
     }};
-    if (text == "," || text == ";") return 0;  // A fast path: these end nearly every constant.
+    if (text == "," || text == ";") return 0;  // Fast path: these tokens end nearly every constant.
     const auto* const found = std::ranges::find(kOperators, text, &Operator::text);
     return found == kOperators.end() ? 0 : found->precedence;
 }
@@ -218,7 +219,8 @@ Value parse_conditional(Lexer& lexer) {
     const Value if_true = parse_conditional(lexer);
     lexer.expect(":");
     const Value if_false = parse_conditional(lexer);
-    return condition.bits != 0 ? if_true : if_false;  // The value keeps its own type, as in ptxas.
+    // Unlike in C, the chosen operand keeps its own type. ptxas does the same.
+    return condition.bits != 0 ? if_true : if_false;
 }
 
 }  // namespace

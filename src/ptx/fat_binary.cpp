@@ -153,7 +153,8 @@ Wrapper read_wrapper(const void* wrapper) {
 }
 
 Bytes image_at(const std::byte* image) {
-    // A fat binary's magic number holds no zero byte, so this is safe for either kind of image.
+    // The image may be PTX text of under four bytes, so do not read past a zero byte. A fat binary's magic number has
+    // none.
     const char* const text = reinterpret_cast<const char*>(image);
     if (!is_fat_binary({image, strnlen(text, sizeof(u32))})) return {image, std::strlen(text)};
     const auto file = read<FileHeader>({image, sizeof(FileHeader)});

@@ -55,7 +55,8 @@ public:
 
     Failure explain(const SyntaxError& error) const {
         const std::size_t at = offset_of(error.token);
-        const std::size_t line_start = text_.substr(0, at).rfind('\n') + 1;  // npos + 1 is 0.
+        // On the first line, rfind() gives npos, and npos + 1 is 0.
+        const std::size_t line_start = text_.substr(0, at).rfind('\n') + 1;
         std::string message = fmt::format("{} PTX at line {}, column {}: {}",
                                           error.kind == Failure::Kind::Unsupported ? "unsupported" : "invalid",
                                           error.token.line, at - line_start + 1, error.problem);

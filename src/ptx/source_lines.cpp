@@ -48,7 +48,7 @@ void SourceLines::parse_location(Lexer& lexer) {
             if (!lexer.accept(".debug_str")) lexer.expect(Token::Kind::Word, "a label");
             parse_offset(lexer);
         } else if (lexer.accept("inlined_at")) {
-            // The call site may itself be inlined. Only the earlier `.loc` for that position records this.
+            // The call site may itself be inlined, which only the earlier `.loc` for the call site's position tells us.
             const Position call = parse_position(lexer);
             const auto known = latest_.find(call);
             inlined_at = known != latest_.end() ? known->second : add(call, std::nullopt);

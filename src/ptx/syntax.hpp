@@ -16,7 +16,7 @@ namespace simt::ptx {
 struct Location {
     u32 file = 0;  ///< Key of Module::files.
     u32 line = 0;  ///< 0 for code that the compiler generated.
-    /// The call site that this code was inlined into, as an index into Function::locations that is below this one's.
+    /// The call site that this code was inlined into, as the index of an earlier entry in Function::locations.
     std::optional<u32> inlined_at;
 };
 
@@ -38,7 +38,7 @@ struct Operand {
     };
     Kind kind = Kind::Name;
     std::string name;      ///< With any dotted suffix: `%tid.x`, `v.y`, `%r1.b0`.
-    bool negated = false;  ///< A Name behind `!` or `-`.
+    bool negated = false;  ///< The Name is preceded by `!` or `-`.
     bool indexed = false;  ///< A Name written `name[offset]`: the offset counts elements, not bytes.
     s64 offset = 0;
     Constant constant;
@@ -58,7 +58,7 @@ struct Instruction {
 struct InitialValue {
     u64 index = 0;  ///< The index of the scalar in the flattened variable. Scalars with no value are zero.
     Constant constant;
-    std::string symbol;    ///< If not empty, the value is its address plus `constant`.
+    std::string symbol;    ///< If not empty, the value is this symbol's address plus `constant`.
     bool generic = false;  ///< `generic(symbol)`
     u64 mask = 0;          ///< `0xFF00(symbol)` takes that byte of the address; 0 takes all of it.
 };
@@ -73,7 +73,8 @@ struct Variable {
     Linkage linkage = Linkage::Internal;
     std::string type;  ///< Without the dot: `b32`, `pred`, `texref`.
     u32 vector_length = 1;
-    u32 alignment = 0;            ///< 0 means the type's own. The alignment in a `.ptr` attribute is not stored here.
+    /// 0 means the type's natural alignment. The alignment in a `.ptr` attribute is not stored here.
+    u32 alignment = 0;
     std::optional<u32> family;    ///< `%r<12>` declares `%r0` to `%r11`; `name` is then `%r`.
     std::optional<u64> elements;  ///< Set for an array: the product of its dimensions, or 0 for an unsized one.
     bool managed = false;
