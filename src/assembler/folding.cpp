@@ -151,7 +151,8 @@ unsigned Folding::low_zeros(const ir::Operand& operand, unsigned depth) const {
     if (operand.kind == Kind::Constant) return zeros_of(operand.value);
     if (operand.kind == Kind::Variable) return zeros_of(kernel_.variables[operand.index].address + operand.value);
     if (!operand.is_register() || definitions_[operand.index].empty()) return 0;
-    // At this depth, a register with several definitions is taken to be a loop variable that was already visited.
+    // At the depth limit, assume that a register with several definitions is a loop variable that the search has
+    // already visited, and so adds no constraint.
     if (depth == kMaxDepth) return definitions_[operand.index].size() > 1 ? kAll : 0;
     unsigned least = kAll;
     for (const ir::Instruction* definition : definitions_[operand.index]) {

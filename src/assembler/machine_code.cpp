@@ -101,7 +101,8 @@ void MachineCode::add_function(const ir::Kernel& kernel, u32 index, const device
             for (const ir::Operand& result : instruction.results) {
                 if (result.is_register()) add_slot(op.results, first_slot + folding.coalesced(result.index));
             }
-            // A warp stalls only if it waits for all its copies. Older groups are assumed to be complete.
+            // A warp stalls on `cp.async` only when it waits for all its copies. A wait that lets recent groups stay
+            // pending is assumed to find the older ones complete.
             if (instruction.is_async) {
                 op.results = {op.kind == Op::Kind::Load ? copies_slot : 0};
                 if (op.kind == Op::Kind::Store) op.sources = {};

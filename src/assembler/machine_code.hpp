@@ -13,7 +13,7 @@ struct Run {
     bool has_own_lines = true;  ///< False in library code, which counts on the line of its caller.
     /// The run is so short that ptxas predicates its instructions instead of branching around them.
     bool is_predicated = false;
-    /// The floating-point operations of one lane, and the cycles that the warp's would take at the peak rate.
+    /// The run's floating-point operations per lane, and the cycles that a whole warp needs for them at the peak rate.
     f64 flops = 0;
     f64 cycles_at_peak = 0;
 };
@@ -25,10 +25,10 @@ public:
     struct Place {
         u32 run = 0;
         u32 access = 0;  ///< As Op::access.
-        u32 width = 0;   ///< The bytes that a lane accesses. Merging widens one access, and gives the others 0.
+        u32 width = 0;   ///< The bytes per lane. When loads are merged, one gets the total width and the others 0.
     };
 
-    /// Gives the caller's number for an instruction's source line, or nothing for all instructions of library code.
+    /// Returns the caller's index for an instruction's source line, or nothing if the function is library code.
     using LineOf = std::function<std::optional<u32>(u32 function, u32 instruction)>;
 
     MachineCode(const ir::Kernel& kernel, const device::Timing& timing, const LineOf& line_of);

@@ -61,7 +61,7 @@ Op conversion(const isa::Modifiers& m, const Timing& t) {
 }
 
 Op matrix_product(const ir::Instruction& instruction, const Timing& t) {
-    // A device's figures are for one m16n8k16 product.
+    // The device file's matrix latency and interval are for one m16n8k16 product.
     const f64 products = flops_of(instruction) * kWarpSize / (2 * 16 * 8 * 16);
     return {.pipe = Pipe::Matrix,
             .interval = static_cast<f32>(t.matrix_interval * products),
@@ -119,7 +119,8 @@ Op op_for(const ir::Instruction& instruction, const Timing& t) {
             if (instruction.callee.kind != ir::Callee::Kind::Library) return {.kind = Op::Kind::Branch};
             if (instruction.builtin() != isa::Builtin::None)
                 return {.kind = Op::Kind::Fence, .latency = static_cast<f32>(2 * t.l2_latency)};
-            // Without libdevice, a maths function is a library call. The real one costs about as much as two divisions.
+            // Without libdevice, a maths function is a call into the simulator. On a GPU it costs about as much as two
+            // divisions.
             return instruction.callee.library->results[0] == Type::F64
                        ? sequence(2 * t.double_divide_latency, 2 * t.double_divide_interval)
                        : sequence(2 * t.float_root_latency, 2 * t.float_root_interval);

@@ -78,7 +78,7 @@ std::optional<u32> assembled_registers(std::string_view ptx, const std::string& 
 } catch (const Failure&) {
     return std::nullopt;
 } catch (const Interrupted& interruption) {
-    std::raise(interruption.signal);  // The signal was meant for the user's program, in which this code runs.
+    std::raise(interruption.signal);  // This code runs inside the user's program, so pass the signal on to it.
     return std::nullopt;
 }
 
