@@ -85,7 +85,7 @@ Builder::Builder(Compiler compiler, Flags flags, Installation installation, Cach
       messages_(messages) {}
 
 Product Builder::make(const std::function<Recipe(const Job&)>& write_recipe, const std::string& failure) const {
-    // The real folder differs from run to run, so the key is taken from a recipe with a fixed one.
+    // The temporary folder differs from run to run, so the cache key comes from a recipe with a fixed folder name.
     const Recipe for_key = write_recipe({compiler_, flags_, installation_, "/workspace"});
     const std::string key = key_of(for_key);
     const auto product_key = [&](const Arguments& inputs) -> std::optional<std::string> {
@@ -128,7 +128,7 @@ Product Builder::make(const std::function<Recipe(const Job&)>& write_recipe, con
     std::sort(inputs.begin(), inputs.end());
     inputs.erase(std::unique(inputs.begin(), inputs.end()), inputs.end());
 
-    // If an input was saved while the compiler ran, the product may be of its old content, and is not cached.
+    // If an input was saved while the compiler ran, the product may reflect the old content, so it is not cached.
     const std::optional<std::string> where = product_key(inputs);
     if (where && std::ranges::none_of(inputs, [&](const std::string& path) { return change_time(path) > started; })) {
         std::erase(warnings, '\0');

@@ -9,7 +9,7 @@ namespace simt::toolchain {
 class Digest {
 public:
     Digest& add(std::string_view part);
-    /// Adds the program's path, size and modification time, which show that it was replaced without reading it.
+    /// Adds the program's path, size and modification time. These detect a replaced program without our reading it.
     Digest& add_program(const std::string& path);
 
     /// 32 hexadecimal digits.

@@ -33,7 +33,8 @@ std::set<std::string_view> names_after(std::string_view text, std::initializer_l
     return names;
 }
 
-/// `cudaMalloc` is in the API `cuda`; `cudafy` and `curve` are in none.
+/// Whether `symbol` belongs to the API with this prefix. `cudaMalloc` belongs to `cuda`; `cudafy` and `curve` do not
+/// belong to `cuda` or `cu`.
 bool is_in_api(std::string_view symbol, std::string_view prefix) {
     if (symbol.starts_with("__")) symbol.remove_prefix(2);
     return symbol.size() > prefix.size() && symbol.starts_with(prefix) &&
@@ -96,7 +97,8 @@ std::string explain_header(std::string_view header) {
 
 /// A toolkit in a folder that every compiler searches, such as /usr/include, cannot be hidden from clang.
 std::string explain_toolkit_in_system_folder(std::string_view messages) {
-    if (messages.find("generated when compiling for") == std::string_view::npos) return "";  // Only clang prints that.
+    // Only clang prints this phrase.
+    if (messages.find("generated when compiling for") == std::string_view::npos) return "";
     for (const std::string_view line : split(messages, '\n')) {
         if (!line.starts_with('/') && !line.starts_with("In file included from /")) continue;
         const std::string_view path = line.substr(0, line.find(':')).substr(line.find('/'));

@@ -21,7 +21,7 @@ Arguments preprocessor_options(const Job& job, const Source& source) {
     };
     add_dirs("-I", job.flags.include_dirs);
     add_dirs("-isystem", job.flags.system_include_dirs);
-    // Naming /usr/include would move it ahead of the C++ library's folders, which breaks their #include_next.
+    // `-isystem /usr/include` would move that folder ahead of the C++ library's, which breaks their #include_next.
     if (std::error_code error; !std::filesystem::equivalent(job.installation.include_dir, "/usr/include", error))
         append(options, {"-isystem", job.installation.include_dir});
     // Keep __FILE__ relative if the user's path was. The option cannot express a folder with `=` in its name.

@@ -27,7 +27,7 @@ struct Parse {
     std::string phase_flag;  ///< The last flag that asks for something other than a program.
     bool forwards_unknown = false;
     int options_files = 0;
-    // --use_fast_math gives the defaults of these, whether it comes before or after their own flags.
+    // --use_fast_math sets only the defaults of these options, so an explicit flag wins wherever it appears.
     std::optional<bool> flush_to_zero, precise_division, precise_square_root;
 
     std::string flag;

@@ -26,7 +26,7 @@ volatile std::sig_atomic_t stop_signal = 0;
 
 void forward_signal(int signal, siginfo_t* info, void* /*context*/) {
     stop_signal = signal;
-    // Ctrl-C has already reached the child, which shares our terminal.
+    // A signal from the terminal, such as Ctrl-C, has already reached the child and must not be sent twice.
     if (child_id > 0 && (info->si_code != SI_KERNEL || signal == SIGHUP)) kill(child_id, signal);
 }
 

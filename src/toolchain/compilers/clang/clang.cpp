@@ -64,7 +64,7 @@ Arguments language_options(const Job& job, const Source& source) {
         return options;
     }
     Arguments options{"--driver-mode=g++", "-std=gnu" + flags.cxx_standard.substr(1), "-fsized-deallocation"};
-    // nvcc and g++ accept these things, at most with a warning.
+    // nvcc and g++ accept the code that these options allow, at most with a warning.
     options.emplace_back("-fno-strict-return");
     for (const char* warning : {"c++11-narrowing", "register", "vla-cxx-extension", "reserved-user-defined-literal",
                                 "c99-designator", "c++20-designator", "missing-template-arg-list-after-template-kw"}) {
@@ -139,7 +139,7 @@ Arguments code_generation_options(const Job& job) {
 
 Arguments device_options(const Job& job) {
     const Flags& flags = job.flags;
-    // The host pass reads device code too, so its warnings would only repeat.
+    // The host pass parses device code too, so warnings from the device pass would be duplicates.
     Arguments options{"--cuda-device-only", "-w", "-gline-tables-only"};
     append(options, code_generation_options(job));
     append(options, {"-Xclang", "-target-feature", "-Xclang", ptx_feature(job)});
@@ -171,7 +171,8 @@ Step llvm_step(const Job& job, const Arguments& options, const std::string& inpu
     return {{command}};
 }
 
-/// A function that runs over the file `module` those of `passes` that the job's clang needs. Null if it needs none.
+/// Returns a function that rewrites the file `module` with whichever `passes` the job's clang needs, or null if it
+/// needs none.
 std::function<void()> pass_runner(const Job& job, std::span<const LlvmPass> passes, const std::string& module) {
     std::vector<LlvmPass> needed(passes.begin(), passes.end());
     std::erase_if(needed,

@@ -14,7 +14,7 @@ constexpr unsigned kWordBytes = 4;
 constexpr unsigned kWidestAccessBytes = 16;
 constexpr unsigned kLongestCopyBytes = 64;
 
-/// `ptr align 16 %7`, or `i8* align 16 %7` under clang 14, whose pointers have types.
+/// A pointer argument: `ptr align 16 %7`, or `i8* align 16 %7` under clang 14, whose pointers have types.
 struct Pointer {
     bool is_typed = false;
     bool is_generic = false;  ///< It names no address space.
@@ -26,7 +26,7 @@ struct Copy {
     Pointer to, from;
     unsigned bytes = 0;  ///< 0 if the size is not a constant.
     bool is_volatile = false;
-    std::string source_line;  ///< `, !dbg !12`, or empty.
+    std::string source_line;  ///< The debug location, such as `, !dbg !12`, or empty.
 };
 
 /// 0 if the token is not a number.

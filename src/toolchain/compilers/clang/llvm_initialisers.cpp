@@ -10,10 +10,10 @@
 namespace simt::toolchain {
 namespace {
 
-/// By the name of a wrapped variable, the expression that casts its address back to the original type.
+/// Maps each wrapped variable's name to the expression that casts its address back to the original type.
 using Casts = std::map<std::string_view, std::string>;
 
-/// `@name = ... addrspace(1) global TYPE VALUE, align 8`, taken apart.
+/// The parts of a global's definition: `@name = ... addrspace(1) global TYPE VALUE, align 8`.
 struct Definition {
     std::string_view name, address_space;
     IrTokens type, value;
@@ -34,7 +34,7 @@ std::optional<Definition> offset_address(const IrLine& line) {
     const IrTokens value = trailing_value(typed_value);
     if (!contains(value, "getelementptr") || value.size() == typed_value.size()) line.fail("an initialiser");
 
-    constexpr std::size_t kAddressSpaceTokens = 4;  // addrspace ( 1 )
+    constexpr std::size_t kAddressSpaceTokens = 4;  // The tokens are `addrspace`, `(`, `1` and `)`.
     const std::size_t space = find_unbracketed(tokens, {"addrspace"});
     const bool has_space = space + kAddressSpaceTokens <= keyword;
     return Definition{.name = tokens.front(),
@@ -54,7 +54,7 @@ std::string with_casts(IrTokens tokens, const Casts& casts) {
     return result;
 }
 
-/// Only clang 14 needs any: from 15 on, every pointer has the type `ptr`.
+/// Only clang 14 needs casts: from 15 on, every pointer has the type `ptr`.
 Casts casts_for(std::string_view module) {
     Casts casts;
     for (const std::string_view text : split(module, '\n')) {

@@ -45,7 +45,7 @@ std::string_view IrLine::opcode() const {
 
 std::optional<IrCall> IrLine::call() const {
     if (opcode() != "call") return std::nullopt;
-    // The result's type and attributes may have parentheses too, but the arguments' are the last.
+    // The result's type and attributes may have parentheses too. The last pair encloses the arguments.
     std::size_t open = 0;
     std::size_t close = 0;
     int depth = 0;

@@ -14,7 +14,7 @@ namespace simt::toolchain {
 /// one punctuation character.
 using IrTokens = std::span<const std::string_view>;
 
-/// `%r = call i32 @f(i32 1) #2, !dbg !3`, taken apart.
+/// The parts of a call, such as `%r = call i32 @f(i32 1) #2, !dbg !3`.
 struct IrCall {
     std::string_view callee;    ///< `@f`, `%pointer`, or `asm` for inline assembly.
     IrTokens before_arguments;  ///< From the start of the line.

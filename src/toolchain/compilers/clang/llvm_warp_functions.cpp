@@ -60,13 +60,13 @@ bool works_across_a_warp(std::string_view assembly) {
         kOpcodes, [&](std::string_view opcode) { return assembly.find(opcode) != std::string_view::npos; });
 }
 
-/// The line as it would be for `asm volatile`, if it is other inline assembly that works across a warp.
+/// If the line is non-volatile inline assembly that works across a warp, returns its `asm volatile` equivalent.
 std::optional<std::string> make_warp_assembly_volatile(const IrLine& line) {
     const std::optional<IrCall> call = line.call();
     if (!call || call->callee != "asm" || contains(call->before_arguments, "sideeffect")) return std::nullopt;
     const IrTokens assembly = call->before_arguments.subspan(find_unbracketed(call->before_arguments, {"asm"}));
     if (!works_across_a_warp(text_of(assembly))) return std::nullopt;
-    // Its attribute group says that it touches no memory, which would still let two calls become one.
+    // The call's attribute group says that it touches no memory, which would still let LLVM merge two such calls.
     const std::string_view group = attribute_group(call->after_arguments);
     if (group.empty()) line.fail("inline assembly");
     const std::string_view between(assembly.front().end(), group.begin());

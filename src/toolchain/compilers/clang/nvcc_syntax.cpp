@@ -50,7 +50,7 @@ private:
     };
 
     std::string_view source_;
-    std::map<std::size_t, Edit> edits_;  ///< By where they begin.
+    std::map<std::size_t, Edit> edits_;  ///< Keyed by the offset at which each edit begins.
 };
 
 /// Whether there is a token at `at`, spelled as one of `spellings`.
@@ -126,7 +126,7 @@ void join_launch_brackets(Tokens tokens, std::size_t open, Edits& edits) {
     int depth = 0;
     for (std::size_t at = open + 3; at < tokens.size() && !is(tokens, at, {";"}); ++at) {
         depth += depth_change(tokens[at]);
-        // A macro may end with the brackets, and leave the arguments to its user.
+        // A macro may end with `>>>`, and leave the kernel's arguments to the code that uses it.
         const bool ends_macro = tokens[at].directive != 0 && at + 3 == tokens.size();
         if (depth != 0 || !is_triple(tokens, at, ">") || !(is(tokens, at + 3, {"("}) || ends_macro)) continue;
         join_triple(tokens, open, edits);
@@ -164,7 +164,8 @@ bool looks_like_ptx(const CppToken& literal) {
     return text.find(".reg") != kNone;
 }
 
-/// Doubles each `%` that starts a name. One of `modifiers` before an operand, as in `%n1`, is not a name.
+/// Doubles each `%` that starts a name such as `%laneid`. An operand with one of `modifiers`, such as `%n1`, is left
+/// alone.
 std::string escape_names(std::string_view text, std::string_view modifiers) {
     std::string escaped;
     for (std::size_t at = 0; at < text.size(); ++at) {
