@@ -28,13 +28,13 @@ extern const ResultFormat kPlainFormat;
 extern const ResultFormat kTraceFormat;
 extern const ResultFormat kProfileFormat;
 
-/// One type of result, and its part in this run's report.
+/// One type of result, and whether this run's report shows it.
 struct Section {
     const ResultType* type = nullptr;
     const ResultFormat* format = nullptr;
-    /// False unless its analysis is on for the whole run. Results that only the program asked for are not reported.
+    /// True if the analysis is on for the whole run. Results that only the program asked for are not reported.
     bool is_collected = false;
-    /// False also if its analysis runs only because another depends on it.
+    /// True if the result is collected, unless its analysis runs only because another depends on it.
     bool is_on_terminal = false;
 };
 

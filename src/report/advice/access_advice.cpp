@@ -17,7 +17,7 @@ using device::kBankBytes;
 using device::kBanks;
 using device::kSectorBytes;
 
-/// A stride of this many elements or more is more likely to be an array's row than a struct.
+/// A stride of at least this number of elements is more likely the length of an array's row than the size of a struct.
 constexpr s64 kShortestRow = 16;
 constexpr s64 kMostPaddingElements = 16;
 

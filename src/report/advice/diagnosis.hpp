@@ -17,10 +17,11 @@ struct Problem {
     SourceLocation location;  ///< Empty for PartialWarps, which concerns the whole kernel.
     /// The wavefronts, sectors or warp instructions beyond the ideal, by which problems are ranked.
     u64 waste = 0;
-    std::string title;   ///< "bank conflicts"
-    std::string cost;    ///< "32 wavefronts per shared load, ideal 1"
-    std::string cause;   ///< "lanes are 128 bytes apart, so all 32 fall in bank 0"
-    std::string remedy;  ///< "pad each row of `tile` by one element", or empty if there is no fix to suggest.
+    std::string title;  ///< For example, "bank conflicts".
+    std::string cost;   ///< For example, "32 wavefronts per shared load, ideal 1".
+    std::string cause;  ///< For example, "lanes are 128 bytes apart, so all 32 fall in bank 0".
+    /// For example, "pad each row of `tile` by one element". Empty if there is no fix to suggest.
+    std::string remedy;
 };
 
 struct Diagnosis {

@@ -9,20 +9,20 @@
 
 namespace simt::report {
 
-/// The launches that a sum covers.
+/// Describes the launches whose results were summed.
 struct KernelLaunches {
     std::string name;
     u64 order = 0;  ///< The LaunchRecord::order of the first launch.
     u64 launches = 0;
-    Dim3 grid;   ///< The first launch's.
-    Dim3 block;  ///< The first launch's.
+    Dim3 grid;   ///< The grid size of the first launch.
+    Dim3 block;  ///< The block size of the first launch.
     bool grids_vary = false;
     bool blocks_vary = false;
 
     SIMT_FIELDS(name, order, launches, grid, block, grids_vary, blocks_vary);
 };
 
-/// Its size does not grow with the number of launches.
+/// The summed results of one kernel. Their size does not grow with the number of launches.
 struct KernelResults {
     KernelLaunches kernel;
     Results results;

@@ -14,7 +14,7 @@
 namespace simt::report {
 namespace {
 
-/// Only the first case of a finding is shown, so the journal needs no more than the first line of the others.
+/// Only a finding's first occurrence is shown, so the journal keeps just the first line of later ones.
 Finding without_detail(Finding finding) {
     finding.message.resize(std::min(finding.message.find('\n'), finding.message.size()));
     return finding;
@@ -99,7 +99,8 @@ void Recorder::launch(LaunchRecord record) noexcept {
         if (!record.results.empty()) add_to_sums(record);
         if (!lists_launches()) return;
         if (!record.results.empty()) {
-            // Streams finish out of order, so a launch that ends after the limit may still be among the first.
+            // Streams finish out of order, so a launch that finishes after the list is full may have been queued early
+            // enough to belong in it.
             if (listed_launches_ >= kMostAnalysedLaunches && record.order > last_listed_order_) return;
             ++listed_launches_;
             last_listed_order_ = std::max(last_listed_order_, record.order);
@@ -151,7 +152,8 @@ void Recorder::failure(std::string_view message) noexcept {
 }
 
 void Recorder::finish() noexcept {
-    // Under `simt` the command writes the report. A forked child has only a copy of its parent's, and must not.
+    // Under `simt`, the command writes the report. A forked child must not write one, since it has only a copy of its
+    // parent's.
     if (journal_ || getpid() != process_id_) return;
     locked([&] {
         for (std::size_t i = 0; i < counts_shown_.size(); ++i) {

@@ -38,7 +38,7 @@ public:
     /// Records a Failure's message, once, and makes `simt` exit with status 2.
     void failure(std::string_view message) noexcept;
 
-    /// launch() erases this line.
+    /// The terminal's progress line. launch() erases it.
     ProgressLine& progress() { return progress_; }
 
     /// Call this at exit. It may be called again, to cover what was recorded since.
@@ -62,7 +62,7 @@ private:
     options::KernelFilter filter_;
     options::Suppressions suppressions_;
     std::optional<Journal> journal_;
-    RunReport report_;  ///< If there is a journal, the launches are only there.
+    RunReport report_;  ///< If there is a journal, launches are stored there and not in this report.
     const bool needs_launches_;
     u64 listed_launches_ = 0;
     u64 last_listed_order_ = 0;

@@ -87,7 +87,7 @@ bool RunReport::add(const Finding& finding) {
         return true;
     }
     Finding& merged = findings_[entry->second];
-    // If one of the cases ended a launch, that is the one to show.
+    // Prefer to show the occurrence that ended a launch.
     const bool replaces = finding.ended_launch && !merged.ended_launch;
     const Finding other = replaces ? std::exchange(merged, finding) : finding;
     merged.count += other.count;

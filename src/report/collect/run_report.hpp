@@ -20,7 +20,7 @@ namespace simt::report {
 /// How many launches with results a report lists one by one. The sums for each kernel also cover the rest.
 inline constexpr u64 kMostAnalysedLaunches = 10'000;
 
-/// The role, in a finding, of the line that launched its kernel.
+/// The label that a finding gives to the source line that launched its kernel.
 inline constexpr const char* kLaunchRole = "launched here";
 
 struct LaunchRecord {
@@ -41,13 +41,13 @@ public:
 
     /// Of the launches that have results, only the earliest kMostAnalysedLaunches are kept.
     void add(LaunchRecord launch);
-    /// Merges it with what is known of the kernel of that name.
+    /// Merges `sum` into the results of the kernel with the same name.
     void add(KernelResults sum);
     /// Findings with the same kind and source lines merge, wherever they were launched, and their counts add up.
     /// Returns true if this finding's message is the one kept.
     bool add(const Finding& finding);
 
-    // These return true if the report did not have it yet.
+    // These return true if the entry is new to the report.
     bool add_suppressed(const Finding& finding);
     bool add_failure(std::string_view message);
     /// Records whether `--kernel` selected a kernel that was launched.
@@ -60,12 +60,12 @@ public:
 
     /// In launch order.
     const std::vector<LaunchRecord>& launches() const { return launches_; }
-    /// How many launches kernels() covers that launches() lacks. It is 0 if no launches are listed at all.
+    /// The number of launches that kernels() counts but launches() omits. It is 0 if no launches are listed at all.
     u64 launches_left_out() const;
 
     /// The kernels that have results, in the order of their first launches.
     std::vector<const KernelResults*> kernels() const;
-    /// Copies of those that have a result of this type.
+    /// Copies of the kernels that have a result of this type.
     template <class Result>
     std::vector<KernelWith<Result>> kernels_with() const {
         std::vector<KernelWith<Result>> found;
@@ -82,7 +82,7 @@ public:
     const std::vector<std::string>& failures() const { return failures_; }
 
     u64 suppressed() const { return suppressed_.size(); }
-    /// The first case of each suppressed finding, under the key by which findings merge.
+    /// The first occurrence of each suppressed finding, under the key by which findings merge.
     const std::map<std::string, Finding>& suppressed_findings() const { return suppressed_; }
 
     /// Whether `--kernel` selected each kernel that was launched. Empty without that option.
@@ -100,7 +100,7 @@ private:
     std::map<std::string, bool, std::less<>> selection_;
 };
 
-/// The role of one of a finding's locations, such as "allocated here". Empty if it has none.
+/// The label of one of a finding's locations, such as "allocated here". Empty if it has none.
 std::string_view role_of(const Finding& finding, std::size_t index);
 
 enum class Severity { Note, Warning, Error };

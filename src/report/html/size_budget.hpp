@@ -9,7 +9,7 @@ namespace simt::report::page {
 /// The number of bytes that one section of the page may fill. It counts the items that did not fit.
 class SizeBudget {
 public:
-    /// The page reports the items that did not fit as `lead`, their count and `noun`.
+    /// The page's note about the items that did not fit is made of `lead`, their count and `noun`.
     SizeBudget(std::size_t kilobytes, const char* lead, const char* noun)
         : bytes_(kilobytes * 1000), lead_(lead), noun_(noun) {}
 

@@ -191,7 +191,7 @@ Json describe_kernels(const RunReport& report, Sources& sources, SizeBudgets& bu
     for (const KernelTrace& trace : traces) kernels.push_back({&trace, diagnose(trace), kernels.size()});
     std::ranges::stable_sort(kernels, std::greater{}, [](const DiagnosedKernel& kernel) {
         const std::vector<Problem>& problems = kernel.diagnosis.problems;
-        // Conflicts that are spread over many lines make no one of them a problem.
+        // Rank by total bank conflicts too: if they are spread over many lines, no single line counts as a problem.
         const Counters& total = kernel.trace->total;
         const u64 conflicts = total.shared.load.conflicts + total.shared.store.conflicts;
         return std::pair(std::max(problems.empty() ? 0 : problems.front().waste, conflicts), total.warp_instructions);

@@ -229,7 +229,7 @@ void add_launch_profile(Json& launch, const ProfileResult& result) {
 }
 
 void add_kernel_profile(Json& kernel, const ProfileResult& result) {
-    // Version 1 has the time ahead of the trace's counters, which are in the object already.
+    // In version 1 of the format, "nanoseconds" precedes the trace's counters, which are already in the object.
     Json reordered{{"kernel", nullptr}, {"launches", nullptr}, {"nanoseconds", result.nanoseconds}};
     reordered.update(kernel);
     kernel = std::move(reordered);

@@ -16,7 +16,7 @@ constexpr std::size_t kMostDifferences = 4;
 
 bool is_better(Verdict a, Verdict b) { return badness(a) < badness(b); }
 
-/// The first of a kernel's launches with the worst verdict.
+/// A kernel's worst verdict, and the first launch that got it.
 struct KernelVerdict {
     const LaunchRecord* worst = nullptr;
     u64 worst_number = 0;  ///< Its position among the kernel's launches, from 1.

@@ -31,7 +31,7 @@ std::string render_finding(const Finding& finding, Style style, options::Mode mo
     if (message.find(finding.kernel) == std::string::npos)
         text += fmt::format("  in kernel {}\n", printable(finding.kernel));
     for (std::size_t i = 1; i < lines.size(); ++i) text += fmt::format("  {}\n", lines[i]);
-    // A leak's message covers all its cases.
+    // A leak's message already counts all the leaked allocations.
     if (finding.count > 1 && finding.kind != FindingKind::Leak) {
         text += fmt::format("  this is one of {} cases.\n", finding.count);
     }

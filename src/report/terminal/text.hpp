@@ -35,17 +35,17 @@ std::string printable(std::string_view text);
 /// At most `most_bytes` of `text`, and "..." if there was more.
 std::string shortened(std::string_view text, std::size_t most_bytes);
 
-/// "a.cu:7:", relative to the current folder, or "simt:" for no location.
+/// Formats a location as "a.cu:7:", relative to the current folder, or as "simt:" if there is none.
 std::string place(const SourceLocation& location);
 
-/// "    7 | out[i] = 0;\n", or nothing if the line cannot be read.
+/// Quotes a source line as "    7 | out[i] = 0;\n". Returns an empty string if the line cannot be read.
 std::string source_line(const SourceLocation& location);
 
-/// "a.cu:7: error: text\n"
+/// Formats a line such as "a.cu:7: error: text\n".
 std::string heading(const SourceLocation& location, std::string_view label, const char* colour, std::string_view text,
                     Style style);
 
-/// "simt: note: text\n"
+/// Formats a line such as "simt: note: text\n".
 std::string note(std::string_view text, Style style);
 
 }  // namespace simt::report
