@@ -6,7 +6,7 @@ add_executable(simt::command ALIAS simt_command)
 set_target_properties(simt_command PROPERTIES OUTPUT_NAME simt)
 target_compile_definitions(simt_command PRIVATE SIMT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(simt_command PRIVATE simt_cli CLI11::CLI11)
-# CLI11 runs once, and takes far longer to optimise than to run.
+# The command line is parsed once, so optimising CLI11's templates would only slow the build.
 simt_source_options(-O0 main.cpp)
 
 # The command looks for include/ and lib/ beside its own bin/, in the build tree as in an installed one.

@@ -96,7 +96,8 @@ std::string dependency_rule(const toolchain::DependencyFlags& wanted, const std:
     if (wanted.phony_targets) {
         for (const std::string& header : inputs) phony_rules += toolchain::make_rule(header, {});
     }
-    inputs.insert(inputs.begin(), source.path);  // Make's `$<` is the first prerequisite.
+    // The source goes first, because Make's `$<` is the first prerequisite.
+    inputs.insert(inputs.begin(), source.path);
     return toolchain::make_rule(wanted.target.empty() ? object : wanted.target, inputs) + phony_rules;
 }
 
@@ -161,7 +162,8 @@ int cc(const Arguments& arguments) {
     Arguments rest = arguments;
     const std::string compiler = take_option(rest, "--compiler", toolchain::environment_value("SIMT_COMPILER"));
     const std::string new_toolkit = take_option(rest, "--make-toolkit");
-    const std::string toolkit = take_option(rest, "--toolkit");  // A generated toolkit's bin/nvcc passes this.
+    // The bin/nvcc of a toolkit that simt generated passes this option.
+    const std::string toolkit = take_option(rest, "--toolkit");
     // CMake looks for __NVCC__ to learn that the compiler takes nvcc's flags, so it must be defined under clang too.
     if (!toolkit.empty()) rest.insert(rest.begin(), "-D__NVCC__");
     const Flags flags = toolchain::parse_nvcc_command(rest);

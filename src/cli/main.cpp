@@ -113,7 +113,8 @@ CommandLine separate(const CLI::App& verb, std::span<const std::string> argument
 }
 
 void add_compiler_option(CLI::App& verb, std::string& compiler) {
-    // envname() would not do: the verbs share `compiler`, and every unused verb would overwrite it from the variable.
+    // CLI11's envname() cannot be used: the verbs share `compiler`, so every unused verb would overwrite it with the
+    // environment variable's value.
     const options::OptionText text = options::compiler_option();
     compiler = toolchain::environment_value(text.variable);
     verb.add_option(text.option, compiler, text.help)->type_name(text.value_name);
@@ -137,7 +138,9 @@ void add_program_verb(CLI::App& app, const ProgramVerb& row, RunRequest& request
         if (setting.applies_to(row.mode)) {
             option->envname(setting.variable);
         } else {
-            option->group("");  // Hidden from the help. It exists so that the error can name its verb.
+            // Another verb's option is hidden from the help. It is still parsed, so that the error can name the verb
+            // that takes it.
+            option->group("");
         }
     }
 }
