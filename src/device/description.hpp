@@ -37,7 +37,7 @@ struct Description {
     u32 constant_memory_bytes = 0;
 
     SmResources sm;
-    u32 sm_partitions = 0;             ///< Each has a warp scheduler and an equal share of the registers.
+    u32 sm_partitions = 0;             ///< An SM partition has one warp scheduler and an equal share of the registers.
     u32 register_allocation_unit = 0;  ///< A warp's registers are a multiple of this.
     u32 shared_allocation_unit = 0;    ///< A block's shared bytes are a multiple of this.
 

@@ -19,8 +19,9 @@ SmResources footprint(const Description& device, const BlockShape& block);
 u32 shared_capacity(const Description& device, u32 carveout_percent, u32 block_bytes);
 
 struct Residency {
-    u32 blocks = 0;               ///< Resident blocks per SM; 0 if the block does not fit at all.
-    const char* limited_by = "";  ///< `warps`, `blocks`, `registers` or `shared`. The first of these wins a tie.
+    u32 blocks = 0;  ///< Resident blocks per SM; 0 if the block does not fit at all.
+    /// The limiting resource: "warps", "blocks", "registers" or "shared". The first of these wins a tie.
+    const char* limited_by = "";
 };
 
 Residency residency(const Description& device, const BlockShape& block, u32 carveout_percent = 100);
