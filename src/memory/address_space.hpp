@@ -47,7 +47,7 @@ struct Allocation {
 
 /// What is known about an address that is outside every live allocation.
 struct NearbyMemory {
-    std::optional<Allocation> nearest;  ///< This is a freed allocation only if the address is inside that one.
+    std::optional<Allocation> nearest;  ///< The nearest live allocation, or a freed one if the address lies inside it.
     /// The host byte behind the address, if a GPU would have mapped its page and so would not fault. Otherwise null.
     std::byte* host = nullptr;
     std::shared_ptr<Region> region;

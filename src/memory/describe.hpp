@@ -7,13 +7,13 @@
 
 namespace simt::memory {
 
-/// "allocation 2 (400 bytes at 0x..., made at a.cu:12)"
+/// Names an allocation, as in "allocation 2 (400 bytes at 0x..., made at a.cu:12)".
 std::string describe(const Allocation& allocation);
 
 /// Where an address lies relative to a range: "4 bytes past the end of". The caller appends the range's name.
 std::string position(Address address, Address begin, u64 size);
 
-/// "4 bytes past the end of allocation 2 (400 bytes at 0x...)", "in the host's own memory; the nearest..."
+/// Says where an address points, as in "4 bytes past the end of allocation 2 (400 bytes at 0x...)".
 std::string describe(const AddressSpace& memory, Address address);
 
 /// Whether the address is close enough that the program probably meant to access this allocation.
