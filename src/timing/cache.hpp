@@ -18,13 +18,14 @@ public:
         u64 tag : 56;                 ///< The line's number plus one, so that zeroed memory is an empty cache.
         u64 valid : kSectorsPerLine;  ///< A sector is valid from the moment that it is requested.
         u64 dirty : kSectorsPerLine;
-        Cycles ready_at;  ///< When the last requested sector arrives. As in an MSHR, an earlier hit waits until then.
+        /// The time at which the last requested sector arrives. As with an MSHR, a hit before that time waits for it.
+        Cycles ready_at;
     };
 
     explicit Cache(f64 bytes) : sets_(std::max<u64>(static_cast<u64>(bytes) / kLineBytes / kWays, 1)) {}
 
-    /// Makes the line the most recently used of its set, and returns it. On a miss it replaces the least recently used
-    /// line, and has no valid sector.
+    /// Makes the line the most recently used of its set, and returns it. On a miss, the line replaces the least
+    /// recently used one and starts with no valid sectors.
     Line& touch(u64 number) {
         // A short launch touches few pages of a large tag array, and calloc commits only those.
         if (!lines_) lines_.reset(static_cast<Line*>(std::calloc(sets_ * kWays, sizeof(Line))));

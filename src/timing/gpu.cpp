@@ -5,8 +5,8 @@
 namespace simt::timing {
 namespace {
 
-/// Each SM is simulated for this long before the next one is. Requests from different SMs can therefore reach L2 out
-/// of order, but by no more than this.
+/// The SMs take turns to simulate one quantum of cycles each. Requests from different SMs can therefore reach L2 out of
+/// order, but by at most one quantum.
 constexpr Cycles kQuantum = 24;
 constexpr std::size_t kMaxBlockSpans = 8192;
 

@@ -44,7 +44,8 @@ Cycles L1::access(Cycles now, const Op& op, const TraceEntry*& entry, const Trac
                       op.kind == Op::Kind::Store ? memory_.store(now, number, line.sectors(), line.has_partial_sector())
                                                  : memory_.atomic(now, number, line.sectors(), line.count)});
     }
-    // No warp waits for a store, but only so many can be in flight. A longer backlog stalls the accesses behind it.
+    // No warp waits for a store to complete, but the number in flight is limited. A longer backlog stalls later
+    // accesses.
     if (op.kind != Op::Kind::Load)
         banks.free_at = std::max(banks.free_at, now + latency - timing_.dram_latency - timing_.l2_latency);
     return past_banks + latency;

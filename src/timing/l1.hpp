@@ -11,8 +11,8 @@ public:
     L1(const device::Timing& timing, MemorySystem& memory, f64 bytes)
         : timing_(timing), memory_(memory), cache_(bytes) {}
 
-    /// The earliest time at which it accepts another instruction. Its queue holds as many cycles of work as its
-    /// pipeline is deep.
+    /// The earliest time at which L1 accepts another instruction. Its queue holds at most `shared_latency` cycles of
+    /// work, which is the depth of its pipeline.
     Cycles accepts_at() const { return banks.free_at - timing_.shared_latency; }
 
     /// Performs the access whose kAccess entry is `entry`, and advances `entry` past it and its kLine entries. Returns

@@ -28,7 +28,7 @@ private:
     const MachineCode& code_;
     const device::Description& device_;
     std::atomic<u64>& device_clock_;
-    const u64 first_cycle_;  ///< What clock() counts from.
+    const u64 first_cycle_;  ///< The device's clock when the launch started.
     LaunchProfile profile_;
     const u64 resident_blocks_;
     Gpu gpu_;
@@ -36,7 +36,7 @@ private:
 
     // These count warp instructions of PTX.
     u64 all_instructions_ = 0;
-    u64 instructions_of_timed_blocks_ = 0;  ///< Includes the end of a block whose trace was cut off.
+    u64 instructions_of_timed_blocks_ = 0;  ///< Includes the untimed remainder of a block whose trace was cut off.
     u64 timed_instructions_ = 0;
 
     f64 cycles_at_peak_ = 0;  ///< The scheduler cycles that the kernel's flops would take at the peak rate.

@@ -112,7 +112,7 @@ void Sm::issue(WarpScheduler& scheduler, Warp& warp, Cycles now) {
     } else if (op.kind == Op::Kind::Shuffle) {
         result = {result.at + l1_.banks.reserve(now, 1), WarpState::SharedMemory};
     } else if (op.kind == Op::Kind::Sequence || op.kind == Op::Kind::Fence) {
-        // The warp issues nothing else until these have finished.
+        // The warp issues nothing else until the sequence or fence has finished.
         warp.ready = {std::max(result.at, scheduler.free_at),
                       op.kind == Op::Kind::Fence ? WarpState::Memory : WarpState::Dependency};
     }

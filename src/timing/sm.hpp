@@ -56,12 +56,12 @@ private:
     };
 
     struct Warp {
-        const Op* op = nullptr;  ///< Its next instruction, in the current run.
+        const Op* op = nullptr;  ///< The warp's next instruction, in the current run.
         const Op* run_end = nullptr;
         const TraceEntry* next = nullptr;  ///< The first entry of its trace after the current run.
         const TraceEntry* end = nullptr;
-        Cycles attributed_until = 0;  ///< Its cycles before this have been attributed to states.
-        Ready ready;                  ///< Of its next instruction.
+        Cycles attributed_until = 0;  ///< The warp's cycles up to this time have been attributed to states.
+        Ready ready;                  ///< When the next instruction becomes ready.
         u32 run = 0;
         u32 line = 0;  ///< The current source line. For library code, the trace gives the line of the call.
         u32 index = 0;
@@ -87,7 +87,7 @@ private:
     void begin_run(Warp& warp);
     void arrive_at_barrier(Warp& warp);
     void retire(Warp& warp, std::vector<FinishedBlock>& finished);
-    /// Has the warp's scheduler look at it again at `at`.
+    /// Tells the warp's scheduler that the warp may issue again from time `at`.
     void wake_at(Warp& warp, Cycles at);
     /// Attributes the warp's cycles that are not yet attributed, up to `until`.
     void attribute(Warp& warp, u32 line, WarpState state, Cycles until);
@@ -100,7 +100,7 @@ private:
     std::vector<WarpScheduler> schedulers_;
     std::vector<Block> blocks_;
     std::vector<Warp> warps_;
-    std::vector<bool> in_instruction_cache_;  ///< For each run. Nothing is ever evicted.
+    std::vector<bool> in_instruction_cache_;  ///< Whether each run has been fetched. Nothing is ever evicted.
     Cycles next_issue_ = kNever;
     std::array<Cycles, kPipes> pipe_busy_{};
     Cycles issue_busy_ = 0;
