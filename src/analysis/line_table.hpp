@@ -26,7 +26,8 @@ private:
     const ir::Kernel& kernel_;
     std::vector<SourceLocation> lines_;
     std::vector<std::vector<u32>> by_function_;
-    u32 first_line_ = 0;  ///< For library code with no user's code above it, such as the kernel around a lambda.
+    /// The line for library code that no user code called, such as a library's kernel that wraps a lambda.
+    u32 first_line_ = 0;
 };
 
 }  // namespace simt::analysis

@@ -58,15 +58,18 @@ struct Plugin {
     const ResultType* result_type = nullptr;  ///< Null if it only raises findings.
 
     engine::Events events;
-    /// It needs the events of all blocks in one order. Otherwise its observers are called from several threads.
+    /// Set if the analysis needs the events of all blocks in one sequence. Otherwise its observers are called from
+    /// several threads.
     bool one_block_at_a_time = false;
-    /// It carries state from launch to launch, so it must also see the kernels that `--kernel` leaves out.
+    /// Set if the analysis carries state between launches, and so must also see the kernels that `--kernel` leaves out.
     bool needs_every_launch = false;
-    /// It needs to know which bytes of global memory were written. That is only known if it is on for the whole run.
+    /// Set if the analysis needs to know which bytes of global memory were written. Writes are tracked only if it is on
+    /// for the whole run.
     bool tracks_writes = false;
-    /// It sets Output::nanoseconds, and CUDA events measure that time instead of the host's.
+    /// Set if the analysis gives Output::nanoseconds. CUDA events then measure that time instead of the host's.
     bool models_time = false;
-    /// The name of a plug-in whose results its report uses, or empty. That one then runs too.
+    /// The name of another plug-in that must also run, because this one's report uses its results. Empty if there is
+    /// none.
     std::string_view depends_on;
 };
 

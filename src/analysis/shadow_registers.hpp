@@ -70,7 +70,7 @@ public:
 
 private:
     struct Register {
-        isa::Mask lanes = 0;  ///< Those whose entry in `shadows` is valid.
+        isa::Mask lanes = 0;  ///< The lanes whose entry in `shadows` is valid.
         std::unique_ptr<std::array<Shadow, kWarpSize>> shadows;
     };
 

@@ -10,7 +10,7 @@ namespace simt::analysis {
 /// The position of the `index`th thread or block, in as many dimensions as `size` has: "7" or "(7,0)".
 std::string coordinates(Dim3 size, u64 index);
 
-/// "thread 7 of block (1,2)"
+/// Names a thread, as in "thread 7 of block (1,2)".
 std::string thread_name(const engine::Launch& launch, u64 block, u32 thread);
 
 /// Lists the set bits of a mask after a noun: "lanes 0-15, 20".

@@ -15,9 +15,9 @@ public:
 
     void start_block();
     void on_shared_access(const CheckedAccess& checked);
-    /// `cp.async.commit_group`
+    /// Handles `cp.async.commit_group`.
     void on_commit(const engine::WarpEvent& event);
-    /// `cp.async.wait_group` or `wait_all`. Handing copies to an mbarrier counts as waiting for all of them.
+    /// Handles `cp.async.wait_group` and `wait_all`. Attaching copies to an mbarrier counts as waiting for all of them.
     void on_wait(const engine::WarpEvent& event);
 
 private:

@@ -37,7 +37,7 @@ private:
 
     struct Store {
         bool may_be_tail_merged = false;
-        u64 phase = 0;        ///< The last phase in which it ran.
+        u64 phase = 0;        ///< The last phase in which the store ran.
         ThreadSet threads{};  ///< The threads that ran it in that phase.
         // Set by find_suspect_stores():
         u64 suspect_in_block = 0;
@@ -50,7 +50,7 @@ private:
 
     CheckContext& context_;
     std::array<std::optional<Arrival>, engine::Barriers::kCount> first_arrivals_;
-    // These two only ever rise, so that the maps below need no clearing between blocks.
+    // These two counters are never reset, so that the maps below need no clearing between blocks.
     u64 block_serial_ = 0;
     u64 phase_ = 0;  ///< A phase is the time between two barriers.
     ThreadSet exited_{};

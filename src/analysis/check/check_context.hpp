@@ -7,7 +7,7 @@
 
 namespace simt::analysis {
 
-/// What all the checks of one launch share: the launch, its findings so far, and ways to name its parts in a message.
+/// What all the checks of one launch share: the launch, its findings so far, and helpers for writing messages.
 struct CheckContext {
     CheckContext(const engine::Launch& checked, std::string name, const KernelFacts& kernel_facts,
                  const memory::AddressSpace& global_memory)
@@ -28,14 +28,14 @@ struct CheckContext {
     u32 line(const engine::WarpEvent& event) const { return facts.lines.line(event); }
     const SourceLocation& location(u32 line) const { return facts.lines.lines()[line]; }
 
-    /// "thread 7 of block (1,2)"
+    /// For example, "thread 7 of block (1,2)".
     std::string describe_thread(const engine::WarpEvent& event, unsigned lane) const;
-    /// "8 bytes into shared variable tile (256 bytes)"
+    /// For example, "8 bytes into shared variable tile (256 bytes)".
     std::string describe_address(ir::Space space, Address address) const;
-    /// "shared variable tile (256 bytes)"
+    /// For example, "shared variable tile (256 bytes)".
     std::string describe_array(const ir::Array& array) const;
 
-    /// The array's size in this launch, which is what sizes dynamic shared memory.
+    /// The array's size in bytes. For dynamic shared memory, the launch gives it.
     u64 size_of(const ir::Array& array) const;
     /// The shared variable that contains the address, or null.
     const ir::Array* shared_array_at(Address address) const;

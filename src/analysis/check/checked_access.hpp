@@ -4,8 +4,8 @@
 
 namespace simt::analysis {
 
-/// Gives each block's shared memory addresses of its own, above all of global memory. The blocks of a cluster can reach
-/// each other's shared memory, so the checks must be able to tell it apart.
+/// Maps a block's shared address to one that is unique in the launch, above all of global memory. The blocks of a
+/// cluster can access each other's shared memory, so the checks must tell one block's from another's.
 constexpr Address cluster_address(u64 block, Address address) {
     constexpr Address kFirst = Address{1} << 56;
     return kFirst + block * isa::kClusterStride + address;

@@ -102,7 +102,8 @@ public:
             const memory::Allocation* const allocation = allocation_at(access.addresses[isa::first_lane(rest)]);
             const Mask inside =
                 allocation == nullptr ? 0 : rest & device::lanes_within(access, allocation->address, allocation->size);
-            // Always drop the first lane. If it is in no allocation, the engine reports it.
+            // Always drop the first lane, so that the loop ends. If its address is in no allocation, the engine reports
+            // that.
             rest &= (rest - 1) & ~inside;
             if (inside == 0) continue;
             if (allocation->kind == memory::Kind::Constant) {
@@ -232,7 +233,8 @@ constinit const Plugin kCheckPlugin{
     },
     .events = {.values = true},
     .one_block_at_a_time = true,
-    .needs_every_launch = true,  // Any kernel may write memory that a selected one reads.
+    // A kernel that `--kernel` leaves out may initialise memory that a selected kernel reads.
+    .needs_every_launch = true,
     .tracks_writes = true,
 };
 

@@ -23,7 +23,8 @@ void HappensBefore::reset() {
     for (std::size_t i = 0; i < pending.size(); ++i) pending[i].is_pending = partial_barriers_[i].is_pending;
     start_block(block_);
     partial_barriers_ = pending;
-    // Any thread may have fenced already, and its volatile stores to flags must not be reported for lack of that.
+    // The reset forgets which threads have fenced. Assume that all have, so that no volatile store to a flag is falsely
+    // reported as lacking a fence.
     common_.has_fenced = true;
 }
 
@@ -147,8 +148,8 @@ void HappensBefore::on_collective(const engine::WarpEvent& first, Mask lanes) {
     const Epoch epoch = graph_.tick();
     if (is_whole_warp) warp.last_collective = epoch;
     if (!first.instruction().results.empty()) {
-        // A shuffle or a vote orders no stores. It can tell other lanes what one has read from a flag, though, so they
-        // all count as having observed that flag.
+        // A shuffle or a vote orders no stores. But it can pass on a value that one lane read from a flag, so all its
+        // lanes count as having observed that flag.
         if (!has_state(index * kWarpSize)) return;
         SyncState all_lanes;
         for (const unsigned lane : isa::Lanes(lanes))

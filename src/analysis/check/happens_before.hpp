@@ -53,9 +53,9 @@ public:
     void on_flag_access(u32 thread, const FlagAccess& access);
 
     u64 block() const { return block_; }
-    /// Every access since this epoch is this block's.
+    /// The epoch at which this block last started or resumed. Every later access is this block's.
     Epoch time_slice_start() const { return time_slice_start_; }
-    /// The block's accesses before this epoch happen before all that any of its threads does next.
+    /// The epoch of the last block-wide barrier. The block's earlier accesses happen before all its later ones.
     Epoch last_barrier() const { return last_barrier_; }
     bool has_fenced(u32 thread) const {
         return common_.has_fenced || (has_state(thread) && threads_[thread].has_fenced);
@@ -74,9 +74,11 @@ private:
     };
 
     struct SyncState {
-        AccessSet acquired = 0;       ///< Happens before the thread's next access.
-        ByScope<AccessSet> observed;  ///< Read from flags. The next fence of that scope acquires it.
-        ByScope<AccessSet> released;  ///< Happened before the last fence. The next write to a flag publishes it.
+        AccessSet acquired = 0;  ///< The accesses that happen before the thread's next one.
+        /// Accesses that were published by flags which the thread has read. Its next fence of that scope acquires them.
+        ByScope<AccessSet> observed;
+        /// The accesses that happen before the last fence. The next write to a flag publishes them.
+        ByScope<AccessSet> released;
         bool has_fenced = false;
     };
 
@@ -87,8 +89,8 @@ private:
     };
 
     struct Warp {
-        Epoch last_syncwarp = 0;    ///< Of the whole warp. It orders loads and stores.
-        Epoch last_collective = 0;  ///< Of the whole warp. A shuffle or vote orders only loads.
+        Epoch last_syncwarp = 0;    ///< The last full-warp __syncwarp, which orders loads and stores.
+        Epoch last_collective = 0;  ///< The last full-warp collective. A shuffle or vote orders only loads.
         /// `common_.acquired` and the accesses that barriers order, as one set. 0 until it is needed.
         AccessSet ordered_by_barriers = 0;
     };
@@ -121,9 +123,11 @@ private:
     SyncState common_;
     std::vector<Warp> warps_;
     std::vector<Thread> threads_;
-    u32 warps_with_state_ = 0;  ///< A mask. The threads of the other warps have had no state since the last barrier.
+    /// A bit for each warp whose threads have gained a SyncState of their own since the last barrier.
+    u32 warps_with_state_ = 0;
     std::array<PartialBarrier, engine::Barriers::kCount> partial_barriers_;
-    std::unordered_map<Address, AccessSet> released_by_flag_;  ///< As in SyncGraph, but at block scope.
+    /// As SyncGraph::released_by_flag, but for releases at block scope.
+    std::unordered_map<Address, AccessSet> released_by_flag_;
 };
 
 }  // namespace simt::analysis

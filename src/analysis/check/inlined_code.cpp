@@ -11,7 +11,7 @@ using isa::Operation;
 using Statement = InlinedCode::Statement;
 using Kind = Statement::Kind;
 
-/// A callee is inlined if it has at most this many instructions, counting those of its own callees.
+/// The largest callee that is inlined, in instructions, counting those of its own callees.
 constexpr u64 kMaxCalleeSize = 2000;
 /// Bounds the memory that a function with very many calls takes.
 constexpr std::size_t kMaxStatements = 200'000;
@@ -21,8 +21,9 @@ constexpr u64 kWidestElement = 16;
 /// Where in the stack a variable may point. The frames of all inlined calls lie side by side in one range of addresses.
 struct StackPointer {
     u64 begin = 0;
-    u64 frame_end = 0;      ///< 0 if the variable is not known to point into the stack.
-    bool is_exact = false;  ///< It points at `begin`. Otherwise it may point anywhere from there to `frame_end`.
+    u64 frame_end = 0;  ///< 0 if the variable is not known to point into the stack.
+    /// If set, the variable points at `begin`. Otherwise it may point anywhere from there to `frame_end`.
+    bool is_exact = false;
 
     explicit operator bool() const { return frame_end != 0; }
     bool operator==(const StackPointer&) const = default;
@@ -39,7 +40,7 @@ StackPointer join(StackPointer a, StackPointer b) {
 
 /// What a statement does with the pointer in its first input.
 struct PointerUse {
-    std::optional<s64> offset;  ///< What it adds, if that is a constant.
+    std::optional<s64> offset;  ///< The offset that the statement adds, if it is a constant.
     u32 bytes = 0;              ///< The width of an access, or of a computed result.
 };
 
@@ -101,7 +102,8 @@ private:
         return instance;
     }
 
-    /// An operand that is not a register is a variable too, which nothing assigns. Equal constants share one.
+    /// Returns the operand's variable. An operand that is not a register gets a variable that is never assigned, and
+    /// equal constants share one.
     u32 variable_of(const Instance& instance, const ir::Operand& operand) {
         if (operand.is_register()) return instance.first_register + operand.index;
         if (operand.kind == ir::Operand::Kind::Discard) return add_variable();
@@ -272,7 +274,8 @@ private:
             if (is_new) slot->second = add_variable();
             store.kind = Kind::Compute;
             store.outputs = {slot->second};
-            if (!address.is_exact) store.inputs.push_back(slot->second);  // The other elements keep their values.
+            // A store to an unknown element leaves the others unchanged, so it also reads the variable.
+            if (!address.is_exact) store.inputs.push_back(slot->second);
         }
         for (u32 index = 0; index < size(); ++index) {
             Statement& load = code_.statements[index];
@@ -294,7 +297,7 @@ private:
     const ir::Kernel& kernel_;
     InlinedCode& code_;
     std::map<std::tuple<ir::Operand::Kind, u32, u64>, u32> constants_;
-    std::vector<u64> sizes_;              ///< For each function, or 0 until it is known.
+    std::vector<u64> sizes_;              ///< Each function's inlined size, or 0 until it is known.
     std::vector<StackPointer> pointers_;  ///< For each variable.
     std::vector<PointerUse> uses_;        ///< For each statement.
     u64 stack_end_ = u64{1} << 32;        ///< Far from 0, so that a negative offset does not wrap.

@@ -28,10 +28,10 @@ struct InlinedCode {
         const ir::Instruction* instruction = nullptr;
         engine::CodePoint at;
         u32 call_chain = 0;  ///< An index into `call_chains`.
-        // Variables, each of which is a register of one inlined call or a slot of its stack frame:
+        // These are indices of variables. A variable is a register of one inlined call, or a slot of its stack frame.
         std::vector<u32> inputs;
         std::vector<u32> outputs;
-        // Indices of statements:
+        // These are indices of statements.
         std::vector<u32> targets;
         u32 reconvergence = kExit;
     };

@@ -110,7 +110,7 @@ bool have_same_address(const InlinedCode& code, u32 from, u32 first_load, u32 se
         const Statement& a = code.statements[index_a];
         const Statement& b = code.statements[index_b];
         if (a.instruction->form != b.instruction->form || a.instruction->offset != b.instruction->offset) return false;
-        const bool is_load = a.kind == Kind::Load;  // Then only its address matters, and not its guard.
+        const bool is_load = a.kind == Kind::Load;  // For loads, compare the address but not the guard.
         if (!is_load && a.inputs.size() != b.inputs.size()) return false;
         for (std::size_t i = 0; i < (is_load ? 1 : a.inputs.size()); ++i) {
             const std::optional<u32> of_a = last_assignment(a.inputs[i], index_a);
@@ -123,7 +123,7 @@ bool have_same_address(const InlinedCode& code, u32 from, u32 first_load, u32 se
     return true;
 }
 
-/// The loads with which the loop polls. None if it is another kind of loop.
+/// The loads with which the loop polls a flag. Empty if it is not a polling loop.
 std::set<u32> polling_loads(const InlinedCode& code, Loop loop) {
     if (std::ranges::any_of(std::span(code.statements).subspan(loop.first, loop.last + 1 - loop.first), has_effect))
         return {};

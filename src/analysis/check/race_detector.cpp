@@ -131,7 +131,7 @@ void RaceDetector::check_lanes(const CheckedAccess& checked, const AccessRecord 
                     if (is_fast || earlier.epoch < live_from) earlier = {};
                     if (slot == nullptr) slot = &earlier;
                 } else if (is_same_kind(record, earlier) && (!record.writes || record.scope() == Scope::Device)) {
-                    // Reads, or atomics, that cannot conflict with each other. See choose_slot().
+                    // Both are reads, or both are atomics, so they cannot conflict. See choose_slot().
                     if (peers++ == 0 || earlier.epoch >= newest_peer->epoch) newest_peer = &earlier;
                 } else {
                     is_fast &=
@@ -159,7 +159,7 @@ HappensBefore::Access RaceDetector::decode(AccessRecord earlier, const WordAcces
 
 bool RaceDetector::is_ordered(AccessRecord earlier, const WordAccess& current) {
     const HappensBefore::Access access = decode(earlier, current);
-    // A strong access is_strong L1, so it sees what a flag has published even without an acquiring fence.
+    // A strong access bypasses L1, so it sees what a flag has published even without an acquiring fence.
     const bool is_strong = scope_of(current.checked.event.instruction()) != Scope::None;
     return happens_before_.is_ordered(access, current.record.thread) ||
            (is_strong && happens_before_.is_observed(access, current.record.thread));
@@ -208,7 +208,7 @@ bool RaceDetector::is_benign(AccessRecord earlier, const WordAccess& current, Re
         if (stores != same_value_stores_.end() && (stores->second >> later.thread % kWarpSize & 1) != 0) return true;
         if (is_ordered_after_any([](AccessRecord other) { return other.is_same_value_store(); })) return true;
     }
-    // By coherence, an atomic write is_ordered any strong read that saw it, and so all that happens after that read.
+    // By coherence, an atomic write precedes any strong read that saw it, and everything ordered after that read.
     return earlier.writes && includes(earlier.scope(), Scope::Block) && is_ordered_after_any([&](AccessRecord other) {
                return other.uses_result && other.epoch >= earlier.epoch && (other.bytes & earlier.bytes) != 0;
            });

@@ -33,7 +33,9 @@ private:
         unsigned lane;
         Address word;
         AccessRecord record;
-        u32 threads;  ///< How many lanes it counts for in a finding, since lanes that read one address are skipped.
+        /// The number of threads that this access stands for in a finding. Of several lanes that read one address, only
+        /// the first and last are checked.
+        u32 threads;
     };
     using Records = std::span<AccessRecord*>;
 

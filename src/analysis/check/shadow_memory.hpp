@@ -17,7 +17,7 @@ struct AccessRecord {
     u64 bytes : kWordBytes = 0;  ///< A mask of the word's bytes.
     u64 writes : 1 = 0;
     u64 scope_bits : 2 = 0;
-    u64 uses_result : 1 = 0;   ///< It is a strong access, and its thread uses the value that it read.
+    u64 uses_result : 1 = 0;   ///< The access is strong, and its thread uses the value that it read.
     u64 benign_idiom : 1 = 0;  ///< For a read, see is_polling_load(). For a write, see is_same_value_store().
     u64 line : 15 = 0;
     u64 thread : 10 = 0;

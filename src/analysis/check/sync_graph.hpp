@@ -16,7 +16,7 @@ inline constexpr unsigned kEpochBits = 30;
 /// All the accesses that some lanes of some warps of one block made before an epoch.
 struct AccessRange {
     u64 block = 0;
-    u32 warps = 0;  ///< A mask.
+    u32 warps = 0;  ///< A bit for each warp.
     isa::Mask lanes = 0;
     Epoch before = 0;
 
@@ -83,8 +83,9 @@ private:
 
     Epoch now_ = 0;
     std::vector<Node> nodes_;
-    std::vector<std::pair<Epoch, u64>> time_slices_;  ///< When each began, and its block.
-    std::array<Search, 8> searches_;                  ///< A direct-mapped cache, by root.
+    /// The first epoch of each time slice, and the block that ran in it.
+    std::vector<std::pair<Epoch, u64>> time_slices_;
+    std::array<Search, 8> searches_;  ///< A direct-mapped cache, by root.
 };
 
 }  // namespace simt::analysis

@@ -140,10 +140,10 @@ UndefinedValueCheck::Taint UndefinedValueCheck::taint_of_and_or(const WarpEvent&
     taint.bits = (a.bits | b.bits) & ~forced;
     taint.computed = a.computed || b.computed || (a.bits & b.bits) != 0;
     if (is_and) {
-        // A mask of low bits that does not end on a byte is a remainder, such as `x % 8`.
+        // An `and` with a mask of low bits that is not a whole number of bytes is arithmetic, such as `x % 8`.
         taint.computed |= !is_whole_bytes(taint.bits) && std::has_single_bit(~forced + 1);
     } else {
-        // Inserting a field never sets a bit on top of an undefined one.
+        // An `or` that forces an undefined bit to 1 is arithmetic: inserting a field never does that.
         taint.computed |= ((a.bits | b.bits) & forced) != 0;
     }
     return taint;

@@ -50,13 +50,13 @@ private:
 
     struct Warp {
         ShadowRegisters<Taint> registers;
-        std::unordered_map<u64, Taint> local;  ///< By local_key().
+        std::unordered_map<u64, Taint> local;  ///< The shadow of local memory, keyed by local_key().
     };
 
     /// False if the warp has held no undefined value. That is the usual case, and then tracking costs almost nothing.
     bool has_taint(const engine::WarpEvent& event) const { return warps_[event.warp.warp].registers.in_use(); }
     Taint taint_of(const engine::WarpEvent& event, const ir::Operand& operand, unsigned lane) const;
-    /// The taint of the first source, from index `from` on, that has any.
+    /// The taint of the first tainted source whose index is at least `from`.
     Taint first_taint(const engine::WarpEvent& event, unsigned lane, std::size_t from = 0) const;
     Taint taint_of_and_or(const engine::WarpEvent& event, unsigned lane, bool is_and) const;
     void set_result(const engine::WarpEvent& event, std::size_t index, unsigned lane, const Taint& taint);

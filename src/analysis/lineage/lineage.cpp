@@ -224,8 +224,8 @@ private:
         }
     }
 
-    /// Handles the implicit flow from a guard or a branch's condition. What the lane does not write depends on the
-    /// condition as much as what it does write, so both are tainted.
+    /// Handles the implicit flow from a guard or a branch's condition. Whatever the lane might have written is tainted,
+    /// even if it skips the write, because skipping also depends on the condition.
     void taint_by_control(const WarpEvent& event, const ir::Operand& condition) {
         const ir::Instruction& instruction = event.instruction();
         const bool branches = !instruction.targets.empty() || instruction.operation() == Operation::Return ||

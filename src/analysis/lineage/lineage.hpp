@@ -18,8 +18,9 @@ namespace simt::analysis {
 struct Cause {
     enum class Kind : u8 {
         None,
-        AtomicResult,  ///< What an atomic returns, or an exchange leaves, depends on the order of threads.
-        FloatAtomic,   ///< A floating-point sum rounds differently in another order.
+        /// An atomic's result, or the value that an exchange leaves in memory, depends on the order of threads.
+        AtomicResult,
+        FloatAtomic,  ///< A floating-point sum rounds differently in another order.
         Race,
         HardwareState,  ///< A clock, an SM's number or the active mask, for example.
     };
