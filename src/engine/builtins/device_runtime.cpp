@@ -29,7 +29,7 @@ constexpr u64 kParameterBufferBytes = 4096;
 constexpr u64 kTailLaunchStream = 3;
 constexpr u64 kAnyHandle = 0x100;
 
-/// One lane's call of such a function.
+/// One lane's call of a heap or device runtime function.
 class Call {
 public:
     Call(const BytecodeOp& op, Warp& warp, isa::Registers registers, unsigned lane)

@@ -83,7 +83,7 @@ struct BytecodeOp {
     bool starts_indexing = false;      ///< This op and the next only compute the address for the access after them.
     std::optional<u8> block_axis;      ///< Set if the op reads that component of `%ctaid`.
 
-    /// Those of `lanes` whose guard holds.
+    /// Returns the subset of `lanes` whose guard holds.
     Mask passing(isa::Registers registers, Mask lanes) const {
         return (*guard.in<Mask>(registers) ^ guard_flip) & lanes;
     }

@@ -17,7 +17,7 @@ using isa::Stored;
 constexpr unsigned kHalf = kWarpSize / 2;
 constexpr Mask kHalfMask = 0xffff;
 
-/// With this many active lanes or fewer, visiting each is cheaper than looking for a pattern.
+/// Up to this number of active lanes, visiting each is cheaper than looking for an address pattern.
 constexpr unsigned kFewLanes = 6;
 
 template <class T>
@@ -272,8 +272,8 @@ WarpHandler pick(bool is_load, bool indivisible, isa::VectorUnit unit) {
         if (indivisible) return is_load ? Load::template load_each<true> : Store::template store_each<true>;
     }
     if constexpr (N > 1 && sizeof(T) < 4) {
-        return is_load ? Load::template load_each<>
-                       : Store::template store_each<>;  // Too rare to be worth compiling the fast paths.
+        // Vectors of 8-bit or 16-bit elements are too rare to justify compiling the fast paths.
+        return is_load ? Load::template load_each<> : Store::template store_each<>;
     } else {
         return is_load ? isa::for_each_unit<&Load::load>()[unit] : isa::for_each_unit<&Store::store>()[unit];
     }

@@ -9,9 +9,9 @@
 namespace simt::engine {
 namespace {
 
-// Some waits escape both detectors, such as a loop that polls two flags and counts its attempts. After this many rounds
-// of preempted warps, the block assumes that it is waiting and lets everything else run. If it was working, that costs
-// almost nothing.
+// Some waits escape both the SpinDetector and the CycleDetector, such as a loop that polls two flags and counts its
+// attempts. After this number of rounds with preempted warps, the block assumes that it is waiting and yields. A wrong
+// guess costs almost nothing.
 constexpr u64 kPollingRoundsBeforeYield = 256;
 constexpr u64 kRoundsBeforeYield = u64{1} << 18;
 
@@ -139,8 +139,8 @@ Block::Round Block::run_round() {
     return round;
 }
 
-/// Repeating registers only suggest that the block is stuck. To be sure, its accesses are watched for one more cycle,
-/// in which it must write no new value and read nothing that can change by itself.
+/// A repeated register state only suggests that the block is stuck. To confirm it, the block's accesses are watched for
+/// one more cycle of the loop, in which it must write no new value and read no clock or externally writable memory.
 std::optional<BlockStatus> Block::look_for_cycle(u64 epoch) {
     const BlockMemory::Activity activity = std::exchange(memory_.activity, {});
     may_have_written_ |= activity.changed_memory;

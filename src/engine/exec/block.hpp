@@ -38,7 +38,7 @@ public:
     /// A fault that lists where each warp is.
     Fault fault_with_waiters(Fault::Kind kind) const;
 
-    /// What the blocks that ran in this object have produced since the last call.
+    /// Returns and clears the results of the blocks that have run in this object.
     LaunchResult take_result() { return std::exchange(result_, {}); }
 
     const Launch& launch() const { return launch_; }
@@ -99,7 +99,7 @@ private:
 
     CycleDetector cycles_;
     u64 watch_epoch_ = 0;
-    /// Since the watch began, the block has written memory or read something that can change by itself.
+    /// Since the watch began, the block has written memory, or read a clock or externally writable memory.
     bool disturbed_ = false;
     bool may_have_written_ = false;
     u64 long_rounds_ = 0;

@@ -99,8 +99,8 @@ std::byte* BlockMemory::out_of_bounds_bytes(const LaneAccess& request, const Tlb
                    ? reinterpret_cast<std::byte*>(shared_.data()) + request.address
                    : nullptr;
     }
-    // On a GPU, a small overrun of the stack or the constants hits other data. We have none there, so a dummy buffer
-    // takes it.
+    // On a GPU, a small overrun of the stack or the constants hits other data and does not fault. The simulator has no
+    // data there, so it redirects the access to a dummy buffer.
     constexpr u64 kReach = 64 << 10;
     dummy_ = {};
     return static_cast<u32>(request.address - valid.begin + kReach) <= valid.size + 2 * kReach ? dummy_.bytes : nullptr;

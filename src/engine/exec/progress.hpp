@@ -14,8 +14,8 @@ namespace simt::engine {
 /// decides what runs next, and never declares a deadlock.
 class SpinDetector {
 public:
-    // The evidence that one repeated value gives. A volatile load may be a loop's ordinary input, but an atomic that
-    // keeps returning the same value is almost certainly a failed attempt.
+    // Weights: how strongly one repeated value suggests spinning. A volatile load may be a loop's ordinary input, but
+    // an atomic that keeps returning the same value is almost certainly a failed attempt.
     static constexpr u32 kLoad = 1;
     static constexpr u32 kAtomic = 8;
     static constexpr u32 kSleep = 8;

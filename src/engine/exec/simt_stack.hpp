@@ -30,9 +30,8 @@ struct Path {
 /// A warp's SIMT stack. When lanes diverge or make a call, their path stays on the stack with its PC at the
 /// reconvergence point, and the new paths are pushed above it.
 ///
-/// Unlike in the textbook stack, the top path is not the only one that can run: any path can that shares no lane with a
-/// path above it. Such a path is a leaf. In any other path, the lanes that are in no path above are waiting to
-/// reconverge.
+/// Unlike in the textbook stack, the top path is not the only one that can run. Any *leaf* can: a path that shares no
+/// lane with a path above it. In the other paths, the lanes that appear in no higher path are waiting to reconverge.
 class SimtStack {
 public:
     void restart(const Path& path) {

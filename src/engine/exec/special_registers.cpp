@@ -8,7 +8,8 @@ namespace {
 using ir::Special;
 using isa::Registers;
 
-/// Without a timing model, the clock advances by this much for each loop iteration, call and read of the clock.
+/// Without a timing model, the clock advances by a fixed number of cycles for each loop iteration, call and read of the
+/// clock.
 constexpr u64 kCyclesPerTick = 32;
 
 u64 read_clock(Warp& warp) {

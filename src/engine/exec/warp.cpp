@@ -95,8 +95,8 @@ WarpStatus Warp::run() {
             const bool must_yield = op->target <= op && tick();
             if (taken != lanes && !must_yield && op->reconvergence == path.reconvergence &&
                 (op->target == path.reconvergence || op + 1 == path.reconvergence)) {
-                // Some lanes leave a loop straight to the path's reconvergence point, so they need no path of their
-                // own.
+                // Some lanes leave a loop by going straight to the path's reconvergence point, so they need no path of
+                // their own.
                 const bool stays_on = op->target == path.reconvergence;
                 path.lanes = lanes = stays_on ? lanes & ~taken : taken;
                 op = stays_on ? op + 1 : op->target;

@@ -49,8 +49,8 @@ public:
     const Arrival& arrival() const { return arrival_; }
     void leave_barrier(u32 voters, u32 yes_votes);
 
-    /// Lets lanes that are waiting to reconverge continue, in case the other lanes are spinning on them. Returns false
-    /// if there are none.
+    /// Lets lanes that are waiting to reconverge continue, because the spinning lanes may be waiting for them. Returns
+    /// false if there are none.
     bool skip_reconvergence() { return paths_.skip_reconvergence(isa::kAllLanes); }
 
     void list_waiters(std::vector<Waiter>& waiters, bool is_past_syncthreads) const;

@@ -159,8 +159,8 @@ private:
         }
     }
 
-    /// Gathers a few lanes in vector registers rather than storing each to the slot. A later vector load of scalar
-    /// stores would defeat store forwarding, and stall so that cache misses could not overlap.
+    /// Gathers a few lanes in vector registers rather than storing each to the slot. A vector load after scalar stores
+    /// defeats store forwarding, and the resulting stall keeps cache misses from overlapping.
     void load_few() {
         const Xbyak::RegExp slot = a_.address_of(values_[0], a_.rax);
         for (int chunk = 0; chunk < kChunks; ++chunk) {

@@ -99,12 +99,12 @@ void multiply_f64(Chunk& c) { c.a.vmulpd(c.result, c[1], c[0]); }
 
 /// Computes -(b * 1) + a, which rounds as a - b does.
 void subtract_f64(Chunk& c) {
-    constexpr u32 kOne = 0x3ff00000;  // The upper word.
+    constexpr u32 kOne = 0x3ff00000;  // The upper 32 bits of the double 1.0.
     c.a.vmovaps(c.result, c.memory(0, kChunkBytes));
     c.a.vfnmadd231pd(c.result, c[1], c.a.table({0, kOne, 0, kOne, 0, kOne, 0, kOne}));
 }
 
-/// Computes b * a + c, with a zeroed where c is a NaN.
+/// Computes b * a + c. Where c is a NaN, `a` is replaced by zero, so that c's NaN takes priority over a's.
 void fma_f64(Chunk& c) {
     const Ymm addend = c[2];
     c.a.vcmpunordpd(c.result, addend, addend);

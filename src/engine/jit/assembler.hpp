@@ -71,8 +71,9 @@ private:
 
 /// Returns false, having emitted nothing, if the JIT does not support the op.
 bool emit_arithmetic(Assembler& a, const BytecodeOp& op);
-/// Returns false in the same way. The code jumps to `miss` if the interpreter must run the op after all. `indexing` is
-/// null or the op that `starts_indexing`, in which case the code computes the address too.
+/// Returns false, having emitted nothing, if the JIT does not support the access. The code jumps to `miss` if the
+/// interpreter must run the op after all. `indexing` is null or the op that `starts_indexing`, in which case the code
+/// computes the address too.
 bool emit_access(Assembler& a, const BytecodeOp& op, const Label& miss, const BytecodeOp* indexing = nullptr);
 
 }  // namespace simt::engine::jit

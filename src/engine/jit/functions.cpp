@@ -36,7 +36,7 @@ public:
             const bool can_enter = a_.is_cache_empty();
             const std::size_t offset = a_.getSize();
             a_.L(starts_[index_of(op)]);
-            // The interpreter runs a guarded op, since it has a mask of its own.
+            // A guarded op is left to the interpreter, because it runs under a different lane mask.
             const bool is_guarded = &op != ops_.data() && (&op)[-1].control == Control::Guard;
             if (is_guarded || !emit(op)) {
                 a_.exit_to_interpreter(op);
@@ -106,7 +106,7 @@ private:
         a_.cmp(a_.eax, a_.lanes);
         a_.jne(exit);
         if (op.target <= &op) {
-            // This is Warp::tick(). If the path must yield, the interpreter runs the branch and calls that itself.
+            // This inlines Warp::tick(). If the path must yield, the interpreter runs the branch and the tick instead.
             a_.mov(a_.rax, state(offsetof(JitState, ticks)));
             a_.inc(a_.rax);
             a_.cmp(a_.rax, state(offsetof(JitState, slice_end)));

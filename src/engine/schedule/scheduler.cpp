@@ -48,7 +48,8 @@ struct Scheduler::ActiveLaunch {
     const OnFinish on_finish;
     const device::SmResources footprint;
     const u64 batch_size;
-    const BlockOrder order;  ///< The order of clusters. Without clusters, each block is one.
+    /// The dispatch order of clusters. In a launch without clusters, each block counts as one.
+    const BlockOrder order;
     Clusters clusters;
 
     /// The ranges of positions not yet dispatched, as a map from each range's end to its start.
