@@ -43,7 +43,7 @@ target_link_libraries(simt_standard_headers PRIVATE simt_build_options fmt::fmt)
 target_precompile_headers(simt_standard_headers PRIVATE ${SIMT_STANDARD_HEADERS})
 
 # simt_source_options(OPTIONS files...)
-# Gives files compiler options of their own, with which the precompiled header no longer fits them.
+# Gives files their own compiler options. They then cannot use the precompiled header.
 function(simt_source_options options)
     set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${options}" SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

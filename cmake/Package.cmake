@@ -8,7 +8,8 @@ install(FILES cmake/simtConfig.cmake cmake/SimtAddExecutable.cmake ${PROJECT_BIN
 install(FILES tools/completion/simt.bash DESTINATION share/bash-completion/completions RENAME simt)
 install(FILES README.md DESTINATION share/doc/simt)
 install(DIRECTORY docs kernels DESTINATION share/doc/simt PATTERN CMakeLists.txt EXCLUDE)
-install(DIRECTORY tests/recordings DESTINATION share/doc/simt/tests)  # The tutorial's last lesson reads them.
+# The tutorial's last lesson reads these recordings.
+install(DIRECTORY tests/recordings DESTINATION share/doc/simt/tests)
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_GENERATOR DEB TGZ)

@@ -10,7 +10,7 @@ target_compile_definitions(test_options INTERFACE SIMT_TEST_DATA="${PROJECT_SOUR
 target_compile_options(test_options INTERFACE -O0 -g1)
 target_link_libraries(test_options INTERFACE simt_build_options fmt::fmt GTest::gmock)
 
-# A precompiled header fits only code that is position-independent in the same way, so neither side asks for that.
+# A precompiled header and its users must agree on -fPIC, so it is turned off for both.
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 add_library(test_headers OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
 target_link_libraries(test_headers PRIVATE test_options)

@@ -57,7 +57,8 @@
 #define CUDARTAPI
 #define CUDART_CB
 
-/// Such a function is inlined even under -G and has no line table, so reports attribute its code to the caller's line.
+/// A function marked __SIMT_INLINE is inlined even under -G and has no line table, so reports attribute its code to the
+/// caller's line.
 #ifdef __clang__
 #define __SIMT_INLINE __inline__ __attribute__((always_inline, nodebug))
 #else

@@ -38,7 +38,7 @@ endif()
 foreach(compiler IN LISTS compilers)
     conformance_tests(${compiler} "optimised;debug" ${core_programs})
 endforeach()
-# tests/features has the other programs, optimised.
+# tests/features runs the optimised builds of the remaining programs.
 conformance_tests(nvcc optimised full_warp_progress full_occupancy)
 conformance_tests(nvcc debug full_warp_progress full_block_signals full_managed full_streams_events full_async_copy
                   full_cluster full_cooperative_groups full_dynamic_parallelism full_grid_sync)
@@ -59,7 +59,7 @@ foreach(family IN ITEMS integer bits compare float32 float64 atomic warp convert
     foreach(unit IN ITEMS baseline avx2 avx512)
         program_test(isa.${family}.${unit} ${CMAKE_CURRENT_BINARY_DIR}/isa/${family}.cu LABELS isa ${unit}
                      OPTIONS --vector-unit ${unit} --expected ${data}/isa/expected/${family}.txt)
-        # One at a time, so that the first compiles the family and the others find it in the cache.
+        # The lock runs a family's tests in turn, so that the first compiles it and the others hit the cache.
         set_tests_properties(isa.${family}.${unit} PROPERTIES FIXTURES_REQUIRED isa_programs RESOURCE_LOCK isa.${family})
     endforeach()
 endforeach()

@@ -196,8 +196,8 @@ __SIMT_DEVICE double nan(const char*) { return __builtin_nan(""); }
 __SIMT_DEVICE float fdividef(float x, float y) { return x / y; }
 __SIMT_DEVICE double fdivide(double x, double y) { return x / y; }
 
-// These are PTX instructions, since the builtin is undefined for the most negative number, which a GPU returns as it
-// is.
+// Integer abs is written in PTX, because clang's builtin is undefined for the most negative number. A GPU returns that
+// number unchanged.
 __SIMT_INSTRUCTION_1(int, "r", abs, "abs.s32", int, "r")
 __SIMT_INSTRUCTION_1(long, "l", abs, "abs.s64", long, "l")
 __SIMT_INSTRUCTION_1(long long, "l", abs, "abs.s64", long long, "l")

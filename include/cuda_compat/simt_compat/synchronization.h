@@ -1,5 +1,6 @@
-// Barriers, fences and the functions that work across a warp. __syncthreads is built into clang.
-// The simt command compiles device code so that calls of these are never merged, and may have unset operands.
+// Barriers, fences and the functions that work across a warp. __syncthreads is built into clang. The simt command
+// compiles device code so that the optimiser never merges calls of these functions, and allows their operands to be
+// uninitialised.
 #pragma once
 
 #include "../host_defines.h"
