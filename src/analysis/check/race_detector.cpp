@@ -14,12 +14,12 @@ using isa::Operation;
 /// `later`, its record is redundant.
 bool subsumes(AccessRecord later, AccessRecord earlier) {
     return (earlier.bytes & ~later.bytes) == 0 && later.writes >= earlier.writes &&
-           includes(earlier.scope(), later.scope());
+           (later.scope() == Scope::None || includes(earlier.scope(), later.scope()));
 }
 
 /// Whether two accesses conflict with just the same accesses.
 bool is_same_kind(AccessRecord a, AccessRecord b) {
-    return a.bytes == b.bytes && a.writes == b.writes && a.scope() == b.scope();
+    return a.bytes == b.bytes && a.writes == b.writes && a.scope_bits == b.scope_bits;
 }
 
 /// The bytes that one lane of a store puts in a word, with zeros for those that it leaves alone.
