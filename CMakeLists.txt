@@ -12,7 +12,7 @@ include(cmake/Layers.cmake)
 include(cmake/SimtAddExecutable.cmake)
 
 foreach(layer IN ITEMS support results options isa report toolchain device ptx ir memory engine analysis assembler timing
-                       plugins backend runtime cli)
+                       plugins backend runtime api cli)
     add_subdirectory(src/${layer})
 endforeach()
 include(cmake/Package.cmake)

@@ -1,8 +1,9 @@
-"""Refuses an include that goes the wrong way between the project's layers."""
+"""Refuses an include that goes the wrong way between the project's layers, and CUDA's types in the runtime."""
 
 import re
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 # Each folder of src/, and those it builds on. What those may use, it may use too.
@@ -37,11 +38,21 @@ SHARED_HEADERS = {
     "cuda_compat/simt_compat/errors.def",
     "cuda_compat/simt_compat/special_functions.h",
 }
+# The runtime serves every API front, so its code may name nothing of CUDA's. Its comments and messages may.
+CUDA_NAME = re.compile(r"\b(_*cuda[A-Z_]\w*|CUDA\w*|CU_\w+|CU[a-z]\w+|cu[A-Z]\w*|dim3|uint3)\b")
+COMMENT_OR_STRING = re.compile(r'//.*|/\*.*?\*/|"(?:\\.|[^"\\])*"')
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 
 def usable_by(layer: str) -> set[str]:
     return {layer}.union(*(usable_by(lower) for lower in LAYERS[layer]))
+
+
+@cache
+def compat_headers() -> set[str]:
+    """Our CUDA headers, by the names under which a program includes them."""
+    folder = Path(__file__).resolve().parent.parent / "include" / "cuda_compat"
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
 
 
 def is_allowed(layer: str | None, header: str) -> bool:
@@ -51,10 +62,12 @@ def is_allowed(layer: str | None, header: str) -> bool:
         return layer is None and header.count("..") == 1  # A public header reaches those in the folders beside it.
     if folder in LAYERS:
         return layer is not None and folder in usable_by(layer)
+    if layer == "runtime" and (folder == "cuda_compat" or header in compat_headers()):
+        return False
     if header == "cuda.h":
         return layer in (None, "backend")  # For the backend it is the toolkit's, which declares the driver.
     if folder in PUBLIC_FOLDERS or header.startswith("cuda"):
-        return layer in (None, "runtime", "api") or header in SHARED_HEADERS
+        return layer in (None, "api") or header in SHARED_HEADERS
     return True
 
 
@@ -71,6 +84,8 @@ def violations(root: Path) -> Iterator[str]:
             include = INCLUDE.match(line)
             if include and not is_allowed(layer, include[1]):
                 yield f"{name}:{number}: {layer or name.parts[0]} may not include {include[1]}"
+            if layer == "runtime" and (cuda_name := CUDA_NAME.search(COMMENT_OR_STRING.sub("", line))):
+                yield f"{name}:{number}: runtime may not use {cuda_name[0]}, which belongs to an API front"
 
 
 if __name__ == "__main__":

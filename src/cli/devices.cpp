@@ -32,7 +32,7 @@ void list_simulated_devices() {
 void list_real_devices() {
     std::cout << "\nReal GPUs (--backend cuda runs on the first):\n";
     try {
-        for (const backend::GpuFacts& gpu : backend::find_gpus())
+        for (const backend::GpuInfo& gpu : backend::find_gpus())
             std::cout << "  " << gpu.name << ", " << (gpu.memory_bytes >> 20) << " MiB\n";
     } catch (const Failure& failure) {
         std::cout << "  none: " << split(failure.what(), '\n').front() << '\n';

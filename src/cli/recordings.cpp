@@ -17,12 +17,12 @@ bool is_recording(const std::string& path) {
 
 std::string replay(const std::string& path, const options::Settings& settings) {
     backend::recording::Reader recording(path);
-    const std::string device_id = backend::describe_gpu(*recording.outline(0).gpu).id;
+    const std::string device_id = backend::describe_gpu(*recording.launch_without_memory(0).gpu).id;
     report::Recorder recorder(settings, device_id);
     backend::Comparer comparer({settings.jobs, settings.seed, settings.vector_unit});
     options::KernelFilter filter(settings.kernel);
     for (std::size_t i = 0; i < recording.launch_count(); ++i) {
-        const std::string name = recording.outline(i).name;
+        const std::string name = recording.launch_without_memory(i).name;
         recorder.kernel_queued(name);
         if (!filter.selects(name)) continue;
         const backend::CapturedLaunch launch = recording.launch(i);

@@ -32,7 +32,7 @@ std::string name_of(const Allocation& allocation) {
 }
 
 std::string on_line(std::string_view label, const HostLine& host_line) {
-    const std::optional<SourceLocation> line = resolve(host_line);
+    const std::optional<SourceLocation> line = host_line.resolve();
     return line ? fmt::format("{}{}:{}", label, line->file.substr(line->file.rfind('/') + 1), line->line) : "";
 }
 

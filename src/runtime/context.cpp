@@ -3,10 +3,8 @@
 #include <cstdio>
 #include <utility>
 
-#include "runtime/addresses.hpp"
-#include "runtime/cuda_error.hpp"
+#include "runtime/objects.hpp"
 #include "runtime/program.hpp"
-#include "runtime/thread_state.hpp"
 
 namespace simt::runtime {
 namespace {
@@ -21,54 +19,19 @@ void write(const std::string& text, std::FILE* file) {
 
 }  // namespace
 
-Context::Context(std::unique_ptr<backend::Backend> backend, plugins::LaunchPolicy& policy, report::Recorder& recorder,
-                 Objects& objects)
+Context::Context(std::unique_ptr<backend::Backend> backend, Objects& objects)
     : backend_(std::move(backend)),
-      policy_(policy),
-      recorder_(recorder),
       legacy_stream_(backend_->create_stream(backend::StreamKind::Legacy)),
-      state_(objects) {
+      objects_(objects),
+      default_pool_(create_pool(*this)) {
     settings_.pool = default_pool_;
 }
 
-void* Context::new_handle() {
-    constexpr Address kFirst = 0x5157'0000'0000;  // Unlike the small numbers that an unset variable tends to hold.
-    return pointer_at(kFirst + 16 * state_.handle_count++);
-}
-
-cudaMemPool_t Context::new_pool() {
-    auto* const handle = static_cast<cudaMemPool_t>(new_handle());
-    const auto pool = std::make_shared<Pool>();
-    pool->device = ordinal();
-    state_.pools.set(handle, pool);
-    return handle;
-}
-
-StreamInfo Context::stream(cudaStream_t handle) {
-    ThreadState& thread = this_thread();
-    if (handle == nullptr) handle = thread.per_thread_default_stream ? cudaStreamPerThread : cudaStreamLegacy;
-    if (handle == cudaStreamLegacy) return {.queue = legacy_stream_, .device = ordinal(), .is_legacy = true};
-    if (handle == cudaStreamPerThread) {
-        std::shared_ptr<backend::Stream>& own = thread.own_streams[ordinal()];
-        if (!own) own = backend_->create_stream(backend::StreamKind::Blocking);
-        return {own, ordinal()};
-    }
-    std::optional<StreamInfo> stream = state_.streams.find(handle);
-    if (!stream) throw Misuse(cudaErrorInvalidResourceHandle, "the stream was never created, or has been destroyed");
-    return *std::move(stream);
-}
-
-EventInfo Context::event(cudaEvent_t handle) const {
-    std::optional<EventInfo> event = state_.events.find(handle);
-    if (!event) throw Misuse(cudaErrorInvalidResourceHandle, "the event was never created, or has been destroyed");
-    return *std::move(event);
-}
-
 void Context::check() {
-    const cudaError_t error = code_of(backend_->sticky_error());
-    if (error == cudaSuccess) return;
+    const backend::DeviceError error = backend_->sticky_error();
+    if (error == backend::DeviceError::None) return;
     has_thrown_sticky_error_ = true;
-    throw CudaError(error);
+    throw_error(code_of(error));
 }
 
 void Context::flush_output() {
@@ -78,36 +41,11 @@ void Context::flush_output() {
     write(output.err, stderr);
 }
 
-bool Context::release(const backend::MemoryRange& range, HostLine freed_at) {
-    state_.host_flags.erase(range.address);
-    state_.allocations.remove(range.address);
-    if (const auto pool = state_.pools_of_memory.find(range.address);
-        pool && state_.pools_of_memory.erase(range.address))
-        (*pool)->values[cudaMemPoolAttrUsedMemCurrent] -= range.size;
-    return backend_->release(range.address, std::move(freed_at));
-}
-
-bool Context::release_after(std::shared_ptr<backend::Marker> marker, const backend::MemoryRange& range,
-                            HostLine freed_at) {
-    if (releasing_.find(range.address)) return false;
-    state_.allocations.remove(range.address);
-    releasing_.set(range.address, {std::move(marker), std::move(freed_at)});
-    release_finished();
-    return true;
-}
-
-void Context::release_finished() {
-    for (const auto& [address, pending] : releasing_.all()) {
-        if (!backend_->reached(*pending.first) || !releasing_.erase(address)) continue;
-        if (const auto range = backend_->find(address)) release(*range, pending.second);
-    }
-}
-
-bool Context::release_pending() {
-    const auto all = releasing_.all();
-    for (const auto& [address, pending] : all) backend_->synchronize(*pending.first);
-    release_finished();
-    return !all.empty();
+void Context::synchronize(backend::WaitTarget target) {
+    backend_->wait(target);
+    flush_output();
+    release_finished_frees(*this);
+    check();
 }
 
 void Context::keep_findings(const std::vector<Finding>& findings) {
@@ -125,26 +63,26 @@ std::vector<Finding> Context::take_findings() {
 void Context::reset() {
     backend_->drain();
     flush_output();
-    backend_->reset();
+    backend_->reset(backend::ResetScope::Everything);
     ++reset_count_;
     has_thrown_sticky_error_ = false;
     const auto is_own = [&](const auto& object) { return object.device == ordinal(); };
-    state_.streams.erase_if(is_own);
-    state_.events.erase_if(is_own);
-    state_.arrays.erase_if([&](const ArrayInfo& array) { return !backend_->find(array.texels.address); });
-    state_.allocations.keep_only([&](Address address) { return backend_->find(address).has_value(); });
-    state_.pools_of_memory.erase_if([&](const std::shared_ptr<Pool>& pool) {
-        if (is_own(*pool)) pool->values[cudaMemPoolAttrUsedMemCurrent] = 0;
+    objects_.streams.erase_if(is_own);
+    objects_.events.erase_if(is_own);
+    objects_.arrays.erase_if([&](const Array& array) { return !memory().find(array.texels.address); });
+    objects_.allocation_log.keep_only_live(memory());
+    objects_.pool_of_allocation.erase_if([&](const std::shared_ptr<Pool>& pool) {
+        if (is_own(*pool)) pool->used_bytes = 0;
         return is_own(*pool);
     });
-    // A graph does not know its device, and its kernels may be gone.
-    state_.graphs.clear();
-    state_.executables.clear();
-    state_.captures.clear();
-    releasing_.clear();
+    // A graph belongs to no one device, and any of them may hold kernels that have just been unloaded.
+    objects_.graphs.clear();
+    objects_.executables.clear();
+    objects_.captures.clear();
+    pending_frees_.clear();
     settings_.limits.clear();
     settings_.device_flags = 0;
-    settings_.cache_config = cudaFuncCachePreferNone;
+    settings_.cache_preference = CachePreference::None;
     settings_.pool = default_pool_;
     take_findings();
     program().reload(*backend_);

@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <csignal>
 
-#include "runtime/addresses.hpp"
+#include "runtime/objects.hpp"
 #include "support/text.hpp"
 
 namespace simt::runtime {
@@ -17,34 +17,34 @@ namespace {
 
 struct Fault {
     Address address = 0;
-    CallSite site;
+    HostLine line;
 };
 
 FaultFilter the_filter = nullptr;
 FaultListener the_listener = nullptr;
 struct sigaction previous_action {};
 
-// The handler may run on the program's small signal stack, so the listener gets a roomy one, a thread at a time.
+// The handler may run on the program's small signal stack, so the listener gets a large one. Threads take turns on it.
 std::atomic<pid_t> listening_thread = 0;
-Fault fault_in_hand;
+Fault current_fault;
 ucontext_t handler_context;
 ucontext_t listener_context;
 std::array<std::byte, 1 << 20> listener_stack;
 
 bool program_has_handler() { return previous_action.sa_handler != SIG_DFL && previous_action.sa_handler != SIG_IGN; }
 
-// Not safe for a signal that may come at any time. This one comes from a load or a store through the program's own bad
-// pointer, at which neither the allocator nor the runtime holds a lock, and a thread may take stdio's again.
+// This is not async-signal-safe, and need not be. The signal comes from a load or store through the program's own bad
+// pointer. At that moment neither the allocator nor the runtime holds a lock, and stdio's locks are recursive.
 void tell_listener(Address address) {
     const pid_t self = gettid();
     if (listening_thread == self) return;  // The listener itself has crashed.
     for (pid_t nobody = 0; !listening_thread.compare_exchange_weak(nobody, self); nobody = 0) usleep(1000);
-    fault_in_hand = {address, CallSite::capture()};
+    current_fault = {address, HostLine::capture()};
     getcontext(&listener_context);
     listener_context.uc_stack = {.ss_sp = listener_stack.data(), .ss_size = listener_stack.size()};
     listener_context.uc_link = &handler_context;
     makecontext(
-        &listener_context, [] { the_listener(fault_in_hand.address, fault_in_hand.site, !program_has_handler()); }, 0);
+        &listener_context, [] { the_listener(current_fault.address, current_fault.line, !program_has_handler()); }, 0);
     swapcontext(&handler_context, &listener_context);
     listening_thread = 0;
 }
@@ -72,33 +72,34 @@ void watch_segmentation_faults(FaultFilter filter, FaultListener listener) {
     the_filter = filter;
     the_listener = listener;
     sigaction(SIGSEGV, nullptr, &previous_action);
-    struct sigaction action = previous_action;  // Its mask and flags go on serving the program's handler.
+    struct sigaction action = previous_action;  // The program's handler keeps its mask and flags.
     action.sa_sigaction = on_segmentation_fault;
     action.sa_flags |= SA_SIGINFO;
     sigaction(SIGSEGV, &action, nullptr);
 }
 
 bool is_off_limits_to_host(Context& context, Address address) {
-    return context.backend().is_device_address(address) || context.state().allocations.was_freed_host_memory(address);
+    return context.memory().is_device_address(address) ||
+           context.objects().allocation_log.was_freed_host_memory(address);
 }
 
-Finding explain_host_access(Context& context, Address address, const CallSite& site) {
-    const backend::Backend& backend = context.backend();
-    const std::string where = fmt::format("\nAddress {} is {}.", hex(address), backend.describe(address));
-    if (!backend.is_device_address(address)) {
+Finding explain_host_access(Context& context, Address address, const HostLine& line) {
+    const backend::DeviceMemory& memory = context.memory();
+    const std::string where = fmt::format("\nAddress {} is {}.", hex(address), memory.describe(address));
+    if (!memory.is_device_address(address)) {
         return {.kind = FindingKind::UseAfterFree,
                 .message = "host code used managed or pinned memory that has been freed" + where,
-                .locations = site.locations()};
+                .locations = line.locations()};
     }
-    // The C library's allocator keeps its records just before a block.
-    const bool looks_like_free = !backend.find(address) && backend.find(address + 2 * sizeof(void*));
+    // free() reads the header that the C library keeps just before each of its own blocks.
+    const bool looks_like_free = !memory.find(address) && memory.find(address + 2 * sizeof(void*));
     return {.kind = FindingKind::HostAccess,
             .message =
                 fmt::format("host code touched device memory{}\n{}", where,
                             looks_like_free ? "Memory from cudaMalloc is given back with cudaFree, not free or delete."
                                             : "Only kernels may use it. Copy it with cudaMemcpy, or allocate it with "
                                               "cudaMallocManaged."),
-            .locations = site.locations()};
+            .locations = line.locations()};
 }
 
 }  // namespace simt::runtime

@@ -12,10 +12,10 @@ namespace {
 
 std::atomic<unsigned> unreported_launches = 0;
 
-// It runs once, so a second Ctrl-C ends the process whatever it is doing.
+// The handler resets itself, so a second Ctrl-C ends the process whatever it is doing.
 void on_interrupt(int /*signal*/) {
     is_interrupted = true;
-    if (unreported_launches == 0 || Process::is_forked_child()) end_interrupted();
+    if (unreported_launches == 0 || Process::is_forked_child()) die_of_interrupt();
 }
 
 }  // namespace
@@ -28,13 +28,13 @@ void watch_interrupts() {
     sigaction(SIGINT, &action, nullptr);
 }
 
-void note_launch_queued() { ++unreported_launches; }
+void count_queued_launch() { ++unreported_launches; }
 
-bool note_launch_reported() {
+bool count_reported_launch() {
     --unreported_launches;
     return is_interrupted;
 }
 
-void end_interrupted() { kill(getpid(), SIGINT); }
+void die_of_interrupt() { kill(getpid(), SIGINT); }
 
 }  // namespace simt::runtime

@@ -1,14 +1,14 @@
-// Ctrl-C in a program that `simt` runs. The process still dies of it, but a running kernel is reported first.
+// Ctrl-C in a program that `simt` runs. The process still dies of SIGINT, but a running kernel is reported first.
 #pragma once
 
 namespace simt::runtime {
 
-/// Does nothing if the program has a handler of its own, or ignores the signal.
+/// Installs the handler, unless the program has its own or ignores the signal.
 void watch_interrupts();
 
-void note_launch_queued();
-/// True if the process is to die now, by end_interrupted().
-bool note_launch_reported();
-void end_interrupted();
+void count_queued_launch();
+/// True if Ctrl-C has been pressed. The caller must then call die_of_interrupt().
+bool count_reported_launch();
+void die_of_interrupt();
 
 }  // namespace simt::runtime

@@ -1,58 +1,47 @@
-// What a program makes with the runtime API, by the handles that it gets. Those of all devices are kept together.
+// The tables of all that a program has created, by handle. One set serves all devices, since handles may cross them.
 #pragma once
 
 #include <atomic>
 
-#include "runtime/allocations.hpp"
-#include "runtime/graph.hpp"
+#include "runtime/allocation_log.hpp"
+#include "runtime/arrays.hpp"
+#include "runtime/capture.hpp"
+#include "runtime/pools.hpp"
 #include "support/shared_map.hpp"
 
 namespace simt::runtime {
 
-struct StreamInfo {
-    std::shared_ptr<backend::Stream> queue;
+struct Event {
     u32 device = 0;
-    unsigned flags = 0;
-    int priority = 0;
-    bool is_legacy = false;
-};
-
-struct EventInfo {
-    u32 device = 0;
-    unsigned flags = 0;
-    std::shared_ptr<backend::Marker> marker;  ///< Null until the event is recorded.
-    std::optional<CapturingStream> captured;  ///< If it was recorded in a capture: that stream, as it was.
-};
-
-struct ArrayInfo {
-    device::Texture texels;
-    cudaChannelFormatDesc format;
-    cudaExtent extent;
-    unsigned flags = 0;
-};
-
-struct Pool {
-    u32 device = 0;
-    std::array<std::atomic<u64>, cudaMemPoolAttrUsedMemHigh + 1> values{0, 1, 1, 1};  ///< By attribute.
+    bool has_timing = true;
+    std::shared_ptr<backend::SyncPoint> point;  ///< That of the latest record. Null until there is one.
+    std::optional<CapturingStream> captured;    ///< If that record was captured: the stream's state at the time.
 };
 
 struct Objects {
-    SharedMap<cudaStream_t, StreamInfo> streams;
-    SharedMap<cudaEvent_t, EventInfo> events;
-    SharedMap<cudaArray_const_t, ArrayInfo> arrays;
-    SharedMap<Address, unsigned> host_flags;  ///< Of pinned and registered memory, by its start.
-    Allocations allocations;                  ///< Only kept under `check`.
+    /// No handle is ever reused, so a stale one is refused instead of reaching another object.
+    template <class Id>
+    Id new_id() {
+        constexpr u64 kFirst = 0x5157'0000'0000;  // An uninitialised variable is unlikely to hold such a number.
+        return static_cast<Id>(kFirst + 16 * id_count++);
+    }
 
-    SharedMap<cudaMemPool_t, std::shared_ptr<Pool>> pools;
-    SharedMap<Address, std::shared_ptr<Pool>> pools_of_memory;
+    SharedMap<StreamId, Stream> streams;
+    SharedMap<EventId, Event> events;
+    SharedMap<ArrayId, Array> arrays;
+    SharedMap<Address, unsigned> host_flags;  ///< Of pinned and registered memory, by its first address.
+    AllocationLog allocation_log;             ///< Only filled under `check`.
 
-    SharedMap<cudaGraph_t, std::shared_ptr<Graph>> graphs;
-    SharedMap<cudaGraphExec_t, std::shared_ptr<Graph>> executables;
-    SharedMap<cudaGraphNode_t, std::weak_ptr<Graph>> graphs_of_nodes;
+    SharedMap<PoolId, std::shared_ptr<Pool>> pools;
+    SharedMap<Address, std::shared_ptr<Pool>> pool_of_allocation;
+
+    SharedMap<GraphId, std::shared_ptr<Graph>> graphs;
+    SharedMap<ExecutableId, std::shared_ptr<ExecutableGraph>> executables;
+    SharedMap<NodeId, std::weak_ptr<Graph>> graph_of_node;
     SharedMap<const backend::Stream*, std::shared_ptr<CapturingStream>> captures;
     SharedMap<Address, bool> graph_memory;
 
-    std::atomic<u64> handle_count = 0;
+    std::atomic<u64> id_count = 0;
 };
 
 }  // namespace simt::runtime

@@ -7,10 +7,11 @@
 #include "backend/gpu/gpu_backend.hpp"
 #include "runtime/host_access.hpp"
 #include "runtime/interrupts.hpp"
+#include "runtime/listener.hpp"
 #include "runtime/thread_state.hpp"
 
-// The library is linked with --wrap=__cxa_atexit, so that none of its static objects is ever destroyed: the program's
-// static destructors call it, and its threads run, while exit() goes on.
+// The library is linked with --wrap=__cxa_atexit, so that none of its static objects is ever destroyed. During exit(),
+// the program's static destructors may still call the library, and its threads are still running.
 extern "C" int __real___cxa_atexit(void (*function)(void*), void* argument, void* library);
 extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }
 // The last std::ios_base::Init to be destroyed flushes the program's std::cout, so the library must hold none. Xbyak
@@ -24,12 +25,12 @@ std::atomic<Process*> started = nullptr;
 std::atomic<bool> forked = false;
 std::atomic<std::optional<Backend>> chosen_backend;
 
-// Runs before the destructors of the objects that existed at the first call, which queued work may still use.
+// This runs before the destructors of the objects that existed at the first call, since queued work may use them.
 void drain_at_exit(void* /*argument*/) {
     if (Process* process = Process::if_started()) process->drain();
 }
 
-// Runs after all the program's destructors.
+// This runs after all the program's destructors.
 [[gnu::destructor]] void finish_at_exit() {
     if (Process* process = Process::if_started()) process->finish();
 }
@@ -48,9 +49,10 @@ Process::Process() {
         const backend::SimulatorOptions options{settings.jobs, settings.seed, settings.vector_unit,
                                                 policy_->tracks_writes(), policy_->models_time()};
         if (settings.uses_gpu()) {
-            backends.push_back(backend::make_gpu_backend({options, settings.recording_parts}));
+            backends.push_back(backend::make_gpu_backend({options, settings.recording_parts}, backend_listener()));
         } else {
-            backends = backend::make_simulators(device::load(settings.device), settings.gpus, options);
+            backends =
+                backend::make_simulators(device::load(settings.device), settings.gpus, options, backend_listener());
         }
     } catch (const Failure&) {
         failure_ = std::current_exception();
@@ -59,7 +61,7 @@ Process::Process() {
     recorder_.emplace(settings, backends.empty() ? settings.device : backends[0]->description().id,
                       registry.sections(settings));
     unread_errors_.emplace(*recorder_);
-    for (auto& backend : backends) contexts_.emplace_back(std::move(backend), *policy_, *recorder_, objects_);
+    for (auto& backend : backends) contexts_.emplace_back(std::move(backend), objects_);
 
     __real___cxa_atexit(drain_at_exit, nullptr, nullptr);
     pthread_atfork(nullptr, nullptr, [] { forked = true; });
@@ -68,8 +70,8 @@ Process::Process() {
     if (!checks_ || contexts_.empty()) return;
     watch_segmentation_faults(
         [](Address address) { return !forked && is_off_limits_to_host(started.load()->contexts_.front(), address); },
-        [](Address address, const CallSite& site, bool is_fatal) {
-            started.load()->report_host_access(address, site, is_fatal);
+        [](Address address, const HostLine& line, bool is_fatal) {
+            started.load()->report_host_access(address, line, is_fatal);
         });
 }
 
@@ -87,21 +89,20 @@ Process* Process::if_started() { return forked ? nullptr : started.load(); }
 
 bool Process::is_forked_child() { return forked; }
 
-Context& Process::context() { return context(this_thread().device); }
-
-Context& Process::context(int device) {
-    // As on a GPU. The backend's threads stay with the parent, and a callback that waited would wait for itself.
-    require(!forked, cudaErrorInitializationError);
-    require(!this_thread().in_callback, cudaErrorNotPermitted);
+Context& Process::context(s64 device) {
+    // CUDA refuses both of these too. A forked child has none of the backend's threads, and a host function that waited
+    // for the device would wait for itself.
+    require(!forked, ErrorCode::NotInitialized);
+    require(!this_thread().in_host_call, ErrorCode::NotPermitted);
     if (contexts_.empty()) std::rethrow_exception(failure_);
-    require(device >= 0 && device < std::ssize(contexts_), cudaErrorInvalidDevice);
+    require(device >= 0 && device < std::ssize(contexts_), ErrorCode::InvalidDevice);
     return contexts_[static_cast<std::size_t>(device)];
 }
 
 void Process::drain() noexcept {
     try {
         for (Context& context : contexts_) {
-            if (!this_thread().in_callback) context.backend().drain();
+            if (!this_thread().in_host_call) context.backend().drain();
             context.flush_output();
         }
     } catch (const std::exception& error) {
@@ -109,8 +110,8 @@ void Process::drain() noexcept {
     }
 }
 
-void Process::report_host_access(Address address, const CallSite& site, bool is_fatal) noexcept try {
-    recorder_->finding(explain_host_access(contexts_.front(), address, site));
+void Process::report_host_access(Address address, const HostLine& line, bool is_fatal) noexcept try {
+    recorder_->finding(explain_host_access(contexts_.front(), address, line));
     if (!is_fatal) return;
     unread_errors_->report();
     recorder_->finish();
@@ -121,14 +122,24 @@ void Process::report_host_access(Address address, const CallSite& site, bool is_
 void Process::finish() noexcept {
     drain();
     unread_errors_->report();
-    // After a kernel's fault every free fails, so nothing can be said of what the program meant to free.
-    const auto is_sound = [](Context& context) {
+    // After a kernel's fault every free fails, so what is left allocated is not the program's leak.
+    const auto has_no_error = [](Context& context) {
         return context.backend().sticky_error() == backend::DeviceError::None;
     };
-    if (std::ranges::all_of(contexts_, is_sound)) {
-        for (const Finding& leak : objects_.allocations.leaks()) recorder_->finding(leak);
+    if (std::ranges::all_of(contexts_, has_no_error)) {
+        for (const Finding& leak : objects_.allocation_log.leaks()) recorder_->finding(leak);
     }
     recorder_->finish();
+}
+
+Context& current_context() { return context_of(this_thread().device); }
+
+Context& context_of(s64 device) { return Process::get().context(device); }
+
+u32 device_count() { return static_cast<u32>(Process::get().contexts().size()); }
+
+HostLine calling_line() {
+    return Process::get().policy().settings().mode == options::Mode::Run ? HostLine() : HostLine::capture();
 }
 
 }  // namespace simt::runtime

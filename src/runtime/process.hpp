@@ -1,50 +1,50 @@
-// The library's life in its host process: it starts at the first call, and finishes at exit.
 #pragma once
 
 #include <deque>
 #include <exception>
 #include <optional>
 
+#include "plugins/launch_policy.hpp"
 #include "runtime/context.hpp"
+#include "runtime/objects.hpp"
 #include "runtime/unread_errors.hpp"
 
 namespace simt::runtime {
 
+/// Owns all of the runtime's state in this process. It starts at the first call that needs a device, and writes its
+/// report at exit.
 class Process {
 public:
-    /// Never destroyed, so static destructors may use it.
+    /// The object is never destroyed, so static destructors may use it.
     static Process& get();
-    /// Starts on `backend`, whatever the environment says. False if it had started on the other.
+    /// Starts on `backend`, whatever the environment says. False if the runtime has already started on the other one.
     static bool choose_backend(Backend backend);
     /// Null if no call has needed the device yet, and in a forked child.
     static Process* if_started();
     /// Whether this process was forked from one that had started.
     static bool is_forked_child();
 
-    /// That of this thread's device. Throws if the settings were bad, in a stream's callback, and in a child forked
-    /// after the start.
-    Context& context();
-    /// Also throws if there is no such device.
-    Context& context(int device);
+    /// See context_of().
+    Context& context(s64 device);
+    /// Unlike context(), this may be used inside a host function.
     std::deque<Context>& contexts() { return contexts_; }
-    /// Context::reset_count() of a device, for callers that context() would refuse.
-    u64 reset_count(int device) const { return contexts_.at(device).reset_count(); }
+    plugins::LaunchPolicy& policy() { return *policy_; }
     report::Recorder& recorder() { return *recorder_; }
     UnreadErrors& unread_errors() { return *unread_errors_; }
-    /// Whether every kind of fault is looked for.
+    /// Whether the program runs under `simt check`.
     bool checks() const { return checks_; }
 
     /// Lets queued work finish and writes its output.
     void drain() noexcept;
-    /// The last thing before the process ends.
+    /// Drains, reports unread errors and leaks, and closes the report.
     void finish() noexcept;
 
 private:
     Process();
 
-    void report_host_access(Address address, const CallSite& site, bool is_fatal) noexcept;
+    void report_host_access(Address address, const HostLine& line, bool is_fatal) noexcept;
 
-    std::exception_ptr failure_;
+    std::exception_ptr failure_;  ///< Why there are no devices, if there are none.
     bool checks_ = false;
     std::optional<plugins::LaunchPolicy> policy_;
     std::optional<report::Recorder> recorder_;

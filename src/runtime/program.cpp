@@ -6,8 +6,6 @@
 
 #include "ptx/fat_binary.hpp"
 #include "ptx/link.hpp"
-#include "runtime/addresses.hpp"
-#include "runtime/cuda_error.hpp"
 #include "support/text.hpp"
 
 namespace simt::runtime {
@@ -80,14 +78,14 @@ void Program::add_managed_variable(Binary& binary, void** host_pointer, const ch
     const std::lock_guard lock(mutex_);
     binary.managed.emplace_back(name, host_pointer);
     // Host code goes through the pointer even if the module fails to load.
-    *host_pointer = stand_ins_.emplace_back(bytes).data();
+    *host_pointer = placeholders_.emplace_back(bytes).data();
 }
 
 void Program::retire(Binary& binary) {
     const std::lock_guard lock(mutex_);
     binary.managed.clear();
     binary.in_place.clear();
-    live_binaries_.erase(binary.wrapper);  // Another library may come to lie at its address.
+    live_binaries_.erase(binary.wrapper);  // Another library may be loaded at the same address later.
     std::erase_if(link_groups_, [&](const auto& entry) { return entry.second == binary.link_group; });
 }
 
@@ -135,10 +133,10 @@ void Program::load(backend::Backend& backend, Binary& binary) {
 }
 
 LoadedKernel Program::kernel(backend::Backend& backend, const void* host_stub) {
-    require(host_stub != nullptr, cudaErrorInvalidDeviceFunction);
+    require(host_stub != nullptr, ErrorCode::InvalidDeviceFunction);
     const std::lock_guard lock(mutex_);
     const auto found = kernels_.find(host_stub);
-    require(found != kernels_.end(), cudaErrorInvalidResourceHandle);
+    require(found != kernels_.end(), ErrorCode::InvalidHandle);
     KernelEntry& entry = found->second;
     LoadedKernel& loaded = entry.loaded[backend.ordinal()];
     if (!loaded.code) {
@@ -149,7 +147,7 @@ LoadedKernel Program::kernel(backend::Backend& backend, const void* host_stub) {
         });
     }
     if (!loaded.code) {
-        throw Misuse(cudaErrorInvalidDeviceFunction, "the program holds no device code for it", loaded.name);
+        throw Misuse(ErrorCode::InvalidDeviceFunction, "the program holds no device code for it", loaded.name);
     }
     return loaded;
 }
@@ -161,11 +159,11 @@ backend::MemoryRange Program::variable(backend::Backend& backend, const void* ho
         throw MemoryMisuse(
             "the symbol is not a __device__ or __constant__ variable\n"
             "Pass the variable itself: not its address, an element of it, or its name in quotes.",
-            cudaErrorInvalidSymbol);
+            ErrorCode::InvalidSymbol);
     }
     const Symbol symbol = found->second;
     const auto range = module_of(backend, *symbol.binary).variable(symbol.binary->name_in_module(symbol.name));
-    if (!range) throw Misuse(cudaErrorInvalidSymbol, "the device code has no variable " + demangle(symbol.name));
+    if (!range) throw Misuse(ErrorCode::InvalidSymbol, "the device code has no variable " + demangle(symbol.name));
     return *range;
 }
 
@@ -177,7 +175,7 @@ void Program::configure(const backend::Backend& backend, const void* host_stub, 
 void Program::reload(backend::Backend& backend) {
     const std::lock_guard lock(mutex_);
     for (auto& [stub, entry] : kernels_) entry.loaded.erase(backend.ordinal());
-    // Host code asks for its managed variables only once, so their pointers must be good again now.
+    // Host code asks for its managed variables only once, so their modules cannot wait to be loaded lazily.
     std::vector<Binary*> needed;
     for (Binary& binary : binaries_) {
         if (binary.modules.erase(backend.ordinal()) == 0 || (binary.managed.empty() && binary.in_place.empty()))

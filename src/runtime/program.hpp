@@ -1,7 +1,5 @@
 #pragma once
 
-#include <driver_types.h>
-
 #include <deque>
 #include <exception>
 #include <map>
@@ -10,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "backend/backend.hpp"
 #include "device/launch_limits.hpp"
+#include "runtime/types.hpp"
 
 namespace simt::runtime {
 
@@ -19,11 +17,12 @@ namespace simt::runtime {
 struct KernelSettings {
     std::optional<u32> max_dynamic_shared_bytes;
     std::optional<u32> carveout_percent;
-    cudaFuncCache cache_config = cudaFuncCachePreferNone;
+    CachePreference cache_preference = CachePreference::None;
     std::optional<Dim3> cluster;
     bool allows_large_clusters = false;
 };
 
+/// A kernel on one device.
 struct LoadedKernel {
     std::shared_ptr<const backend::Kernel> code;
     std::string name;
@@ -39,13 +38,14 @@ public:
     /// One translation unit.
     struct Binary {
         const void* wrapper = nullptr;
-        u64 link_group = 0;                                       ///< Those of one group share a module. 0 is none.
+        u64 link_group = 0;  ///< Binaries of one group are linked into one module. 0 is none.
         std::map<u32, std::shared_ptr<backend::Module>> modules;  ///< By device.
-        std::map<std::string, std::string> renamed;               ///< By the link.
-        std::exception_ptr failure;                               ///< Why it did not load, so that it is tried once.
+        std::map<std::string, std::string> renamed;               ///< The symbols that linking has renamed.
+        std::exception_ptr failure;  ///< Why loading failed, so that it is not tried again.
         /// Each `__managed__` variable's name, and the pointer through which host code reaches it.
         std::vector<std::pair<std::string, void**>> managed;
-        /// The same for clang, whose host code uses the variable itself.
+        /// clang's `__managed__` variables and their addresses. Its host code uses each directly, not through a
+        /// pointer.
         std::map<std::string, void*> in_place;
 
         const std::string& name_in_module(const std::string& name) const;
@@ -55,21 +55,22 @@ public:
     Binary& add_binary(const void* wrapper);
     void add_kernel(Binary& binary, const void* host_stub, const char* name);
     void add_variable(Binary& binary, const void* host_shadow, const char* name);
-    /// Variables that are added in this range later are managed.
+    /// Any variable that is registered later with an address in this range is a managed one.
     void add_managed_section(const void* begin, const void* end);
     void add_managed_variable(Binary& binary, void** host_pointer, const char* name, std::size_t bytes);
-    /// Its library is about to go, or the process to exit. Static destructors may still launch its kernels.
+    /// Call this when the binary's library is unloaded or the process exits. Its kernels stay registered, since static
+    /// destructors may still launch them.
     void retire(Binary& binary);
 
-    // These load what they need. They throw a CudaError for an unknown address, and a Failure for bad code.
+    // These load what they need. They throw a CallError for an unknown address, and a Failure for bad code.
     void load(backend::Backend& backend, Binary& binary);
     LoadedKernel kernel(backend::Backend& backend, const void* host_stub);
     backend::MemoryRange variable(backend::Backend& backend, const void* host_shadow);
 
-    /// For a kernel that kernel() has returned.
+    /// kernel() must have succeeded for this kernel and device.
     void configure(const backend::Backend& backend, const void* host_stub, const KernelSettings& settings);
 
-    /// To be called when the backend has been reset.
+    /// Call this after the backend has been reset.
     void reload(backend::Backend& backend);
 
 private:
@@ -84,7 +85,7 @@ private:
     };
 
     backend::Module& module_of(backend::Backend& backend, Binary& binary);
-    /// `binary`, and those to link it with.
+    /// `binary` and the binaries that it must be linked with.
     std::vector<Binary*> units_of(Binary& binary, u32 device);
 
     std::mutex mutex_;
@@ -93,8 +94,8 @@ private:
     std::map<const void*, u64> link_groups_;        ///< By the address of their executable or shared library.
     std::map<const void*, KernelEntry> kernels_;
     std::map<const void*, Symbol> variables_;
-    std::map<const void*, const void*> managed_sections_;  ///< Each one's end, and its beginning.
-    std::deque<std::vector<std::byte>> stand_ins_;
+    std::map<const void*, const void*> managed_sections_;  ///< Maps each section's end to its beginning.
+    std::deque<std::vector<std::byte>> placeholders_;      ///< What managed pointers point to until their module loads.
 };
 
 Program& program();

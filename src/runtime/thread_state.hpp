@@ -1,38 +1,42 @@
 #pragma once
 
-#include <driver_types.h>
+#include <pthread.h>
 
 #include <map>
 #include <memory>
-#include <vector>
+#include <utility>
 
-#include "backend/backend.hpp"
+#include "runtime/types.hpp"
 
 namespace simt::runtime {
 
-/// What stands between `<<<` and `>>>`.
-struct CallConfiguration {
-    dim3 grid;
-    dim3 block;
-    std::size_t shared_bytes = 0;
-    cudaStream_t stream = nullptr;
-    const void* return_address = nullptr;  ///< In the line that launches.
-};
+/// This thread's own `State`. Unlike a thread_local object, it still exists while static destructors run.
+template <class State>
+State& per_thread() {
+    thread_local State* current = nullptr;
+    if (current == nullptr) {
+        // A key's destructor runs after the thread's thread_local objects are gone, and never for the thread that calls
+        // exit().
+        static pthread_key_t key;
+        static const bool has_key =
+            pthread_key_create(&key, [](void*) { delete std::exchange(current, nullptr); }) == 0;
+        current = new State;
+        if (has_key) pthread_setspecific(key, current);
+    }
+    return *current;
+}
 
-/// What CUDA keeps for each host thread.
+/// What the runtime keeps for each host thread.
 struct ThreadState {
-    u64 id = 0;  ///< Never reused.
-    cudaError_t last_error = cudaSuccess;
-    bool in_callback = false;
-    bool per_thread_default_stream = false;  ///< True during a call to a `_ptds` or `_ptsz` function.
+    ThreadState();
+
+    const u64 id;  ///< Never reused.
     int device = 0;
-    cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
-    std::map<u32, std::shared_ptr<backend::Stream>> own_streams;  ///< By device.
-    std::vector<CallConfiguration> configurations;  ///< A stack, since a launch's arguments may launch too.
-    const void* launch_return_address = nullptr;    ///< Of the configuration just popped, until the launch takes it.
+    bool in_host_call = false;
+    CaptureMode capture_mode = CaptureMode::Global;
+    std::map<u32, std::shared_ptr<backend::Stream>> default_streams;  ///< The per-thread default stream, by device.
 };
 
-/// Unlike a thread_local object, it is still there while static destructors run.
 ThreadState& this_thread();
 
 }  // namespace simt::runtime

@@ -1,7 +1,5 @@
 #include "runtime/unread_errors.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "runtime/thread_state.hpp"
@@ -11,16 +9,7 @@ namespace {
 
 constexpr std::size_t kMaxEntries = 100;
 
-std::string message(std::string_view function, const Misuse& misuse, bool returned) {
-    const char* code = error_name(misuse.code());
-    return fmt::format(
-        "{}{}\n{}", misuse.is_launch() ? "" : fmt::format("{} did nothing: ", function), misuse.what(),
-        returned
-            ? fmt::format("The call returned {}, and no cudaGetLastError() followed.", code)
-            : fmt::format("The program never read the error, {}. Check cudaGetLastError() after each launch.", code));
-}
-
-/// Calls with no line are told apart by what went wrong.
+/// Calls whose lines are unknown are told apart by their messages.
 bool same_mistake(const Finding& a, const Finding& b) {
     if (a.locations.empty() || b.locations.empty()) return a.message == b.message;
     return a.locations[0].file == b.locations[0].file && a.locations[0].line == b.locations[0].line;
@@ -28,9 +17,8 @@ bool same_mistake(const Finding& a, const Finding& b) {
 
 }  // namespace
 
-void UnreadErrors::add(std::string_view function, const Misuse& misuse, const CallSite& site, bool returned) {
-    Entry entry{this_thread().id, misuse.code(), returned, {.message = message(function, misuse, returned)}};
-    entry.finding.locations = site.locations();
+void UnreadErrors::add(int code, bool returned, Finding finding) {
+    Entry entry{this_thread().id, code, returned, std::move(finding)};
 
     const std::lock_guard lock(mutex_);
     const auto earlier = std::ranges::find_if(entries_, [&](const Entry& other) {
@@ -44,11 +32,11 @@ void UnreadErrors::add(std::string_view function, const Misuse& misuse, const Ca
     }
 }
 
-void UnreadErrors::read(cudaError_t code) { forget(code, false); }
+void UnreadErrors::read(int code) { forget(code, false); }
 
-void UnreadErrors::named(cudaError_t code) { forget(code, true); }
+void UnreadErrors::named(int code) { forget(code, true); }
 
-void UnreadErrors::forget(cudaError_t code, bool only_returned) {
+void UnreadErrors::forget(int code, bool only_returned) {
     const std::lock_guard lock(mutex_);
     const auto erased = std::erase_if(entries_, [&, thread = this_thread().id](const Entry& entry) {
         return entry.thread == thread && entry.code == code && (entry.returned || !only_returned);
@@ -64,7 +52,8 @@ void UnreadErrors::report() {
     publish();
 }
 
-// A program whose launch was refused often goes on to fail an assert(), and so never reaches report().
+// A program whose launch was refused often goes on to fail an assert(), and never reaches report(). So the recorder
+// always has the current list, to show if the program dies.
 void UnreadErrors::publish() {
     std::vector<Finding> findings(entries_.size());
     std::ranges::transform(entries_, findings.begin(), &Entry::finding);

@@ -1,39 +1,37 @@
 #pragma once
 
 #include <mutex>
-#include <string_view>
 #include <vector>
 
 #include "report/collect/recorder.hpp"
-#include "runtime/call_site.hpp"
-#include "runtime/cuda_error.hpp"
 
 namespace simt::runtime {
 
-/// Refused calls of which the program has taken no notice so far. Those left at exit become findings.
+/// Refused calls whose errors the program has ignored so far. Those that are left at exit become findings.
+/// A `code` is the number by which the program knows the error, in whichever API it called.
 class UnreadErrors {
 public:
     explicit UnreadErrors(report::Recorder& recorder) : recorder_(recorder) {}
 
-    /// `returned` says that the call gave the program its error code, which `<<<>>>` does not.
-    void add(std::string_view function, const Misuse& misuse, const CallSite& site, bool returned);
+    /// `returned` says that the call gave the program its error code, which a `<<<>>>` launch does not.
+    void add(int code, bool returned, Finding finding);
 
     /// This thread has read `code` as its last error.
-    void read(cudaError_t code);
-    /// This thread has asked for the text of `code`, so it has looked at what some call returned.
-    void named(cudaError_t code);
+    void read(int code);
+    /// This thread has asked for the text of `code`, so it must have looked at what some call returned.
+    void named(int code);
 
     void report();
 
 private:
     struct Entry {
         u64 thread = 0;
-        cudaError_t code = cudaSuccess;
+        int code = 0;
         bool returned = false;
         Finding finding;
     };
 
-    void forget(cudaError_t code, bool only_returned);
+    void forget(int code, bool only_returned);
     void publish();
 
     report::Recorder& recorder_;

@@ -7,13 +7,11 @@
 #include <limits>
 #include <utility>
 
+#include "api/cudart/entry.hpp"
 #include "backend/gpu/gpu_backend.hpp"
-#include "runtime/addresses.hpp"
-#include "runtime/call_site.hpp"
-#include "runtime/capture.hpp"
-#include "runtime/launcher.hpp"
+#include "results/trace.hpp"
+#include "runtime/kernels.hpp"
 #include "runtime/process.hpp"
-#include "runtime/thread_state.hpp"
 #include "runtime/transfer.hpp"
 #include "simt/simt.hpp"
 #include "support/text.hpp"
@@ -22,9 +20,12 @@ namespace simt {
 namespace {
 
 using runtime::Context;
+using runtime::ErrorCode;
 using runtime::Process;
+using runtime::StreamId;
 
-// One call at a time, or lifting one thread's sticky error could hide that it made another's copy be skipped.
+// Calls run one at a time. Otherwise one thread could clear a sticky error that had made the device skip another
+// thread's copy, and that thread would never know.
 std::mutex call_mutex;
 
 std::string summarise(const std::vector<Finding>& findings) {
@@ -46,25 +47,28 @@ bool is_only_found_by_check(const Finding& finding) {
                                      kind == FindingKind::BarrierDivergence || kind == FindingKind::WarpSync);
 }
 
-/// Waits for the device and lifts its sticky error, which it returns.
-cudaError_t settle(Context& context) {
-    context.backend().synchronize();
+/// Exceptions use CUDA's words for its errors, which users know.
+const char* text_of(ErrorCode code) { return cudart::error_string(cudart::to_cuda(code)); }
+
+/// Waits for the device, and then clears and returns its sticky error.
+ErrorCode wait_and_clear_error(Context& context) {
+    context.backend().wait(backend::WholeDevice{});
     context.flush_output();
-    const cudaError_t error = runtime::code_of(context.backend().sticky_error());
-    if (error != cudaSuccess) {
-        context.backend().clear_error();
-        runtime::this_thread().last_error = cudaSuccess;
+    const ErrorCode error = runtime::code_of(context.backend().sticky_error());
+    if (error != ErrorCode::None) {
+        context.backend().reset(backend::ResetScope::StickyError);
+        cudart::api_thread().last_error = cudaSuccess;
     }
     return error;
 }
 
-/// For what kernels launched with plain CUDA have done wrong.
+/// Throws the faults of kernels that were launched with plain CUDA, which nothing else in this API would report.
 void throw_if_faulted(Context& context) {
-    const cudaError_t error = settle(context);
+    const ErrorCode error = wait_and_clear_error(context);
     std::vector<Finding> findings = context.take_findings();
     std::erase_if(findings, is_only_found_by_check);
-    if (error == cudaSuccess && findings.empty()) return;
-    const std::string message = findings.empty() ? runtime::error_string(error) : summarise(findings);
+    if (error == ErrorCode::None && findings.empty()) return;
+    const std::string message = findings.empty() ? text_of(error) : summarise(findings);
     throw Error("in an earlier launch: " + message, std::move(findings));
 }
 
@@ -72,37 +76,37 @@ void throw_if_faulted(Context& context) {
 template <class Body>
 auto call(Body body) {
     try {
-        Context& context = Process::get().context();
+        Context& context = runtime::current_context();
         const std::lock_guard lock(call_mutex);
         try {
             context.check();
             return body(context);
-        } catch (const runtime::CudaError&) {
+        } catch (const runtime::CallError&) {
             if (context.backend().sticky_error() != backend::DeviceError::None) throw_if_faulted(context);
             throw;
         }
-    } catch (const runtime::CudaError& error) {
-        throw Error(error.what());
+    } catch (const runtime::Misuse& misuse) {
+        throw Error(misuse.what());
+    } catch (const runtime::CallError& error) {
+        throw Error(text_of(error.code()));
     } catch (const Failure& failure) {
         Process::get().recorder().failure(failure.what());
         throw Error(failure.what());
     }
 }
 
-void copy_bytes(void* to, const void* from, u64 bytes, cudaMemcpyKind kind) {
+void copy_bytes(Address to, Address from, u64 bytes, runtime::CopyDirection direction) {
     call([&](Context& context) {
-        copy(context, {{runtime::address_of(to)}, {runtime::address_of(from)}, {bytes}, kind}, runtime::Form::Plain);
+        copy(context, {{to}, {from}, {bytes}, direction}, runtime::CallForm::Sync, StreamId::Legacy);
     });
 }
 
-HostLine calling_line() { return runtime::CallSite::capture().deferred(); }
-
-/// Fresh memory is zero already, but the checks would take it for unwritten, and a Buffer promises zeros.
+/// Fresh memory is already zero, but `check` would treat it as uninitialised, and a Buffer promises zeros.
 void mark_as_written(Context& context, Address address, u64 bytes) {
-    if (!context.policy().tracks_writes()) return;
+    if (!Process::get().policy().tracks_writes()) return;
     const auto stream = context.backend().create_stream(backend::StreamKind::NonBlocking);
-    context.backend().fill(*stream, {address}, 0, {bytes});
-    context.backend().synchronize(*stream);
+    enqueue(context, *stream, {backend::Fill{{address}, {bytes}}, runtime::calling_line()});
+    context.backend().wait(stream.get());
 }
 
 std::string lambda_name(const detail::Caller& caller) {
@@ -113,7 +117,7 @@ std::string lambda_name(const detail::Caller& caller) {
 device::LaunchShape shape_of(const LaunchConfig& config, const std::string& kernel) {
     const auto narrow = [&](std::string_view field, std::string_view axis, Count count) {
         if (count.value < 0 || count.value > std::numeric_limits<u32>::max()) {
-            throw runtime::Misuse(cudaErrorInvalidValue, fmt::format("{}{} is {}", field, axis, count.value), kernel);
+            throw runtime::Misuse(ErrorCode::InvalidValue, fmt::format("{}{} is {}", field, axis, count.value), kernel);
         }
         return static_cast<u32>(count.value);
     };
@@ -135,18 +139,17 @@ void add_counters(Report& report, const TraceResult& trace) {
     for (const TracedLine& line : trace.lines) report.lines.push_back(line.counters);
 }
 
-/// Launches and waits.
-backend::LaunchOutcome run(Context& context, runtime::LaunchRequest request) {
+backend::LaunchOutcome launch_and_wait(Context& context, backend::Command command) {
     const auto outcome = std::make_shared<backend::LaunchOutcome>();
-    request.on_finish = [outcome](const backend::LaunchOutcome& finished) { *outcome = finished; };
-    submit(context, nullptr, launch_work(context, std::move(request)));
-    context.backend().synchronize(*context.stream(cudaStreamLegacy).queue);
+    command.as<backend::Launch>()->outcome_slot = outcome;
+    submit(context, StreamId::Legacy, std::move(command));
+    context.backend().wait(context.legacy_stream().get());
     context.flush_output();
     if (outcome->skipped || outcome->error == backend::DeviceError::None) {
-        context.check();  // Another kernel's fault skips or stops this one.
-        runtime::require(!outcome->skipped, cudaErrorContextIsDestroyed);
+        context.check();  // Another kernel's fault may have skipped or stopped this one.
+        runtime::require(!outcome->skipped, ErrorCode::ContextDestroyed);
     } else {
-        settle(context);
+        wait_and_clear_error(context);
     }
     return std::move(*outcome);
 }
@@ -183,30 +186,25 @@ Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind,
         runtime::LoadedKernel kernel = runtime::program().kernel(context.backend(), stub);
         if (kind == KernelKind::Lambda) kernel.name = lambda_name(caller);
         if (!config.name.empty()) kernel.name = config.name;
-        // A lambda has no cudaFuncSetAttribute with which to opt in to all the shared memory there is.
-        const u32 most_shared = context.device().shared_bytes_per_block_opt_in;
-        kernel.settings.max_dynamic_shared_bytes =
-            most_shared - std::min(most_shared, kernel.limits().static_shared_bytes);
+        // cudaFuncSetAttribute cannot name a lambda, so every launch here opts in to all the shared memory there is.
+        kernel.settings.max_dynamic_shared_bytes = opt_in_shared_bytes(context, kernel);
 
         const device::LaunchShape shape = shape_of(config, kernel.name);
-        runtime::LaunchRequest request{
-            .kernel = kernel,
-            .shape = shape,
-            .arguments = arguments,
-            .hidden_parameters = kind == KernelKind::Lambda ? 1U : 0U,
-            .compare = config.compare ? std::optional(config.tolerance) : std::nullopt,
-        };
-        if (config.trace) request.analyses.emplace_back("trace");
-        if (config.check) request.analyses.emplace_back("check");
-        request.host_line = [caller] { return SourceLocation{caller.file, caller.line}; };
-        backend::LaunchOutcome outcome = run(context, std::move(request));
+        const HostLine line(SourceLocation{caller.file, caller.line});
+        backend::Command command =
+            launch_command(context, kernel, {.shape = shape, .arguments = arguments, .host_line = line});
+        backend::Launch& request = *command.as<backend::Launch>();
+        request.hidden_parameters = kind == KernelKind::Lambda ? 1 : 0;
+        if (config.compare) request.compare = CompareRequest{config.tolerance};
+        if (config.trace) request.requested_analyses.emplace_back("trace");
+        if (config.check) request.requested_analyses.emplace_back("check");
+        backend::LaunchOutcome outcome = launch_and_wait(context, std::move(command));
 
         if (!outcome.failure.empty()) throw Error(outcome.failure, std::move(outcome.findings));
         const bool ended = outcome.error != backend::DeviceError::None;
         if (ended && std::ranges::none_of(outcome.findings, &Finding::ended_launch)) {
-            throw Error(
-                fmt::format("kernel {}: {}", kernel.name, runtime::error_string(runtime::code_of(outcome.error))),
-                std::move(outcome.findings));
+            throw Error(fmt::format("kernel {}: {}", kernel.name, text_of(runtime::code_of(outcome.error))),
+                        std::move(outcome.findings));
         }
         const bool is_faulty =
             config.check ? !outcome.findings.empty() : !std::ranges::all_of(outcome.findings, is_only_found_by_check);
@@ -225,9 +223,9 @@ Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind,
 [[gnu::visibility("default")]] void begin_test() {
     try {
         synchronize();
-    } catch (const Error&) {  // It is an earlier test's, and has been reported.
+    } catch (const Error&) {  // The fault belongs to an earlier test, and has been reported.
     }
-    runtime::this_thread().last_error = cudaSuccess;
+    cudart::api_thread().last_error = cudaSuccess;
 }
 
 DeviceArray::DeviceArray(std::size_t count, std::size_t element_bytes) : count_(count), element_bytes_(element_bytes) {
@@ -237,7 +235,7 @@ DeviceArray::DeviceArray(std::size_t count, std::size_t element_bytes) : count_(
         const auto address =
             __builtin_mul_overflow(count, element_bytes, &bytes)
                 ? std::nullopt
-                : context.backend().allocate(backend::MemoryKind::Device, bytes, nullptr, calling_line());
+                : context.memory().allocate(backend::MemoryKind::Device, bytes, nullptr, HostLine::capture());
         if (!address)
             throw Error(
                 fmt::format("no memory for a Buffer of {} elements of {}", count, counted(element_bytes, "byte")));
@@ -250,7 +248,7 @@ DeviceArray::DeviceArray(std::size_t count, std::size_t element_bytes) : count_(
 
 void DeviceArray::declare(ElementType type) {
     if (address_ != nullptr)
-        call([&](Context& context) { context.backend().declare_elements(runtime::address_of(address_), type); });
+        call([&](Context& context) { context.memory().declare_elements(runtime::address_of(address_), type); });
 }
 
 DeviceArray::DeviceArray(DeviceArray&& other) noexcept
@@ -273,16 +271,16 @@ DeviceArray& DeviceArray::operator=(DeviceArray&& other) noexcept {
 DeviceArray::~DeviceArray() {
     if (address_ == nullptr) return;
     try {
-        Context& context = Process::get().context(device_);
+        Context& context = runtime::context_of(device_);
         if (context.reset_count() != reset_count_) return;
-        context.backend().synchronize();  // A kernel launched with plain CUDA may still use it.
-        context.backend().release(runtime::address_of(address_), calling_line());
-    } catch (...) {  // In a callback or a forked child, the memory cannot be freed.
+        context.backend().wait(backend::WholeDevice{});  // A kernel launched with plain CUDA may still use it.
+        context.memory().release(runtime::address_of(address_), HostLine::capture());
+    } catch (...) {  // In a host function or a forked child, the memory cannot be freed.
     }
 }
 
 void* DeviceArray::data() const {
-    if (address_ != nullptr && Process::get().reset_count(device_) != reset_count_) {
+    if (address_ != nullptr && Process::get().contexts().at(device_).reset_count() != reset_count_) {
         throw Error("this Buffer lost its memory to cudaDeviceReset()");
     }
     return address_;
@@ -293,7 +291,7 @@ void DeviceArray::read(void* to, std::size_t offset, std::size_t count) const {
         throw Error(fmt::format("index {} is outside a Buffer of {}", offset, counted(count_, "element")));
     }
     const Address from = runtime::address_of(data()) + offset * element_bytes_;
-    copy_bytes(to, runtime::pointer_at(from), count * element_bytes_, cudaMemcpyDeviceToHost);
+    copy_bytes(runtime::address_of(to), from, count * element_bytes_, runtime::CopyDirection::DeviceToHost);
 }
 
 void DeviceArray::assign(const void* from, std::size_t count) {
@@ -301,7 +299,8 @@ void DeviceArray::assign(const void* from, std::size_t count) {
         throw Error(
             fmt::format("cannot assign {} to a Buffer of {}", counted(count, "value"), counted(count_, "element")));
     }
-    copy_bytes(data(), from, count * element_bytes_, cudaMemcpyHostToDevice);
+    copy_bytes(runtime::address_of(data()), runtime::address_of(from), count * element_bytes_,
+               runtime::CopyDirection::HostToDevice);
 }
 
 }  // namespace detail

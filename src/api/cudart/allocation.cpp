@@ -1,90 +1,44 @@
-// Allocating, registering, describing and freeing memory.
-#include "api/cudart/works.hpp"
-#include "runtime/addresses.hpp"
-#include "runtime/capture.hpp"
-#include "runtime/entry.hpp"
+// Allocating, registering, describing and freeing memory, and the hints for managed memory.
+#include "runtime/allocation.hpp"
+
+#include "api/cudart/translate.hpp"
+#include "runtime/streams.hpp"
 
 using namespace simt;
-using namespace simt::runtime;
-using backend::MemoryKind;
+using namespace simt::cudart;
 
 namespace {
 
-constexpr u64 kPitchAlignment = 512;
+constexpr std::pair<cudaMemoryType, MemoryType> kMemoryTypes[] = {
+    {cudaMemoryTypeUnregistered, MemoryType::Pageable},
+    {cudaMemoryTypeHost, MemoryType::Pinned},
+    {cudaMemoryTypeDevice, MemoryType::Device},
+    {cudaMemoryTypeManaged, MemoryType::Managed},
+};
 
-/// Not in a stream's order, which a capture may forbid.
-void allocate_now(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
-    require_no_capture(context, false);
-    allocate(context, kind, pointer, bytes);
-}
-
-/// Returns the pitch.
-u64 allocate_pitched(Context& context, void** pointer, cudaExtent extent) {
-    const u64 pitch = extent.height == 0 || extent.depth == 0 ? 0 : align_up<u64>(extent.width, kPitchAlignment);
-    u64 bytes = 0;
-    require(extent.width <= SIZE_MAX - kPitchAlignment && !__builtin_mul_overflow(pitch, extent.height, &bytes) &&
-            !__builtin_mul_overflow(bytes, extent.depth, &bytes));
-    allocate_now(context, MemoryKind::Device, pointer, bytes);
-    return pitch;
-}
-
-void release(Context& context, void* pointer, MemoryKind expected) {
-    require_no_capture(context, false);
-    const backend::MemoryRange range = releasable(context, pointer, expected);
-    // Queued work may still use it.
-    for (Context& each : Process::get().contexts()) each.backend().synchronize();
-    context.synchronize();
-    if (!context.state().graph_memory.find(range.address))
-        require(context.release(range, CallSite::capture().deferred()));
-}
-
-backend::MemoryRange host_range(Context& context, const void* pointer) {
-    const auto range = context.backend().find(address_of(pointer));
-    if (!range || memory_type(range) != cudaMemoryTypeHost) throw CudaError(cudaErrorInvalidValue);
-    return *range;
+void require_location(cudaMemLocation location, ErrorCode unknown_device) {
+    require_one_of(location.type, {cudaMemLocationTypeDevice, cudaMemLocationTypeHost, cudaMemLocationTypeHostNuma,
+                                   cudaMemLocationTypeHostNumaCurrent});
+    if (location.type == cudaMemLocationTypeDevice)
+        require(location.id >= 0 && location.id < s64{device_count()}, unknown_device);
 }
 
 }  // namespace
 
-void simt::runtime::allocate(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
-    result(pointer) = nullptr;
-    if (bytes == 0) return;
-    const CallSite site = CallSite::capture();
-    const auto attempt = [&] { return context.backend().allocate(kind, bytes, pointer, site.deferred()); };
-    std::optional<Address> address = attempt();
-    if (!address && context.release_pending()) address = attempt();
-    if (!address) throw CudaError(cudaErrorMemoryAllocation);
-    if (Process::get().checks()) context.state().allocations.add(*address, bytes, kind, site);
-    *pointer = pointer_at(*address);
-}
-
-backend::MemoryRange simt::runtime::releasable(Context& context, void* pointer, MemoryKind expected) {
-    const Address address = address_of(pointer);
-    const auto refuse = [&](const std::string& complaint) {
-        throw MemoryMisuse(bad_pointer_reason(context, address, complaint));
-    };
-    const auto range = context.backend().find(address);
-    if (!range) refuse("is not allocated");
-    if (range->kind == MemoryKind::Variable) refuse("is a variable");
-    if (releaser_of(range->kind) != releaser_of(expected)) refuse("needs " + std::string(releaser_of(range->kind)));
-    if (range->address != address) refuse("is not the start of its allocation");
-    return *range;
-}
-
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
-    return device_call([&](Context& context) { allocate_now(context, MemoryKind::Device, pointer, bytes); });
+    return device_call([&](Context& context) { allocate(context, MemoryKind::Device, pointer, bytes); });
 }
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
     return device_call([&](Context& context) {
         require(pitch != nullptr);
-        *pitch = allocate_pitched(context, pointer, {width, height, 1});
+        *pitch = allocate_pitched(context, pointer, {width, height});
     });
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
     return device_call([&](Context& context) {
-        const u64 pitch = allocate_pitched(context, &result(pointer).ptr, extent);
+        const u64 pitch = allocate_pitched(context, &deref(pointer).ptr, {extent.width, extent.height, extent.depth});
         *pointer = {pointer->ptr, pitch, extent.width, extent.height};
     });
 }
@@ -92,7 +46,7 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
 cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
     return device_call([&](Context& context) {
         require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
-        allocate_now(context, MemoryKind::Managed, pointer, bytes);
+        allocate(context, MemoryKind::Managed, pointer, bytes);
     });
 }
 
@@ -101,20 +55,19 @@ cudaError_t cudaMallocHost(void** pointer, size_t bytes) { return cudaHostAlloc(
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
     return device_call([&](Context& context) {
         require_flags(flags, cudaHostAllocPortable | cudaHostAllocMapped | cudaHostAllocWriteCombined);
-        allocate_now(context, MemoryKind::Pinned, pointer, bytes);
-        context.state().host_flags.set(address_of(*pointer), flags);
+        allocate_pinned(context, pointer, bytes, flags);
     });
 }
 
 cudaError_t cudaFree(void* pointer) {
     return device_call([&](Context& context) {
-        if (pointer != nullptr) release(context, pointer, MemoryKind::Device);
+        if (pointer != nullptr) free_memory(context, address_of(pointer), MemoryKind::Device);
     });
 }
 
 cudaError_t cudaFreeHost(void* pointer) {
     return device_call([&](Context& context) {
-        if (pointer != nullptr) release(context, pointer, MemoryKind::Pinned);
+        if (pointer != nullptr) free_memory(context, address_of(pointer), MemoryKind::Pinned);
     });
 }
 
@@ -122,51 +75,39 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
     return device_call([&](Context& context) {
         require_flags(flags, cudaHostRegisterPortable | cudaHostRegisterMapped | cudaHostRegisterIoMemory |
                                  cudaHostRegisterReadOnly);
-        const Address address = address_of(pointer);
-        const auto range = context.backend().find(address);
-        require(!range || range->kind == MemoryKind::Registered);
-        // Kernels may write to whatever is registered, and must not be able to crash the process by it.
-        const bool writable = bytes > 0 && host_can_access(address, bytes, Access::Write);
-        if (!writable && bytes > 0 && (flags & cudaHostRegisterReadOnly) != 0 &&
-            host_can_access(address, bytes, Access::Read)) {
-            throw Failure(Failure::Kind::Unsupported, "cudaHostRegister of read-only pages is not supported");
-        }
-        require(writable);
-        require(context.backend().register_host(pointer, bytes), cudaErrorHostMemoryAlreadyRegistered);
-        context.state().host_flags.set(address, flags & cudaHostRegisterPortable);
+        register_host(context, pointer, bytes, (flags & cudaHostRegisterReadOnly) != 0,
+                      flags & cudaHostRegisterPortable);
     });
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
     return device_call([&](Context& context) {
         require(pointer != nullptr);
-        require(context.backend().find(address_of(pointer)).has_value(), cudaErrorHostMemoryNotRegistered);
-        release(context, pointer, MemoryKind::Registered);
+        require(context.memory().find(address_of(pointer)).has_value(), ErrorCode::HostMemoryNotRegistered);
+        free_memory(context, address_of(pointer), MemoryKind::Registered);
     });
 }
 
 cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* pointer, unsigned flags) {
     return device_call([&](Context& context) {
         require_flags(flags, 0);
-        host_range(context, pointer);
-        result(device_pointer) = pointer;
+        require(memory_type(context.memory().find(address_of(pointer))) == MemoryType::Pinned);
+        deref(device_pointer) = pointer;
     });
 }
 
 cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
-    return device_call([&](Context& context) {
-        const Address start = host_range(context, pointer).address;
-        result(flags) = context.state().host_flags.find(start).value_or(0) | cudaHostAllocMapped;
-    });
+    return device_call(
+        [&](Context& context) { deref(flags) = pinned_flags(context, address_of(pointer)) | cudaHostAllocMapped; });
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
-    return host_call([&](Context& context) {
-        const auto range = context.backend().find(address_of(pointer));
+    return api_call([&](Context& context) {
+        const auto range = context.memory().find(address_of(pointer));
         void* same = const_cast<void*>(pointer);
-        // Field by field: CUDA 12's struct ends after these four.
-        cudaPointerAttributes& found = result(attributes);
-        found.type = memory_type(range);
+        // The fields are set one by one, because CUDA 12's struct ends after these four.
+        cudaPointerAttributes& found = deref(attributes);
+        found.type = to_cuda(kMemoryTypes, memory_type(range));
         found.device = range ? static_cast<int>(range->device) : cudaInvalidDeviceId;
         found.devicePointer = range ? same : nullptr;
         found.hostPointer = !range || range->host_visible ? same : nullptr;
@@ -175,7 +116,41 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 cudaError_t cudaMemGetInfo(size_t* free_bytes, size_t* total_bytes) {
     return device_call([&](Context& context) {
-        if (free_bytes != nullptr) *free_bytes = context.backend().free_memory_bytes();
+        if (free_bytes != nullptr) *free_bytes = context.memory().free_bytes();
         if (total_bytes != nullptr) *total_bytes = context.device().global_memory_bytes;
+    });
+}
+
+// Managed memory never migrates here, so the hints below only check their arguments.
+
+cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, cudaMemLocation location) {
+    return device_call([&](Context& context) {
+        require(bytes > 0);
+        require_one_of(advice,
+                       {cudaMemAdviseSetReadMostly, cudaMemAdviseUnsetReadMostly, cudaMemAdviseSetPreferredLocation,
+                        cudaMemAdviseUnsetPreferredLocation, cudaMemAdviseSetAccessedBy, cudaMemAdviseUnsetAccessedBy});
+        require_location(location, ErrorCode::InvalidValue);
+        managed_range(context, address_of(pointer), bytes);
+    });
+}
+
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location, unsigned flags,
+                                 cudaStream_t stream) {
+    return device_call([&](Context& context) {
+        require(bytes > 0);
+        require_flags(flags, 0);
+        require_location(location, ErrorCode::InvalidDevice);
+        managed_range(context, address_of(pointer), bytes);
+        find_stream(context, id_of(stream));
+    });
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned flags) {
+    return device_call([&](Context& context) {
+        const bool legacy = find_stream(context, id_of(stream)).is_legacy();
+        require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
+                (flags == cudaMemAttachSingle && !legacy));
+        const MemoryRange range = managed_range(context, address_of(pointer), bytes);
+        require(range.address == address_of(pointer) && (bytes == 0 || bytes == range.size));
     });
 }

@@ -1,4 +1,4 @@
-// The functions that only compiler-written code calls. nvcc and clang declare them for themselves.
+// The functions that only compiler-generated code calls. nvcc and clang declare them for themselves.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -15,8 +15,9 @@ void __cudaRegisterVar(void** binary, char* host_shadow, char*, const char* name
 void __cudaRegisterManagedVar(void** binary, void** host_pointer, char*, const char* name, int, size_t bytes, int, int);
 char __cudaInitModule(void** binary);
 
-/// Our own: see no_driver.cpp.
+/// simt's own: programs built with clang give the bounds of the section that holds their `__managed__` variables.
 void __cudaSimtRegisterManagedSection(const char* begin, const char* end);
+/// simt's own: the stand-in for libcuda.so.1 reports that the program has asked for the driver.
 void __cudaSimtDriverWanted();
 
 unsigned __cudaPushCallConfiguration_ptsz(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream);

@@ -1,208 +1,289 @@
-// Copies and fills in one, two and three dimensions, and copies to and from device variables.
+// Copies and fills in one, two and three dimensions, and copies to and from arrays and device variables.
 #include <fmt/core.h>
 
-#include "api/cudart/works.hpp"
-#include "runtime/addresses.hpp"
-#include "runtime/entry.hpp"
+#include "api/cudart/translate.hpp"
+#include "runtime/arrays.hpp"
 #include "runtime/program.hpp"
 #include "runtime/transfer.hpp"
-#include "support/text.hpp"
 
 using namespace simt;
-using namespace simt::runtime;
-using backend::Extent;
-using backend::Pitched;
+using namespace simt::cudart;
 
 namespace {
 
+/// Whether the caller used the Async form of a function, and with which stream.
+struct Order {
+    CallForm form = CallForm::Sync;
+    cudaStream_t stream = nullptr;
+};
+
+constexpr Order kSync;
+Order async(cudaStream_t stream) { return {CallForm::Async, stream}; }
+
+template <class MakeCopy>
+cudaError_t copy_call(Order order, MakeCopy make_copy, const char* function = __builtin_FUNCTION()) {
+    return api_call([&](Context& context) { copy(context, make_copy(context), order.form, id_of(order.stream)); },
+                    function);
+}
+
 Pitched at(const void* pointer, u64 row_pitch = 0) { return {address_of(pointer), row_pitch}; }
 
-void require_row_fits(u64 width, u64 pitch, cudaError_t otherwise) {
+void require_row_fits(u64 width, u64 pitch, ErrorCode otherwise) {
     if (width > pitch) throw Misuse(otherwise, fmt::format("rows of {} bytes do not fit a pitch of {}", width, pitch));
 }
 
-void require_slice_fits(u64 rows, u64 height, cudaError_t otherwise) {
+void require_slice_fits(u64 rows, u64 height, ErrorCode otherwise) {
     if (rows > height) throw Misuse(otherwise, fmt::format("{} rows do not fit slices of {}", rows, height));
 }
 
-Copy copy_1d(void* to, const void* from, u64 bytes, cudaMemcpyKind kind) { return {at(to), at(from), {bytes}, kind}; }
-
-Copy copy_2d(Pitched to, Pitched from, Extent extent, cudaMemcpyKind kind) {
-    if (!is_empty(extent)) {
-        require_row_fits(extent.width, std::min(to.row_pitch, from.row_pitch),
-                         extent.rows > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue);
+Copy copy_of(Context& context, Pitched to, Pitched from, Extent extent, cudaMemcpyKind kind) {
+    switch (kind) {
+        case cudaMemcpyHostToHost: return {to, from, extent, CopyDirection::HostToHost};
+        case cudaMemcpyHostToDevice: return {to, from, extent, CopyDirection::HostToDevice};
+        case cudaMemcpyDeviceToHost: return {to, from, extent, CopyDirection::DeviceToHost};
+        case cudaMemcpyDeviceToDevice: return {to, from, extent, CopyDirection::DeviceToDevice};
+        case cudaMemcpyDefault: return {to, from, extent, CopyDirection::Inferred};
     }
-    return {to, from, extent, kind};
+    // An empty copy succeeds even with a bad direction, and a sticky error takes precedence over one.
+    if (extent.empty()) return {};
+    context.check();
+    throw MemoryMisuse(fmt::format("{} is not a cudaMemcpyKind", kind), ErrorCode::InvalidCopyDirection);
 }
 
-Pitched window(const cudaPitchedPtr& box, const cudaPos& corner, const Extent& extent) {
-    require_row_fits(extent.width, box.pitch, cudaErrorInvalidPitchValue);
-    require_row_fits(corner.x + extent.width, box.pitch, cudaErrorInvalidValue);
-    if (extent.slices > 1) require_slice_fits(extent.rows, box.ysize, cudaErrorInvalidPitchValue);
-    require_slice_fits(corner.y + extent.rows, box.ysize, cudaErrorInvalidValue);
-    const u64 slice_pitch = box.pitch * box.ysize;
-    return {address_of(box.ptr) + corner.z * slice_pitch + corner.y * box.pitch + corner.x, box.pitch, slice_pitch};
+Copy copy_2d(Context& context, Pitched to, Pitched from, Extent extent, cudaMemcpyKind kind) {
+    if (!extent.empty()) {
+        require_row_fits(extent.width, std::min(to.row_pitch, from.row_pitch),
+                         extent.rows > 1 ? ErrorCode::InvalidPitch : ErrorCode::InvalidValue);
+    }
+    return copy_of(context, to, from, extent, kind);
+}
+
+/// The box of `extent` at `corner` inside a pitched allocation.
+Pitched box_in(const cudaPitchedPtr& memory, const cudaPos& corner, const Extent& extent) {
+    require_row_fits(extent.width, memory.pitch, ErrorCode::InvalidPitch);
+    require_row_fits(corner.x + extent.width, memory.pitch, ErrorCode::InvalidValue);
+    if (extent.slices > 1) require_slice_fits(extent.rows, memory.ysize, ErrorCode::InvalidPitch);
+    require_slice_fits(corner.y + extent.rows, memory.ysize, ErrorCode::InvalidValue);
+    const u64 slice_pitch = memory.pitch * memory.ysize;
+    return {address_of(memory.ptr) + corner.z * slice_pitch + corner.y * memory.pitch + corner.x, memory.pitch,
+            slice_pitch};
+}
+
+Pitched box_in(Context& context, cudaArray_const_t array, const cudaPos& corner, const Extent& extent) {
+    return find_array(context, id_of(array)).box(corner.x, corner.y, corner.z, extent);
+}
+
+/// cudaMemcpyToArray and cudaMemcpyFromArray run on from the end of one row into the next, so only the start must fit.
+Pitched start_in(Context& context, cudaArray_const_t array, u64 x, u64 y) {
+    return box_in(context, array, {x, y, 0}, {0});
+}
+
+enum class ArrayIs { Destination, Source };
+
+Copy copy_array_rows(Context& context, ArrayIs role, cudaArray_const_t array, cudaPos corner, Pitched memory,
+                     Extent extent, cudaMemcpyKind kind) {
+    const Pitched box = box_in(context, array, corner, extent);
+    if (extent.rows > 1) require_row_fits(extent.width, memory.row_pitch, ErrorCode::InvalidPitch);
+    return role == ArrayIs::Destination ? copy_of(context, box, memory, extent, kind)
+                                        : copy_of(context, memory, box, extent, kind);
 }
 
 Copy copy_peer(void* to, int to_device, const void* from, int from_device, u64 bytes) {
-    for (const int device : {to_device, from_device}) Process::get().context(device);
-    return copy_1d(to, from, bytes, cudaMemcpyDeviceToDevice);
-}
-
-void* inside_variable(Context& context, const void* symbol, u64 offset, u64 bytes) {
-    context.check();
-    const backend::MemoryRange variable = program().variable(context.backend(), symbol);
-    if (offset > variable.size || bytes > variable.size - offset) {
-        throw MemoryMisuse(fmt::format("{} at offset {} do not fit a variable of {}", counted(bytes, "byte"), offset,
-                                       counted(variable.size, "byte")));
-    }
-    return pointer_at(variable.address + offset);
+    for (const int device : {to_device, from_device}) context_of(device);
+    return {at(to), at(from), {bytes}, CopyDirection::DeviceToDevice};
 }
 
 void require_direction(cudaMemcpyKind kind, cudaMemcpyKind natural) {
     if (kind != natural && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) {
-        throw MemoryMisuse("its direction puts the variable on the host", cudaErrorInvalidMemcpyDirection);
+        throw MemoryMisuse("its direction puts the variable on the host", ErrorCode::InvalidCopyDirection);
     }
 }
 
 Copy to_symbol(Context& context, const void* symbol, const void* from, u64 bytes, u64 offset, cudaMemcpyKind kind) {
     if (bytes == 0) return {};
-    void* to = inside_variable(context, symbol, offset, bytes);
+    const Address to = address_in_variable(context, symbol, offset, bytes);
     require_direction(kind, cudaMemcpyHostToDevice);
-    return copy_1d(to, from, bytes, kind);
+    return copy_of(context, {to}, at(from), {bytes}, kind);
 }
 
 Copy from_symbol(Context& context, void* to, const void* symbol, u64 bytes, u64 offset, cudaMemcpyKind kind) {
     if (bytes == 0) return {};
-    const void* from = inside_variable(context, symbol, offset, bytes);
+    const Address from = address_in_variable(context, symbol, offset, bytes);
     require_direction(kind, cudaMemcpyDeviceToHost);
-    return copy_1d(to, from, bytes, kind);
+    return copy_of(context, at(to), {from}, {bytes}, kind);
 }
 
-void fill_box(Context& context, cudaPitchedPtr to, int value, cudaExtent size, Form form, cudaStream_t stream) {
-    const Extent extent{size.width, size.height, size.depth};
-    if (is_empty(extent)) return;
-    if (extent.rows > 1) require_row_fits(extent.width, to.pitch, cudaErrorInvalidValue);
-    if (extent.slices > 1) require_slice_fits(extent.rows, to.ysize, cudaErrorInvalidValue);
-    fill(context, {address_of(to.ptr), to.pitch, to.pitch * to.ysize}, value, extent, form, stream);
+cudaError_t fill_call(Order order, cudaPitchedPtr to, int value, Extent extent,
+                      const char* function = __builtin_FUNCTION()) {
+    return api_call(
+        [&](Context& context) {
+            if (extent.empty()) return;
+            if (extent.rows > 1) require_row_fits(extent.width, to.pitch, ErrorCode::InvalidValue);
+            if (extent.slices > 1) require_slice_fits(extent.rows, to.ysize, ErrorCode::InvalidValue);
+            const Fill request{{address_of(to.ptr), to.pitch, to.pitch * to.ysize}, extent, static_cast<u8>(value)};
+            fill(context, request, order.form, id_of(order.stream));
+        },
+        function);
 }
 
 }  // namespace
 
-Copy simt::runtime::copy_3d(Context& context, const cudaMemcpy3DParms* parameters) {
-    const cudaMemcpy3DParms& p = result(parameters);
-    // An array's sizes count its elements.
+Copy simt::cudart::copy_1d(Context& context, void* to, const void* from, u64 bytes, cudaMemcpyKind kind) {
+    return copy_of(context, at(to), at(from), {bytes}, kind);
+}
+
+Copy simt::cudart::copy_3d(Context& context, const cudaMemcpy3DParms* parameters) {
+    const cudaMemcpy3DParms& p = deref(parameters);
+    // If either side is an array, widths count its texels instead of bytes.
     cudaArray_t any = p.srcArray != nullptr ? p.srcArray : p.dstArray;
-    const u64 unit = any != nullptr ? array_of(context, any).texels.texel_bytes() : 1;
+    const u64 unit = any != nullptr ? find_array(context, id_of(any)).texels.texel_bytes() : 1;
     require(p.extent.width <= SIZE_MAX / unit);
     const Extent extent{p.extent.width * unit, p.extent.height, p.extent.depth};
-    if (is_empty(extent)) return {};
+    if (extent.empty()) return {};
     const auto side = [&](cudaArray_t array, const cudaPitchedPtr& memory, cudaPos corner) {
-        return array == nullptr ? window(memory, corner, extent)
-                                : box_in(array_of(context, array), {corner.x * unit, corner.y, corner.z}, extent);
+        return array == nullptr ? box_in(memory, corner, extent)
+                                : box_in(context, array, {corner.x * unit, corner.y, corner.z}, extent);
     };
-    return {side(p.dstArray, p.dstPtr, p.dstPos), side(p.srcArray, p.srcPtr, p.srcPos), extent, p.kind};
+    const Pitched to = side(p.dstArray, p.dstPtr, p.dstPos);
+    return copy_of(context, to, side(p.srcArray, p.srcPtr, p.srcPos), extent, p.kind);
 }
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-    return host_call([&](Context& context) { copy(context, copy_1d(to, from, bytes, kind), Form::Plain); });
+    return copy_call(kSync, [&](Context& context) { return copy_1d(context, to, from, bytes, kind); });
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
-    return host_call([&](Context& context) { copy(context, copy_1d(to, from, bytes, kind), Form::Async, stream); });
+    return copy_call(async(stream), [&](Context& context) { return copy_1d(context, to, from, bytes, kind); });
 }
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
                          cudaMemcpyKind kind) {
-    return host_call([&](Context& context) {
-        copy(context, copy_2d(at(to, to_pitch), at(from, from_pitch), {width, height}, kind), Form::Plain);
+    return copy_call(kSync, [&](Context& context) {
+        return copy_2d(context, at(to, to_pitch), at(from, from_pitch), {width, height}, kind);
     });
 }
 
 cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
                               size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
-    return host_call([&](Context& context) {
-        copy(context, copy_2d(at(to, to_pitch), at(from, from_pitch), {width, height}, kind), Form::Async, stream);
+    return copy_call(async(stream), [&](Context& context) {
+        return copy_2d(context, at(to, to_pitch), at(from, from_pitch), {width, height}, kind);
     });
 }
 
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* parameters) {
-    return host_call([&](Context& context) { copy(context, copy_3d(context, parameters), Form::Plain); });
+    return copy_call(kSync, [&](Context& context) { return copy_3d(context, parameters); });
 }
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t stream) {
-    return host_call([&](Context& context) { copy(context, copy_3d(context, parameters), Form::Async, stream); });
+    return copy_call(async(stream), [&](Context& context) { return copy_3d(context, parameters); });
 }
 
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device, size_t bytes) {
-    return host_call(
-        [&](Context& context) { copy(context, copy_peer(to, to_device, from, from_device, bytes), Form::Plain); });
+    return copy_call(kSync, [&](Context&) { return copy_peer(to, to_device, from, from_device, bytes); });
 }
 
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device, size_t bytes,
                                 cudaStream_t stream) {
-    return host_call([&](Context& context) {
-        copy(context, copy_peer(to, to_device, from, from_device, bytes), Form::Async, stream);
-    });
+    return copy_call(async(stream), [&](Context&) { return copy_peer(to, to_device, from, from_device, bytes); });
 }
 
-cudaError_t cudaMemset(void* to, int value, size_t bytes) {
-    return host_call([&](Context& context) { fill(context, at(to), value, {bytes}, Form::Plain); });
-}
+cudaError_t cudaMemset(void* to, int value, size_t bytes) { return fill_call(kSync, {to}, value, {bytes}); }
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
-    return host_call([&](Context& context) { fill(context, at(to), value, {bytes}, Form::Async, stream); });
+    return fill_call(async(stream), {to}, value, {bytes});
 }
 
 cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
-    return host_call([&](Context& context) {
-        fill_box(context, {to, pitch}, value, {width, height, 1}, Form::Plain, nullptr);
-    });
+    return fill_call(kSync, {to, pitch}, value, {width, height});
 }
 
 cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
-    return host_call([&](Context& context) {
-        fill_box(context, {to, pitch}, value, {width, height, 1}, Form::Async, stream);
-    });
+    return fill_call(async(stream), {to, pitch}, value, {width, height});
 }
 
 cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
-    return host_call([&](Context& context) { fill_box(context, to, value, extent, Form::Plain, nullptr); });
+    return fill_call(kSync, to, value, {extent.width, extent.height, extent.depth});
 }
 
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, cudaStream_t stream) {
-    return host_call([&](Context& context) { fill_box(context, to, value, extent, Form::Async, stream); });
+    return fill_call(async(stream), to, value, {extent.width, extent.height, extent.depth});
 }
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
     return device_call(
-        [&](Context& context) { result(pointer) = pointer_at(program().variable(context.backend(), symbol).address); });
+        [&](Context& context) { deref(pointer) = pointer_at(program().variable(context.backend(), symbol).address); });
 }
 
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
-    return device_call([&](Context& context) { result(bytes) = program().variable(context.backend(), symbol).size; });
+    return device_call([&](Context& context) { deref(bytes) = program().variable(context.backend(), symbol).size; });
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
-    return host_call(
-        [&](Context& context) { copy(context, to_symbol(context, symbol, from, bytes, offset, kind), Form::Plain); });
+    return copy_call(kSync, [&](Context& context) { return to_symbol(context, symbol, from, bytes, offset, kind); });
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset,
                                     cudaMemcpyKind kind, cudaStream_t stream) {
-    return host_call([&](Context& context) {
-        copy(context, to_symbol(context, symbol, from, bytes, offset, kind), Form::Async, stream);
-    });
+    return copy_call(async(stream),
+                     [&](Context& context) { return to_symbol(context, symbol, from, bytes, offset, kind); });
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
-    return host_call(
-        [&](Context& context) { copy(context, from_symbol(context, to, symbol, bytes, offset, kind), Form::Plain); });
+    return copy_call(kSync, [&](Context& context) { return from_symbol(context, to, symbol, bytes, offset, kind); });
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
                                       cudaStream_t stream) {
-    return host_call([&](Context& context) {
-        copy(context, from_symbol(context, to, symbol, bytes, offset, kind), Form::Async, stream);
+    return copy_call(async(stream),
+                     [&](Context& context) { return from_symbol(context, to, symbol, bytes, offset, kind); });
+}
+
+cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes, cudaMemcpyKind kind) {
+    return copy_call(kSync, [&](Context& context) {
+        return copy_of(context, start_in(context, to, x, y), at(from), {bytes}, kind);
+    });
+}
+
+cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
+                                cudaMemcpyKind kind) {
+    return copy_call(kSync, [&](Context& context) {
+        return copy_of(context, at(to), start_in(context, from, x, y), {bytes}, kind);
+    });
+}
+
+cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
+                                size_t height, cudaMemcpyKind kind) {
+    return copy_call(kSync, [&](Context& context) {
+        return copy_array_rows(context, ArrayIs::Destination, to, {x, y, 0}, at(from, pitch), {width, height}, kind);
+    });
+}
+
+cudaError_t cudaMemcpy2DToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
+                                     size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+    return copy_call(async(stream), [&](Context& context) {
+        return copy_array_rows(context, ArrayIs::Destination, to, {x, y, 0}, at(from, pitch), {width, height}, kind);
+    });
+}
+
+cudaError_t cudaMemcpy2DFromArray(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
+                                  size_t height, cudaMemcpyKind kind) {
+    return copy_call(kSync, [&](Context& context) {
+        return copy_array_rows(context, ArrayIs::Source, from, {x, y, 0}, at(to, pitch), {width, height}, kind);
+    });
+}
+
+cudaError_t cudaMemcpy2DFromArrayAsync(void* to, size_t pitch, cudaArray_const_t from, size_t x, size_t y, size_t width,
+                                       size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
+    return copy_call(async(stream), [&](Context& context) {
+        return copy_array_rows(context, ArrayIs::Source, from, {x, y, 0}, at(to, pitch), {width, height}, kind);
+    });
+}
+
+cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from, size_t from_x,
+                                     size_t from_y, size_t width, size_t height, cudaMemcpyKind kind) {
+    return copy_call(kSync, [&](Context& context) {
+        const Extent extent{width, height};
+        const Pitched target = box_in(context, to, {to_x, to_y, 0}, extent);
+        return copy_of(context, target, box_in(context, from, {from_x, from_y, 0}, extent), extent, kind);
     });
 }

@@ -1,222 +1,189 @@
 // Building, describing, instantiating and launching graphs.
-#include <algorithm>
-
-#include "api/cudart/works.hpp"
-#include "runtime/addresses.hpp"
-#include "runtime/capture.hpp"
-#include "runtime/entry.hpp"
+#include "api/cudart/translate.hpp"
+#include "runtime/kernels.hpp"
+#include "runtime/pools.hpp"
+#include "runtime/streams.hpp"
+#include "runtime/transfer.hpp"
 
 using namespace simt;
-using namespace simt::runtime;
+using namespace simt::cudart;
 
 namespace {
 
-using Nodes = std::vector<cudaGraphNode_t>;
+constexpr std::pair<cudaGraphNodeType, NodeType> kNodeTypes[] = {
+    {cudaGraphNodeTypeEmpty, NodeType::Empty},
+    {cudaGraphNodeTypeKernel, NodeType::Kernel},
+    {cudaGraphNodeTypeMemcpy, NodeType::Copy},
+    {cudaGraphNodeTypeMemset, NodeType::Fill},
+    {cudaGraphNodeTypeHost, NodeType::HostCall},
+    {cudaGraphNodeTypeGraph, NodeType::ChildGraph},
+    {cudaGraphNodeTypeEventRecord, NodeType::RecordEvent},
+    {cudaGraphNodeTypeWaitEvent, NodeType::WaitEvent},
+    {cudaGraphNodeTypeMemAlloc, NodeType::Allocate},
+    {cudaGraphNodeTypeMemFree, NodeType::Free},
+};
 
-template <class Handle>
-std::shared_ptr<Graph> graph_in(const SharedMap<Handle, std::shared_ptr<Graph>>& graphs, Handle handle) {
-    const auto graph = graphs.find(handle);
-    if (!graph) throw Misuse(cudaErrorInvalidValue, "the graph was never created, or has been destroyed");
-    return *graph;
+constexpr std::pair<cudaGraphExecUpdateResult, UpdateResult> kUpdateResults[] = {
+    {cudaGraphExecUpdateSuccess, UpdateResult::Updated},
+    {cudaGraphExecUpdateErrorTopologyChanged, UpdateResult::TopologyChanged},
+    {cudaGraphExecUpdateErrorNodeTypeChanged, UpdateResult::NodeTypeChanged},
+};
+
+/// The arguments with which every cudaGraphAdd...Node function begins.
+struct NewNode {
+    cudaGraphNode_t* node;
+    cudaGraph_t graph;
+    const cudaGraphNode_t* after;
+    size_t count;
+};
+
+void add_to_graph(Context& context, const NewNode& place, NodeWork work) {
+    std::vector<NodeId> after(place.count);
+    for (size_t i = 0; i < place.count; ++i) after[i] = id_of(place.after[i]);
+    const auto graph = find_graph(context, id_of(place.graph));
+    *place.node = handle_of(add_node(context, graph, std::move(after), std::move(work)));
 }
 
-std::shared_ptr<Graph> graph_of(Context& context, cudaGraph_t handle) {
-    return graph_in(context.state().graphs, handle);
-}
-
-Graph::Node& node_in(const std::shared_ptr<Graph>& graph, cudaGraphNode_t handle) {
-    if (!graph || !graph->nodes.contains(handle)) throw Misuse(cudaErrorInvalidValue, "the graph has no such node");
-    return graph->nodes.at(handle);
-}
-
-std::shared_ptr<Graph> owner_of(Context& context, cudaGraphNode_t handle) {
-    return context.state().graphs_of_nodes.find(handle).value_or(std::weak_ptr<Graph>()).lock();
-}
-
-void replace(Graph::Node& node, Work work) {
-    require(node.work.type == work.type);
-    node.work = std::move(work);
-}
-
-void set_parameters(Context& context, Graph::Node& node, const cudaKernelNodeParams* parameters) {
-    replace(node, kernel_work(context, parameters, node.work.attributes));
-}
-
+/// `make_work` returns a NodeWork or a Command.
 template <class MakeWork>
-cudaError_t add(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count,
-                MakeWork make_work, const char* function = __builtin_FUNCTION()) {
+cudaError_t add(const NewNode& place, MakeWork make_work, const char* function = __builtin_FUNCTION()) {
     return device_call(
         [&](Context& context) {
-            require(node != nullptr && (after != nullptr || count == 0));
-            *node = add_node(context, graph_of(context, graph), {after, after + count}, make_work(context));
+            require(place.node != nullptr && (place.after != nullptr || place.count == 0));
+            add_to_graph(context, place, NodeWork{make_work(context)});
         },
         function);
 }
 
-template <class MakeWork>
-cudaError_t update(cudaGraphExec_t executable, cudaGraphNode_t node, MakeWork make_work,
-                   const char* function = __builtin_FUNCTION()) {
-    return device_call(
-        [&](Context& context) {
-            replace(node_in(graph_in(context.state().executables, executable), node), make_work(context));
-        },
-        function);
+Node& node_in(Context& context, cudaGraphExec_t executable, cudaGraphNode_t node) {
+    return find_executable(context, id_of(executable))->node(id_of(node));
 }
 
-/// With no `out`, `count` gets the length of the list. Otherwise it is the room, and gets how much was used.
-void give(const Nodes& nodes, cudaGraphNode_t* out, size_t& count) {
-    if (out != nullptr) std::fill_n(out, count, nullptr);
-    count = out == nullptr ? nodes.size() : std::min(count, nodes.size());
-    if (out != nullptr) std::copy_n(nodes.begin(), count, out);
-}
-
-Work memset_work(Context& context, const cudaMemsetParams* parameters) {
-    const cudaMemsetParams& p = result(parameters);
-    require(p.elementSize == 1 || p.elementSize == 2 || p.elementSize == 4);
-    return fill_work(context, {address_of(p.dst), p.pitch}, p.value, p.elementSize,
-                     {p.width * p.elementSize, p.height});
-}
-
-/// Each node's dependencies, by their places in the graph.
-std::vector<std::vector<std::ptrdiff_t>> topology_of(const Graph& graph) {
-    std::map<cudaGraphNode_t, std::ptrdiff_t> places;
-    for (const auto& [handle, node] : graph.nodes) places.emplace(handle, std::ssize(places));
-    std::vector<std::vector<std::ptrdiff_t>> topology;
-    for (const auto& [handle, node] : graph.nodes) {
-        std::ranges::transform(node.after, std::back_inserter(topology.emplace_back()),
-                               [&](auto each) { return places.at(each); });
+/// With no `out`, `count` receives the length of the list. Otherwise it is the capacity, and receives how much is used.
+void copy_out(const std::vector<NodeId>& nodes, cudaGraphNode_t* out, size_t& count) {
+    if (out != nullptr) {
+        for (size_t i = 0; i < count; ++i) out[i] = i < nodes.size() ? handle_of(nodes[i]) : nullptr;
     }
-    return topology;
+    count = out == nullptr ? nodes.size() : std::min(count, nodes.size());
+}
+
+Command memset_command(Context& context, const cudaMemsetParams* parameters) {
+    const cudaMemsetParams& p = deref(parameters);
+    require(p.elementSize == 1 || p.elementSize == 2 || p.elementSize == 4);
+    return fill_command(context,
+                        {{address_of(p.dst), p.pitch}, {p.width * p.elementSize, p.height}, p.value, p.elementSize});
+}
+
+Command host_command(const cudaHostNodeParams* parameters) {
+    return host_function_command(deref(parameters).fn, deref(parameters).userData);
 }
 
 }  // namespace
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
     return device_call([&](Context& context) {
-        require_flags(flags, 0);
-        context.state().graphs.set(result(graph) = static_cast<cudaGraph_t>(context.new_handle()),
-                                   std::make_shared<Graph>());
+        require(flags == 0 && graph != nullptr);
+        *graph = handle_of(create_graph(context));
     });
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
     return device_call([&](Context& context) {
-        const auto original = graph_of(context, graph);
-        const auto copy = std::make_shared<Graph>();
-        std::map<cudaGraphNode_t, cudaGraphNode_t> twins;
-        for (const auto& [handle, node] : original->nodes) twins[handle] = add_node(context, copy, {}, node.work);
-        for (const auto& [handle, node] : original->nodes) {
-            for (cudaGraphNode_t earlier : node.after) copy->nodes[twins[handle]].after.push_back(twins[earlier]);
-        }
-        context.state().graphs.set(result(clone) = static_cast<cudaGraph_t>(context.new_handle()), copy);
+        require(clone != nullptr);
+        *clone = handle_of(clone_graph(context, id_of(graph)));
     });
 }
 
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
-    return device_call([&](Context& context) {
-        const auto doomed = graph_of(context, graph);
-        for (const auto& [handle, node] : doomed->nodes) context.state().graphs_of_nodes.erase(handle);
-        context.state().graphs.erase(graph);
-    });
+    return device_call([&](Context& context) { destroy_graph(context, id_of(graph)); });
 }
 
 #define SIMT_NEW_NODE cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count
 
 cudaError_t cudaGraphAddKernelNode(SIMT_NEW_NODE, const cudaKernelNodeParams* parameters) {
-    return add(node, graph, after, count, [&](Context& context) { return kernel_work(context, parameters); });
+    return add({node, graph, after, count},
+               [&](Context& context) { return kernel_node(context, kernel_call(parameters)); });
 }
 
 cudaError_t cudaGraphAddMemcpyNode(SIMT_NEW_NODE, const cudaMemcpy3DParms* parameters) {
-    return add(node, graph, after, count,
-               [&](Context& context) { return copy_work(context, copy_3d(context, parameters)); });
+    return add({node, graph, after, count},
+               [&](Context& context) { return copy_command(context, copy_3d(context, parameters)); });
 }
 
 cudaError_t cudaGraphAddMemcpyNode1D(SIMT_NEW_NODE, void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-    return add(node, graph, after, count, [&](Context& context) {
-        return copy_work(context, {{address_of(to)}, {address_of(from)}, {bytes}, kind});
-    });
+    return add({node, graph, after, count},
+               [&](Context& context) { return copy_command(context, copy_1d(context, to, from, bytes, kind)); });
 }
 
 cudaError_t cudaGraphAddMemsetNode(SIMT_NEW_NODE, const cudaMemsetParams* parameters) {
-    return add(node, graph, after, count, [&](Context& context) { return memset_work(context, parameters); });
+    return add({node, graph, after, count}, [&](Context& context) { return memset_command(context, parameters); });
 }
 
 cudaError_t cudaGraphAddHostNode(SIMT_NEW_NODE, const cudaHostNodeParams* parameters) {
-    return add(node, graph, after, count,
-               [&](Context&) { return host_work(result(parameters).fn, result(parameters).userData); });
+    return add({node, graph, after, count}, [&](Context&) { return host_command(parameters); });
 }
 
 cudaError_t cudaGraphAddChildGraphNode(SIMT_NEW_NODE, cudaGraph_t child) {
-    return add(node, graph, after, count, [&](Context& context) { return graph_of(context, child)->as_work(); });
+    return add({node, graph, after, count}, [&](Context& context) {
+        return NodeWork{.child = std::make_shared<const ExecutableGraph>(*find_graph(context, id_of(child)))};
+    });
 }
 
 cudaError_t cudaGraphAddEmptyNode(SIMT_NEW_NODE) {
-    return add(node, graph, after, count, [](Context&) { return Work{}; });
+    return add({node, graph, after, count}, [](Context&) { return NodeWork{}; });
 }
 
 cudaError_t cudaGraphAddEventRecordNode(SIMT_NEW_NODE, cudaEvent_t event) {
-    return add(node, graph, after, count, [&](Context& context) { return record_work(context, event); });
+    return add({node, graph, after, count}, [&](Context& context) { return record_command(context, id_of(event)); });
 }
 
 cudaError_t cudaGraphAddEventWaitNode(SIMT_NEW_NODE, cudaEvent_t event) {
-    return add(node, graph, after, count, [&](Context& context) { return wait_work(context, event); });
+    return add({node, graph, after, count}, [&](Context& context) { return wait_command(context, id_of(event)); });
 }
 
 cudaError_t cudaGraphAddMemAllocNode(SIMT_NEW_NODE, cudaMemAllocNodeParams* parameters) {
-    return add(node, graph, after, count, [&](Context& context) {
-        Context& owner = Process::get().context(result(parameters).poolProps.location.id);
-        parameters->dptr = allocate_for_graph(owner, parameters->bytesize);
-        context.check();
-        return Work{cudaGraphNodeTypeMemAlloc};
+    return add({node, graph, after, count}, [&](Context&) {
+        Context& owner = context_of(deref(parameters).poolProps.location.id);
+        Command command = graph_allocation_command(owner, parameters->bytesize);
+        parameters->dptr = pointer_at(command.as<backend::Allocate>()->address);
+        return command;
     });
 }
 
 cudaError_t cudaGraphAddMemFreeNode(SIMT_NEW_NODE, void* pointer) {
-    return add(node, graph, after, count, [&](Context& context) {
-        require(context.state().graph_memory.find(address_of(pointer)).has_value());
-        return Work{cudaGraphNodeTypeMemFree};
-    });
+    return add({node, graph, after, count},
+               [&](Context& context) { return graph_free_command(context, address_of(pointer)); });
 }
 
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
-    return device_call([&](Context& context) {
-        const auto graph = owner_of(context, node);
-        require(graph && graph->nodes.erase(node) > 0);
-        for (auto& [handle, other] : graph->nodes) std::erase(other.after, node);
-        context.state().graphs_of_nodes.erase(node);
-    });
+    return device_call([&](Context& context) { destroy_node(context, id_of(node)); });
 }
 
-// A programmatic edge may also wait for the whole of the node before it.
+// The edges' data is ignored, since CUDA allows even a programmatic edge to wait for the whole of the earlier node.
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
                                      const cudaGraphEdgeData* /*edges*/, size_t count) {
     return device_call([&](Context& context) {
-        const auto target = graph_of(context, graph);
+        const auto target = find_graph(context, id_of(graph));
         require(count == 0 || (from != nullptr && to != nullptr));
-        for (size_t i = 0; i < count; ++i) {
-            node_in(target, from[i]);
-            Nodes& after = node_in(target, to[i]).after;
-            require(from[i] != to[i] && std::ranges::count(after, from[i]) == 0);
-            after.push_back(from[i]);
-        }
+        for (size_t i = 0; i < count; ++i) target->add_dependency(id_of(from[i]), id_of(to[i]));
     });
 }
 
 cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
     return device_call([&](Context& context) {
-        Nodes all;
-        for (const auto& [handle, node] : graph_of(context, graph)->nodes) all.push_back(handle);
-        give(all, nodes, result(count));
+        std::vector<NodeId> all;
+        for (const auto& [id, node] : find_graph(context, id_of(graph))->nodes) all.push_back(id);
+        copy_out(all, nodes, deref(count));
     });
 }
 
 cudaError_t cudaGraphGetRootNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, size_t* count) {
     return device_call([&](Context& context) {
-        Nodes roots;
-        for (const auto& [handle, node] : graph_of(context, graph)->nodes) {
-            if (node.after.empty()) roots.push_back(handle);
+        std::vector<NodeId> roots;
+        for (const auto& [id, node] : find_graph(context, id_of(graph))->nodes) {
+            if (node.after.empty()) roots.push_back(id);
         }
-        give(roots, nodes, result(count));
+        copy_out(roots, nodes, deref(count));
     });
 }
 
@@ -224,42 +191,46 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGrap
                               size_t* count) {
     return device_call([&](Context& context) {
         require((from == nullptr) == (to == nullptr));
-        Nodes earlier;
-        Nodes later;
-        for (const auto& [handle, node] : graph_of(context, graph)->nodes) {
+        std::vector<NodeId> earlier;
+        std::vector<NodeId> later;
+        for (const auto& [id, node] : find_graph(context, id_of(graph))->nodes) {
             earlier.insert(earlier.end(), node.after.begin(), node.after.end());
-            later.resize(earlier.size(), handle);
+            later.resize(earlier.size(), id);
         }
-        size_t room = result(count);
-        if (edges != nullptr && from != nullptr) std::fill_n(edges, room, cudaGraphEdgeData{});
-        give(earlier, from, room);
-        give(later, to, *count);
+        size_t capacity = deref(count);
+        if (edges != nullptr && from != nullptr) std::fill_n(edges, capacity, cudaGraphEdgeData{});
+        copy_out(earlier, from, capacity);
+        copy_out(later, to, *count);
     });
 }
 
 cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) {
-    return device_call([&](Context& context) { result(type) = node_in(owner_of(context, node), node).work.type; });
+    return device_call(
+        [&](Context& context) { deref(type) = to_cuda(kNodeTypes, find_node(context, id_of(node)).work.type()); });
 }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* parameters) {
     return device_call([&](Context& context) {
-        result(parameters) = result(node_in(owner_of(context, node), node).work.kernel.get());
+        const KernelCall& call = deref(find_node(context, id_of(node)).work.kernel_call.get()).call;
+        const auto dim3_of = [](Dim3 size) { return dim3(size.x, size.y, size.z); };
+        deref(parameters) = {const_cast<void*>(call.function), dim3_of(call.shape.grid), dim3_of(call.shape.block),
+                             static_cast<unsigned>(call.shape.dynamic_shared_bytes), call.arguments};
     });
 }
 
 cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* parameters) {
-    return device_call(
-        [&](Context& context) { set_parameters(context, node_in(owner_of(context, node), node), parameters); });
+    return device_call([&](Context& context) {
+        Node& target = find_node(context, id_of(node));
+        set_kernel_node(context, target, kernel_call(parameters));
+    });
 }
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
     return device_call([&](Context& context) {
         if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0)
             throw Failure(Failure::Kind::Unsupported, "cudaGraphInstantiate: a kernel cannot launch a graph in simt");
-        const auto copy = std::make_shared<Graph>(*graph_of(context, graph));
-        copy->order();
-        copy->latest_launch = std::make_shared<std::shared_ptr<backend::Marker>>();
-        context.state().executables.set(result(executable) = static_cast<cudaGraphExec_t>(context.new_handle()), copy);
+        require(executable != nullptr);
+        *executable = handle_of(instantiate(context, id_of(graph)));
     });
 }
 
@@ -269,68 +240,56 @@ cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
     return device_call([&](Context& context) {
-        graph_in(context.state().executables, executable);
-        context.stream(stream);
+        find_executable(context, id_of(executable));
+        find_stream(context, id_of(stream));
     });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
-    return device_call([&](Context& context) {
-        const auto graph = graph_in(context.state().executables, executable);
-        submit(context, stream,
-               {cudaGraphNodeTypeGraph,
-                [nodes = graph->as_work(), latest = graph->latest_launch](Context& runner, backend::Stream& queue) {
-                    if (*latest) runner.backend().wait_for(queue, *latest);
-                    nodes.queue(runner, queue);
-                    *latest = runner.backend().mark(queue);
-                }});
-    });
+    return device_call([&](Context& context) { launch_graph(context, id_of(executable), id_of(stream)); });
 }
 
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* outcome) {
     return device_call([&](Context& context) {
-        const auto old = graph_in(context.state().executables, executable);
-        const auto fresh = graph_of(context, graph);
-        result(outcome) = {cudaGraphExecUpdateErrorTopologyChanged};
-        require(topology_of(*old) == topology_of(*fresh), cudaErrorGraphExecUpdateFailure);
-        const auto type_of = [](const auto& entry) { return entry.second.work.type; };
-        outcome->result = cudaGraphExecUpdateErrorNodeTypeChanged;
-        require(std::ranges::equal(old->nodes, fresh->nodes, {}, type_of, type_of), cudaErrorGraphExecUpdateFailure);
-        auto next = fresh->nodes.begin();
-        for (auto& [handle, node] : old->nodes) node.work = next++->second.work;
-        outcome->result = cudaGraphExecUpdateSuccess;
+        const auto target = find_executable(context, id_of(executable));
+        const auto source = find_graph(context, id_of(graph));
+        require(outcome != nullptr);
+        *outcome = {to_cuda(kUpdateResults, update(*target, *source))};
+        require(outcome->result == cudaGraphExecUpdateSuccess, ErrorCode::GraphUpdateFailed);
     });
 }
 
 cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const cudaKernelNodeParams* parameters) {
     return device_call([&](Context& context) {
-        set_parameters(context, node_in(graph_in(context.state().executables, executable), node), parameters);
+        Node& target = node_in(context, executable, node);
+        set_kernel_node(context, target, kernel_call(parameters));
     });
 }
 
 cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const cudaMemcpy3DParms* parameters) {
-    return update(executable, node, [&](Context& context) { return copy_work(context, copy_3d(context, parameters)); });
+    return device_call([&](Context& context) {
+        node_in(context, executable, node).replace({copy_command(context, copy_3d(context, parameters))});
+    });
 }
 
 cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                              const cudaMemsetParams* parameters) {
-    return update(executable, node, [&](Context& context) { return memset_work(context, parameters); });
+    return device_call(
+        [&](Context& context) { node_in(context, executable, node).replace({memset_command(context, parameters)}); });
 }
 
 cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
                                            const cudaHostNodeParams* parameters) {
-    return update(executable, node,
-                  [&](Context&) { return host_work(result(parameters).fn, result(parameters).userData); });
+    return device_call(
+        [&](Context& context) { node_in(context, executable, node).replace({host_command(parameters)}); });
 }
 
 cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node, unsigned is_enabled) {
-    return device_call([&](Context& context) {
-        node_in(graph_in(context.state().executables, executable), node).is_enabled = is_enabled != 0;
-    });
+    return device_call([&](Context& context) { node_in(context, executable, node).is_enabled = is_enabled != 0; });
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-    return device_call([&](Context& context) { require(context.state().executables.erase(executable)); });
+    return device_call([&](Context& context) { destroy_executable(context, id_of(executable)); });
 }

@@ -2,67 +2,43 @@
 #include <cstdio>
 #include <type_traits>
 
-#include "api/cudart/removed.hpp"
-#include "runtime/entry.hpp"
+#include "api/cudart/cuda12.hpp"
+#include "api/cudart/translate.hpp"
+#include "runtime/devices.hpp"
 
 using namespace simt;
-using namespace simt::runtime;
+using namespace simt::cudart;
 
 namespace {
 
-std::string key_in_device_file(cudaDeviceAttr attribute) {
+std::string attribute_name(cudaDeviceAttr attribute) {
     switch (attribute) {
 #define SIMT_DEVICE_ATTRIBUTE(name, value) \
     case value:                            \
         return #name;
 #include "simt_compat/device_attributes.def"
 #undef SIMT_DEVICE_ATTRIBUTE
-        default: return "Reserved" + std::to_string(attribute);  // The driver answers some that have no name.
+        default: return "Reserved" + std::to_string(attribute);  // The driver also answers for some unnamed numbers.
     }
 }
 
-s64 attribute_value(const device::Description& device, cudaDeviceAttr attribute) {
-    switch (attribute) {
-        case cudaDevAttrComputeCapabilityMajor: return device.compute_major;
-        case cudaDevAttrComputeCapabilityMinor: return device.compute_minor;
-        case cudaDevAttrMultiProcessorCount: return device.sm_count;
-        case cudaDevAttrClockRate: return device.clock_khz;
-        case cudaDevAttrTotalConstantMemory: return device.constant_memory_bytes;
-        case cudaDevAttrWarpSize: return kWarpSize;
-        case cudaDevAttrMaxBlocksPerMultiprocessor: return device.sm.blocks;
-        case cudaDevAttrMaxThreadsPerMultiProcessor: return s64{device.sm.warps} * kWarpSize;
-        case cudaDevAttrMaxRegistersPerMultiprocessor: return device.sm.registers;
-        case cudaDevAttrMaxSharedMemoryPerMultiprocessor: return device.sm.shared_bytes;
-        case cudaDevAttrMaxThreadsPerBlock: return device.max_threads_per_block;
-        case cudaDevAttrMaxBlockDimX: return device.max_block.x;
-        case cudaDevAttrMaxBlockDimY: return device.max_block.y;
-        case cudaDevAttrMaxBlockDimZ: return device.max_block.z;
-        case cudaDevAttrMaxGridDimX: return device.max_grid.x;
-        case cudaDevAttrMaxGridDimY: return device.max_grid.y;
-        case cudaDevAttrMaxGridDimZ: return device.max_grid.z;
-        case cudaDevAttrMaxRegistersPerBlock: return device.max_registers_per_block;
-        case cudaDevAttrMaxSharedMemoryPerBlock: return device.shared_bytes_per_block;
-        case cudaDevAttrMaxSharedMemoryPerBlockOptin: return device.shared_bytes_per_block_opt_in;
-        case cudaDevAttrReservedSharedMemoryPerBlock: return device.reserved_shared_bytes_per_block;
-        default: break;
-    }
-    const auto found = device.attributes.find(key_in_device_file(attribute));
-    require(found != device.attributes.end());
-    return found->second;
+s64 attribute_value(const Context& context, cudaDeviceAttr attribute) {
+    return device_attribute(context, attribute_name(attribute));
 }
 
 template <class Properties>
-void fill_properties(const device::Description& device, Properties& p) {
-    // A number takes one attribute, an array one for each element.
+void fill_properties(const Context& context, Properties& p) {
+    const device::Description& device = context.device();
+    // A scalar field takes one attribute, and an array takes one for each element.
     const auto set = [&]<class Field>(Field& field, auto... attributes) {
         using Number = std::remove_extent_t<Field>;
         static_assert(sizeof(Field) == sizeof...(attributes) * sizeof(Number));
         auto* next = reinterpret_cast<Number*>(&field);
-        ((*next++ = static_cast<Number>(attribute_value(device, attributes))), ...);
+        ((*next++ = static_cast<Number>(attribute_value(context, attributes))), ...);
     };
     p = {};
     device.name.copy(p.name, sizeof p.name - 1);
-    ("simt " + device.id).copy(p.uuid.bytes, sizeof p.uuid.bytes);
+    std::ranges::copy(device_uuid(context), p.uuid.bytes);
     p.totalGlobalMem = device.global_memory_bytes;
     set(p.sharedMemPerBlock, cudaDevAttrMaxSharedMemoryPerBlock);
     set(p.regsPerBlock, cudaDevAttrMaxRegistersPerBlock);
@@ -168,46 +144,32 @@ void fill_properties(const device::Description& device, Properties& p) {
     set(p.cooperativeMultiDeviceLaunch, cudaDevAttrReserved96);
 }
 
-template <class Properties>
-void tell_apart(Properties& p, int device) {
-    p.pciBusID += device;
-    p.uuid.bytes[sizeof p.uuid.bytes - 1] = static_cast<char>(device);
-}
-
 }  // namespace
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-    return host_call([&](Context&) {
-        const Context& context = Process::get().context(device);
-        result(value) = static_cast<int>(attribute_value(context.device(), attribute)) +
-                        (attribute == cudaDevAttrPciBusId ? device : 0);
-    });
+    return api_call([&](Context&) { deref(value) = static_cast<int>(attribute_value(context_of(device), attribute)); });
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int bytes, int device) {
-    return host_call([&](Context&) {
-        const Context& context = Process::get().context(device);
+    return api_call([&](Context&) {
+        const Context& context = context_of(device);
         require(text != nullptr && bytes > 0);
-        const auto part = [&](cudaDeviceAttr id) {
-            return static_cast<unsigned>(attribute_value(context.device(), id));
-        };
-        require(std::snprintf(text, bytes, "%04X:%02X:%02X.0", part(cudaDevAttrPciDomainId),
-                              part(cudaDevAttrPciBusId) + context.ordinal(), part(cudaDevAttrPciDeviceId)) < bytes);
+        const auto part = [&](cudaDeviceAttr id) { return static_cast<unsigned>(attribute_value(context, id)); };
+        require(std::snprintf(text, bytes, "%04X:%02X:%02X.0", part(cudaDevAttrPciDomainId), part(cudaDevAttrPciBusId),
+                              part(cudaDevAttrPciDeviceId)) < bytes);
     });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-    return host_call([&](Context&) {
-        const Context& context = Process::get().context(device);
-        fill_properties(context.device(), result(properties));
-        tell_apart(*properties, device);
+    return api_call([&](Context&) {
+        const Context& context = context_of(device);
+        fill_properties(context, deref(properties));
     });
 }
 
 cudaError_t cudaGetDeviceProperties_v2(cudaDeviceProp12* properties, int device) {
-    return host_call([&](Context&) {
-        const Context& context = Process::get().context(device);
-        fill_properties(context.device(), result(properties));
-        tell_apart(*properties, device);
+    return api_call([&](Context&) {
+        const Context& context = context_of(device);
+        fill_properties(context, deref(properties));
     });
 }

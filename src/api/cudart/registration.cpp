@@ -1,17 +1,18 @@
-// How a program tells the runtime of its device code, before main() or when a library is loaded.
+// The calls by which a program registers its device code, before main() or when a library is loaded.
 #include <fmt/core.h>
 
 #include <cerrno>
 
 #include "api/cudart/compiler_hooks.hpp"
-#include "runtime/entry.hpp"
+#include "api/cudart/entry.hpp"
+#include "runtime/process.hpp"
 #include "runtime/program.hpp"
 
-using namespace simt::runtime;
+using namespace simt::cudart;
 
 namespace {
 
-/// These hooks cannot return an error. What they missed is refused when it is used.
+/// These hooks cannot return an error. Whatever fails to register is refused later, when it is used.
 template <class Action>
 void with_binary(void** handle, Action action) noexcept try {
     if (handle != nullptr) action(*reinterpret_cast<Program::Binary*>(handle));
@@ -29,9 +30,9 @@ void** __cudaRegisterFatBinary(void* wrapper) try {
 }
 
 void __cudaRegisterFatBinaryEnd(void** binary) {
-    // Host code reads these without asking first, so they must have their initial values now.
+    // clang's host code reads managed variables without calling us first, so they need their initial values now.
     with_binary(binary, [](Program::Binary& unit) {
-        if (!unit.in_place.empty()) program().load(Process::get().context().backend(), unit);
+        if (!unit.in_place.empty()) program().load(current_context().backend(), unit);
     });
 }
 
@@ -62,18 +63,18 @@ void __cudaRegisterManagedVar(void** binary, void** host_pointer, char*, const c
                 [&](Program::Binary& unit) { program().add_managed_variable(unit, host_pointer, name, bytes); });
 }
 
-// Called before host code first touches a managed variable.
+// nvcc's host code calls this before it first touches a managed variable.
 char __cudaInitModule(void** binary) {
     bool loaded = false;
     with_binary(binary, [&](Program::Binary& unit) {
-        program().load(Process::get().context().backend(), unit);
+        program().load(current_context().backend(), unit);
         loaded = true;
     });
     return static_cast<char>(loaded);
 }
 
 void __cudaSimtDriverWanted() {
-    host_call([](Context&) {
+    api_call([](Context&) {
         throw simt::Failure(
             simt::Failure::Kind::Unsupported,
             fmt::format("'{}' asked for NVIDIA's driver, which simt does not replace\n  if it or one of its libraries "

@@ -1,82 +1,36 @@
-// Streams, their callbacks, and events.
-#include <algorithm>
-
-#include "api/cudart/works.hpp"
+// Streams, their capture, host functions and events.
+#include "api/cudart/translate.hpp"
 #include "runtime/capture.hpp"
-#include "runtime/entry.hpp"
 #include "runtime/thread_state.hpp"
 
 using namespace simt;
-using namespace simt::runtime;
+using namespace simt::cudart;
+using backend::StreamKind;
 
 namespace {
 
-constexpr int kLeastPriority = 0;
-constexpr int kGreatestPriority = -5;
+constexpr std::pair<cudaStreamCaptureMode, CaptureMode> kCaptureModes[] = {
+    {cudaStreamCaptureModeGlobal, CaptureMode::Global},
+    {cudaStreamCaptureModeThreadLocal, CaptureMode::ThreadLocal},
+    {cudaStreamCaptureModeRelaxed, CaptureMode::Relaxed},
+};
 
-/// Queues the program's `function(status)`, where `status` is the sticky error by then.
-void call_in_stream(Context& context, backend::Stream& stream, std::function<void(cudaError_t)> function) {
-    context.backend().call_host(stream, [&context, call = std::move(function)] {
-        context.flush_output();
-        this_thread().in_callback = true;
-        call(code_of(context.backend().sticky_error()));
-        this_thread().in_callback = false;
-    });
-}
+cudaError_t readiness(bool is_done) { return is_done ? cudaSuccess : cudaErrorNotReady; }
 
-/// A query's answer. The work may have become done by faulting, so the sticky error is read last.
-cudaError_t readiness(Context& context, bool done) {
-    context.check();
-    return done ? cudaSuccess : cudaErrorNotReady;
-}
+/// Adapts a stream callback, which also takes its stream and the device's status, to a plain host function.
+struct StreamCallback {
+    cudaStreamCallback_t function;
+    cudaStream_t stream;
+    void* data;
+    Context& context;
 
-/// The device that a stream or an event belongs to, which need not be the current one.
-Context& owner_of(u32 device) { return Process::get().context(static_cast<int>(device)); }
-
-EventInfo uncaptured_event(Context& context, cudaEvent_t handle) {
-    const EventInfo event = context.event(handle);
-    require(!event.captured || event.captured->capture->is_over, cudaErrorCapturedEvent);
-    return event;
-}
-
-/// The stream's next work will come after what the event has captured.
-void join_capture(Context& context, const StreamInfo& stream, const CapturingStream& captured) {
-    require(!stream.is_legacy, cudaErrorStreamCaptureImplicit);
-    std::shared_ptr<CapturingStream> own = capture_of(context, stream);
-    if (!own)
-        context.state().captures.set(stream.queue.get(), own = std::make_shared<CapturingStream>(CapturingStream{
-                                                             captured.capture, {}, stream.flags == 0, stream.device}));
-    require(own->capture == captured.capture, cudaErrorStreamCaptureMerge);
-    for (cudaGraphNode_t node : captured.last) {
-        if (std::ranges::count(own->last, node) == 0) own->last.push_back(node);
+    static void run_and_delete(void* argument) {
+        const std::unique_ptr<StreamCallback> self(static_cast<StreamCallback*>(argument));
+        self->function(self->stream, to_cuda(code_of(self->context.backend().sticky_error())), self->data);
     }
-}
+};
 
 }  // namespace
-
-Work simt::runtime::host_work(cudaHostFn_t function, void* data) {
-    require(function != nullptr);
-    return {cudaGraphNodeTypeHost, [=](Context& context, backend::Stream& stream) {
-                call_in_stream(context, stream, [=](cudaError_t status) {
-                    if (status == cudaSuccess) function(data);
-                });
-            }};
-}
-
-Work simt::runtime::record_work(Context& context, cudaEvent_t event) {
-    context.event(event);
-    return {cudaGraphNodeTypeEventRecord, [event](Context& runner, backend::Stream& stream) {
-                const EventInfo before = runner.event(event);
-                runner.state().events.set(event, {before.device, before.flags, runner.backend().mark(stream)});
-            }};
-}
-
-Work simt::runtime::wait_work(Context& context, cudaEvent_t event) {
-    context.event(event);
-    return {cudaGraphNodeTypeWaitEvent, [event](Context& runner, backend::Stream& stream) {
-                if (const auto marker = runner.event(event).marker) runner.backend().wait_for(stream, marker);
-            }};
-}
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) { return cudaStreamCreateWithFlags(stream, cudaStreamDefault); }
 
@@ -87,16 +41,14 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
     return device_call([&](Context& context) {
         require_flags(flags, cudaStreamNonBlocking);
-        const auto kind = flags == 0 ? backend::StreamKind::Blocking : backend::StreamKind::NonBlocking;
-        result(stream) = static_cast<cudaStream_t>(context.new_handle());
-        context.state().streams.set(*stream, {context.backend().create_stream(kind), context.ordinal(), flags,
-                                              std::clamp(priority, kGreatestPriority, kLeastPriority)});
+        require(stream != nullptr);
+        const StreamKind kind = flags == 0 ? StreamKind::Blocking : StreamKind::NonBlocking;
+        *stream = std::bit_cast<cudaStream_t>(create_stream(context, kind, priority));
     });
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-    return device_call(
-        [&](Context& context) { require(context.state().streams.erase(stream), cudaErrorInvalidResourceHandle); });
+    return device_call([&](Context& context) { destroy_stream(context, id_of(stream)); });
 }
 
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
@@ -107,48 +59,88 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
-    return device_call([&](Context& context) { result(flags) = context.stream(stream).flags; });
+    return device_call([&](Context& context) {
+        const bool is_non_blocking = find_stream(context, id_of(stream)).kind == StreamKind::NonBlocking;
+        deref(flags) = is_non_blocking ? cudaStreamNonBlocking : cudaStreamDefault;
+    });
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
-    return device_call([&](Context& context) { result(priority) = context.stream(stream).priority; });
+    return device_call([&](Context& context) { deref(priority) = find_stream(context, id_of(stream)).priority; });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-    return device_call(
-        [&](Context& context) { return readiness(context, context.backend().idle(*uncaptured(context, stream))); });
+    return device_call([&](Context& context) { return readiness(is_idle(context, id_of(stream))); });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-    return host_call(
-        [&](Context& context) { owner_of(context.stream(stream).device).synchronize(*uncaptured(context, stream)); });
+    return api_call([&](Context& context) { synchronize(context, id_of(stream)); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
     return device_call([&](Context& context) {
         require_flags(flags, cudaEventWaitExternal);
-        const StreamInfo target = context.stream(stream);
-        const EventInfo awaited = context.event(event);
-        if (awaited.captured && !awaited.captured->capture->is_over)
-            return join_capture(context, target, *awaited.captured);
-        if (flags == 0 && capture_of(context, target)) return require(!awaited.marker, cudaErrorStreamCaptureIsolation);
-        submit(context, stream, wait_work(context, event));
+        wait_for_event(context, id_of(event), id_of(stream), flags == 0 ? InCapture::AddEdge : InCapture::AddNode);
     });
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
-    return host_call([&](Context& context) {
-        // Until the program has heard of a fault, it is the callback that does, however soon the kernel faulted.
+    return api_call([&](Context& context) {
+        // The simulator may fault sooner than a GPU would. Until some call has returned that error, this one succeeds,
+        // so that the callback is the one to receive it.
         if (context.has_thrown_sticky_error()) context.check();
         require(callback != nullptr);
         require_flags(flags, 0);
-        call_in_stream(context, *uncaptured(context, stream),
-                       [=](cudaError_t status) { callback(stream, status, data); });
+        auto adapter = std::make_unique<StreamCallback>(StreamCallback{callback, stream, data, context});
+        add_callback(context, id_of(stream), StreamCallback::run_and_delete, adapter.get());
+        static_cast<void>(adapter.release());
     });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-    return device_call([&](Context& context) { submit(context, stream, host_work(function, data)); });
+    return device_call(
+        [&](Context& context) { submit(context, id_of(stream), host_function_command(function, data)); });
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
+    return device_call(
+        [&](Context& context) { begin_capture(context, id_of(stream), from_cuda(kCaptureModes, mode)); });
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+    return device_call([&](Context& context) {
+        deref(graph) = nullptr;
+        *graph = handle_of(end_capture(context, id_of(stream)));
+    });
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
+                                     cudaGraph_t* graph, const cudaGraphNode_t** dependencies,
+                                     const cudaGraphEdgeData** edges, size_t* count) {
+    return device_call([&](Context& context) {
+        const auto capturing = peek_capture(context, find_stream(context, id_of(stream)));
+        deref(status) = cudaStreamCaptureStatusNone;
+        if (!capturing) return;
+        const Capture& capture = *capturing->capture;
+        *status = capture.is_invalid ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
+        if (id != nullptr) *id = static_cast<u64>(capture.graph_id);
+        if (graph != nullptr) *graph = handle_of(capture.graph_id);
+        if (dependencies != nullptr)
+            *dependencies = reinterpret_cast<const cudaGraphNode_t*>(capturing->dependencies.data());
+        if (edges != nullptr) *edges = nullptr;
+        if (count != nullptr) *count = capturing->dependencies.size();
+    });
+}
+
+cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
+    return cudaStreamGetCaptureInfo(stream, status);
+}
+
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+    return api_call([&](Context&) {
+        const CaptureMode wanted = from_cuda(kCaptureModes, deref(mode));
+        *mode = to_cuda(kCaptureModes, std::exchange(this_thread().capture_mode, wanted));
+    });
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }
@@ -156,15 +148,14 @@ cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlag
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
     return device_call([&](Context& context) {
         require_flags(flags, cudaEventBlockingSync | cudaEventDisableTiming | cudaEventInterprocess);
-        require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0);
-        result(event) = static_cast<cudaEvent_t>(context.new_handle());
-        context.state().events.set(*event, {context.ordinal(), flags});
+        const bool has_timing = (flags & cudaEventDisableTiming) == 0;
+        require(event != nullptr && !(has_timing && (flags & cudaEventInterprocess) != 0));
+        *event = handle_of(create_event(context, has_timing));
     });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-    return device_call(
-        [&](Context& context) { require(context.state().events.erase(event), cudaErrorInvalidResourceHandle); });
+    return device_call([&](Context& context) { destroy_event(context, id_of(event)); });
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
@@ -175,45 +166,24 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
     return device_call(
         [&](Context& context) {
             require_flags(flags, cudaEventRecordExternal);
-            const EventInfo before = context.event(event);
-            const StreamInfo target = context.stream(stream);
-            if (before.device != target.device)
-                throw Misuse(cudaErrorInvalidResourceHandle, "the event and the stream belong to different devices");
-            const auto capturing = capture_of(context, target);
-            if (capturing && flags == 0)
-                return context.state().events.set(event, {before.device, before.flags, nullptr, *capturing});
-            submit(context, stream, record_work(context, event));
+            record_event(context, id_of(event), id_of(stream), flags == 0 ? InCapture::AddEdge : InCapture::AddNode);
         },
         flags == 0 ? "cudaEventRecord" : __func__);
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-    return device_call([&](Context& context) {
-        const auto marker = uncaptured_event(context, event).marker;
-        return readiness(context, !marker || context.backend().reached(*marker));
-    });
+    return device_call([&](Context& context) { return readiness(is_reached(context, id_of(event))); });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-    return host_call([&](Context& context) {
-        const EventInfo awaited = uncaptured_event(context, event);
-        if (awaited.marker) owner_of(awaited.device).synchronize(*awaited.marker);
-        context.check();
-    });
+    return api_call([&](Context& context) { synchronize(context, id_of(event)); });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
     return device_call([&](Context& context) {
         require(milliseconds != nullptr);
-        const auto time_of = [&](cudaEvent_t handle) {
-            const EventInfo event = context.event(handle);
-            require(event.marker && (event.flags & cudaEventDisableTiming) == 0, cudaErrorInvalidResourceHandle);
-            return context.backend().reached(*event.marker);
-        };
-        const auto from = time_of(start);
-        const auto to = time_of(end);
-        if (!from || !to) return cudaErrorNotReady;
-        *milliseconds = std::chrono::duration<float, std::milli>(*to - *from).count();
-        return cudaSuccess;
+        const std::optional<float> elapsed = elapsed_milliseconds(context, id_of(start), id_of(end));
+        if (elapsed) *milliseconds = *elapsed;
+        return readiness(elapsed.has_value());
     });
 }

@@ -4,18 +4,18 @@
 
 #include <string_view>
 
-#include "runtime/entry.hpp"
+#include "api/cudart/entry.hpp"
 
 using namespace simt;
-using namespace simt::runtime;
+using namespace simt::cudart;
 
 namespace {
 
-/// Without the suffixes that the toolkit's macros add.
+/// The name as the program wrote it, without the suffixes that the toolkit's macros add.
 std::string_view as_written(std::string_view symbol) { return symbol.substr(0, symbol.find('_', 2)); }
 
 cudaError_t refuse(const char* symbol, const char* feature) noexcept {
-    return host_call([&](Context&) {
+    return api_call([&](Context&) {
         throw Failure(
             Failure::Kind::Unsupported,
             fmt::format("{} is not supported: simt does not have {}\n  the call returned cudaErrorNotSupported",
@@ -25,11 +25,11 @@ cudaError_t refuse(const char* symbol, const char* feature) noexcept {
 
 }  // namespace
 
-// The caller cleans up the arguments, so none need be declared.
+// In the C calling convention the caller cleans up the arguments, so they need not be declared.
 #define SIMT_UNSUPPORTED(symbol) \
     extern "C" [[gnu::visibility("default")]] cudaError_t symbol() { return refuse(#symbol, SIMT_FEATURE); }
 #include "api/cudart/unsupported.def"
 
-// Called before main() for features that fail later, where they are used.
+// These are called before main(). They do nothing, so that their features fail only where they are used.
 extern "C" [[gnu::visibility("default")]] void __cudaRegisterHostVar() {}
 extern "C" [[gnu::visibility("default")]] void __cudaRegisterUnifiedTable() {}

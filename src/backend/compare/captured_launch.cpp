@@ -49,7 +49,7 @@ void for_each_field(device::Description& device, u32& threads_per_sm, Visit visi
     visit("ReservedSharedMemoryPerBlock", device.reserved_shared_bytes_per_block, 0, kMostShared);
 }
 
-/// The built-in device that `name` names, if any.
+/// The built-in device whose id is one of the words in the GPU's name, if there is one.
 std::optional<std::string> built_in_id(std::string name) {
     std::ranges::transform(name, name.begin(), [](unsigned char c) { return c == '-' ? ' ' : std::tolower(c); });
     const std::vector<std::string_view> words = split(name, ' ');
@@ -61,8 +61,9 @@ std::optional<std::string> built_in_id(std::string name) {
 
 }  // namespace
 
-device::Description describe_gpu(const GpuFacts& gpu) {
-    // The driver does not tell the allocation units, which have been the same since Ampere.
+device::Description describe_gpu(const GpuInfo& gpu) {
+    // The driver does not report how registers and shared memory are rounded up. That has not changed since Ampere, so
+    // a built-in device supplies it.
     const std::optional<std::string> id = built_in_id(gpu.name);
     device::Description device = device::load(id.value_or("h100"));
     device.id = id.value_or(gpu.name);
@@ -83,7 +84,7 @@ device::Description describe_gpu(const GpuFacts& gpu) {
     return device;
 }
 
-GpuFacts essentials_of(GpuFacts gpu) {
+GpuInfo without_identifying_attributes(GpuInfo gpu) {
     std::map<std::string, s32> kept;
     device::Description unused;
     for_each_field(unused, unused.sm.warps,

@@ -1,4 +1,4 @@
-// All that one launch on a GPU started from and ended with: enough to run it again anywhere.
+// Everything that one launch on a GPU started from and ended with, which is enough to replay it on the simulator.
 #pragma once
 
 #include <map>
@@ -14,19 +14,20 @@ namespace simt::backend {
 
 using Bytes = std::vector<std::byte>;
 
-struct GpuFacts {
+/// A real GPU, as the driver describes it.
+struct GpuInfo {
     std::string name;
     u32 driver_version = 0;  ///< 13000 for CUDA 13.0.
     u64 memory_bytes = 0;
     std::map<std::string, s32> attributes;  ///< By CUDA's names, without `cudaDevAttr`.
 
-    bool operator==(const GpuFacts&) const = default;
+    bool operator==(const GpuInfo&) const = default;
 };
 
 /// Throws a Failure if an attribute that the simulator needs is missing or out of range.
-device::Description describe_gpu(const GpuFacts& gpu);
-/// `gpu` with only the attributes that describe_gpu() needs, none of which tells one card from another.
-GpuFacts essentials_of(GpuFacts gpu);
+device::Description describe_gpu(const GpuInfo& gpu);
+/// Keeps only the attributes that describe_gpu() needs. None of those identifies the individual card.
+GpuInfo without_identifying_attributes(GpuInfo gpu);
 
 struct CapturedModule {
     std::string ptx;
@@ -36,14 +37,14 @@ struct CapturedModule {
 struct CapturedBuffer {
     Address address = 0;
     u64 number = 0;    ///< Counts the program's allocations from 1; 0 for a variable.
-    std::string name;  ///< A variable's, as in the PTX.
+    std::string name;  ///< Set only for a variable, as in the PTX.
     std::optional<ElementType> type;
     Bytes before;
-    Bytes after;  ///< Empty if the launch ended with an error, which takes a GPU's memory with it.
+    Bytes after;  ///< Empty if the launch ended with an error, after which a GPU's memory cannot be read.
 };
 
 struct CapturedLaunch {
-    std::shared_ptr<const GpuFacts> gpu;
+    std::shared_ptr<const GpuInfo> gpu;
     std::shared_ptr<const CapturedModule> module;
     std::string symbol;  ///< The kernel's name in the PTX.
     std::string name;    ///< For reports.
@@ -56,10 +57,10 @@ struct CapturedLaunch {
     std::vector<CapturedBuffer> memory;  ///< In order of address.
     bool has_device_heap = false;        ///< Kernels may have allocated memory that is not in `memory`.
     DeviceError error = DeviceError::None;
-    std::string obstacle;  ///< If not empty, why its memory could not be captured.
+    std::string why_not_captured;  ///< Empty if `memory` was captured.
 };
 
-/// `illegal-address`; empty for None.
+/// The error's name in recordings and reports, such as `illegal-address`. Empty for None.
 std::string_view error_name(DeviceError error);
 std::optional<DeviceError> error_named(std::string_view name);
 

@@ -28,7 +28,7 @@ bool uses_function_pointers(const ir::Kernel& kernel) {
     });
 }
 
-/// A recording may hold anything.
+/// A recording may have been altered, so its launch is checked like any other.
 void require_launchable(const CapturedLaunch& captured, const Kernel::Attributes& kernel,
                         const device::Description& device) {
     const u32 most_shared = device.shared_bytes_per_block_opt_in;
@@ -41,20 +41,33 @@ void require_launchable(const CapturedLaunch& captured, const Kernel::Attributes
         throw Failure(Failure::Kind::Usage, fmt::format("kernel {} cannot be launched: {}", captured.name, *refusal));
 }
 
+/// A launch gets the most serious verdict among its differences.
+int seriousness(Verdict verdict) {
+    switch (verdict) {
+        case Verdict::Identical: return 0;
+        case Verdict::WithinTolerance: return 1;
+        case Verdict::OrderDependent: return 2;
+        case Verdict::NotCompared: return 3;
+        case Verdict::Different: break;
+    }
+    return 4;
+}
+
 std::string ending(const std::string& error) { return error.empty() ? "ran to its end" : "ended with " + error; }
 
 }  // namespace
 
 Comparer::Result Comparer::compare(const CapturedLaunch& captured, const CompareRequest& request) {
-    Result result{
-        {.gpu = captured.gpu->name, .reason = captured.obstacle, .gpu_error = std::string(error_name(captured.error))}};
-    if (!captured.obstacle.empty()) return result;
+    Result result{{.gpu = captured.gpu->name,
+                   .reason = captured.why_not_captured,
+                   .gpu_error = std::string(error_name(captured.error))}};
+    if (!captured.why_not_captured.empty()) return result;
     if (!gpu_ || *gpu_ != *captured.gpu) {
-        mirror_.emplace(*captured.gpu, options_);
+        replay_.emplace(*captured.gpu, options_);
         gpu_ = captured.gpu;
     }
     try {
-        run_and_judge(captured, request, result);
+        replay_and_compare(captured, request, result);
     } catch (const Failure& failure) {
         if (failure.kind() != Failure::Kind::Unsupported) throw;
         result.comparison.verdict = Verdict::NotCompared;
@@ -63,10 +76,10 @@ Comparer::Result Comparer::compare(const CapturedLaunch& captured, const Compare
     return result;
 }
 
-void Comparer::run_and_judge(const CapturedLaunch& captured, const CompareRequest& request, Result& result) {
+void Comparer::replay_and_compare(const CapturedLaunch& captured, const CompareRequest& request, Result& result) {
     Comparison& comparison = result.comparison;
-    const std::shared_ptr<const SimulatedKernel> kernel = mirror_->kernel(captured);
-    require_launchable(captured, kernel->attributes(), mirror_->description());
+    const std::shared_ptr<const SimulatedKernel> kernel = replay_->kernel(captured);
+    require_launchable(captured, kernel->attributes(), replay_->description());
     for (const ir::Function& function : kernel->program()->kernel.functions) {
         if (std::ranges::any_of(function.instructions, [](const auto& each) {
                 return isa::group_of(each.builtin()) == isa::BuiltinGroup::DeviceRuntime;
@@ -75,10 +88,10 @@ void Comparer::run_and_judge(const CapturedLaunch& captured, const CompareReques
     }
     const engine::Launch launch{kernel->program(), captured.grid, captured.block, captured.dynamic_shared_bytes,
                                 captured.parameters};
-    const engine::LaunchResult outcome = mirror_->run(captured, launch);
+    const engine::LaunchResult outcome = replay_->run(captured, launch);
     const DeviceError error = outcome.fault ? error_of(*outcome.fault) : DeviceError::None;
     comparison.simulator_error = error_name(error);
-    result.findings = Explainer(launch, captured.name, captured.hidden_parameters, mirror_->memory()).findings(outcome);
+    result.findings = Explainer(launch, captured.name, captured.hidden_parameters, replay_->memory()).findings(outcome);
 
     if (error != captured.error) {
         comparison.verdict = Verdict::Different;
@@ -92,7 +105,7 @@ void Comparer::run_and_judge(const CapturedLaunch& captured, const CompareReques
         bool differs = false;
         for (const CapturedBuffer& buffer : captured.memory) {
             comparison.bytes_compared += buffer.after.size();
-            differs = differs || std::memcmp(mirror_->bytes_of(buffer), buffer.after.data(), buffer.after.size()) != 0;
+            differs = differs || std::memcmp(replay_->bytes_of(buffer), buffer.after.data(), buffer.after.size()) != 0;
         }
         if (differs) explain_differences(captured, *kernel, launch, request, comparison);
     }
@@ -107,33 +120,35 @@ void Comparer::run_and_judge(const CapturedLaunch& captured, const CompareReques
     result.findings.clear();
 }
 
-/// Runs the launch three more times, in one order: for its races, for each byte's type and causes, and for writers.
+/// Replays the launch three more times, one block at a time so that all three runs agree. The first finds races, the
+/// second finds each byte's type and what it depends on, and the third finds which thread wrote each first difference.
 void Comparer::explain_differences(const CapturedLaunch& captured, const SimulatedKernel& kernel, engine::Launch launch,
                                    const CompareRequest& request, Comparison& comparison) {
     launch.one_block_at_a_time = true;
     const auto run_with = [&](engine::Analysis& analysis, engine::Events events) {
         launch.program = kernel.program(events);
         launch.analyses = {&analysis};
-        mirror_->run(captured, launch);
+        replay_->run(captured, launch);
     };
     const auto& facts = kernel.analysis_cache().get<analysis::KernelFacts>(kernel.lines());
     std::unordered_set<Address> racing_words;
     {
         analysis::OriginTable origins;
-        analysis::Checker checker(launch, captured.name, facts, mirror_->memory(), origins);
+        analysis::Checker checker(launch, captured.name, facts, replay_->memory(), origins);
         checker.list_racing_words_in(racing_words);
         run_with(checker, analysis::kCheckPlugin.events);
     }
-    analysis::Lineage lineage(facts, mirror_->memory(), std::move(racing_words));
+    analysis::Lineage lineage(facts, replay_->memory(), std::move(racing_words));
     run_with(lineage, {.counts = true, .values = true});
 
     std::vector<Difference>& differences = comparison.differences;
     for (const CapturedBuffer& buffer : captured.memory) {
-        std::ranges::move(find_differences(buffer, mirror_->bytes_of(buffer), lineage, kernel.lines(), request),
+        std::ranges::move(find_differences(buffer, replay_->bytes_of(buffer), lineage, kernel.lines(), request),
                           std::back_inserter(differences));
     }
-    if (differences.empty()) return;  // In this order, the simulator gets what the GPU got.
-    std::ranges::stable_sort(differences, std::greater(), &Difference::verdict);
+    if (differences.empty()) return;  // With blocks in this order, the simulator matches the GPU.
+    std::ranges::stable_sort(differences, std::greater(),
+                             [](const Difference& each) { return seriousness(each.verdict); });
     comparison.verdict = differences.front().verdict;
     if (comparison.verdict == Verdict::OrderDependent || comparison.verdict == Verdict::NotCompared)
         comparison.reason = differences.front().reason;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/compare/mirror.hpp"
+#include "backend/compare/replay_device.hpp"
 #include "results/compare_request.hpp"
 
 namespace simt::backend {
@@ -10,7 +10,7 @@ class Comparer {
 public:
     struct Result {
         Comparison comparison;
-        std::vector<Finding> findings;  ///< The simulator's.
+        std::vector<Finding> findings;  ///< The faults that the simulator found.
     };
 
     explicit Comparer(SimulatorOptions options) : options_(std::move(options)) {}
@@ -19,16 +19,16 @@ public:
     Result compare(const CapturedLaunch& captured, const CompareRequest& request);
 
 private:
-    void run_and_judge(const CapturedLaunch& captured, const CompareRequest& request, Result& result);
+    void replay_and_compare(const CapturedLaunch& captured, const CompareRequest& request, Result& result);
     void explain_differences(const CapturedLaunch& captured, const SimulatedKernel& kernel, engine::Launch launch,
                              const CompareRequest& request, Comparison& comparison);
 
     const SimulatorOptions options_;
-    std::shared_ptr<const GpuFacts> gpu_;
-    std::optional<Mirror> mirror_;
+    std::shared_ptr<const GpuInfo> gpu_;
+    std::optional<ReplayDevice> replay_;
 };
 
-/// For a launch that a bad address ended on a GPU, which cannot say where.
+/// The finding for a launch that faulted on a GPU. It has no source line, since a GPU does not report one.
 std::optional<Finding> gpu_finding(DeviceError error, const std::string& kernel);
 
 }  // namespace simt::backend

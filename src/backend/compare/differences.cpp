@@ -23,9 +23,10 @@ const char* reason_for(Cause::Kind kind) {
     }
 }
 
-class BufferJudge {
+/// Decides which type each element of a buffer has: the one that the user declared, or else the one that was stored.
+class ElementTyper {
 public:
-    BufferJudge(const CapturedBuffer& buffer, const analysis::TaggedBytes& tags, const CompareRequest& request)
+    ElementTyper(const CapturedBuffer& buffer, const analysis::TaggedBytes& tags, const CompareRequest& request)
         : buffer_(buffer), tags_(tags), declared_(buffer.type) {
         const std::string key = buffer.name.empty() ? std::to_string(buffer.number) : unqualified_name(buffer.name);
         for (const std::string& name : {std::string(), key}) {
@@ -39,7 +40,7 @@ public:
         const u64 size = buffer_.after.size();
         const auto fits = [&](ElementType type) { return align_up<u64>(offset + 1, size_of(type)) <= size; };
         if (declared_) return fits(*declared_) ? *declared_ : ElementType::U8;
-        // Where only the GPU wrote, the simulator has no type to give.
+        // A byte that only the GPU wrote has no known type.
         const u8 code = tags_.at(offset).type;
         const ElementType type = code == Tag::kNoType ? ElementType::U32 : static_cast<ElementType>(code);
         for (const ElementType candidate : {type, ElementType::U32}) {
@@ -52,7 +53,7 @@ public:
         return ElementType::U8;
     }
 
-    /// The median magnitude of the GPU's finite, non-zero results of a type, among a sample.
+    /// The median magnitude of a sample of the GPU's finite, non-zero results of that type.
     f64 typical(ElementType type) {
         const auto [known, is_new] = typical_.try_emplace(type);
         if (!is_new || !is_floating(type)) return known->second;
@@ -84,16 +85,16 @@ std::vector<Difference> find_differences(const CapturedBuffer& buffer, const std
                                          analysis::Lineage& lineage, const analysis::LineTable& lines,
                                          const CompareRequest& request) {
     const analysis::TaggedBytes& tags = lineage.tags_of(buffer.address);
-    BufferJudge judge(buffer, tags, request);
+    ElementTyper typer(buffer, tags, request);
     const u64 size = buffer.after.size();
     const u64 cell_bytes =
         align_up<u64>((size + Difference::kMostMapCells - 1) / Difference::kMostMapCells, sizeof(u64));
     std::map<std::pair<Verdict, ElementType>, Difference> groups;
     for (u64 offset = 0; offset < size; ++offset) {
         if (simulated[offset] == buffer.after[offset]) continue;
-        const ElementType type = judge.type_at(offset);
+        const ElementType type = typer.type_at(offset);
         const u64 begin = offset / size_of(type) * size_of(type);
-        // Every differing byte needs a cause, for the element to have one.
+        // The element's difference is explained only if each of its differing bytes has a cause.
         u16 cause = tags.at(offset).cause;
         for (; offset + 1 < begin + size_of(type); ++offset) {
             if (simulated[offset + 1] != buffer.after[offset + 1] && tags.at(offset + 1).cause == 0) cause = 0;
@@ -102,7 +103,7 @@ std::vector<Difference> find_differences(const CapturedBuffer& buffer, const std
         const u64 theirs = element_bits(type, &buffer.after[begin]);
         const Distance apart = distance(type, ours, theirs);
         const Cause& why = lineage.cause(cause);
-        const Verdict verdict = is_tolerable(type, apart, request.tolerance, judge.typical(type))
+        const Verdict verdict = is_tolerable(type, apart, request.tolerance, typer.typical(type))
                                     ? Verdict::WithinTolerance
                                 : why.kind == Cause::Kind::None          ? Verdict::Different
                                 : why.kind == Cause::Kind::HardwareState ? Verdict::NotCompared

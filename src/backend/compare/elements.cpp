@@ -10,14 +10,17 @@
 namespace simt::backend {
 namespace {
 
-bool is_signed(ElementType type) { return !is_floating(type) && static_cast<int>(type) % 2 == 1; }
+bool is_signed(ElementType type) {
+    using enum ElementType;
+    return type == S8 || type == S16 || type == S32 || type == S64;
+}
 
 s64 sign_extended(ElementType type, u64 bits) {
     const unsigned unused = 64 - 8 * size_of(type);
     return static_cast<s64>(bits << unused) >> unused;
 }
 
-/// Grows with the value, by one from each number to the next.
+/// Numbers the type's values in ascending order, so that the difference of two ranks is a distance in ulps.
 u64 rank(ElementType type, u64 bits) {
     constexpr u64 kMiddle = u64{1} << 63;
     if (!is_floating(type)) return is_signed(type) ? kMiddle + static_cast<u64>(sign_extended(type, bits)) : bits;

@@ -1,4 +1,4 @@
-// The numbers that bytes of memory stand for.
+// Reads bytes of memory as numbers of a given type, and measures how far apart two of them are.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@ namespace simt::backend {
 
 u64 element_bits(ElementType type, const std::byte* bytes);
 f64 element_value(ElementType type, u64 bits);
-/// With the digits that tell it from its neighbours.
+/// The shortest text that identifies the value exactly.
 std::string element_text(ElementType type, u64 bits);
 
 /// How far apart two elements are. Two NaNs, or zeros of either sign, are not apart at all.
@@ -22,7 +22,7 @@ struct Distance {
 
 Distance distance(ElementType type, u64 a, u64 b);
 
-/// `typical` is the magnitude of the buffer's elements. Never true of integers.
+/// `typical` is the usual magnitude of the buffer's elements. No difference between integers is tolerable.
 bool is_tolerable(ElementType type, const Distance& apart, const Tolerance& tolerance, f64 typical);
 
 }  // namespace simt::backend

@@ -1,4 +1,4 @@
-// Stands in for the backend in a build without it.
+// Replaces the GPU backend in a build that was made without the CUDA toolkit.
 #include "backend/gpu/gpu_backend.hpp"
 #include "support/failure.hpp"
 
@@ -13,8 +13,8 @@ namespace {
 
 }  // namespace
 
-std::vector<GpuFacts> find_gpus() { refuse(); }
+std::vector<GpuInfo> find_gpus() { refuse(); }
 
-std::unique_ptr<Backend> make_gpu_backend(const GpuOptions& /*options*/) { refuse(); }
+std::unique_ptr<Backend> make_gpu_backend(const GpuOptions& /*options*/, Listener& /*listener*/) { refuse(); }
 
 }  // namespace simt::backend

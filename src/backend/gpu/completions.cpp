@@ -5,23 +5,34 @@
 #include <thread>
 #include <utility>
 
+#include "backend/compare/comparer.hpp"
+
 namespace simt::backend::cuda {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// A host that gets this far ahead waits.
+/// A host that gets this many commands ahead of the GPU has to wait.
 constexpr u32 kFlags = 16384;
 
 }  // namespace
 
-void Completions::add(CUstream stream, Done done, bool is_launch) {
+void Completions::report(const Command& command, LaunchOutcome outcome) {
+    const Launch* const launch = command.as<Launch>();
+    if (launch == nullptr) return;
+    if (!outcome.skipped && std::ranges::none_of(outcome.findings, &Finding::ended_launch)) {
+        if (auto finding = gpu_finding(outcome.error, launch->name)) outcome.findings.push_back(*std::move(finding));
+    }
+    listener_.on_launch_finished(0, *launch, command.host_line, std::move(outcome));
+}
+
+void Completions::track(CUstream stream, Command command, LaunchOutcome outcome) {
     std::unique_lock lock(mutex_);
     if (flags_ == nullptr) {
         void* memory = nullptr;
         if (!gpu_.check(gpu_->cuMemHostAlloc(&memory, kFlags * sizeof *flags_, CU_MEMHOSTALLOC_DEVICEMAP),
                         "pin memory")) {
-            return done(gpu_.sticky_error(), true);
+            return report(command, {.error = gpu_.sticky_error(), .skipped = true});
         }
         flags_ = static_cast<u32*>(memory);
         free_flags_.resize(kFlags);
@@ -40,16 +51,18 @@ void Completions::add(CUstream stream, Done done, bool is_launch) {
     gpu_.check(gpu_->cuStreamWriteValue32(stream, reinterpret_cast<CUdeviceptr>(flags_ + flag), 1, 0),
                "follow a stream");
     free_flags_.pop_back();
-    pending_.push_back({flag, std::move(done), is_launch});
+    pending_.push_back({flag, std::move(command), std::move(outcome)});
 }
 
 bool Completions::is_finished(const Pending& pending) const {
     return __atomic_load_n(flags_ + pending.flag, __ATOMIC_ACQUIRE) != 0;
 }
 
-void Completions::finish(const Pending& pending, DeviceError error, bool skipped) {
+void Completions::finish(Pending& pending, DeviceError error, bool skipped) {
     free_flags_.push_back(pending.flag);
-    pending.done(error, skipped);
+    pending.outcome.error = error;
+    pending.outcome.skipped = skipped;
+    report(pending.command, std::move(pending.outcome));
 }
 
 bool Completions::collect() {
@@ -61,7 +74,7 @@ bool Completions::collect() {
         if (is_finished(pending)) {
             finish(pending, DeviceError::None, false);
         } else if (error != DeviceError::None) {
-            finish(pending, error, !pending.is_launch || std::exchange(blamed, true));
+            finish(pending, error, pending.command.as<Launch>() == nullptr || std::exchange(blamed, true));
         } else {
             pending_.push_back(std::move(pending));
         }
@@ -74,8 +87,8 @@ void Completions::poll() {
     if (gpu_.is_lost(gpu_->cuStreamQuery(gpu_.own_stream())) && gpu_.sticky_error() == DeviceError::None) abandon();
 }
 
-bool Completions::wait(std::chrono::seconds patience) {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+bool Completions::wait(std::chrono::seconds timeout) {
+    const auto deadline = std::chrono::steady_clock::now() + timeout;
     while (!collect()) {
         poll();
         const std::scoped_lock lock(mutex_);
@@ -89,7 +102,7 @@ bool Completions::wait(std::chrono::seconds patience) {
 
 void Completions::abandon() {
     const std::scoped_lock lock(mutex_);
-    for (const Pending& pending : std::exchange(pending_, {})) pending.done(DeviceError::None, !pending.is_launch);
+    for (Pending& pending : std::exchange(pending_, {})) finish(pending, DeviceError::None, false);
     flags_ = nullptr;
 }
 

@@ -2,50 +2,48 @@
 
 #include <chrono>
 #include <deque>
-#include <functional>
 #include <mutex>
 
 #include "backend/gpu/driver.hpp"
 
 namespace simt::backend::cuda {
 
-/// Finds out which queued work has finished. After each piece the stream sets a flag in host memory: unlike a callback
-/// that does not stall the stream, and unlike an event it can still be read after a fault.
+/// Keeps commands until the GPU has finished them, and then reports the launches among them to the listener.
+///
+/// After each command its stream sets a flag in pinned host memory. Unlike a callback, that does not stall the stream,
+/// and unlike an event, the flag can still be read after a fault. Any thread that calls a member may find work
+/// finished, and it then calls the listener with the lock held.
 class Completions {
 public:
-    /// Gets the error that ended the work, and whether it ever ran.
-    using Done = std::function<void(DeviceError error, bool skipped)>;
+    Completions(Gpu& gpu, Listener& listener) : gpu_(gpu), listener_(listener) {}
 
-    explicit Completions(Gpu& gpu) : gpu_(gpu) {}
+    /// Call this right after queueing `command` in `stream`. For a launch, `outcome` holds what is known already.
+    void track(CUstream stream, Command command, LaunchOutcome outcome = {});
+    /// Tells the listener how a launch ended. Does nothing for other commands.
+    void report(const Command& command, LaunchOutcome outcome);
 
-    // Each `done` is called by whichever thread finds the work finished.
-    void after_launch(CUstream stream, Done done) { add(stream, std::move(done), true); }
-    void after_other_work(
-        CUstream stream, Done done = [](DeviceError, bool) {}) {
-        add(stream, std::move(done), false);
-    }
-
-    /// True if nothing is left.
+    /// Reports what has finished. True if nothing is left.
     bool collect();
-    /// Collects until nothing is left. False if work outlasts `patience`, and at once while that work still runs.
-    bool wait(std::chrono::seconds patience);
-    /// For a context that is about to go, with its work.
+    /// Collects until nothing is left. False if some work outlasts `timeout`. While that work is still running, later
+    /// calls return false at once.
+    bool wait(std::chrono::seconds timeout);
+    /// Reports all that is left as finished, because the context is about to be destroyed.
     void abandon();
 
 private:
     struct Pending {
         u32 flag;
-        Done done;
-        bool is_launch;
+        Command command;
+        LaunchOutcome outcome;
         bool is_overdue = false;
     };
 
-    void add(CUstream stream, Done done, bool is_launch);
     bool is_finished(const Pending& pending) const;
-    void finish(const Pending& pending, DeviceError error, bool skipped);
+    void finish(Pending& pending, DeviceError error, bool skipped);
     void poll();
 
     Gpu& gpu_;
+    Listener& listener_;
     std::mutex mutex_;
     u32* flags_ = nullptr;
     std::vector<u32> free_flags_;

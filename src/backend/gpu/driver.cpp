@@ -89,14 +89,14 @@ void Driver::require(CUresult result, std::string_view what) const {
         throw Failure(Failure::Kind::System, fmt::format("the CUDA driver cannot {}: {}", what, explain(result)));
 }
 
-GpuFacts Driver::facts_of(int ordinal) const {
+GpuInfo Driver::info_of(int ordinal) const {
     CUdevice device = 0;
     std::array<char, 256> name{};
     std::size_t bytes = 0;
     require(cuDeviceGet(&device, ordinal), "find the GPU");
     require(cuDeviceGetName(name.data(), name.size() - 1, device), "name the GPU");
     require(cuDeviceTotalMem(&bytes, device), "measure the GPU's memory");
-    GpuFacts facts{name.data(), static_cast<u32>(version), bytes};
+    GpuInfo info{name.data(), static_cast<u32>(version), bytes};
 
     // The driver numbers attributes as the runtime does.
     constexpr std::pair<const char*, int> kAttributes[] = {
@@ -107,9 +107,9 @@ GpuFacts Driver::facts_of(int ordinal) const {
     for (const auto& [attribute, number] : kAttributes) {
         int value = 0;
         if (cuDeviceGetAttribute(&value, static_cast<CUdevice_attribute>(number), device) == CUDA_SUCCESS)
-            facts.attributes[attribute] = value;
+            info.attributes[attribute] = value;
     }
-    return facts;
+    return info;
 }
 
 std::string version_text(int version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
@@ -160,12 +160,12 @@ void Gpu::reset() {
 
 namespace simt::backend {
 
-std::vector<GpuFacts> find_gpus() {
+std::vector<GpuInfo> find_gpus() {
     const cuda::Driver& driver = cuda::Driver::get();
     int count = 0;
     driver.require(driver.cuDeviceGetCount(&count), "count the GPUs");
-    std::vector<GpuFacts> gpus;
-    for (int ordinal = 0; ordinal < count; ++ordinal) gpus.push_back(driver.facts_of(ordinal));
+    std::vector<GpuInfo> gpus;
+    for (int ordinal = 0; ordinal < count; ++ordinal) gpus.push_back(driver.info_of(ordinal));
     return gpus;
 }
 

@@ -7,7 +7,7 @@
 
 #include "backend/compare/captured_launch.hpp"
 
-// cuda.h renames many of these to their present versions, here and wherever they are used.
+// cuda.h defines many of these names as macros for a versioned name (`_v2`), here and wherever they are used.
 // clang-format off
 #define SIMT_DRIVER_FUNCTIONS(X) \
     X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuGetErrorString) \
@@ -16,7 +16,8 @@
     X(cuModuleLoadDataEx) X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncGetAttribute) X(cuFuncSetAttribute) \
     X(cuMemAlloc) X(cuMemAllocManaged) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostRegister) \
     X(cuMemHostUnregister) X(cuMemGetInfo) X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async) \
-    X(cuMemsetD2D8Async) X(cuLaunchKernelEx) \
+    X(cuMemsetD16Async) X(cuMemsetD32Async) X(cuMemsetD2D8Async) X(cuMemsetD2D16Async) X(cuMemsetD2D32Async) \
+    X(cuLaunchKernelEx) \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamWaitEvent) \
     X(cuStreamAddCallback) X(cuStreamWriteValue32) \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize)
@@ -25,7 +26,7 @@
 namespace simt::backend::cuda {
 
 struct Driver {
-    /// Loads and starts it the first time. Throws a Failure if there is none, or it finds no GPU.
+    /// The first call loads and initialises the driver. Throws a Failure if there is no driver or no GPU.
     static const Driver& get();
 
 #define SIMT_DECLARE(name) decltype(&::name) name = nullptr;
@@ -39,7 +40,7 @@ struct Driver {
     std::string explain(CUresult result) const;
     /// Throws a Failure that says "the CUDA driver cannot `what`", unless `result` is success.
     void require(CUresult result, std::string_view what) const;
-    GpuFacts facts_of(int ordinal) const;
+    GpuInfo info_of(int ordinal) const;
 };
 
 /// "13.0" for 13000.
@@ -50,22 +51,23 @@ class Gpu {
 public:
     Gpu();
 
-    /// The driver, with the context made this thread's.
+    /// Makes the context current on this thread, and returns the driver.
     const Driver* operator->() const;
 
     /// True for success. False if a kernel has left a sticky error, or the process is exiting and the driver has gone.
-    /// Throws for anything else, as Driver::require().
+    /// Any other result throws, as in Driver::require().
     bool check(CUresult result, std::string_view what);
-    /// Notes `result` if it is a sticky error. Calls nothing of the driver's, so a stream's callback may use it.
+    /// Whether `result` means that the context is gone. A sticky error is remembered. This makes no driver call, so a
+    /// stream callback may use it.
     bool is_lost(CUresult result);
     DeviceError sticky_error() const { return sticky_error_; }
 
-    /// Waits for none of the program's streams.
+    /// A non-blocking stream for our own transfers, which waits for none of the program's streams.
     CUstream own_stream() const { return own_stream_; }
 
-    /// Destroys all that the context holds.
+    /// Destroys the context with all that it holds, and starts a new one.
     void reset();
-    /// Handles from another generation are gone.
+    /// Counts the resets. A handle that was made in an earlier generation is invalid.
     u64 generation() const { return generation_; }
 
 private:

@@ -7,15 +7,15 @@
 namespace simt::backend {
 
 struct GpuOptions {
-    SimulatorOptions simulator;    ///< For launches that are compared.
-    std::string recording_folder;  ///< Where the parts of a recording go.
+    SimulatorOptions simulator;    ///< How to simulate the launches that are compared.
+    std::string recording_folder;  ///< Where this process writes its part of a recording.
 };
 
-// Each throws a Failure that tells a build without the backend, no driver and no GPU apart.
+// Both throw a Failure that says whether the build lacks this backend, or the machine lacks a driver or a GPU.
 
-/// The GPUs that the driver shows: at least one.
-std::vector<GpuFacts> find_gpus();
-/// On the first of them.
-std::unique_ptr<Backend> make_gpu_backend(const GpuOptions& options);
+/// The GPUs that the driver reports. There is at least one.
+std::vector<GpuInfo> find_gpus();
+/// Makes a backend for the first GPU.
+std::unique_ptr<Backend> make_gpu_backend(const GpuOptions& options, Listener& listener);
 
 }  // namespace simt::backend

@@ -1,20 +1,32 @@
 #include "backend/gpu/gpu_memory.hpp"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <cstring>
 
 #include "memory/mapping.hpp"
+#include "support/failure.hpp"
 
 namespace simt::backend::cuda {
 namespace {
 
-void* pointer_at(Address address) { return std::bit_cast<void*>(address); }
+/// The other limits only tune performance or concern dynamic parallelism, so the driver is not told of them.
+std::optional<CUlimit> driver_limit(Limit limit) {
+    switch (limit) {
+        case Limit::StackSize: return CU_LIMIT_STACK_SIZE;
+        case Limit::PrintfFifoSize: return CU_LIMIT_PRINTF_FIFO_SIZE;
+        case Limit::MallocHeapSize: return CU_LIMIT_MALLOC_HEAP_SIZE;
+        default: return std::nullopt;
+    }
+}
 
 Pitched slice_of(Pitched place, u64 slice) { return {place.address + slice * place.slice_pitch, place.row_pitch}; }
 
 }  // namespace
 
 std::optional<Address> GpuMemory::allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at) {
+    const std::shared_lock lock(capture_mutex_);
     CUdeviceptr address = 0;
     void* pinned = nullptr;
     const CUresult result = kind == MemoryKind::Pinned ? gpu_->cuMemHostAlloc(&pinned, size, CU_MEMHOSTALLOC_DEVICEMAP)
@@ -28,15 +40,15 @@ std::optional<Address> GpuMemory::allocate(MemoryKind kind, u64 size, const void
     if (kind == MemoryKind::Pinned) {
         address = std::bit_cast<CUdeviceptr>(std::memset(pinned, 0, size));
     } else if (kind == MemoryKind::Device || size <= memory::kPageBytes) {
-        // Larger managed memory has fresh pages of its own, which writing would commit.
+        // A larger managed allocation gets fresh, zeroed pages, and clearing them would commit them all.
         gpu_.check(gpu_->cuMemsetD8Async(address, 0, size, gpu_.own_stream()), "clear memory");
         gpu_.check(gpu_->cuStreamSynchronize(gpu_.own_stream()), "clear memory");
     }
-    const memory::Kind own = kind == MemoryKind::Pinned    ? memory::Kind::Pinned
-                             : kind == MemoryKind::Managed ? memory::Kind::Managed
-                                                           : memory::Kind::Device;
-    table_.track(
-        {.address = address, .size = size, .kind = own, .stored_at = stored_at, .made_at = std::move(made_at)});
+    table_.track({.address = address,
+                  .size = size,
+                  .kind = table_kind(kind),
+                  .stored_at = stored_at,
+                  .made_at = std::move(made_at)});
     return address;
 }
 
@@ -47,6 +59,7 @@ bool GpuMemory::register_host(void* memory, u64 size) {
 }
 
 bool GpuMemory::release(Address address, HostLine freed_at) {
+    const std::shared_lock capture_lock(capture_mutex_);
     const auto allocation = table_.find(address);
     if (!allocation || !table_.release(address, std::move(freed_at))) return false;
     {
@@ -58,6 +71,31 @@ bool GpuMemory::release(Address address, HostLine freed_at) {
                                                               : gpu_->cuMemFree(address),
                "free memory");
     return true;
+}
+
+u64 GpuMemory::free_bytes() const {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    gpu_.check(gpu_->cuMemGetInfo(&free, &total), "measure free memory");
+    return free;
+}
+
+u64 GpuMemory::create_texture(const device::Texture& /*texture*/) {
+    throw Failure(Failure::Kind::Unsupported,
+                  "the cuda backend does not have textures or surfaces; the simulator does");
+}
+
+bool GpuMemory::set_limit(Limit limit, u64 value) {
+    const std::optional<CUlimit> known = driver_limit(limit);
+    const CUresult result = known ? gpu_->cuCtxSetLimit(*known, value) : CUDA_SUCCESS;
+    if (result == CUDA_ERROR_INVALID_VALUE) return false;
+    gpu_.check(result, fmt::format("set cudaLimit{}", name_of(limit)));
+    return true;
+}
+
+bool GpuMemory::is_device_address(Address address) const {
+    const std::optional<MemoryRange> range = find(address);
+    return range && !range->host_visible;
 }
 
 void GpuMemory::declare_elements(Address address, ElementType type) {
@@ -76,9 +114,9 @@ void GpuMemory::forget_all() {
     types_.clear();
 }
 
-void GpuMemory::copy(CUstream stream, Pitched to, Pitched from, Extent extent) {
-    for (u64 slice = 0; slice < extent.slices; ++slice)
-        copy_rows(stream, slice_of(to, slice), slice_of(from, slice), extent);
+void GpuMemory::copy(CUstream stream, const Copy& copy) {
+    for (u64 slice = 0; slice < copy.extent.slices; ++slice)
+        copy_rows(stream, slice_of(copy.to, slice), slice_of(copy.from, slice), copy.extent);
 }
 
 void GpuMemory::copy_rows(CUstream stream, Pitched to, Pitched from, Extent extent) {
@@ -109,14 +147,22 @@ void GpuMemory::copy_rows(CUstream stream, Pitched to, Pitched from, Extent exte
     }
 }
 
-void GpuMemory::fill(CUstream stream, Pitched to, u8 value, Extent extent) {
-    for (u64 slice = 0; slice < extent.slices; ++slice) {
-        const Address address = slice_of(to, slice).address;
-        gpu_.check(extent.rows == 1
-                       ? gpu_->cuMemsetD8Async(address, value, extent.width, stream)
-                       : gpu_->cuMemsetD2D8Async(address, to.row_pitch, value, extent.width, extent.rows, stream),
-                   "set memory");
-    }
+void GpuMemory::fill(CUstream stream, const Fill& fill) {
+    for (u64 slice = 0; slice < fill.extent.slices; ++slice)
+        gpu_.check(fill_rows(stream, slice_of(fill.to, slice).address, fill), "set memory");
+}
+
+CUresult GpuMemory::fill_rows(CUstream stream, Address address, const Fill& fill) {
+    const auto set = [&](auto linear, auto pitched, auto value) {
+        const u64 count = fill.extent.width / sizeof value;
+        return fill.extent.rows == 1 ? linear(address, value, count, stream)
+                                     : pitched(address, fill.to.row_pitch, value, count, fill.extent.rows, stream);
+    };
+    if (fill.value_bytes == 1 || fill.value == 0)
+        return set(gpu_->cuMemsetD8Async, gpu_->cuMemsetD2D8Async, static_cast<u8>(fill.value));
+    if (fill.value_bytes == 2)
+        return set(gpu_->cuMemsetD16Async, gpu_->cuMemsetD2D16Async, static_cast<u16>(fill.value));
+    return set(gpu_->cuMemsetD32Async, gpu_->cuMemsetD2D32Async, fill.value);
 }
 
 Bytes GpuMemory::read(Address address, u64 size) {

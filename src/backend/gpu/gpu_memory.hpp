@@ -1,40 +1,49 @@
 #pragma once
 
 #include <mutex>
+#include <shared_mutex>
 
 #include "backend/gpu/driver.hpp"
 #include "memory/address_space.hpp"
 
 namespace simt::backend::cuda {
 
-/// A GPU's memory, and the table of what the program has of it. The members are those of Backend.
-class GpuMemory {
+/// A real GPU's memory, with a table of what the program has allocated in it.
+class GpuMemory final : public DeviceMemory {
 public:
-    explicit GpuMemory(Gpu& gpu) : gpu_(gpu) {}
+    /// Allocating and freeing take `capture_mutex` in shared mode, so that they wait while a launch is being captured.
+    GpuMemory(Gpu& gpu, std::shared_mutex& capture_mutex) : gpu_(gpu), capture_mutex_(capture_mutex) {}
 
-    const memory::AddressSpace& table() const { return table_; }
+    std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at) override;
+    bool register_host(void* memory, u64 size) override;
+    bool release(Address address, HostLine freed_at) override;
+    u64 free_bytes() const override;
+    void declare_elements(Address address, ElementType type) override;
+    u64 create_texture(const device::Texture& texture) override;
+    bool set_limit(Limit limit, u64 value) override;
+    bool is_device_address(Address address) const override;
 
-    std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at);
-    bool register_host(void* memory, u64 size);
-    bool release(Address address, HostLine freed_at);
-    void declare_elements(Address address, ElementType type);
     void add_variable(const std::string& name, const MemoryRange& range);
-    /// For when the context has gone, and the memory with it.
+    /// Empties the table, after the context and its memory have been destroyed.
     void forget_all();
 
-    void copy(CUstream stream, Pitched to, Pitched from, Extent extent);
-    void fill(CUstream stream, Pitched to, u8 value, Extent extent);
+    void copy(CUstream stream, const Copy& copy);
+    void fill(CUstream stream, const Fill& fill);
 
-    // For a GPU at rest:
-    /// Every live allocation and variable, with what it holds as `before`.
+    // The GPU must be idle for these two.
+    /// Every live allocation and variable, with its contents in `before`.
     std::vector<CapturedBuffer> capture();
+    /// Reads the same buffers again, into `after`.
     void capture_results(std::vector<CapturedBuffer>& buffers);
 
 private:
+    const memory::AddressSpace& table() const override { return table_; }
     Bytes read(Address address, u64 size);
     void copy_rows(CUstream stream, Pitched to, Pitched from, Extent extent);
+    CUresult fill_rows(CUstream stream, Address address, const Fill& fill);
 
     Gpu& gpu_;
+    std::shared_mutex& capture_mutex_;
     memory::AddressSpace table_{UINT64_MAX};
     std::mutex types_mutex_;
     std::map<Address, ElementType> types_;

@@ -16,7 +16,7 @@ namespace simt::backend::cuda {
 GpuModule::GpuModule(std::string_view ptx, Gpu& gpu, GpuMemory& memory, const device::Description& device)
     : gpu_(gpu), most_shared_bytes_(device.shared_bytes_per_block_opt_in), text_(ptx::parse(ptx)) {
     for (ptx::Function& function : text_.functions) function.body = {};
-    refuse_simulated_library();
+    refuse_simulator_only_calls();
     CapturedModule captured{std::string(ptx)};
     compile(captured.ptx, device);
 
@@ -24,7 +24,7 @@ GpuModule::GpuModule(std::string_view ptx, Gpu& gpu, GpuMemory& memory, const de
         if (variable.space != ptx::StateSpace::Global && variable.space != ptx::StateSpace::Constant) continue;
         CUdeviceptr address = 0;
         std::size_t size = 0;
-        // The assembler drops a variable that nothing can reach.
+        // ptxas drops a variable that no code uses.
         const CUresult result = gpu_->cuModuleGetGlobal(&address, &size, handle_, variable.name.c_str());
         if (result == CUDA_ERROR_NOT_FOUND || !gpu_.check(result, "find a variable")) continue;
         memory.add_variable(variable.name,
@@ -34,7 +34,7 @@ GpuModule::GpuModule(std::string_view ptx, Gpu& gpu, GpuMemory& memory, const de
     captured_ = std::make_shared<const CapturedModule>(std::move(captured));
 }
 
-void GpuModule::refuse_simulated_library() const {
+void GpuModule::refuse_simulator_only_calls() const {
     for (const ptx::Function& function : text_.functions) {
         if (function.name.starts_with("__cudaCDP"))
             throw Failure(Failure::Kind::Unsupported,
@@ -79,17 +79,17 @@ std::shared_ptr<const Kernel> GpuModule::kernel(const std::string& name) {
     auto kernel = std::make_shared<GpuKernel>();
     gpu_->require(gpu_->cuModuleGetFunction(&kernel->function, handle_, name.c_str()),
                   "load " + kernel_display_name(name));
-    kernel->described = attributes_of(*entry, kernel->function);
+    kernel->known_attributes = attributes_of(*entry, kernel->function);
     kernel->symbol = name;
     kernel->module = captured_;
     kernel->uses_device_heap = std::ranges::count(text_.functions, "malloc", &ptx::Function::name) > 0;
 
-    // The runtime holds each launch to what the program has opted in to.
-    const auto most_dynamic = static_cast<int>(most_shared_bytes_ - kernel->described.static_shared_bytes);
+    // Allow the driver all the shared memory there is, since the runtime enforces what the program has opted in to.
+    const auto most_dynamic = static_cast<int>(most_shared_bytes_ - kernel->known_attributes.static_shared_bytes);
     gpu_.check(
         gpu_->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most_dynamic),
         "allow shared memory");
-    // The same for large clusters. A GPU that has none refuses this, to no harm.
+    // The same goes for large clusters. A GPU without clusters refuses this call, which does no harm.
     gpu_->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     return kernel;
 }

@@ -6,32 +6,32 @@
 namespace simt::backend::cuda {
 
 struct GpuKernel final : Kernel {
-    const Attributes& attributes() const override { return described; }
+    const Attributes& attributes() const override { return known_attributes; }
 
-    Attributes described;
+    Attributes known_attributes;
     CUfunction function = nullptr;
     std::string symbol;
     std::shared_ptr<const CapturedModule> module;
     bool uses_device_heap = false;
 };
 
-/// PTX, as the driver has compiled it.
+/// A module that the driver's JIT compiler has loaded from PTX.
 class GpuModule final : public Module {
 public:
-    /// Adds its variables to `memory`. Throws a Failure if the driver refuses it.
+    /// Adds the module's variables to `memory`. Throws a Failure if the driver refuses the PTX.
     GpuModule(std::string_view ptx, Gpu& gpu, GpuMemory& memory, const device::Description& device);
 
     std::shared_ptr<const Kernel> kernel(const std::string& name) override;
     std::optional<MemoryRange> variable(const std::string& name) override;
 
 private:
-    void refuse_simulated_library() const;
+    void refuse_simulator_only_calls() const;
     void compile(const std::string& ptx, const device::Description& device);
     Kernel::Attributes attributes_of(const ptx::Function& entry, CUfunction function);
 
     Gpu& gpu_;
     const u32 most_shared_bytes_;
-    ptx::Module text_;  ///< Without the functions' bodies.
+    ptx::Module text_;  ///< Only the declarations are kept.
     CUmodule handle_ = nullptr;
     std::map<std::string, MemoryRange> variables_;
     std::shared_ptr<const CapturedModule> captured_;

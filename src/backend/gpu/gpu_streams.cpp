@@ -20,34 +20,34 @@ CUstream GpuStream::handle_of(Stream& stream) {
     return self.handle_;
 }
 
-GpuMarker::GpuMarker(std::shared_ptr<Gpu> gpu, CUstream stream)
+GpuSyncPoint::GpuSyncPoint(std::shared_ptr<Gpu> gpu, CUstream stream)
     : gpu_(std::move(gpu)), generation_(gpu_->generation()) {
     if (gpu_->check((*gpu_)->cuEventCreate(&event_, CU_EVENT_DEFAULT), "create an event")) {
         gpu_->check((*gpu_)->cuEventRecord(event_, stream), "record an event");
     }
 }
 
-GpuMarker::~GpuMarker() {
+GpuSyncPoint::~GpuSyncPoint() {
     if (event() != nullptr) (*gpu_)->cuEventDestroy(event_);
 }
 
-std::optional<Backend::TimePoint> GpuClock::reached(const GpuMarker& marker) {
+std::optional<TimePoint> GpuClock::time_of(const GpuSyncPoint& point) {
     using namespace std::chrono;
     const std::scoped_lock lock(mutex_);
-    if (marker.time_) return marker.time_;
-    if (marker.event() == nullptr) return steady_clock::now();
-    const CUresult state = gpu_->cuEventQuery(marker.event());
+    if (point.time_) return point.time_;
+    if (point.event() == nullptr) return steady_clock::now();
+    const CUresult state = gpu_->cuEventQuery(point.event());
     if (state == CUDA_ERROR_NOT_READY) return std::nullopt;
     if (!gpu_.check(state, "query an event")) return steady_clock::now();
 
-    marker.time_ = steady_clock::now();
+    point.time_ = steady_clock::now();
     float span = 0;
     if (last_ && last_->event() != nullptr &&
-        gpu_.check(gpu_->elapsed_time(&span, last_->event(), marker.event()), "time an event")) {
-        marker.time_ = *last_->time_ + round<steady_clock::duration>(duration<double, std::milli>(span));
+        gpu_.check(gpu_->elapsed_time(&span, last_->event(), point.event()), "time an event")) {
+        point.time_ = *last_->time_ + round<steady_clock::duration>(duration<double, std::milli>(span));
     }
-    last_ = marker.shared_from_this();
-    return marker.time_;
+    last_ = point.shared_from_this();
+    return point.time_;
 }
 
 }  // namespace simt::backend::cuda

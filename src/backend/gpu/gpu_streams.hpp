@@ -12,7 +12,7 @@ public:
     GpuStream(std::shared_ptr<Gpu> gpu, StreamKind kind) : gpu_(std::move(gpu)), kind_(kind) {}
     ~GpuStream() override;
 
-    /// Made when first needed, and again after a reset.
+    /// The driver's stream, which is created on first use and again after a reset.
     static CUstream handle_of(Stream& stream);
 
 private:
@@ -23,12 +23,12 @@ private:
     u64 generation_ = 0;
 };
 
-class GpuMarker final : public Marker, public std::enable_shared_from_this<GpuMarker> {
+class GpuSyncPoint final : public SyncPoint, public std::enable_shared_from_this<GpuSyncPoint> {
 public:
-    GpuMarker(std::shared_ptr<Gpu> gpu, CUstream stream);
-    ~GpuMarker() override;
+    GpuSyncPoint(std::shared_ptr<Gpu> gpu, CUstream stream);
+    ~GpuSyncPoint() override;
 
-    /// Null if a fault or a reset has taken it, which counts as reached.
+    /// Null if a fault or a reset has destroyed the event. The point then counts as reached.
     CUevent event() const { return generation_ == gpu_->generation() ? event_ : nullptr; }
 
 private:
@@ -37,21 +37,22 @@ private:
     const std::shared_ptr<Gpu> gpu_;
     const u64 generation_;
     CUevent event_ = nullptr;
-    mutable std::optional<Backend::TimePoint> time_;
+    mutable std::optional<TimePoint> time_;
 };
 
-/// Gives markers times. The driver only tells the span between two events, as a float, so each is measured from the
-/// one asked about before it, which is usually near.
+/// Gives sync points absolute times. The driver only reports the interval between two events, as a float, so for
+/// precision each point is measured from the one queried before it, which is usually close in time.
 class GpuClock {
 public:
     explicit GpuClock(Gpu& gpu) : gpu_(gpu) {}
 
-    std::optional<Backend::TimePoint> reached(const GpuMarker& marker);
+    /// Nothing if the point has not been reached yet.
+    std::optional<TimePoint> time_of(const GpuSyncPoint& point);
 
 private:
     Gpu& gpu_;
     std::mutex mutex_;
-    std::shared_ptr<const GpuMarker> last_;
+    std::shared_ptr<const GpuSyncPoint> last_;
 };
 
 }  // namespace simt::backend::cuda

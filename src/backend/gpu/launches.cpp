@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "backend/gpu/gpu_module.hpp"
 #include "support/failure.hpp"
 
@@ -12,29 +10,23 @@ namespace {
 
 const GpuKernel& kernel_of(const Launch& launch) { return static_cast<const GpuKernel&>(*launch.kernel); }
 
-void finish(const Launch& launch, LaunchOutcome outcome) {
-    if (!outcome.skipped && std::ranges::none_of(outcome.findings, &Finding::ended_launch)) {
-        if (auto finding = gpu_finding(outcome.error, launch.name)) outcome.findings.push_back(*std::move(finding));
-    }
-    if (launch.on_finish) launch.on_finish(std::move(outcome));
-}
-
 }  // namespace
 
-Launches::Launches(Gpu& gpu, GpuMemory& memory, Completions& completions, const GpuFacts& facts,
+Launches::Launches(Gpu& gpu, GpuMemory& memory, Completions& completions, const GpuInfo& info,
                    const GpuOptions& options)
     : gpu_(gpu),
       memory_(memory),
       completions_(completions),
-      facts_(std::make_shared<GpuFacts>(essentials_of(facts))),
+      info_(std::make_shared<GpuInfo>(without_identifying_attributes(info))),
       comparer_(options.simulator) {
     if (!options.recording_folder.empty()) writer_.emplace(options.recording_folder);
 }
 
-bool Launches::start(CUstream stream, Launch& launch) {
+bool Launches::start(CUstream stream, Command& command) {
+    Launch& launch = *command.as<Launch>();
     const GpuKernel& kernel = kernel_of(launch);
     std::vector<void*> arguments;
-    for (const Parameter& parameter : kernel.described.parameters)
+    for (const Parameter& parameter : kernel.known_attributes.parameters)
         arguments.push_back(launch.parameters.data() + parameter.offset);
     std::vector<CUlaunchAttribute> attributes;
     if (launch.is_cooperative)
@@ -57,32 +49,30 @@ bool Launches::start(CUstream stream, Launch& launch) {
         throw Failure(Failure::Kind::Unsupported,
                       fmt::format("the GPU has too few registers for kernel {}: a block has {} threads of {} each\n  "
                                   "use smaller blocks, or __launch_bounds__",
-                                  launch.name, launch.block.volume(), kernel.described.registers_per_thread));
+                                  launch.name, launch.block.volume(), kernel.known_attributes.registers_per_thread));
     }
     if (kernel.uses_device_heap) has_device_heap_ = true;
     if (result == CUDA_SUCCESS) return true;
     if (!gpu_.is_lost(result) || gpu_.sticky_error() == DeviceError::None)
         gpu_->require(result, "launch " + launch.name);
     completions_.collect();
-    finish(launch, {.error = gpu_.sticky_error(), .skipped = true});
+    completions_.report(command, {.error = gpu_.sticky_error(), .skipped = true});
     return false;
 }
 
-void Launches::queue(CUstream stream, Launch launch) {
-    if (!start(stream, launch)) return;
-    completions_.after_launch(stream, [queued = std::move(launch)](DeviceError error, bool skipped) {
-        finish(queued, {.error = error, .skipped = skipped});
-    });
+void Launches::queue(CUstream stream, Command command) {
+    if (start(stream, command)) completions_.track(stream, std::move(command));
 }
 
-bool Launches::come_to_rest() {
-    if (!completions_.wait(kPatience)) return false;
+bool Launches::wait_until_idle() {
+    if (!completions_.wait(kIdleTimeout)) return false;
     gpu_.check(gpu_->cuCtxSynchronize(), "wait for the GPU");
     return true;
 }
 
-void Launches::capture(CUstream stream, Launch launch) {
-    CapturedLaunch captured{facts_,
+void Launches::capture(CUstream stream, Command command) {
+    const Launch& launch = *command.as<Launch>();
+    CapturedLaunch captured{info_,
                             kernel_of(launch).module,
                             kernel_of(launch).symbol,
                             launch.name,
@@ -92,36 +82,33 @@ void Launches::capture(CUstream stream, Launch launch) {
                             launch.parameters,
                             launch.hidden_parameters};
     if (launch.is_cooperative || launch.cluster.volume() > 1) {
-        captured.obstacle = "simt does not compare cooperative launches, or those with clusters";
-    } else if (come_to_rest()) {
+        captured.why_not_captured = "simt does not compare cooperative launches, or those with clusters";
+    } else if (wait_until_idle()) {
         captured.memory = memory_.capture();
     } else {
-        captured.obstacle = "earlier work was still running on the GPU, so the memory that it started from is unknown";
+        captured.why_not_captured =
+            "earlier work was still running on the GPU, so the memory that it started from is unknown";
     }
-    if (!start(stream, launch)) return;
+    if (!start(stream, command)) return;
     captured.has_device_heap = has_device_heap_;
 
-    if (captured.obstacle.empty()) {
-        completions_.after_other_work(stream);
-        if (come_to_rest()) {
+    if (captured.why_not_captured.empty()) {
+        completions_.track(stream, {});  // This lets the wait below time out, which the driver's own cannot.
+        if (wait_until_idle()) {
             captured.error = gpu_.sticky_error();
             if (captured.error == DeviceError::None) memory_.capture_results(captured.memory);
-            return finish(launch, examine(launch, captured));
+            return completions_.report(command, compare_and_record(launch, captured));
         }
         captured.memory.clear();
-        captured.obstacle =
+        captured.why_not_captured =
             fmt::format("it had not finished on the GPU after {} s; it may wait for the host or for another kernel",
-                        kPatience.count());
+                        kIdleTimeout.count());
     }
-    LaunchOutcome outcome = examine(launch, captured);
-    completions_.after_launch(stream, [queued = std::move(launch), outcome](DeviceError error, bool skipped) mutable {
-        outcome.error = error;
-        outcome.skipped = skipped;
-        finish(queued, std::move(outcome));
-    });
+    LaunchOutcome outcome = compare_and_record(launch, captured);
+    completions_.track(stream, std::move(command), std::move(outcome));
 }
 
-LaunchOutcome Launches::examine(const Launch& launch, const CapturedLaunch& captured) {
+LaunchOutcome Launches::compare_and_record(const Launch& launch, const CapturedLaunch& captured) {
     LaunchOutcome outcome{.error = captured.error};
     try {
         if (launch.record) writer_->add(captured);

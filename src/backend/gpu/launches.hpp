@@ -8,28 +8,30 @@
 
 namespace simt::backend::cuda {
 
-/// How long a GPU may take to come to rest. What runs longer would take the simulator hours, or waits for the host.
-inline constexpr std::chrono::seconds kPatience{5};
+/// How long to wait for a GPU to become idle. A kernel that runs longer would take the simulator hours, or is waiting
+/// for the host.
+inline constexpr std::chrono::seconds kIdleTimeout{5};
 
-/// Starts kernels on a GPU. Both ways throw a Failure if the driver refuses the launch.
+/// Runs Launch commands on a GPU. Both ways of doing so throw a Failure if the driver refuses the launch.
 class Launches {
 public:
-    Launches(Gpu& gpu, GpuMemory& memory, Completions& completions, const GpuFacts& facts, const GpuOptions& options);
+    Launches(Gpu& gpu, GpuMemory& memory, Completions& completions, const GpuInfo& info, const GpuOptions& options);
 
-    void queue(CUstream stream, Launch launch);
-    /// Runs it alone and waits, to compare or record what it does. No other thread may give the GPU work meanwhile.
-    void capture(CUstream stream, Launch launch);
+    void queue(CUstream stream, Command command);
+    /// Runs the launch alone and waits for it, to compare or record the memory before and after. No other thread may
+    /// give the GPU work meanwhile.
+    void capture(CUstream stream, Command command);
 
 private:
-    /// False if an earlier launch has left a sticky error.
-    bool start(CUstream stream, Launch& launch);
-    bool come_to_rest();
-    LaunchOutcome examine(const Launch& launch, const CapturedLaunch& captured);
+    /// False if an earlier launch has left a sticky error. The launch has then been reported as skipped.
+    bool start(CUstream stream, Command& command);
+    bool wait_until_idle();
+    LaunchOutcome compare_and_record(const Launch& launch, const CapturedLaunch& captured);
 
     Gpu& gpu_;
     GpuMemory& memory_;
     Completions& completions_;
-    const std::shared_ptr<const GpuFacts> facts_;
+    const std::shared_ptr<const GpuInfo> info_;
     std::atomic<bool> has_device_heap_ = false;
     Comparer comparer_;
     std::optional<recording::PartWriter> writer_;

@@ -26,19 +26,19 @@ std::string raw(const T& value) {
 
 Id id_of(std::string_view bytes) { return canonical(XXH3_128bits(bytes.data(), bytes.size())); }
 
-RunningId::RunningId() : state_(XXH3_createState(), XXH3_freeState) {
+IncrementalHash::IncrementalHash() : state_(XXH3_createState(), XXH3_freeState) {
     if (XXH3_128bits_reset(state_.get()) != XXH_OK) throw std::bad_alloc();
 }
 
-void RunningId::add(std::string_view bytes) { XXH3_128bits_update(state_.get(), bytes.data(), bytes.size()); }
+void IncrementalHash::add(std::string_view bytes) { XXH3_128bits_update(state_.get(), bytes.data(), bytes.size()); }
 
-Id RunningId::id() const { return canonical(XXH3_128bits_digest(state_.get())); }
+Id IncrementalHash::id() const { return canonical(XXH3_128bits_digest(state_.get())); }
 
 void Record::unpack(char* to) const {
     const std::string_view packed = bytes.substr(sizeof header);
     if (ZSTD_decompress(to, header.size, packed.data(), packed.size()) != header.size ||
         id_of({to, header.size}) != header.id) {
-        throw Damage("a record does not match its checksum");
+        throw CorruptData("a record does not match its checksum");
     }
 }
 
@@ -48,7 +48,7 @@ std::string make_record(RecordKind kind, const Id& id, std::string_view bytes) {
     std::string packed(ZSTD_compressBound(bytes.size()), '\0');
     const std::size_t size =
         ZSTD_compress(packed.data(), packed.size(), bytes.data(), bytes.size(), ZSTD_CLEVEL_DEFAULT);
-    if (ZSTD_isError(size) != 0) throw std::bad_alloc();  // It has room enough, so nothing else can go wrong.
+    if (ZSTD_isError(size) != 0) throw std::bad_alloc();  // The buffer is large enough, so only memory can run out.
     return raw(RecordHeader{kind, static_cast<u32>(bytes.size()), static_cast<u32>(size), id}).append(packed, 0, size);
 }
 

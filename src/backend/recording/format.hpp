@@ -1,4 +1,4 @@
-// The bytes of a recording, as docs/recordings.md describes them.
+// The binary format of a recording, as docs/recordings.md describes them.
 #pragma once
 
 #include <array>
@@ -23,21 +23,21 @@ inline constexpr std::size_t kHeaderBytes = kMagic.size() + sizeof kVersion;
 inline constexpr u64 kPieceBytes = 64 << 10;
 inline constexpr u64 kMostRecordBytes = 16 << 20;
 
-/// What a recording should not hold. The reader adds the file's name.
-class Damage : public std::runtime_error {
+/// Thrown for anything that a valid recording cannot hold. The reader adds the file's name to the message.
+class CorruptData : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
-/// XXH3's 128 bits, most significant byte first.
+/// Data is identified by its 128-bit XXH3 hash, most significant byte first.
 using Id = std::array<u8, 16>;
 
 Id id_of(std::string_view bytes);
 
-/// The id of bytes that come a part at a time.
-class RunningId {
+/// Computes the id of bytes that arrive in pieces.
+class IncrementalHash {
 public:
-    RunningId();
+    IncrementalHash();
     void add(std::string_view bytes);
     Id id() const;
 
@@ -45,7 +45,7 @@ private:
     std::shared_ptr<XXH3_state_s> state_;
 };
 
-/// Bytes of any length, kept in Data records.
+/// A reference to bytes of any length, which Data records hold.
 struct Content {
     u64 size = 0;
     Id id{};
@@ -65,17 +65,17 @@ struct Record {
     RecordHeader header;
     std::string_view bytes;  ///< As in the file, with the header.
 
-    /// Writes its `header.size` bytes. Throws Damage.
+    /// Decompresses the record's `header.size` bytes. Throws CorruptData.
     void unpack(char* to) const;
 };
 
 std::string file_header();
-/// `id` is that of `bytes`.
+/// `id` is the hash of `bytes`.
 std::string make_record(RecordKind kind, const Id& id, std::string_view bytes);
-/// `id` is that of all that comes before in the file.
+/// `id` is the hash of all that comes before this record in the file.
 std::string end_record(const Id& id);
 
-/// Takes the first record off `rest`. Nothing if it is not all there.
+/// Removes the first record from `rest` and returns it, or returns nothing if it is incomplete.
 std::optional<Record> take_record(std::string_view& rest);
 
 template <class Contiguous>

@@ -20,7 +20,8 @@ private:
     std::string_view bytes_;
 };
 
-/// A file that takes its name only once it is whole and on the disk. A pipe or a device is written to, not replaced.
+/// Writes a file atomically: it gets its name only when commit() has put all of it on the disk. A pipe or a device is
+/// written to directly.
 class NewFile {
 public:
     explicit NewFile(std::string path);
@@ -33,7 +34,7 @@ public:
 
 private:
     const std::string path_;
-    std::string target_;     ///< Where links lead.
+    std::string target_;     ///< The path with symbolic links resolved.
     std::string temporary_;  ///< Empty if there is none.
     std::FILE* file_ = nullptr;
 };

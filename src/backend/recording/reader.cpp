@@ -25,10 +25,10 @@ Reader::Reader(std::string path) : path_(std::move(path)), file_(path_) {
         }
     }
     if (launches_.empty()) refuse("holds no launch");
-    for (std::size_t i = 0; i < launches_.size(); ++i) outline(i);
+    for (std::size_t i = 0; i < launches_.size(); ++i) launch_without_memory(i);
 }
 
-/// What lies between the header and the end record.
+/// Verifies the header and the checksum, and returns what lies between the header and the end record.
 std::string_view Reader::checked_records() const {
     const std::string_view bytes = file_.bytes();
     if (bytes.empty()) refuse("is empty");
@@ -56,7 +56,7 @@ CapturedLaunch Reader::decode(const Record& record, LaunchDecoder::Memory memory
     std::string text(record.header.size, '\0');
     record.unpack(text.data());
     return decoder_.decode(text, memory);
-} catch (const Damage& damage) {
+} catch (const CorruptData& damage) {
     refuse(fmt::format("is damaged: {}", damage.what()));
 } catch (const std::bad_alloc&) {
     refuse("holds a launch that needs more memory than this machine has");
@@ -80,7 +80,7 @@ std::vector<Content> Reader::pieces_of(const Content& content) const {
 void Reader::check(const Content& content) const {
     if (content.size <= kPieceBytes) {
         const auto found = data_.find(content.id);
-        if (found == data_.end() || found->second.header.size != content.size) throw Damage("data is missing");
+        if (found == data_.end() || found->second.header.size != content.size) throw CorruptData("data is missing");
     } else if (!checked_.contains({content.size, content.id})) {
         for (const Content& piece : pieces_of(content)) check(piece);
         checked_.emplace(content.size, content.id);

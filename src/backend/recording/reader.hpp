@@ -3,23 +3,25 @@
 #include <set>
 
 #include "backend/recording/large_files.hpp"
-#include "backend/recording/launch_text.hpp"
+#include "backend/recording/launch_json.hpp"
 
 namespace simt::backend::recording {
 
 /// Whether the file begins as a recording does.
 bool looks_like_recording(const std::string& path);
 
+/// Reads the launches of a recording, one at a time.
 class Reader final : ContentSource {
 public:
-    /// Checks the whole file. Throws a Failure that names it if it is cut, altered, newer or no recording.
+    /// Checks the whole file. Throws a Failure that names it if it is truncated, corrupt, too new or not a recording.
     explicit Reader(std::string path);
 
     std::size_t launch_count() const { return launches_.size(); }
     /// Throws a Failure.
     CapturedLaunch launch(std::size_t index) { return decode(launches_[index], LaunchDecoder::Memory::Load); }
-    /// The same without the contents of its memory.
-    CapturedLaunch outline(std::size_t index) { return decode(launches_[index], LaunchDecoder::Memory::OnlyCheck); }
+    CapturedLaunch launch_without_memory(std::size_t index) {
+        return decode(launches_[index], LaunchDecoder::Memory::OnlyCheck);
+    }
 
 private:
     std::string_view checked_records() const;

@@ -8,7 +8,7 @@
 #include <filesystem>
 
 #include "backend/recording/large_files.hpp"
-#include "backend/recording/launch_text.hpp"
+#include "backend/recording/launch_json.hpp"
 #include "support/files.hpp"
 
 namespace simt::backend::recording {
@@ -61,7 +61,7 @@ Summary join_parts(const std::string& folder, const std::string& path) {
 
     NewFile file(path);
     Summary summary;
-    RunningId whole;
+    IncrementalHash whole;
     const auto write = [&](std::string_view bytes) {
         file.write(bytes);
         whole.add(bytes);

@@ -1,5 +1,5 @@
-// A recording is made in two steps, so that it outlives its program. Each process appends records to a part of its
-// own, and `simt` joins the parts.
+// A recording is made in two steps, so that it survives a crash of the program. Each process appends records to a part
+// file of its own, and afterwards `simt` joins the parts.
 #pragma once
 
 #include <set>
@@ -14,7 +14,7 @@ public:
     /// The part is a file in `folder`, named after this process.
     explicit PartWriter(const std::string& folder);
 
-    /// Throws a Failure, and from then on always does.
+    /// Throws a Failure if it cannot write. Every later call then throws the same.
     void add(const CapturedLaunch& launch);
 
 private:
@@ -32,7 +32,7 @@ struct Summary {
     u64 bytes = 0;
 };
 
-/// Writes the recording at `path`, whole or not at all, unless the parts hold no launch. A record that was cut off at
+/// Writes the recording at `path`, atomically, unless the parts hold no launch. A record that was cut off at
 /// the end of a part is left out. Throws a Failure.
 Summary join_parts(const std::string& folder, const std::string& path);
 

@@ -1,1 +1,1 @@
-simt_layer(backend USES timing)
+simt_layer(backend USES commands timing)

@@ -4,31 +4,31 @@
 
 namespace simt::backend {
 
-std::shared_ptr<DeviceTime::Booking> DeviceTime::book(std::vector<std::shared_ptr<Booking>> after) {
-    return unplaced_.emplace_back(std::make_shared<Booking>(Booking{std::move(after), host_}));
+std::shared_ptr<DeviceTime::Entry> DeviceTime::add(std::vector<std::shared_ptr<Entry>> after) {
+    return unscheduled_.emplace_back(std::make_shared<Entry>(Entry{std::move(after), host_}));
 }
 
-void DeviceTime::place(Booking& booking) {
-    if (booking.end) return;
-    f64 start = booking.not_before;
-    for (const auto& earlier : std::exchange(booking.after, {})) start = std::max(start, earlier->end.value_or(0));
-    f64& free = engine_free_[{booking.cost->device, booking.cost->engine}];
-    booking.end =
-        booking.cost->engine == Engine::None ? start : free = std::max(start, free) + booking.cost->nanoseconds;
-    latest_ = std::max(latest_, *booking.end);
+void DeviceTime::schedule(Entry& entry) {
+    if (entry.end) return;
+    f64 start = entry.not_before;
+    for (const auto& earlier : std::exchange(entry.after, {})) start = std::max(start, earlier->end.value_or(0));
+    f64& free = engine_free_[{entry.cost->device, entry.cost->engine}];
+    entry.end = entry.cost->engine == Engine::None ? start : free = std::max(start, free) + entry.cost->nanoseconds;
+    latest_ = std::max(latest_, *entry.end);
 }
 
-/// In the order of queueing and not of finishing, so that times do not depend on the host's threads.
-void DeviceTime::finish(Booking& booking, Cost cost) {
-    booking.cost = cost;
-    for (; !unplaced_.empty() && unplaced_.front()->cost; unplaced_.pop_front()) place(*unplaced_.front());
+// Entries are scheduled in the order of submission, not of finishing, so that times do not depend on host threads.
+void DeviceTime::finish(Entry& entry, Cost cost) {
+    entry.cost = cost;
+    for (; !unscheduled_.empty() && unscheduled_.front()->cost; unscheduled_.pop_front())
+        schedule(*unscheduled_.front());
 }
 
-f64 DeviceTime::end_of(const Booking& booking) {
-    for (auto next = unplaced_.begin(); !booking.end; ++next) {
-        if ((*next)->cost) place(**next);
+f64 DeviceTime::end_of(const Entry& entry) {
+    for (auto next = unscheduled_.begin(); !entry.end; ++next) {
+        if ((*next)->cost) schedule(**next);
     }
-    return *booking.end;
+    return *entry.end;
 }
 
 }  // namespace simt::backend

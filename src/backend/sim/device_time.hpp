@@ -10,10 +10,11 @@
 
 namespace simt::backend {
 
-/// When queued work would start and end on the modelled GPU, in nanoseconds. Host code takes no time. Not thread-safe.
+/// The modelled GPU's timeline: when each command would end, in nanoseconds. Host code takes no time on it.
+/// Not thread-safe.
 class DeviceTime {
 public:
-    /// Each does one thing at a time, in the order in which it was queued.
+    /// The compute engine and the two copy engines. Each runs one command at a time, in the order of submission.
     enum class Engine { None, Kernels, ToDevice, ToHost };
 
     struct Cost {
@@ -22,25 +23,27 @@ public:
         u32 device = 0;
     };
 
-    struct Booking {
-        std::vector<std::shared_ptr<Booking>> after;
+    /// One command's place on the timeline.
+    struct Entry {
+        std::vector<std::shared_ptr<Entry>> after;
         f64 not_before = 0;
-        std::optional<Cost> cost;  ///< Known once the work is done.
-        std::optional<f64> end;
+        std::optional<Cost> cost;  ///< Known once the simulator has run the command.
+        std::optional<f64> end;    ///< Known once the entry has been scheduled.
     };
 
-    std::shared_ptr<Booking> book(std::vector<std::shared_ptr<Booking>> after);
-    void finish(Booking& booking, Cost cost);
-    /// For work that is finished.
-    f64 end_of(const Booking& booking);
-    /// What the host queues from now on comes after it.
-    void host_waited_for(const Booking& booking) { host_ = std::max(host_, end_of(booking)); }
+    std::shared_ptr<Entry> add(std::vector<std::shared_ptr<Entry>> after);
+    void finish(Entry& entry, Cost cost);
+    /// The entry must have finished.
+    f64 end_of(const Entry& entry);
+
+    // What the host submits after a wait cannot start before the awaited work has ended.
+    void host_waited_for(const Entry& entry) { host_ = std::max(host_, end_of(entry)); }
     void host_waited_for_all() { host_ = std::max(host_, latest_); }
 
 private:
-    void place(Booking& booking);
+    void schedule(Entry& entry);
 
-    std::deque<std::shared_ptr<Booking>> unplaced_;
+    std::deque<std::shared_ptr<Entry>> unscheduled_;
     std::map<std::pair<u32, Engine>, f64> engine_free_;
     f64 host_ = 0;
     f64 latest_ = 0;

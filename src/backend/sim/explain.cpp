@@ -21,8 +21,8 @@ using engine::Fault;
 using engine::Waiter;
 using ir::Space;
 
-/// An address below this is a null pointer plus an index.
-constexpr Address kNullReach = u64{1} << 34;
+/// An address below this is taken to be a null pointer plus an offset.
+constexpr Address kLargestOffset = u64{1} << 34;
 
 }  // namespace
 
@@ -142,9 +142,9 @@ void Explainer::explain_access(const Fault& fault, Finding& finding) const {
         fault.space == Space::Global ? global_position(fault, finding) : window_position(fault);
     std::string problem = finding.kind == FindingKind::OutOfBounds    ? "out of bounds"
                           : finding.kind == FindingKind::UseAfterFree ? "of freed memory"
-                          : fault.address < kNullReach                ? "through a null pointer"
+                          : fault.address < kLargestOffset            ? "through a null pointer"
                                                                       : "through an invalid pointer";
-    std::string advice = finding.kind == FindingKind::InvalidPointer ? blame_argument(fault) : "";
+    std::string advice = finding.kind == FindingKind::InvalidPointer ? name_bad_argument(fault) : "";
     if (fault.kind == Fault::Kind::Misaligned) {
         finding.kind = FindingKind::Misaligned;
         problem = "at a misaligned address";
@@ -178,15 +178,16 @@ std::string Explainer::window_position(const Fault& fault) const {
     if (fault.space == Space::Local) memory = fmt::format("the thread's local memory ({})", size);
     if (fault.space == Space::Constant) memory = fmt::format("constant memory ({})", size);
     if (fault.space == Space::Shared) {
-        std::string parts;
+        std::string variables;
         for (const ir::Variable& variable : kernel().variables) {
             if (variable.space != Space::Shared) continue;
-            parts += fmt::format("{}{} for {}", parts.empty() ? ": " : ", ",
-                                 variable.size > 0 ? fmt::format("{}", variable.size)
-                                                   : fmt::format("{} given at launch", launch_.dynamic_shared_bytes),
-                                 unqualified_name(variable.name));
+            variables +=
+                fmt::format("{}{} for {}", variables.empty() ? ": " : ", ",
+                            variable.size > 0 ? fmt::format("{}", variable.size)
+                                              : fmt::format("{} given at launch", launch_.dynamic_shared_bytes),
+                            unqualified_name(variable.name));
         }
-        memory = fmt::format("the block's shared memory ({}{})", size, parts);
+        memory = fmt::format("the block's shared memory ({}{})", size, variables);
     }
     return fmt::format("an address {} {}", memory::position(address, fault.valid_begin, fault.valid_bytes), memory);
 }
@@ -202,41 +203,42 @@ std::string Explainer::argument_at(u32 offset) const {
                : fmt::format("the pointer at byte {} of {}", offset - parameter.address, argument);
 }
 
-/// Finds the argument that a wild address was made from: by following the code where it can, else by its value.
-std::string Explainer::blame_argument(const Fault& fault) const {
+/// Finds the argument from which an invalid address was computed. It follows the data flow where it can, and otherwise
+/// guesses from the arguments' values.
+std::string Explainer::name_bad_argument(const Fault& fault) const {
     const auto value_at = [&](u32 offset) {
         Address value = 0;
         if (offset + sizeof value <= launch_.parameters.size())
             std::memcpy(&value, &launch_.parameters[offset], sizeof value);
         return value;
     };
-    std::vector<u32> suspects;
+    std::vector<u32> candidates;
     if (fault.backtrace.size() == 1 && !fault.backtrace[0].instruction->sources.empty())
-        suspects = ir::address_parameters(kernel(), *fault.backtrace[0].instruction);
-    const bool traced = !suspects.empty();
+        candidates = ir::address_parameters(kernel(), *fault.backtrace[0].instruction);
+    const bool traced = !candidates.empty();
     std::vector<u32> words;
     for (u32 i = 0; i < kernel().parameter_count; ++i) {
         const ir::Variable& parameter = kernel().variables[i];
         if (parameter.size == sizeof(Address)) words.push_back(static_cast<u32>(parameter.address));
     }
-    if (!traced) suspects = words;
-    std::erase_if(suspects, [&](u32 offset) {
+    if (!traced) candidates = words;
+    std::erase_if(candidates, [&](u32 offset) {
         const Address value = value_at(offset);
-        const bool is_small_integer = !traced && value != 0 && value < kNullReach;
-        return fault.address - value >= kNullReach || is_small_integer || memory_.find(value) != nullptr;
+        const bool is_small_integer = !traced && value != 0 && value < kLargestOffset;
+        return fault.address - value >= kLargestOffset || is_small_integer || memory_.find(value) != nullptr;
     });
-    if (suspects.empty()) return {};
+    if (candidates.empty()) return {};
 
-    // Of a null pointer and a count that was added to it, the pointer is the lower; of two host pointers, the nearer.
-    const u32 culprit = *std::min_element(suspects.begin(), suspects.end(), [&](u32 a, u32 b) {
-        return fault.address < kNullReach ? value_at(a) < value_at(b) : value_at(a) > value_at(b);
+    // A null pointer is smaller than any count that was added to it. Among host pointers, the nearest is the likeliest.
+    const u32 chosen = *std::min_element(candidates.begin(), candidates.end(), [&](u32 a, u32 b) {
+        return fault.address < kLargestOffset ? value_at(a) < value_at(b) : value_at(a) > value_at(b);
     });
-    const Address value = value_at(culprit);
+    const Address value = value_at(chosen);
     std::string text = fmt::format(
-        "\nthe address {} from {}, which is {}", traced ? "comes" : "seems to come", argument_at(culprit),
+        "\nthe address {} from {}, which is {}", traced ? "comes" : "seems to come", argument_at(chosen),
         value == 0 ? "null: cudaMalloc never set it" : hex(value) + ": no call of cudaMalloc returned that");
     for (const u32 other : words) {
-        if (other != culprit && value_at(other) == value) text += fmt::format("\n{} is the same", argument_at(other));
+        if (other != chosen && value_at(other) == value) text += fmt::format("\n{} is the same", argument_at(other));
     }
     const std::string hint = memory::unset_pointer_hint(memory_);
     return hint.empty() ? text : fmt::format("{}\n{}", text, hint);
@@ -251,11 +253,11 @@ void Explainer::explain_deadlock(const Fault& fault, Finding& finding) const {
                                                                          : "interrupted",
                                   name_, coordinates(launch_.grid, fault.block));
 
-    // Those that the barriers wait for come first, since they are the cause.
+    // The warps that the barriers are waiting for come first, since they are the cause.
     std::vector<Waiter> waiters = fault.waiters;
     std::stable_partition(waiters.begin(), waiters.end(),
                           [](const Waiter& waiter) { return waiter.reason != Waiter::Reason::Barrier; });
-    std::vector<std::pair<std::string, u32>> lines;  // What they do, and which warps.
+    std::vector<std::pair<std::string, u32>> lines;  // Each activity, with the mask of the warps that share it.
     for (const Waiter& waiter : waiters) {
         const std::optional<SourceLocation> line = location(waiter.backtrace);
         const auto same_line = [&](const SourceLocation& other) {

@@ -5,13 +5,13 @@
 
 namespace simt::backend {
 
-/// Puts the faults of one launch into words, for the person who must fix them.
+/// Turns the engine's faults in one launch into findings, with messages for the person who must fix them.
 class Explainer {
 public:
     Explainer(const engine::Launch& launch, std::string name, u32 hidden_parameters, const memory::AddressSpace& memory)
         : launch_(launch), name_(std::move(name)), hidden_parameters_(hidden_parameters), memory_(memory) {}
 
-    /// For all faults but a trap or a failed assertion, which are the program's own way of stopping.
+    /// A trap or a failed assertion makes no finding, since that is how a program stops itself.
     std::vector<Finding> findings(const engine::LaunchResult& result) const;
     /// A line for stderr that says where a kernel trapped.
     std::string trap_notice(const engine::Fault& fault) const;
@@ -25,7 +25,7 @@ private:
     void explain_access(const engine::Fault& fault, Finding& finding) const;
     std::string global_position(const engine::Fault& fault, Finding& finding) const;
     std::string window_position(const engine::Fault& fault) const;
-    std::string blame_argument(const engine::Fault& fault) const;
+    std::string name_bad_argument(const engine::Fault& fault) const;
     std::string argument_at(u32 offset) const;
     void explain_deadlock(const engine::Fault& fault, Finding& finding) const;
 
@@ -35,6 +35,7 @@ private:
     const memory::AddressSpace& memory_;
 };
 
+/// The sticky error that a GPU gives for this fault, or None if a GPU would not notice it.
 DeviceError error_of(const engine::Fault& fault);
 
 }  // namespace simt::backend

@@ -92,7 +92,6 @@ Launch SimulatedLaunch::child_of(const engine::ChildLaunch& child) const {
             throw Failure(Failure::Kind::Unsupported,
                           fmt::format("kernel {} cannot launch {}: {}", request.name, made.name, *reason));
     }
-    request.adopt(made);
     return made;
 }
 

@@ -16,7 +16,7 @@ namespace {
 
 constexpr u64 kFunctionsPerModule = u64{1} << 16;
 
-ir::Module::Placement placement_on(engine::Device& device, u64 number, const ManagedHomes& homes) {
+ir::Module::Placement placement_on(engine::Device& device, u64 number, const ManagedStorage& storage) {
     const auto allocate = [&device](memory::Kind kind, const std::string& name, u64 size) {
         const auto allocation = device.memory.allocate(
             {.size = std::max<u64>(size, 1), .kind = kind, .name = name, .device = device.ordinal});
@@ -30,10 +30,12 @@ ir::Module::Placement placement_on(engine::Device& device, u64 number, const Man
             [=, &device, discarded = std::deque<std::vector<std::byte>>()](const std::string& name, u64 size,
                                                                            bool managed) mutable {
                 using Bytes = ir::Module::Placement::Bytes;
-                if (const auto shared = managed && homes.twin != nullptr ? homes.twin->variable(name) : std::nullopt)
+                if (const auto shared = managed && storage.on_other_device != nullptr
+                                            ? storage.on_other_device->variable(name)
+                                            : std::nullopt)
                     return Bytes{shared->address, discarded.emplace_back(size).data()};
-                if (const auto home = homes.on_host.find(name); home != homes.on_host.end()) {
-                    const auto address = std::bit_cast<Address>(home->second);
+                if (const auto in_host = storage.on_host.find(name); in_host != storage.on_host.end()) {
+                    const auto address = std::bit_cast<Address>(in_host->second);
                     const auto first = device.memory.track({.address = address,
                                                             .size = size,
                                                             .kind = memory::Kind::ManagedVariable,
@@ -52,18 +54,9 @@ ir::Module::Placement placement_on(engine::Device& device, u64 number, const Man
 
 }  // namespace
 
-MemoryRange range_of(const memory::Allocation& allocation) {
-    MemoryKind kind = MemoryKind::Variable;
-    if (allocation.kind == memory::Kind::Device) kind = MemoryKind::Device;
-    if (allocation.kind == memory::Kind::Managed) kind = MemoryKind::Managed;
-    if (allocation.kind == memory::Kind::Pinned) kind = MemoryKind::Pinned;
-    if (allocation.kind == memory::Kind::Registered) kind = MemoryKind::Registered;
-    return {allocation.address, allocation.size, kind, memory::is_host_visible(allocation.kind), allocation.device};
-}
-
 SimulatedModule::SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number,
-                                 const ManagedHomes& homes)
-    : SimulatedModule(ptx::parse(ptx), placement_on(device, number, homes), unit) {
+                                 const ManagedStorage& storage)
+    : SimulatedModule(ptx::parse(ptx), placement_on(device, number, storage), unit) {
     ptx_ = std::make_shared<std::string>(ptx);
     architecture_ = std::max(module_->text().target, device.description.capability());
 }

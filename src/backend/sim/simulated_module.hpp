@@ -9,14 +9,13 @@
 
 namespace simt::backend {
 
-MemoryRange range_of(const memory::Allocation& allocation);
-
-/// Lowers each kernel when it is first asked for, so that what an unused kernel holds costs nothing.
+/// A module on the simulator. Each kernel is lowered when it is first asked for, so unused kernels cost nothing and may
+/// hold instructions that are not supported.
 class SimulatedModule final : public Module, public std::enable_shared_from_this<SimulatedModule> {
 public:
-    /// `number` tells apart the function addresses of a device's modules.
+    /// `number` is unique to the module, and gives its functions addresses that no other module's have.
     SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number,
-                    const ManagedHomes& homes);
+                    const ManagedStorage& storage);
     SimulatedModule(ptx::Module text, const ir::Module::Placement& placement, isa::VectorUnit unit);
 
     std::shared_ptr<const Kernel> kernel(const std::string& name) override;
@@ -27,7 +26,7 @@ private:
 
     std::shared_ptr<const ir::Module> module_;
     const isa::VectorUnit unit_;
-    std::shared_ptr<const std::string> ptx_;  ///< For the assembler; null if that is not to be asked.
+    std::shared_ptr<const std::string> ptx_;  ///< The text to give ptxas. Null if ptxas is not to be run.
     u32 architecture_ = 0;
     std::mutex mutex_;
     std::map<std::string, std::shared_ptr<const Kernel>> kernels_;

@@ -1,3 +1,4 @@
+// The backend that runs commands on simulated devices.
 #pragma once
 
 #include <memory>
@@ -16,8 +17,9 @@ struct SimulatorOptions {
     bool models_time = false;    ///< Events give the modelled GPU's time instead of the host's.
 };
 
-/// Throws a Failure if this CPU lacks the vector unit. Starts no thread until there is work.
+/// Makes `count` devices that share one address space. Throws a Failure if this CPU lacks the vector unit. No thread
+/// is started until there is work.
 std::vector<std::unique_ptr<Backend>> make_simulators(const device::Description& device, u32 count,
-                                                      const SimulatorOptions& options);
+                                                      const SimulatorOptions& options, Listener& listener);
 
 }  // namespace simt::backend

@@ -9,22 +9,12 @@
 namespace simt::backend {
 namespace {
 
-// A host that gets this far ahead waits, as it does with a GPU, so that the queue's memory stays bounded.
-constexpr std::size_t kLongestQueue = 16384;
+// A host that gets this many tasks ahead has to wait, as it does with a GPU, so that the queue's memory is bounded.
+constexpr u64 kLongestQueue = 16384;
+
+bool is_host_call(const WorkQueue::Task& task) { return task.job && task.job->command.as<HostCall>() != nullptr; }
 
 }  // namespace
-
-class WorkQueue::Task final : public Marker {
-public:
-    u64 number = 0;
-    u32 device = 0;
-    Start start;
-    unsigned waits_for = 0;
-    std::vector<TaskPointer> successors;
-    std::optional<Backend::TimePoint> finished;
-    std::shared_ptr<DeviceTime::Booking> booking;
-    DeviceTime::Cost cost;
-};
 
 class WorkQueue::QueuedStream final : public Stream {
 public:
@@ -32,8 +22,11 @@ public:
 
     const StreamKind kind;
     const u32 device;
-    TaskPointer last;
+    TaskPointer tail;
 };
+
+WorkQueue::WorkQueue(u32 device_count, bool models_time)
+    : device_time_(models_time ? std::make_unique<DeviceTime>() : nullptr), devices_(device_count) {}
 
 WorkQueue::~WorkQueue() {
     {
@@ -51,76 +44,92 @@ std::shared_ptr<Stream> WorkQueue::create_stream(StreamKind kind, u32 device) {
 template <class Done>
 void WorkQueue::block_until(std::unique_lock<std::mutex>& lock, Done done) {
     while (!done()) {
-        ++blocked_threads_;  // Whoever finishes a task resets it, so that it never counts a thread about to wake.
+        // complete() resets this count, so that a thread that is about to wake never counts as blocked.
+        ++blocked_threads_;
         task_finished_.wait(lock);
     }
 }
 
-std::shared_ptr<Marker> WorkQueue::add(Stream& stream, Start start, const std::shared_ptr<Marker>& after) {
-    auto& queued = static_cast<QueuedStream&>(stream);
+WorkQueue::TaskPointer WorkQueue::add(Stream& stream, const std::vector<std::shared_ptr<SyncPoint>>& after,
+                                      std::unique_ptr<Job> job) {
     auto task = std::make_shared<Task>();
-    task->start = std::move(start);
+    task->job = std::move(job);
 
     std::unique_lock lock(mutex_);
-    if (task->start && unfinished_.size() >= kLongestQueue &&
-        std::this_thread::get_id() != host_call_thread_.get_id()) {
-        block_until(lock, [&] { return unfinished_.size() < kLongestQueue; });
-    }
-    task->number = ++tasks_added_;
-    task->device = queued.device;
-    DeviceEnds& ends = ends_[queued.device];
-    std::vector<std::shared_ptr<DeviceTime::Booking>> booked_before;
-    const auto wait_for = [&](const TaskPointer& earlier) {
-        if (earlier && device_time_) booked_before.push_back(earlier->booking);
-        if (!earlier || earlier->finished) return;
-        earlier->successors.push_back(task);
-        ++task->waits_for;
-    };
-    wait_for(queued.last);
-    wait_for(std::static_pointer_cast<Task>(after));
-    if (queued.kind == StreamKind::Legacy) {
-        for (const auto& [number, last] : std::exchange(ends.blocking, {})) wait_for(last);
-        ends.legacy = task;
-    } else if (queued.kind == StreamKind::Blocking) {
-        wait_for(ends.legacy);
-        if (queued.last) ends.blocking.erase(queued.last->number);
-        ends.blocking[task->number] = task;
-    }
-    if (device_time_) task->booking = device_time_->book(std::move(booked_before));
-    queued.last = unfinished_[task->number] = task;
-    const bool is_ready = task->waits_for == 0;
+    if (is_host_call(*task) && !host_call_thread_.joinable())
+        host_call_thread_ = start_thread([this] { serve_host_calls(); });
+    if (task->job && std::this_thread::get_id() != host_call_thread_.get_id())
+        block_until(lock, [&] { return tasks_added_ - tasks_finished_ < kLongestQueue; });
+    link(task, static_cast<QueuedStream&>(stream), after);
+    const bool is_ready = task->unfinished_dependencies == 0;
     lock.unlock();
 
     if (is_ready) run({task});
     return task;
 }
 
+void WorkQueue::link(const TaskPointer& task, QueuedStream& stream,
+                     const std::vector<std::shared_ptr<SyncPoint>>& after) {
+    task->number = ++tasks_added_;
+    task->device = stream.device;
+    DeviceTasks& device = devices_[stream.device];
+    std::vector<std::shared_ptr<DeviceTime::Entry>> earlier_entries;
+    const auto depend_on = [&](Task* earlier) {
+        if (earlier != nullptr && device_time_) earlier_entries.push_back(earlier->timeline_entry);
+        if (earlier == nullptr || earlier->finished) return;
+        earlier->successors.push_back(task);
+        ++task->unfinished_dependencies;
+    };
+    depend_on(stream.tail.get());
+    for (const std::shared_ptr<SyncPoint>& point : after) depend_on(static_cast<Task*>(point.get()));
+    if (stream.kind == StreamKind::Legacy) {
+        for (const auto& [number, tail] : std::exchange(device.blocking_tails, {})) depend_on(tail.get());
+        device.legacy_tail = task;
+    } else if (stream.kind == StreamKind::Blocking) {
+        depend_on(device.legacy_tail.get());
+        if (stream.tail) device.blocking_tails.erase(stream.tail->number);
+        device.blocking_tails[task->number] = task;
+    }
+    if (device_time_) task->timeline_entry = device_time_->add(std::move(earlier_entries));
+    stream.tail = device.unfinished[task->number] = task;
+}
+
 void WorkQueue::run(std::vector<TaskPointer> ready) {
     ++working_threads_;
     for (std::size_t i = 0; i < ready.size(); ++i) {
         const TaskPointer task = std::move(ready[i]);
-        const Start start = std::exchange(task->start, nullptr);
-        if (!start || start(task, task->number)) complete(*task, ready);
+        if (is_host_call(*task)) {
+            ++working_threads_;  // A host call counts as work from now until it has returned.
+            const std::scoped_lock lock(mutex_);
+            host_calls_.push_back(task);
+            host_call_ready_.notify_one();
+        } else if (!task->job || task->job->executor->start(task)) {
+            complete(*task, ready);
+        }
     }
     --working_threads_;
 }
 
 void WorkQueue::complete(Task& task, std::vector<TaskPointer>& ready) {
+    const DeviceTime::Cost cost = task.job ? task.job->cost : DeviceTime::Cost{};
+    task.job.reset();
     const std::scoped_lock lock(mutex_);
     task.finished = std::chrono::steady_clock::now();
     for (TaskPointer& successor : std::exchange(task.successors, {})) {
-        if (--successor->waits_for == 0) ready.push_back(std::move(successor));
+        if (--successor->unfinished_dependencies == 0) ready.push_back(std::move(successor));
     }
-    // On the modelled GPU it may not have ended yet, and the legacy stream must still come after it.
-    if (!device_time_) ends_[task.device].blocking.erase(task.number);
-    if (device_time_) device_time_->finish(*task.booking, task.cost);
-    unfinished_.erase(task.number);
+    DeviceTasks& device = devices_[task.device];
+    if (device_time_) {
+        // The task stays in `blocking_tails`: it may still be running on the modelled GPU, where the legacy stream has
+        // to come after it.
+        device_time_->finish(*task.timeline_entry, {cost.engine, cost.nanoseconds, task.device});
+    } else {
+        device.blocking_tails.erase(task.number);
+    }
+    device.unfinished.erase(task.number);
+    ++tasks_finished_;
     blocked_threads_ = 0;
     task_finished_.notify_all();
-}
-
-void WorkQueue::charge(Task& task, DeviceTime::Cost cost) {
-    task.cost = {cost.engine, task.cost.nanoseconds + cost.nanoseconds, task.device};
 }
 
 void WorkQueue::finish(const TaskPointer& task) {
@@ -129,85 +138,70 @@ void WorkQueue::finish(const TaskPointer& task) {
     run(std::move(ready));
 }
 
-void WorkQueue::add_host_call(Stream& stream, std::function<void()> function) {
-    {
-        const std::scoped_lock lock(mutex_);
-        if (!host_call_thread_.joinable()) host_call_thread_ = start_thread([this] { serve_host_calls(); });
-    }
-    add(stream, [this, function = std::move(function)](const TaskPointer& task, u64 /*number*/) {
-        ++working_threads_;
-        const std::scoped_lock lock(mutex_);
-        host_calls_.emplace_back([this, function, task] {
-            function();
-            finish(task);
-            --working_threads_;
-        });
-        host_call_ready_.notify_one();
-        return false;
-    });
-}
-
 void WorkQueue::serve_host_calls() {
     std::unique_lock lock(mutex_);
     while (true) {
         host_call_ready_.wait(lock, [&] { return closing_ || !host_calls_.empty(); });
         if (host_calls_.empty()) return;
-        const std::function<void()> call = std::move(host_calls_.front());
+        const TaskPointer task = std::move(host_calls_.front());
         host_calls_.pop_front();
         lock.unlock();
-        call();
+        if (task->job->executor->start(task)) finish(task);
+        --working_threads_;
         lock.lock();
     }
 }
 
-std::optional<Backend::TimePoint> WorkQueue::reached(const Marker& marker) {
+bool WorkQueue::is_idle(const QueuedStream& stream) const {
+    if (stream.tail && !stream.tail->finished) return false;
+    return stream.kind != StreamKind::Legacy ||
+           std::ranges::all_of(devices_[stream.device].blocking_tails,
+                               [](const auto& tail) { return tail.second->finished.has_value(); });
+}
+
+std::optional<TimePoint> WorkQueue::query(QueryTarget target) {
     const std::scoped_lock lock(mutex_);
-    const std::optional<Backend::TimePoint> finished = static_cast<const Task&>(marker).finished;
-    if (!finished) last_poll_ = std::chrono::steady_clock::now();
-    if (!finished || !device_time_) return finished;
-    return Backend::TimePoint(
-        std::chrono::nanoseconds(std::llround(device_time_->end_of(*static_cast<const Task&>(marker).booking))));
+    const TimePoint now = std::chrono::steady_clock::now();
+    std::optional<TimePoint> time;
+    if (const auto* const point = std::get_if<const SyncPoint*>(&target)) {
+        const auto& task = static_cast<const Task&>(**point);
+        time = task.finished;
+        if (time && device_time_)
+            time = TimePoint(std::chrono::nanoseconds(std::llround(device_time_->end_of(*task.timeline_entry))));
+    } else if (is_idle(static_cast<const QueuedStream&>(*std::get<Stream*>(target)))) {
+        time = now;
+    }
+    if (!time) last_poll_ = now;
+    return time;
 }
 
-bool WorkQueue::is_idle(Stream& stream) {
-    const auto& queued = static_cast<const QueuedStream&>(stream);
-    const std::scoped_lock lock(mutex_);
-    const bool idle =
-        (!queued.last || queued.last->finished) &&
-        (queued.kind != StreamKind::Legacy || std::ranges::all_of(ends_[queued.device].blocking, [](const auto& last) {
-             return last.second->finished.has_value();
-         }));
-    if (!idle) last_poll_ = std::chrono::steady_clock::now();
-    return idle;
-}
+void WorkQueue::wait(WaitTarget target, u32 device) {
+    // An empty task stands for the stream, since it waits for all that the stream's next command would wait for.
+    if (const auto* const stream = std::get_if<Stream*>(&target)) return wait(add(**stream, {}, nullptr).get(), device);
 
-void WorkQueue::wait(const Marker& marker) {
     std::unique_lock lock(mutex_);
-    block_until(lock, [&] { return static_cast<const Task&>(marker).finished.has_value(); });
-    if (device_time_) device_time_->host_waited_for(*static_cast<const Task&>(marker).booking);
+    if (const auto* const point = std::get_if<const SyncPoint*>(&target)) {
+        const auto& task = static_cast<const Task&>(**point);
+        block_until(lock, [&] { return task.finished.has_value(); });
+        if (device_time_) device_time_->host_waited_for(*task.timeline_entry);
+    } else {
+        const std::map<u64, TaskPointer>& unfinished = devices_[device].unfinished;
+        block_until(lock, [&, last = tasks_added_] { return unfinished.empty() || unfinished.begin()->first > last; });
+        if (device_time_) device_time_->host_waited_for_all();
+    }
 }
 
-bool WorkQueue::has_finished(u32 device, u64 last) const {
-    return std::none_of(unfinished_.begin(), unfinished_.upper_bound(last),
-                        [&](const auto& entry) { return entry.second->device == device; });
-}
-
-void WorkQueue::wait_for_all(u32 device) {
-    std::unique_lock lock(mutex_);
-    const u64 last = tasks_added_;
-    block_until(lock, [&] { return has_finished(device, last); });
-    if (device_time_) device_time_->host_waited_for_all();
-}
-
-bool WorkQueue::wait_for_all(u32 device, std::chrono::milliseconds limit) {
-    if (std::this_thread::get_id() == host_call_thread_.get_id()) return true;  // A callback that calls exit().
+bool WorkQueue::wait_until_idle(u32 device, std::chrono::milliseconds limit) {
+    // A host call that calls exit() would wait for itself.
+    if (std::this_thread::get_id() == host_call_thread_.get_id()) return true;
     const auto deadline = std::chrono::steady_clock::now() + limit;
     std::unique_lock lock(mutex_);
-    while (!has_finished(device, tasks_added_) && std::chrono::steady_clock::now() < deadline) {
+    const std::map<u64, TaskPointer>& unfinished = devices_[device].unfinished;
+    while (!unfinished.empty() && std::chrono::steady_clock::now() < deadline) {
         ++blocked_threads_;
         task_finished_.wait_for(lock, limit);
     }
-    return has_finished(device, tasks_added_);
+    return unfinished.empty();
 }
 
 }  // namespace simt::backend

@@ -6,57 +6,94 @@
 
 #include "backend/backend.hpp"
 #include "backend/sim/device_time.hpp"
+#include "backend/sim/transfers.hpp"
 #include "support/spinning_condition.hpp"
 
 namespace simt::backend {
 
-/// The streams of a machine's devices: work, and what each piece waits for.
+/// Orders the commands in the streams of all simulated devices, and starts each when all that it waits for is done.
+///
+/// There is no dispatcher thread. A command is started by whichever thread makes it ready: the one that submits it, or
+/// the one that finishes its last dependency. Only host calls, which may block, go to a thread of their own.
 class WorkQueue {
 public:
     class Task;
     using TaskPointer = std::shared_ptr<Task>;
 
-    /// Starts a task's work. It returns true if the work is done, and otherwise `finish` is called later.
-    using Start = std::function<bool(const TaskPointer& task, u64 number)>;
+    /// The device that runs a task's command.
+    class Executor {
+    public:
+        /// Returns true if the command is done. Otherwise the executor calls finish() later. No lock is held.
+        virtual bool start(const TaskPointer& task) = 0;
 
-    /// With `models_time`, markers are reached at the times that follow from charge().
-    explicit WorkQueue(bool models_time) : device_time_(models_time ? std::make_unique<DeviceTime>() : nullptr) {}
+    protected:
+        ~Executor() = default;
+    };
+
+    /// A command and what its executor keeps for it. Only the thread that is running the command touches it.
+    struct Job {
+        Command command;
+        Executor* executor = nullptr;
+        TransferBuffers buffers;
+        DeviceTime::Cost cost;  ///< What the command would take on the modelled GPU.
+        std::vector<Launch>
+            children;  ///< Launches that its kernels have made and that have yet to start, the next last.
+    };
+
+    /// A node in the graph of dependencies.
+    class Task final : public SyncPoint {
+    public:
+        /// Null if the command only orders other work. It is freed once the task is done, since streams and events hold
+        /// on to finished tasks.
+        std::unique_ptr<Job> job;
+        u64 number = 0;  ///< Counts tasks in the order of submission.
+
+    private:
+        friend class WorkQueue;
+
+        u32 device = 0;
+        unsigned unfinished_dependencies = 0;
+        std::vector<TaskPointer> successors;
+        std::optional<TimePoint> finished;
+        std::shared_ptr<DeviceTime::Entry> timeline_entry;
+    };
+
+    /// With `models_time`, sync points report the modelled GPU's time instead of the host's.
+    WorkQueue(u32 device_count, bool models_time);
     ~WorkQueue();
 
     static std::shared_ptr<Stream> create_stream(StreamKind kind, u32 device);
 
-    /// `start` runs on whichever thread makes the task ready, this one included. It may be empty.
-    std::shared_ptr<Marker> add(Stream& stream, Start start, const std::shared_ptr<Marker>& after = nullptr);
-    /// For work that may block: it runs on a thread kept for the purpose.
-    void add_host_call(Stream& stream, std::function<void()> function);
-    /// Adds to what a running task would take on a GPU.
-    static void charge(Task& task, DeviceTime::Cost cost);
+    /// Adds a task that waits for its stream and for `after`. If the task is ready, this thread starts it.
+    TaskPointer add(Stream& stream, const std::vector<std::shared_ptr<SyncPoint>>& after, std::unique_ptr<Job> job);
     void finish(const TaskPointer& task);
 
-    std::optional<Backend::TimePoint> reached(const Marker& marker);
-    bool is_idle(Stream& stream);
-    void wait(const Marker& marker);
-    void wait_for_all(u32 device);
-    /// False if work remains after `limit`.
-    bool wait_for_all(u32 device, std::chrono::milliseconds limit);
+    std::optional<TimePoint> query(QueryTarget target);
+    /// `device` is the one that WholeDevice stands for.
+    void wait(WaitTarget target, u32 device);
+    /// Waits until the device has no work left, even work that is submitted meanwhile. False if `limit` passes first.
+    bool wait_until_idle(u32 device, std::chrono::milliseconds limit);
 
-    /// What the host is doing about the device. These take no lock.
+    // Deadlock detection asks what the host is doing while it holds the scheduler's lock, so these take no lock.
     bool host_is_blocked() const { return blocked_threads_ > 0; }
     bool host_is_working() const { return working_threads_ > 0; }
-    Backend::TimePoint last_poll() const { return last_poll_; }
+    /// When the host last asked about work that was unfinished.
+    TimePoint last_poll() const { return last_poll_; }
 
 private:
     class QueuedStream;
 
-    struct DeviceEnds {
-        TaskPointer legacy;
-        std::map<u64, TaskPointer> blocking;  ///< Unfinished ends of Blocking streams, by their number.
+    struct DeviceTasks {
+        std::map<u64, TaskPointer> unfinished;  ///< By number.
+        TaskPointer legacy_tail;                ///< The last task of the legacy stream.
+        /// The last tasks of Blocking streams that the next legacy task must wait for, by number.
+        std::map<u64, TaskPointer> blocking_tails;
     };
 
-    /// Whether the device has finished its tasks up to that number.
-    bool has_finished(u32 device, u64 last) const;
+    void link(const TaskPointer& task, QueuedStream& stream, const std::vector<std::shared_ptr<SyncPoint>>& after);
     void run(std::vector<TaskPointer> ready);
     void complete(Task& task, std::vector<TaskPointer>& ready);
+    bool is_idle(const QueuedStream& stream) const;
     template <class Done>
     void block_until(std::unique_lock<std::mutex>& lock, Done done);
     void serve_host_calls();
@@ -65,15 +102,15 @@ private:
     const std::unique_ptr<DeviceTime> device_time_;
     SpinningCondition task_finished_;
     u64 tasks_added_ = 0;
-    std::map<u64, TaskPointer> unfinished_;
-    std::map<u32, DeviceEnds> ends_;
+    u64 tasks_finished_ = 0;
+    std::vector<DeviceTasks> devices_;
 
     std::atomic<unsigned> blocked_threads_ = 0;
     std::atomic<unsigned> working_threads_ = 0;
-    std::atomic<Backend::TimePoint> last_poll_{};
+    std::atomic<TimePoint> last_poll_{};
 
     std::condition_variable host_call_ready_;
-    std::deque<std::function<void()>> host_calls_;
+    std::deque<TaskPointer> host_calls_;
     bool closing_ = false;
     std::thread host_call_thread_;
 };

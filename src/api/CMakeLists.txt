@@ -1,0 +1,28 @@
+# libsimt.so: the API fronts, linked with the static layers below them.
+file(GLOB sources CONFIGURE_DEPENDS cpp/*.cpp cudart/*.cpp)
+add_library(simt_runtime SHARED ${sources})
+target_precompile_headers(simt_runtime REUSE_FROM simt_standard_headers)
+add_library(simt::simt ALIAS simt_runtime)
+set_target_properties(simt_runtime PROPERTIES OUTPUT_NAME simt LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+target_compile_features(simt_runtime INTERFACE cxx_std_17)
+target_compile_definitions(simt_runtime PRIVATE SIMT_BUILDING_RUNTIME)
+target_include_directories(simt_runtime
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PRIVATE ${PROJECT_SOURCE_DIR}/include/cuda_compat)
+target_link_libraries(simt_runtime PRIVATE simt_runtime_core simt_gpu)
+
+add_library(simt_no_driver MODULE driver/no_driver.cpp)
+target_link_libraries(simt_no_driver PRIVATE simt_build_options)
+add_dependencies(simt_runtime simt_no_driver)
+
+install(TARGETS simt_runtime EXPORT simt DESTINATION lib INCLUDES DESTINATION include)
+install(TARGETS simt_no_driver DESTINATION lib)
+
+# The library's threads and static objects last as long as the process: see runtime/process.cpp.
+target_link_options(simt_runtime PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    LINKER:-Bsymbolic-functions
+    LINKER:-z,nodelete
+    LINKER:--wrap=__cxa_atexit
+    LINKER:--wrap=_ZNSt8ios_base4InitC1Ev)

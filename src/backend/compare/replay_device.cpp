@@ -1,0 +1,106 @@
+#include "backend/compare/replay_device.hpp"
+
+#include <cstring>
+#include <future>
+
+#include "ir/lower/declarations.hpp"
+#include "ptx/parser.hpp"
+#include "support/failure.hpp"
+#include "support/thread.hpp"
+
+namespace simt::backend {
+
+ReplayDevice::ReplayDevice(const GpuInfo& gpu, const SimulatorOptions& options)
+    : unit_(isa::choose_vector_unit(options.vector_unit)),
+      device_{.description = describe_gpu(gpu), .seed = options.seed},
+      // The GPU finished this launch without help from the host, so blocks that are stuck here are deadlocked.
+      scheduler_(device_, options.jobs != 0 ? options.jobs : usable_cores(), [](auto /*stuck_for*/) { return true; }) {}
+
+ReplayDevice::LoadedModule& ReplayDevice::module_of(const CapturedLaunch& captured) {
+    if (const auto known = modules_.find(captured.module); known != modules_.end()) return known->second;
+    ptx::Module text = ptx::parse(captured.module->ptx);
+    const std::map<std::string, Address>& addresses = captured.module->variables;
+
+    Address bank = ~Address{0};
+    Address bank_end = 0;
+    for (const ptx::Variable& variable : text.variables) {
+        const auto found = addresses.find(variable.name);
+        if (variable.space != ptx::StateSpace::Constant || found == addresses.end()) continue;
+        bank = std::min(bank, found->second);
+        bank_end = std::max(bank_end, found->second + ir::size_of(variable));
+    }
+
+    LoadedModule module;
+    Address next = memory::kFirstAllocation;
+    std::deque<Bytes> discarded;  // These initial values are dropped, since the captured memory replaces them.
+    const auto own = [&](memory::Kind kind, const std::string& name, u64 size, std::optional<Address> address) {
+        UncapturedData& data = module.data.emplace_back(UncapturedData{
+            {.address = address.value_or(next), .size = std::max<u64>(size, 1), .kind = kind, .name = name}});
+        data.initial.resize(data.place.size);
+        next += align_up<u64>(data.place.size, 512) + 512;
+        return ir::Module::Placement::Bytes{data.place.address, data.initial.data()};
+    };
+    const ir::Module::Placement placement{
+        .allocate_variable =
+            [&](const std::string& name, u64 size, bool /*managed*/) {
+                const auto found = addresses.find(name);
+                if (found == addresses.end()) return own(memory::Kind::Variable, name, size, {});
+                return ir::Module::Placement::Bytes{found->second, discarded.emplace_back(size).data()};
+            },
+        .allocate_constant_bank =
+            [&](u64 size) {
+                return own(memory::Kind::Constant, "constant memory", size,
+                           bank_end > 0 ? std::optional(bank) : std::nullopt);
+            },
+        .first_function = memory::kFirstFunction,
+        .first_shared_address = device_.description.reserved_shared_bytes_per_block,
+        .constant_offset =
+            [&](const std::string& name) {
+                const auto found = addresses.find(name);
+                return found == addresses.end() ? std::nullopt : std::optional(found->second - bank);
+            },
+        .fixed_constant_bytes = static_cast<u32>(bank_end > 0 ? bank_end - bank : 0),
+    };
+    module.code = std::make_unique<SimulatedModule>(std::move(text), placement, unit_);
+    return modules_[captured.module] = std::move(module);
+}
+
+std::shared_ptr<const SimulatedKernel> ReplayDevice::kernel(const CapturedLaunch& captured) {
+    auto kernel = std::static_pointer_cast<const SimulatedKernel>(module_of(captured).code->kernel(captured.symbol));
+    if (!kernel) throw Failure(Failure::Kind::InvalidPtx, "the PTX has no kernel " + captured.symbol);
+    return kernel;
+}
+
+void ReplayDevice::restore(const CapturedLaunch& captured) {
+    device_.memory.release_all();
+    const auto fill = [&](const memory::Allocation& place, const Bytes& bytes) {
+        auto allocation = device_.memory.find(place.address);
+        // A `__constant__` variable lies inside the constant bank, which has been placed already.
+        if (!allocation) allocation = device_.memory.place(place);
+        if (!allocation || !allocation->contains(place.address, bytes.size()))
+            throw Failure(Failure::Kind::Unsupported, "the simulator has no room for the GPU's memory");
+        std::memcpy(allocation->host + (place.address - allocation->address), bytes.data(), bytes.size());
+    };
+    for (const UncapturedData& data : module_of(captured).data) fill(data.place, data.initial);
+    for (const CapturedBuffer& buffer : captured.memory) {
+        const memory::Kind kind = buffer.name.empty() ? memory::Kind::Device : memory::Kind::Variable;
+        fill({buffer.address, buffer.before.size(), kind, buffer.name, buffer.number}, buffer.before);
+    }
+}
+
+engine::LaunchResult ReplayDevice::run(const CapturedLaunch& captured, const engine::Launch& launch) {
+    restore(captured);
+    const auto done = std::make_shared<std::promise<engine::LaunchResult>>();
+    scheduler_.submit(std::make_shared<engine::Launch>(launch),
+                      [done](const engine::LaunchResult& result) { done->set_value(result); });
+    engine::LaunchResult result = done->get_future().get();
+    if (!result.failure.empty()) throw Failure(Failure::Kind::System, result.failure);
+    return result;
+}
+
+const std::byte* ReplayDevice::bytes_of(const CapturedBuffer& buffer) const {
+    const auto allocation = device_.memory.find(buffer.address);
+    return allocation->host + (buffer.address - allocation->address);
+}
+
+}  // namespace simt::backend

@@ -1,0 +1,141 @@
+#include "runtime/kernels.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "device/occupancy.hpp"
+#include "runtime/capture.hpp"
+#include "runtime/context.hpp"
+
+namespace simt::runtime {
+namespace {
+
+std::vector<std::byte> pack_arguments(const LoadedKernel& kernel, void** arguments) {
+    const backend::Kernel::Attributes& attributes = kernel.code->attributes();
+    std::vector<std::byte> bytes(attributes.parameter_bytes);
+    for (std::size_t i = 0; i < attributes.parameters.size(); ++i) {
+        if (arguments == nullptr || arguments[i] == nullptr) {
+            throw Misuse(ErrorCode::InvalidValue, fmt::format("the address of argument {} is null", i + 1),
+                         kernel.name);
+        }
+        std::memcpy(bytes.data() + attributes.parameters[i].offset, arguments[i], attributes.parameters[i].size);
+    }
+    return bytes;
+}
+
+/// The blocks of a cooperative launch may wait for each other, so all of them must be resident at once.
+void require_all_blocks_resident(const device::Description& device, const LoadedKernel& kernel,
+                                 const device::LaunchShape& shape) {
+    // Without ptxas, registers are left out: an estimate must not refuse what a GPU would run.
+    const device::BlockShape block{
+        static_cast<u32>(shape.block.volume()), kernel.code->assembled_registers().value_or(1),
+        kernel.code->attributes().static_shared_bytes + static_cast<u32>(shape.dynamic_shared_bytes)};
+    const u64 most = u64{device::blocks_per_sm(device, block)} * device.sm_count;
+    if (shape.grid.volume() <= most) return;
+    throw Misuse(ErrorCode::CooperativeLaunchTooLarge,
+                 fmt::format("a cooperative launch of {} blocks; {} fit on the GPU at once", shape.grid.volume(), most),
+                 kernel.name);
+}
+
+/// The percentage of an SM's largest shared memory size that the kernel gets.
+u32 carveout_percent(Context& context, const KernelSettings& kernel) {
+    if (kernel.carveout_percent) return *kernel.carveout_percent;
+    const bool has_own = kernel.cache_preference != CachePreference::None;
+    switch (has_own ? kernel.cache_preference : context.settings().cache_preference.load()) {
+        case CachePreference::L1: return 0;
+        case CachePreference::Equal: return 50;
+        default: return 100;
+    }
+}
+
+}  // namespace
+
+Command launch_command(Context& context, const LoadedKernel& kernel, const KernelCall& call) {
+    const device::KernelLimits limits = kernel.limits();
+    if (const auto reason = device::launch_refusal(context.device(), limits, call.shape))
+        throw Misuse(ErrorCode::InvalidValue, *reason, kernel.name);
+    if (const auto reason = device::cluster_refusal(context.device(), limits, call.shape))
+        throw Misuse(ErrorCode::InvalidClusterSize, *reason, kernel.name);
+    if (call.is_cooperative) require_all_blocks_resident(context.device(), kernel, call.shape);
+    std::vector<std::byte> parameters = pack_arguments(kernel, call.arguments);
+    return {backend::Launch{
+                .kernel = kernel.code,
+                .name = kernel.name,
+                .grid = call.shape.grid,
+                .block = call.shape.block,
+                .dynamic_shared_bytes = static_cast<u32>(call.shape.dynamic_shared_bytes),
+                .parameters = std::move(parameters),
+                .cluster = call.shape.cluster.value_or(limits.required_cluster.value_or(Dim3{1, 1, 1})),
+                .is_cooperative = call.is_cooperative,
+            },
+            call.host_line};
+}
+
+void launch_kernel(Context& context, const KernelCall& call, StreamId stream) {
+    context.check();
+    const Stream target = find_stream(context, stream);
+    if (target.device != context.ordinal()) {
+        throw Misuse(ErrorCode::InvalidHandle,
+                     fmt::format("its stream belongs to device {}, and the current device is {}", target.device,
+                                 context.ordinal()),
+                     program().kernel(context.backend(), call.function).name);
+    }
+    if (const auto capturing = capture_of(context, target))
+        return add_captured_node(context, *capturing, kernel_node(context, call));
+    enqueue(context, *target.queue, launch_command(context, program().kernel(context.backend(), call.function), call));
+}
+
+NodeWork kernel_node(Context& context, const KernelCall& call) {
+    Command command = launch_command(context, program().kernel(context.backend(), call.function), call);
+    const backend::Launch& launch = *command.as<backend::Launch>();
+    const auto stored =
+        std::make_shared<StoredKernelCall>(StoredKernelCall{call, context.ordinal(), launch.parameters});
+    for (const backend::Parameter& parameter : launch.kernel->attributes().parameters)
+        stored->addresses.push_back(stored->values.data() + parameter.offset);
+    stored->call.arguments = stored->addresses.data();
+    return {std::move(command), stored};
+}
+
+void set_kernel_node(Context& context, Node& node, KernelCall call) {
+    if (const auto& before = node.work.kernel_call) {
+        call.shape.cluster = before->call.shape.cluster;
+        call.is_cooperative = before->call.is_cooperative;
+    }
+    node.replace(kernel_node(context, call));
+}
+
+u32 resident_blocks(Context& context, const LoadedKernel& kernel, int threads, u64 dynamic_shared_bytes) {
+    const device::Description& device = context.device();
+    require(threads > 0);
+    if (dynamic_shared_bytes > device::max_dynamic_shared_bytes(device, kernel.limits())) return 0;
+    const device::BlockShape block{
+        static_cast<u32>(threads), kernel.code->registers(),
+        kernel.code->attributes().static_shared_bytes + static_cast<u32>(dynamic_shared_bytes)};
+    return device::blocks_per_sm(device, block, carveout_percent(context, kernel.settings));
+}
+
+u64 available_dynamic_shared_bytes(Context& context, const LoadedKernel& kernel, int blocks, int threads) {
+    const device::Description& device = context.device();
+    const s64 most_blocks = resident_blocks(context, kernel, threads, 0);
+    require(blocks > 0 && blocks <= most_blocks);
+    const device::KernelLimits limits = kernel.limits();
+    // Like CUDA 13, this ignores the shared memory that the driver reserves for each block.
+    return std::min(device.sm.shared_bytes / static_cast<u32>(blocks) - limits.static_shared_bytes,
+                    device::max_dynamic_shared_bytes(device, limits));
+}
+
+u32 max_threads_per_block(Context& context, const LoadedKernel& kernel) {
+    const u32 by_registers = device::max_threads_per_block(context.device(), kernel.code->registers());
+    return std::min(kernel.code->attributes().max_threads.value_or(by_registers),
+                    context.device().max_threads_per_block);
+}
+
+u32 opt_in_shared_bytes(Context& context, const LoadedKernel& kernel) {
+    const u32 most = context.device().shared_bytes_per_block_opt_in;
+    return most - std::min(most, kernel.code->attributes().static_shared_bytes);
+}
+
+}  // namespace simt::runtime

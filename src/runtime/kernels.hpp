@@ -1,0 +1,42 @@
+// Launching kernels, and what decides how many of their blocks fit on an SM.
+#pragma once
+
+#include "runtime/graph.hpp"
+#include "runtime/program.hpp"
+
+namespace simt::runtime {
+
+/// A launch as the program states it, before any check.
+struct KernelCall {
+    const void* function = nullptr;  ///< The host address under which the kernel is registered.
+    device::LaunchShape shape;
+    void** arguments = nullptr;  ///< The address of each argument.
+    bool is_cooperative = false;
+    HostLine host_line;
+};
+
+/// The call behind a kernel node, which the program can read back. `call.arguments` points into this object.
+struct StoredKernelCall {
+    KernelCall call;
+    u32 device = 0;  ///< The kernel runs on the device that was current when the node was made.
+    std::vector<std::byte> values;
+    std::vector<void*> addresses;
+};
+
+// Each of these copies the arguments, and throws a Misuse that says why if the device refuses the launch.
+void launch_kernel(Context& context, const KernelCall& call, StreamId stream);
+NodeWork kernel_node(Context& context, const KernelCall& call);
+/// The node keeps its cluster size, and stays cooperative if it was.
+void set_kernel_node(Context& context, Node& node, KernelCall call);
+/// For a caller that has looked the kernel up itself. `call.function` is not used.
+Command launch_command(Context& context, const LoadedKernel& kernel, const KernelCall& call);
+
+/// How many blocks of that size an SM holds at once.
+u32 resident_blocks(Context& context, const LoadedKernel& kernel, int threads, u64 dynamic_shared_bytes);
+/// The most dynamic shared memory that each block may have if `blocks` of them are to share an SM.
+u64 available_dynamic_shared_bytes(Context& context, const LoadedKernel& kernel, int blocks, int threads);
+u32 max_threads_per_block(Context& context, const LoadedKernel& kernel);
+/// The most dynamic shared memory that a program can opt in to for this kernel.
+u32 opt_in_shared_bytes(Context& context, const LoadedKernel& kernel);
+
+}  // namespace simt::runtime

@@ -1,0 +1,81 @@
+#include "runtime/listener.hpp"
+
+#include <utility>
+
+#include "runtime/interrupts.hpp"
+#include "runtime/process.hpp"
+#include "runtime/thread_state.hpp"
+
+namespace simt::runtime {
+namespace {
+
+/// Gives the outcome to the recorder, and removes from it the findings that the user has suppressed.
+void record(const backend::Launch& launch, const HostLine& host_line, backend::LaunchOutcome& outcome) {
+    report::Recorder& recorder = Process::get().recorder();
+    report::LaunchRecord entry{launch.report_order, launch.name, launch.grid, launch.block};
+    // The program reads the results itself only if it asked for an analysis.
+    entry.results = launch.requested_analyses.empty() ? std::move(outcome.results) : outcome.results;
+    entry.comparison = outcome.comparison;
+    recorder.launch(std::move(entry));
+    for (Finding& finding : std::exchange(outcome.findings, {})) {
+        if (const auto line = host_line.resolve()) finding.relate(*line, report::kLaunchRole);
+        if (recorder.finding(finding)) outcome.findings.push_back(std::move(finding));
+    }
+    if (!outcome.failure.empty()) recorder.failure(outcome.failure);
+}
+
+class RuntimeListener final : public backend::Listener {
+public:
+    void on_launch_finished(u32 device, const backend::Launch& launch, const HostLine& line,
+                            backend::LaunchOutcome outcome) override {
+        Context& context = Process::get().contexts()[device];
+        if (!outcome.skipped) record(launch, line, outcome);
+        if (count_reported_launch()) {
+            context.flush_output();
+            die_of_interrupt();
+        }
+        if (launch.outcome_slot) {
+            *launch.outcome_slot = std::move(outcome);
+        } else {
+            context.keep_findings(outcome.findings);
+        }
+    }
+
+    void on_child_launch(u32 /*device*/, const backend::Launch& parent, backend::Launch& child) override {
+        child.requested_analyses = parent.requested_analyses;
+        prepare_observation(child);
+    }
+
+    void on_host_call(u32 device, const backend::HostCall& call) override {
+        Context& context = Process::get().contexts()[device];
+        context.flush_output();
+        if (!call.runs_after_error && context.backend().sticky_error() != backend::DeviceError::None) return;
+        this_thread().in_host_call = true;
+        call.function(call.argument);
+        this_thread().in_host_call = false;
+    }
+};
+
+}  // namespace
+
+void prepare_observation(backend::Launch& launch) {
+    Process& process = Process::get();
+    report::Recorder& recorder = process.recorder();
+    recorder.kernel_queued(launch.name);
+    plugins::LaunchPlan plan = process.policy().plan(launch.name, launch.grid, launch.block, launch.requested_analyses);
+    launch.analyses = std::move(plan.analyses);
+    if (plan.shows_progress)
+        launch.analyses.on_progress = recorder.progress().follow(launch.name, launch.grid.volume());
+    if (!launch.compare) launch.compare = std::move(plan.compare);
+    launch.record = plan.record;
+    if (const auto seconds = process.policy().settings().time_limit) launch.time_limit.emplace(*seconds);
+    launch.report_order = recorder.next_launch_order();
+    count_queued_launch();
+}
+
+backend::Listener& backend_listener() {
+    static RuntimeListener listener;
+    return listener;
+}
+
+}  // namespace simt::runtime

@@ -1,0 +1,164 @@
+#include "runtime/streams.hpp"
+
+#include <algorithm>
+
+#include "runtime/context.hpp"
+#include "runtime/listener.hpp"
+#include "runtime/objects.hpp"
+#include "runtime/thread_state.hpp"
+
+namespace simt::runtime {
+namespace {
+
+Event find_event(Context& context, EventId id) {
+    std::optional<Event> event = context.objects().events.find(id);
+    if (!event) throw Misuse(ErrorCode::InvalidHandle, "the event was never created, or has been destroyed");
+    return *std::move(event);
+}
+
+bool is_in_open_capture(const Event& event) { return event.captured && !event.captured->capture->has_ended; }
+
+Event uncaptured_event(Context& context, EventId id) {
+    Event event = find_event(context, id);
+    require(!is_in_open_capture(event), ErrorCode::CapturedEvent);
+    return event;
+}
+
+/// The work may have finished by faulting, so the sticky error is read after the query.
+bool is_done(Context& context, backend::QueryTarget target) {
+    const bool done = context.backend().query(target).has_value();
+    context.check();
+    return done;
+}
+
+}  // namespace
+
+Stream find_stream(Context& context, StreamId id) {
+    if (id == StreamId::Legacy) return {context.legacy_stream(), context.ordinal(), backend::StreamKind::Legacy};
+    if (id == StreamId::PerThread) {
+        std::shared_ptr<backend::Stream>& own = this_thread().default_streams[context.ordinal()];
+        if (!own) own = context.backend().create_stream(backend::StreamKind::Blocking);
+        return {own, context.ordinal()};
+    }
+    std::optional<Stream> stream = context.objects().streams.find(id);
+    if (!stream) throw Misuse(ErrorCode::InvalidHandle, "the stream was never created, or has been destroyed");
+    return *std::move(stream);
+}
+
+StreamId create_stream(Context& context, backend::StreamKind kind, int priority) {
+    const auto id = context.objects().new_id<StreamId>();
+    context.objects().streams.set(id, {context.backend().create_stream(kind), context.ordinal(), kind,
+                                       std::clamp(priority, kGreatestPriority, kLeastPriority)});
+    return id;
+}
+
+void destroy_stream(Context& context, StreamId id) {
+    require(context.objects().streams.erase(id), ErrorCode::InvalidHandle);
+}
+
+bool is_idle(Context& context, StreamId id) { return is_done(context, uncaptured_stream(context, id).queue.get()); }
+
+void synchronize(Context& context, StreamId id) {
+    const Stream stream = uncaptured_stream(context, id);
+    context_of(stream.device).synchronize(stream.queue.get());
+}
+
+std::shared_ptr<backend::SyncPoint> enqueue(Context& context, backend::Stream& queue, Command command) {
+    if (auto* const launch = command.as<backend::Launch>()) {
+        prepare_observation(*launch);
+    } else if (const auto* const wait = command.as<backend::WaitEvent>(); wait && wait->event != EventId::None) {
+        if (auto point = find_event(context, wait->event).point) command.after.push_back(std::move(point));
+    } else if (const auto* const record = command.as<backend::RecordEvent>();
+               record && record->event != EventId::None) {
+        const EventId id = record->event;
+        const Event before = find_event(context, id);
+        auto point = context.backend().submit(queue, std::move(command));
+        context.objects().events.set(id, {before.device, before.has_timing, point});
+        return point;
+    }
+    return context.backend().submit(queue, std::move(command));
+}
+
+void submit(Context& context, StreamId id, Command command) {
+    const Stream stream = find_stream(context, id);
+    if (const auto capturing = capture_of(context, stream)) {
+        add_captured_node(context, *capturing, {std::move(command)});
+    } else {
+        enqueue(context, *stream.queue, std::move(command));
+    }
+}
+
+Command host_function_command(void (*function)(void*), void* argument) {
+    require(function != nullptr);
+    return {backend::HostCall{function, argument}, calling_line()};
+}
+
+void add_callback(Context& context, StreamId id, void (*function)(void*), void* argument) {
+    enqueue(context, *uncaptured_stream(context, id).queue,
+            {backend::HostCall{function, argument, /*runs_after_error=*/true}, calling_line()});
+}
+
+EventId create_event(Context& context, bool has_timing) {
+    const auto id = context.objects().new_id<EventId>();
+    context.objects().events.set(id, {context.ordinal(), has_timing});
+    return id;
+}
+
+void destroy_event(Context& context, EventId id) {
+    require(context.objects().events.erase(id), ErrorCode::InvalidHandle);
+}
+
+Command record_command(Context& context, EventId id) {
+    find_event(context, id);
+    return {backend::RecordEvent{id}, calling_line()};
+}
+
+Command wait_command(Context& context, EventId id) {
+    find_event(context, id);
+    return {backend::WaitEvent{id}, calling_line()};
+}
+
+void record_event(Context& context, EventId id, StreamId stream, InCapture in_capture) {
+    const Event before = find_event(context, id);
+    const Stream target = find_stream(context, stream);
+    if (before.device != target.device)
+        throw Misuse(ErrorCode::InvalidHandle, "the event and the stream belong to different devices");
+    const auto capturing = capture_of(context, target);
+    if (capturing && in_capture == InCapture::AddEdge)
+        return context.objects().events.set(id, {before.device, before.has_timing, nullptr, *capturing});
+    submit(context, stream, record_command(context, id));
+}
+
+void wait_for_event(Context& context, EventId id, StreamId stream, InCapture in_capture) {
+    const Stream target = find_stream(context, stream);
+    const Event event = find_event(context, id);
+    if (is_in_open_capture(event)) return join_capture(context, target, *event.captured);
+    if (in_capture == InCapture::AddEdge && capture_of(context, target))
+        return require(!event.point, ErrorCode::CaptureIsolation);
+    submit(context, stream, wait_command(context, id));
+}
+
+bool is_reached(Context& context, EventId id) {
+    const Event event = uncaptured_event(context, id);
+    return !event.point || is_done(context, event.point.get());
+}
+
+void synchronize(Context& context, EventId id) {
+    const Event event = uncaptured_event(context, id);
+    if (event.point) context_of(event.device).synchronize(event.point.get());
+    context.check();
+}
+
+std::optional<float> elapsed_milliseconds(Context& context, EventId start, EventId end) {
+    const auto time_of = [&](EventId id) {
+        const Event event = find_event(context, id);
+        require(event.point && event.has_timing, ErrorCode::InvalidHandle);
+        return context.backend().query(event.point.get());
+    };
+    const auto from = time_of(start);
+    const auto to = time_of(end);
+    if (!from || !to) return std::nullopt;
+    return std::chrono::duration<float, std::milli>(*to - *from).count();
+}
+
+}  // namespace simt::runtime

@@ -1,0 +1,136 @@
+#include "support/host_line.hpp"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <fcntl.h>
+#include <link.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <bit>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "support/library_path.hpp"
+
+namespace simt {
+namespace {
+
+using Line = std::optional<SourceLocation>;
+
+Line user_line(Dwarf_Die& unit, const char* file, Dwarf_Word line) {
+    if (file == nullptr || line == 0) return std::nullopt;
+    Dwarf_Attribute attribute;
+    const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    const std::string path = (std::filesystem::path(folder == nullptr ? "" : folder) / file).string();
+    if (is_library_path(path) || path.ends_with(".stub.c")) return std::nullopt;  // nvcc's launch stubs.
+    return SourceLocation{std::filesystem::path(path).lexically_normal(), static_cast<int>(line)};
+}
+
+Line inlined_at(Dwarf_Die& unit, Dwarf_Die& scope) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word file = 0;
+    Dwarf_Word line = 0;
+    Dwarf_Files* files = nullptr;
+    if (dwarf_formudata(dwarf_attr(&scope, DW_AT_call_file, &attribute), &file) != 0 ||
+        dwarf_formudata(dwarf_attr(&scope, DW_AT_call_line, &attribute), &line) != 0 ||
+        dwarf_getsrcfiles(&unit, &files, nullptr) != 0) {
+        return std::nullopt;
+    }
+    return user_line(unit, dwarf_filesrc(files, file, nullptr, nullptr), line);
+}
+
+/// Searches the scopes below `parent` for the innermost line of user code into which `address` was inlined.
+Line search_scopes(Dwarf_Die& unit, Dwarf_Die& parent, Dwarf_Addr address) {
+    Dwarf_Die scope;
+    for (int end = dwarf_child(&parent, &scope); end == 0; end = dwarf_siblingof(&scope, &scope)) {
+        // A function may be described inside a namespace, a class or, if it is a lambda, an unrelated function.
+        if (Line line = search_scopes(unit, scope, address)) return line;
+        if (dwarf_tag(&scope) != DW_TAG_inlined_subroutine || dwarf_haspc(&scope, address) != 1) continue;
+        if (Line line = inlined_at(unit, scope)) return line;
+    }
+    return std::nullopt;
+}
+
+Line search_units(Dwarf* dwarf, Dwarf_Addr address) {
+    // The compilation units are searched one by one, because clang writes no .debug_aranges.
+    Dwarf_Die unit;
+    for (Dwarf_CU* next = nullptr; dwarf_get_units(dwarf, next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
+        if (dwarf_haspc(&unit, address) != 1) continue;
+        Dwarf_Line* row = dwarf_getsrc_die(&unit, address);
+        int number = 0;
+        if (row != nullptr && dwarf_lineno(row, &number) == 0) {
+            if (Line line = user_line(unit, dwarf_linesrc(row, nullptr, nullptr), number)) return line;
+        }
+        return search_scopes(unit, unit, address);
+    }
+    return std::nullopt;
+}
+
+const link_map* object_at(const void* address) {
+    Dl_info info;
+    void* object = nullptr;
+    return dladdr1(address, &info, &object, RTLD_DL_LINKMAP) == 0 ? nullptr : static_cast<const link_map*>(object);
+}
+
+Line look_up(const void* return_address) {
+    const link_map* object = object_at(return_address);
+    if (object == nullptr || object == object_at(reinterpret_cast<const void*>(&object_at))) return std::nullopt;
+    const int file = open(*object->l_name == '\0' ? "/proc/self/exe" : object->l_name, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return std::nullopt;
+    const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(dwarf_begin(file, DWARF_C_READ), &dwarf_end);
+    close(file);  // libdw has mapped the file by now.
+    const Dwarf_Addr call = reinterpret_cast<Dwarf_Addr>(return_address) - 1 - object->l_addr;
+    return dwarf ? search_units(dwarf.get(), call) : std::nullopt;
+}
+
+Line look_up_cached(const void* return_address) {
+    if (return_address == nullptr) return std::nullopt;
+    static std::mutex mutex;
+    static std::map<const void*, Line> cache;
+    const std::lock_guard lock(mutex);
+    const auto [entry, is_new] = cache.try_emplace(return_address);
+    if (is_new) entry->second = look_up(return_address);
+    return entry->second;
+}
+
+}  // namespace
+
+HostLine HostLine::capture() {
+    struct Walk {
+        Backtrace frames{};
+        std::size_t count = 0;
+    } walk;
+    const auto visit = [](_Unwind_Context* frame, void* state) {
+        auto& [frames, count] = *static_cast<Walk*>(state);
+        int was_interrupted = 0;
+        const _Unwind_Ptr address = _Unwind_GetIPInfo(frame, &was_interrupted);
+        if (was_interrupted != 0) *static_cast<Walk*>(state) = {};
+        // look_up() steps back one byte from a return address, so an interrupted instruction is stored one byte on.
+        frames[count++] = std::bit_cast<const void*>(address + (was_interrupted != 0 ? 1 : 0));
+        return count < frames.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+    };
+    _Unwind_Backtrace(visit, &walk);
+    HostLine line;
+    line.place_ = std::make_shared<const Backtrace>(walk.frames);
+    return line;
+}
+
+Line HostLine::resolve() const {
+    if (const auto* const known = std::get_if<SourceLocation>(&place_)) return *known;
+    if (const auto* const return_address = std::get_if<const void*>(&place_)) return look_up_cached(*return_address);
+    for (const void* frame : *std::get<std::shared_ptr<const Backtrace>>(place_)) {
+        if (Line line = look_up_cached(frame)) return line;
+    }
+    return std::nullopt;
+}
+
+std::vector<SourceLocation> HostLine::locations() const {
+    const Line line = resolve();
+    return line ? std::vector{*line} : std::vector<SourceLocation>{};
+}
+
+}  // namespace simt
