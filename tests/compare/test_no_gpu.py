@@ -1,4 +1,4 @@
-"""Each reason why a GPU cannot be had gets its own message. A made-up driver stands in for NVIDIA's."""
+"""Each reason why no GPU is available gets its own message. A fake driver stands in for NVIDIA's."""
 
 import re
 from pathlib import Path

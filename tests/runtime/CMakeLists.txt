@@ -13,19 +13,19 @@ set_tests_properties(runtime.headers_match_the_toolkit PROPERTIES SKIP_RETURN_CO
 
 # runtime_programs(LABEL [COMPILER name]): the tests that are CUDA programs, built with one compiler.
 function(runtime_programs label)
+    set(check_output Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_output.py)
     set(probe ${PROJECT_SOURCE_DIR}/tests/data/runtime/api_probe)
     simt_add_executable(api_probe_${label} ${probe}.cu OPTIONS -std=c++17 -O0 -w ${ARGN})
     add_test(NAME runtime.api_probe.${label}
-             COMMAND sh -c [["$0" | diff "$1" -]] $<TARGET_FILE:api_probe_${label}> ${probe}.txt)
+             COMMAND ${check_output} $<TARGET_FILE:api_probe_${label}> --stdout ${probe}.txt)
 
     simt_add_executable(cpp_api_${label} cpp_api_test.cu OPTIONS -std=c++17 -O0 -Xcompiler -Wall,-Wextra,-Werror ${ARGN})
     target_link_libraries(cpp_api_${label} PRIVATE GTest::gtest_main)
     add_test(NAME runtime.cpp_api.${label} COMMAND cpp_api_${label})
 
     simt_add_executable(hooks_${label} compiler_hooks_test.cu OPTIONS -std=c++17 --default-stream per-thread ${ARGN})
-    add_test(NAME runtime.compiler_hooks.${label} COMMAND hooks_${label})
-    set_tests_properties(runtime.compiler_hooks.${label} PROPERTIES
-        PASS_REGULAR_EXPRESSION "^before main: 1\nin main: 4\nafter main: 5\n[^\n]*hooks_test.cu:[0-9]+: warning: [^\n]*\n[^\n]*// REFUSED")
+    add_test(NAME runtime.compiler_hooks.${label} COMMAND ${check_output} $<TARGET_FILE:hooks_${label}> --pattern
+             [[before main: 1\nin main: 4\nafter main: 5\n.*hooks_test.cu:[0-9]+: warning: .*\n.*// REFUSED]])
 
     set_target_properties(api_probe_${label} cpp_api_${label} hooks_${label}
                           PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

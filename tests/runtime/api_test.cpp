@@ -7,6 +7,7 @@
 #include <fstream>
 #include <random>
 #include <thread>
+#include <utility>
 
 #include "ptx_program.hpp"
 
@@ -188,6 +189,93 @@ TEST_F(Api, RandomPitchedCopiesAndFillsMatchAModel) {
     std::vector<char> result(kBytes);
     cudaMemcpy(result.data(), device, kBytes, cudaMemcpyDeviceToHost);
     EXPECT_EQ(result, model);
+}
+
+TEST_F(Api, AGraphRunsItsNodesAsTheyWereWhenItWasInstantiated) {
+    int* values = device_ints(2);
+    int* second = values + 1;
+    void* arguments[] = {&values};
+    cudaKernelNodeParams launch{const_cast<void*>(increment()), 1, 1, 0, arguments};
+    const cudaMemsetParams fill{values, 0, 0x0102, 2, 4, 1};
+    cudaGraph_t inner = nullptr;
+    cudaGraph_t outer = nullptr;
+    cudaGraphNode_t kernel = nullptr;
+    cudaGraphNode_t child = nullptr;
+    cudaGraphNode_t first = nullptr;
+    cudaGraphCreate(&inner, 0);
+    cudaGraphCreate(&outer, 0);
+    cudaGraphAddKernelNode(&kernel, inner, nullptr, 0, &launch);
+    cudaGraphAddChildGraphNode(&child, outer, nullptr, 0, inner);
+    cudaGraphAddKernelNode(&kernel, outer, &child, 1, &launch);
+    cudaGraphAddMemsetNode(&first, outer, nullptr, 0, &fill);
+    cudaGraphAddDependencies(outer, &first, &child, nullptr, 1);
+    cudaGraphDestroy(inner);
+    cudaGraphExec_t executable = nullptr;
+    ASSERT_EQ(cudaGraphInstantiate(&executable, outer, 0), cudaSuccess);
+
+    // The node's own copy of the argument may be changed and handed back.
+    cudaGraphKernelNodeGetParams(kernel, &launch);
+    EXPECT_EQ(std::exchange(*static_cast<int**>(launch.kernelParams[0]), second), values);
+    cudaGraphKernelNodeSetParams(kernel, &launch);
+    cudaGraphLaunch(executable, nullptr);
+    EXPECT_EQ(std::pair(first_of(values), first_of(second)), std::pair(0x01020104, 0x01020102));
+
+    cudaGraphExecUpdateResultInfo outcome{};
+    EXPECT_EQ(cudaGraphExecUpdate(executable, outer, &outcome), cudaSuccess);
+    cudaGraphLaunch(executable, nullptr);
+    EXPECT_EQ(std::pair(first_of(values), first_of(second)), std::pair(0x01020103, 0x01020103));
+
+    cudaFree(values);
+    EXPECT_EQ(cudaGraphLaunch(executable, nullptr), cudaErrorInvalidValue);
+}
+
+TEST_F(Api, LaunchesOfOneGraphNeverOverlap) {
+    int* value = device_ints(1);
+    cudaStream_t held = nullptr;
+    cudaStream_t other = nullptr;
+    cudaStreamCreateWithFlags(&held, cudaStreamNonBlocking);
+    cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t executable = nullptr;
+    cudaStreamBeginCapture(held, cudaStreamCaptureModeGlobal);
+    cudaMemsetAsync(value, 1, sizeof *value, held);
+    cudaStreamEndCapture(held, &graph);
+    ASSERT_EQ(cudaGraphInstantiate(&executable, graph, 0), cudaSuccess);
+
+    close_gate(held);
+    cudaGraphLaunch(executable, held);
+    cudaGraphLaunch(executable, other);
+    EXPECT_EQ(cudaStreamQuery(other), cudaErrorNotReady);
+    open_gate();
+    cudaStreamSynchronize(other);
+    EXPECT_EQ(first_of(value), 0x01010101);
+}
+
+TEST_F(Api, AnAsyncFreeReleasesItsMemoryWhenItsOwnStreamReachesIt) {
+    cudaMemPool_t pool = nullptr;
+    cudaDeviceGetDefaultMemPool(&pool, 0);
+    const auto used = [&] {
+        std::uint64_t bytes = 0;
+        cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &bytes);
+        return bytes;
+    };
+    cudaStream_t held = nullptr;
+    cudaStream_t other = nullptr;
+    cudaStreamCreate(&held);
+    cudaStreamCreate(&other);
+    void* late = nullptr;
+    void* early = nullptr;
+    cudaMallocAsync(&late, 100, held);
+    cudaMallocAsync(&early, 20, other);
+    close_gate(held);
+    cudaFreeAsync(late, held);
+    cudaFreeAsync(early, other);
+    EXPECT_EQ(cudaFreeAsync(late, other), cudaErrorInvalidValue);
+    cudaStreamSynchronize(other);
+    EXPECT_EQ(used(), 100);
+    open_gate();
+    cudaStreamSynchronize(held);
+    EXPECT_EQ(used(), 0);
 }
 
 TEST_F(Api, ResetRecoversFromAFault) {

@@ -1,4 +1,4 @@
-// What `check` finds in host code. A finding shows its source line, so each marked line is expected by its comment.
+// What `check` finds in host code. A finding shows its source line, so tests match the comment on that line.
 #include <sys/mman.h>
 
 #include <csignal>

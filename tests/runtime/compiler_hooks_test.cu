@@ -31,7 +31,7 @@ static int launch_inside() {
 }
 
 int main() {
-    // In the legacy stream, the launches and the copy would wait for this gate, and so for ever.
+    // In the legacy stream, the launches and the copy would wait for ever behind this host function.
     static std::atomic<bool> open{false};
     std::thread([] {
         cudaLaunchHostFunc(

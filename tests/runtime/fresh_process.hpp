@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 inline void join_stdout_to_stderr() {
-    __fpurge(stdout);  // GoogleTest's greeting.
+    __fpurge(stdout);  // Drop what GoogleTest has buffered.
     dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 

@@ -74,7 +74,7 @@ void leave_a_pointer_unset() {
     cudaMalloc(&d_a, 4);
     cudaMalloc(&d_a, 4);
     LAUNCH(increment(), 1, nullptr, d_b);
-    first_of(d_b);  // Refused, but it waits.
+    first_of(d_b);  // The copy is refused, but it still waits for the kernel.
 }
 
 TEST_F(Process, ShowsAFaultAtOnceWithTheLineOfItsLaunch) {
@@ -84,7 +84,7 @@ TEST_F(Process, ShowsAFaultAtOnceWithTheLineOfItsLaunch) {
 
 TEST_F(Process, FlushesDeviceOutputAtExit) { EXPECT_PRINTS(Eq("hi\nhi\n"), LAUNCH(greet(), 2, nullptr)); }
 
-// It would not be if the library held a std::ios_base::Init, since the library's static objects are never destroyed.
+// This fails if the library holds a std::ios_base::Init, since the library's static objects are never destroyed.
 TEST_F(Process, LeavesCoutToBeFlushedAtExit) {
     EXPECT_PRINTS(Eq("buffered"), std::ios::sync_with_stdio(false), cudaFree(nullptr), std::cout << "buffered");
 }

@@ -7,14 +7,15 @@
 
 #include "simt_compat/runtime_templates.h"
 
-/// Registers PTX that holds the kernel `name`, and returns what stands for that kernel on the host.
+/// Registers PTX that holds the kernel `name`, and returns the host address by which to launch it.
 const void* register_kernel(const char* name, const std::string& code);
 
 const void* increment();      ///< (int* values): adds 1 to the element of each thread of the block.
 const void* wait_for_flag();  ///< (int* flag, int* result): spins until *flag is not 0, then stores it.
 const void* greet();          ///< (): prints "hi".
 
-/// What `kernel<<<1, threads, 0, stream>>>(values...)` compiles to; a macro, since the line of the push counts.
+/// What `kernel<<<1, threads, 0, stream>>>(values...)` compiles to. It is a macro because the runtime takes the line of
+/// __cudaPushCallConfiguration for the line of the launch.
 #define LAUNCH(kernel, threads, stream, ...) \
     (__cudaPushCallConfiguration(1, threads, 0, stream), launch_stub(kernel __VA_OPT__(, ) __VA_ARGS__))
 
