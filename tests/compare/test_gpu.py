@@ -11,6 +11,8 @@ from typing import Any
 from harness import ROOT, SIMT, SKIPPED, CommandTest, main_with_compiler
 
 CONFORMANCE = ROOT / "tests" / "data" / "conformance"
+COMMANDS = Path(__file__).with_name("commands.cu")
+RUNTIME_PROGRAMS = ["streams_events", "graph_capture", "graph_nodes", "malloc_async", "host_memory", "pitched"]
 RECORDED = ROOT / "tests" / "recordings" / "kernels.cu"
 
 
@@ -41,6 +43,16 @@ class OnGpu(CommandTest):
                             print(source.stem, launch["kernel"], comparison["verdict"], comparison.get("reason"), worst)
         print(len(sources), "programs:", dict(verdicts))
         self.assertNotIn("different", verdicts)
+
+    def test_streams_events_host_functions_and_graphs(self) -> None:
+        sources = [COMMANDS, *(CONFORMANCE / "programs" / f"full_{name}.cu" for name in RUNTIME_PROGRAMS)]
+        with ThreadPoolExecutor(8) as pool:
+            for source, launches in zip(sources, pool.map(self.run_and_compare, sources), strict=True):
+                self.assertNotIn("different", [launch["comparison"]["verdict"] for launch in launches], source)
+
+    def test_after_a_fault_a_callback_runs_and_a_host_function_does_not(self) -> None:
+        output = self.start(SIMT, "run", "--backend", "cuda", COMMANDS, "--", "fault", status=1).stdout
+        self.assertTrue(output.endswith("event: 0\ncallback: 700\nat the end: 700\n"), output)
 
     def test_a_fresh_recording_replays_and_printf_appears_once(self) -> None:
         self.assertEqual(self.start(SIMT, "compare", RECORDED, "--", "clock").stdout, "hello from the device\n")
