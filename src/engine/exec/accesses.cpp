@@ -205,15 +205,13 @@ struct Access {
         const Pattern pattern =
             whole_halves == 0 ? Pattern{} : find_pattern<kBytes>(op, warp.block().memory().tlb_entry(op), addresses);
         if (pattern.kind != Pattern::Kind::Consecutive) return store_each(op, warp, registers, active);
+        // The highest lane must win a store to one address, but a partly active lower half is stored last.
+        if ((active & ~whole_halves & kHalfMask) != 0 && pattern.halves[1] - pattern.halves[0] < kHalf * kBytes)
+            return store_each(op, warp, registers, active);
 
-        // The halves may overlap, so they are stored in order: the highest lane wins, as on the slow path.
         const Values values = values_at(op.arguments.slots + 1, registers);
         for (unsigned half = 0; half < 2; ++half) {
-            if ((whole_halves >> half * kHalf & 1) == 0) {
-                // A masked write to a partly active half would rewrite bytes that another host thread may be changing.
-                if (const Mask lanes = active & kHalfMask << half * kHalf) store_each(op, warp, registers, lanes);
-                continue;
-            }
+            if ((whole_halves >> half * kHalf & 1) == 0) continue;
             T* const host = reinterpret_cast<T*>(pattern.halves[half]);
             SIMT_EACH_LANE
             for (unsigned i = 0; i < kHalf; ++i) {
@@ -221,6 +219,8 @@ struct Access {
                     host[i * N + element] = static_cast<T>(values[element][half * kHalf + i]);
             }
         }
+        // A masked write to a partly active half would rewrite bytes that another host thread may be changing.
+        if (active != whole_halves) store_each(op, warp, registers, active & ~whole_halves);
     }
 
     template <bool Whole = false>
