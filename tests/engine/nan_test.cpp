@@ -101,5 +101,27 @@ TEST(Nans, HaveTheBitsOfAnH100InEveryMode) {
     }
 }
 
+TEST(Nans, PassThroughATensorCoreAsOnAnH100) {
+    // Every row of A is words 0 to 3, every column of B is words 4 to 7, and all of C is word 8.
+    const std::string body = R"(
+        and.b32 %r0, %t, 3; mad.wide.u32 %d0, %r0, 8, %a;
+        ld.global.f64 %fd0, [%d0]; ld.global.f64 %fd1, [%d0+32]; ld.global.f64 %fd2, [%a+64];
+        mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%fd3, %fd4}, {%fd0}, {%fd1}, {%fd2, %fd2};
+        st.global.f64 [%b], %fd3;)";
+    // The words that hold signalling NaNs, and the one whose NaN an H100 returned. The other words are 1.
+    const std::pair<std::vector<u64>, u64> cases[] = {{{0}, 0},    {{0, 4}, 4}, {{0, 8}, 8},         {{4, 8}, 4},
+                                                      {{0, 3}, 0}, {{3, 8}, 8}, {{0, 3, 4, 7, 8}, 7}};
+    for (const auto& [nans, winner] : cases) {
+        std::vector<u64> words(9, std::bit_cast<u64>(1.0));
+        for (const u64 i : nans) words[i] = 0x7ff0'0000'0000'0010 + i;
+        for (const Mode& mode : all_modes()) {
+            Gpu gpu;
+            const Address out = gpu.allocate(sizeof(u64));
+            gpu.run(body, {1}, {32}, {gpu.upload(words), out}, mode);
+            EXPECT_EQ(gpu.read<u64>(out)[0], 0x7ff8'0000'0000'0010 + winner) << mode.name();
+        }
+    }
+}
+
 }  // namespace
 }  // namespace simt::test
