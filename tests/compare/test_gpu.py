@@ -21,7 +21,7 @@ class OnGpu(CommandTest):
 
     def run_and_compare(self, source: Path) -> Any:
         flags = [line.split()[2:] for line in source.read_text().splitlines()[:3] if line.startswith("// flags:")]
-        command = [source, *sum(flags, [])]
+        command: list[str | Path] = [source, *sum(flags, [])]
         recorded = CONFORMANCE / "expected" / f"{source.stem}.txt"
         expected = recorded.read_text() if recorded.exists() else self.start(SIMT, "run", *command).stdout
         self.assertEqual(self.start(SIMT, "run", "--backend", "cuda", *command).stdout, expected, source)
