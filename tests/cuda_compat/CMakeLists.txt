@@ -9,7 +9,7 @@ foreach(compiler IN LISTS compilers)
         program_test(cuda_compat.${program}.${label} ${stem}.cu LABELS cuda_compat ${label}
                      OPTIONS --compiler ${compiler} --expected ${stem}.txt)
     endforeach()
-    foreach(program IN ITEMS convergence unset_operands source_text)
+    foreach(program IN ITEMS convergence unset_operands unset_references source_text)
         set(stem ${CMAKE_CURRENT_SOURCE_DIR}/${program})
         program_test(cuda_compat.${program}.${label} ${stem}.cu LABELS cuda_compat ${label}
                      OPTIONS --compiler ${compiler} --expected ${stem}.txt)

@@ -68,6 +68,16 @@ TEST(LlvmPasses, LoadsLoseNoundef) {
             {"  %24 = load i8, i8* %23, align 1, !dbg !28, !range !29"}});
 }
 
+TEST(LlvmPasses, ReferencesLoseDereferenceable) {
+    expect(allow_unset_references,
+           {{"define nonnull dereferenceable(4) i32* @f(i32* align 4 dereferenceable(4) %0) #1 {",
+             "define nonnull i32* @f(i32* align 4 %0) #1 {"},
+            {"  call void @g(ptr dereferenceable_or_null(16) %1, ptr dereferenceable(1) @dereferenceable), !dbg !2",
+             "  call void @g(ptr %1, ptr @dereferenceable), !dbg !2"},
+            {R"ir(@s = constant [20 x i8] c" dereferenceable(4) ")ir"}});
+    EXPECT_THROW(allow_unset_references("declare void @f(ptr dereferenceable(4, 8))"), Failure);
+}
+
 TEST(LlvmPasses, BarriersAndFencesClobberMemory) {
     const std::string clobber = R"(  call void asm sideeffect "", "~{memory}"() nounwind)";
     for (const std::string call :

@@ -32,11 +32,10 @@ struct LlvmPass {
     int first_clang_without;  ///< This version of clang and later ones do not need the pass.
 };
 
-constexpr LlvmPass kPassesBeforeOptimiser[] = {{vectorize_aligned_copies, kEveryClang},
-                                               {keep_convergent_calls_in_place, kEveryClang},
-                                               {allow_loads_of_unset_values, kEveryClang},
-                                               {clobber_memory_at_barriers, 16},
-                                               {make_atomics_volatile, 19}};
+constexpr LlvmPass kPassesBeforeOptimiser[] = {
+    {vectorize_aligned_copies, kEveryClang},    {keep_convergent_calls_in_place, kEveryClang},
+    {allow_loads_of_unset_values, kEveryClang}, {allow_unset_references, kEveryClang},
+    {clobber_memory_at_barriers, 16},           {make_atomics_volatile, 19}};
 constexpr LlvmPass kPassesAfterOptimiser[] = {{make_atomics_non_volatile, 19}, {wrap_address_initialisers, 16}};
 
 /// The include-path variables with the CUDA toolkit's folders taken out, since its headers clash with simt's.

@@ -19,6 +19,11 @@ std::string keep_convergent_calls_in_place(std::string_view module);
 /// behaviour to pass an unset one to a shuffle.
 std::string allow_loads_of_unset_values(std::string_view module);
 
+/// Removes `dereferenceable` from parameters and results. clang puts it on every reference and on `this`, and it
+/// implies `noundef`, so a function could not take a reference to `*p` and shuffle its address if only one lane had set
+/// `p`.
+std::string allow_unset_references(std::string_view module);
+
 /// Puts an empty `asm` that clobbers memory on each side of every barrier and fence. Before version 16, LLVM assumes
 /// that no intrinsic changes a variable whose address is never taken, and so may read a `__shared__` scalar before the
 /// `__syncthreads()` that publishes it.

@@ -98,4 +98,22 @@ std::string allow_loads_of_unset_values(std::string_view module) {
     });
 }
 
+std::string allow_unset_references(std::string_view module) {
+    return rewrite_lines(module, "dereferenceable", [](const IrLine& line) -> std::optional<std::string> {
+        if (line.opcode().empty()) return std::nullopt;
+        constexpr std::size_t kAttributeTokens = 4;  // dereferenceable ( 16 )
+        const IrTokens tokens = line.tokens();
+        std::string kept;
+        const char* copied = line.text().data();
+        for (std::size_t at = 1; at < tokens.size(); ++at) {
+            if (tokens[at] != "dereferenceable" && tokens[at] != "dereferenceable_or_null") continue;
+            const std::size_t last = at + kAttributeTokens - 1;
+            if (last >= tokens.size() || tokens[at + 1] != "(" || tokens[last] != ")") line.fail("a reference");
+            kept.append(copied, tokens[at - 1].end());
+            copied = tokens[last].end();
+        }
+        return kept.append(copied, line.text().end());
+    });
+}
+
 }  // namespace simt::toolchain
