@@ -18,12 +18,15 @@ void expect_unchanged(std::initializer_list<std::string> sources) {
 }
 
 TEST(LaunchBrackets, AreJoinedInPlace) {
-    expect_rewrites({{"k << <1, n >> > (a);", "k <<< 1, n >>>  (a);"},
-                     {"k<T> < <\t< n >> 2,\r\n f(g<h<i<int> > >(1)) > > >\n();",
-                      "k<T> <<< \t n >> 2,\r\n f(g<h<i<int> > >(1)) >>>  \n();"},
-                     {"c = '\"'; k<<<1, 1>> >();", "c = '\"'; k<<<1, 1>>> ();"},
-                     {"k <<\n< 1, ';' >>/**/> /**/ ();", "k <<<\n 1, ';' >>>/**/ /**/ ();"},
-                     {"#define ONE << <1, \\\n 1>> >\nint a;", "#define ONE <<< 1, \\\n 1>>> \nint a;"}});
+    expect_rewrites(
+        {{"k << <1, n >> > (a);", "k <<< 1, n >>>  (a);"},
+         {"k<T> < <\t< n >> 2,\r\n f(g<h<i<int> > >(1)) > > >\n();",
+          "k<T> <<< \t n >> 2,\r\n f(g<h<i<int> > >(1)) >>>  \n();"},
+         {"k << <1, f<g<h<int> > >() >> > ();", "k <<< 1, f<g<h<int>>>  () >>>  ();"},
+         {"k << <[] { return 1; }(), n<int>>> > ARGUMENTS;", "k <<< [] { return 1; }(), n<int>>>>  ARGUMENTS;"},
+         {"c = '\"'; k<<<1, 1>> >();", "c = '\"'; k<<<1, 1>>> ();"},
+         {"k <<\n< 1, ';' >>/**/> /**/ ();", "k <<<\n 1, ';' >>>/**/ /**/ ();"},
+         {"#define ONE << <1, \\\n 1>> >\nint a;", "#define ONE <<< 1, \\\n 1>>> \nint a;"}});
 }
 
 TEST(LaunchBrackets, OtherTextIsLeftAlone) {
@@ -32,12 +35,19 @@ TEST(LaunchBrackets, OtherTextIsLeftAlone) {
                       "/*", "#define OPEN << <\nf<g<h<int> > >();"});
 }
 
-TEST(Alignment, GoesBeforeShared) {
-    expect_rewrites({{"__shared__ alignas(sizeof(T)) T a;", "alignas(sizeof(T)) __shared__ T a;"},
-                     {"extern __shared__ alignas(8) T a[];", "alignas(8) extern __shared__ T a[];"},
-                     {"static  __shared__ // why\nalignas (8)T a;", "alignas (8) // why\nstatic  __shared__ T a;"}});
+TEST(Attributes, GoBeforeCudaQualifiers) {
+    expect_rewrites(
+        {{"__shared__ alignas(sizeof(T)) T a;", "alignas(sizeof(T)) __shared__ T a;"},
+         {"__device__ __managed__ alignas(T) alignas(8) T a;", "alignas(T) alignas(8) __device__ __managed__ T a;"},
+         {"__constant__ __align__(4) alignas(8) T a;", "alignas(8) __constant__ __align__(4) T a;"},
+         {"__host__ __device__ [[nodiscard]] T f();", "[[nodiscard]] __host__ __device__ T f();"},
+         {"extern __shared__ alignas(8) T a[];", "alignas(8) extern __shared__ T a[];"},
+         {"static  __shared__ // why\nalignas (8)T a;", "alignas (8) // why\nstatic  __shared__ T a;"}});
     expect_unchanged({"__shared__", "my__shared__ alignas(8) T a;", "__shared__ alignas(8",
-                      "#if A\nstatic\n#endif\n__shared__ alignas(8) T a;"});
+                      "struct __align__(4) alignas(8) T;", "[] __device__ (T a[]) {}"});
+    // Nothing moves across a directive.
+    expect_rewrites(
+        {{"#if A\nstatic\n#endif\n__shared__ alignas(8) T a;", "#if A\nstatic\n#endif\nalignas(8) __shared__ T a;"}});
 }
 
 TEST(RegisterNames, AreEscapedWhereThereAreOperands) {
@@ -45,14 +55,16 @@ TEST(RegisterNames, AreEscapedWhereThereAreOperands) {
                       R"(asm("mov.u32 %0, %%laneid;" : "=r"(a) : "r"(f("%d") %b));)"},
                      {"__asm__ __volatile__ (\"l: %ntid.x\" /* a: %b */ \\\n S(t) \"%%p %n1 %_q %b1\" ::);",
                       "__asm__ __volatile__ (\"l: %%ntid.x\" /* a: %b */ \\\n S(t) \"%%p %n1 %%_q %%b1\" ::);"},
+                     {R"(asm("@!%p1 exit; // 5% of them" ::);)", R"(asm("@!%%p1 exit; // 5%% of them" ::);)"},
                      {"asm(R\"%a(\"l\":\n %smid)%a\" ::);", "asm(R\"%a(\"l\":\n %%smid)%a\" ::);"},
                      {"as\\\nm(\"%\\\nsmid\" ::);", "as\\\nm(\"%%smid\"\\\n ::);"}});
 }
 
 TEST(RegisterNames, OtherTextIsLeftAlone) {
     expect_unchanged({R"(asm("mov.u32 t, %laneid;"); a ? b : c;)", R"(chasm("%d" ? a : b);)",
-                      R"(asm("%0 %%laneid" : "=r"(a));)", R"(asm("movzbl %b1, %k0" : "=r"(a) : "r"(b));)", "asm",
-                      "asm volatile", "asm(\"%", "asm(/*"});
+                      R"(asm("%0 %%laneid" : "=r"(a));)", R"(asm("movzbl %b1, %k0" : "=r"(a) : "r"(b));)",
+                      R"(asm("leal %a1, %0; vmovaps %x[v], %t2" : "=r"(a));)", "asm", "asm volatile", "asm(\"%",
+                      "asm(/*"});
 }
 
 // One line that needs all three rewrites, and what it must become.
