@@ -72,7 +72,7 @@ void MachineCode::add_function(const ir::Kernel& kernel, u32 index, const device
     const u32 first_slot =
         std::exchange(scoreboard_size_, scoreboard_size_ + static_cast<u32>(function.registers.size()) + 1);
     const u32 copies_slot = scoreboard_size_ - 1;
-    std::vector<Place>& places = places_.emplace_back(function.instructions.size());
+    std::vector<OpLocation>& places = places_.emplace_back(function.instructions.size());
     const std::vector<u32> lengths = ir::run_lengths(function);
 
     for (u32 begin = 0; begin < lengths.size(); begin += lengths[begin]) {
@@ -113,7 +113,7 @@ void MachineCode::add_function(const ir::Kernel& kernel, u32 index, const device
             ops.push_back({op, &instruction});
         }
         if (optimises) {
-            merge_shared_loads(ops, folding, [&](const SourcedOp& each) -> Place& {
+            merge_shared_loads(ops, folding, [&](const SourcedOp& each) -> OpLocation& {
                 return places[static_cast<std::size_t>(each.instruction - function.instructions.data())];
             });
             reorder(ops);

@@ -22,7 +22,7 @@ struct Run {
 class MachineCode {
 public:
     /// Where a PTX instruction ends up in the machine code.
-    struct Place {
+    struct OpLocation {
         u32 run = 0;
         u32 access = 0;  ///< As Op::access.
         u32 width = 0;   ///< The bytes per lane. When loads are merged, one gets the total width and the others 0.
@@ -35,7 +35,7 @@ public:
 
     const Run& run(u32 index) const { return runs_[index]; }
     std::size_t run_count() const { return runs_.size(); }
-    const Place& place(u32 function, u32 instruction) const { return places_[function][instruction]; }
+    const OpLocation& place(u32 function, u32 instruction) const { return places_[function][instruction]; }
     u32 scoreboard_size() const { return scoreboard_size_; }
     bool reads_clock() const { return reads_clock_; }
 
@@ -44,7 +44,7 @@ private:
     void share_scoreboard_entries();
 
     std::vector<Run> runs_;
-    std::vector<std::vector<Place>> places_;
+    std::vector<std::vector<OpLocation>> places_;
     u32 scoreboard_size_ = 1;
     bool reads_clock_ = false;
 };

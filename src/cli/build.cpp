@@ -25,7 +25,7 @@ int compile_object(const std::string& compiler, const toolchain::Arguments& sour
     if (flags.sources.size() != 1 || !flags.other_inputs.empty() || flags.output.empty()) {
         throw Failure(Failure::Kind::Usage, "expected one source file, nvcc's flags and -o");
     }
-    const toolchain::Product object = make_builder(compiler, flags, cache_dir).compile(flags.sources.front());
+    const toolchain::Artifact object = make_builder(compiler, flags, cache_dir).compile(flags.sources.front());
     replace_file(rule_path, toolchain::make_rule(flags.output, object.inputs));
     replace_file(flags.output, object.content);
     return 0;

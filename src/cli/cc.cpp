@@ -121,13 +121,13 @@ void translate(const toolchain::Builder& builder, const toolchain::Source& sourc
     const bool ptx = flags.phase == Phase::Ptx;
     if (ptx && source.language != toolchain::Language::Cuda)
         usage(fmt::format("-ptx: '{}' is not a CUDA file", source.path));
-    const toolchain::Product product = ptx ? builder.compile_to_ptx(source) : builder.compile(source);
+    const toolchain::Artifact artifact = ptx ? builder.compile_to_ptx(source) : builder.compile(source);
     const std::string path = output_path(flags, named_after(source, ptx ? ".ptx" : ".o"));
     if (wanted.with_compile) {
         replace_file(wanted.file.empty() ? fs::path(path).replace_extension(".d").native() : wanted.file,
-                     dependency_rule(wanted, path, source, product.inputs));
+                     dependency_rule(wanted, path, source, artifact.inputs));
     }
-    replace_file(path, product.content);
+    replace_file(path, artifact.content);
 }
 
 int build(const toolchain::Builder& builder) {

@@ -132,7 +132,7 @@ toolchain::ExitStatus run_program(const RunRequest& request, const toolchain::Fl
     toolchain::append(command.arguments, request.program_arguments);
     command.environment.insert(request.environment.begin(), request.environment.end());
     command.environment[options::kJournalVariable] = settings.journal;
-    command.environment[options::kRecordingVariable] = settings.recording_parts;
+    command.environment[options::kRecordingVariable] = settings.partial_recordings_dir;
     return toolchain::run_attached(command);
 }
 
@@ -161,7 +161,7 @@ int run(const RunRequest& request) {
 
     const toolchain::Workspace workspace;
     fs::create_directory(settings.journal = workspace.path() + "/journal");
-    fs::create_directory(settings.recording_parts = workspace.path() + "/recording");
+    fs::create_directory(settings.partial_recordings_dir = workspace.path() + "/recording");
     toolchain::ExitStatus exit{.process_id = getpid()};
     if (replays) {
         device_id = replay(flags.other_inputs.front(), settings);
@@ -175,7 +175,8 @@ int run(const RunRequest& request) {
     report::write_files(report, settings, device_id, exit.process_id);
     // If simt itself failed, the recording may lack launches, so it must not replace a complete one.
     const bool records = settings.mode == options::Mode::Record && report.failures().empty();
-    if (records && !save_recording(settings.recording_parts, request.recording) && exit.code == 0 && exit.signal == 0)
+    if (records && !save_recording(settings.partial_recordings_dir, request.recording) && exit.code == 0 &&
+        exit.signal == 0)
         return kFailureStatus;
     // Die of SIGINT too: on Ctrl-C, a shell leaves a loop only if its command was killed by the signal.
     if (exit.signal == SIGINT) throw toolchain::Interrupted{SIGINT};

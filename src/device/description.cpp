@@ -126,13 +126,13 @@ private:
 };
 
 void read_timing(DeviceFile& file, Timing& timing) {
-#define SIMT_FIGURE(name) file.read("timing." #name, timing.name);
+#define SIMT_TIMING_PARAMETER(name) file.read("timing." #name, timing.name);
 #include "device/timing.def"
-#undef SIMT_FIGURE
+#undef SIMT_TIMING_PARAMETER
 }
 
 /// Returns the first key that the file lacks, if any.
-std::string read_figures(DeviceFile& file, Description& device) {
+std::string read_parameters(DeviceFile& file, Description& device) {
     std::string missing;
     const auto figure = [&](const std::string& key, auto& number, s64 least = 1, s64 most = kIntMax) {
         if (!file.read(key, number, least, most) && missing.empty()) missing = key;
@@ -213,7 +213,7 @@ Description parse(const std::string& id, const std::string& label, std::string_v
     file.read("name", device.name);
     file.read("source", device.source);
 
-    const std::string missing = read_figures(file, device);
+    const std::string missing = read_parameters(file, device);
     file.refuse_unread_keys();
     if (base.empty() && !missing.empty()) {
         file.fail(fmt::format("\"{}\" is missing; give it, or name a built-in device as \"base\"", missing));

@@ -19,9 +19,9 @@ struct SmResources {
 
 /// The parameters of the timing model, which timing.def lists and explains.
 struct Timing {
-#define SIMT_FIGURE(name) f64 name = 0;
+#define SIMT_TIMING_PARAMETER(name) f64 name = 0;
 #include "device/timing.def"
-#undef SIMT_FIGURE
+#undef SIMT_TIMING_PARAMETER
 };
 
 /// A GPU, as its data file describes it.

@@ -49,9 +49,9 @@ void add_barrier_rows(Table& t) {
          }) {
         t.composite(syntax, {B64});
     }
-    t.structural("mbarrier.inval" + own, {B64}, Operation::Hint);
+    t.engine_op("mbarrier.inval" + own, {B64}, Operation::Hint);
     Form& arrival =
-        t.structural("simt_arrive(.release,.relaxed)(.cta,.cluster){.arrive_drop}", {B64}, Operation::Atomic);
+        t.engine_op("simt_arrive(.release,.relaxed)(.cta,.cluster){.arrive_drop}", {B64}, Operation::Atomic);
     arrival.atomic = AtomicOp::Arrive;
     arrival.update = arrive;
 
@@ -80,10 +80,10 @@ void add_async_rows(Table& t) {
     t.builtin("cp.async.commit_group", {}, Builtin::CommitCopies, {}, {});
     t.builtin("cp.async.wait_group", {}, Builtin::AwaitCopies, {}, {U32});
     t.builtin("cp.async.wait_all", {}, Builtin::AwaitCopies, {}, {});
-    t.builtin("simt_hand_over_copies", {}, Builtin::HandOverCopies, {}, {});
+    t.builtin("simt_hand_over_copies", {}, Builtin::AttachCopiesToMbarrier, {}, {});
     for (const char* syntax : {"cp.async.bulk.commit_group", "cp.async.bulk.wait_group{.read}",
                                "cp.async.bulk.prefetch.L2.global{.L2::cache_hint}"}) {
-        t.structural(syntax, {}, Operation::Hint);
+        t.engine_op(syntax, {}, Operation::Hint);
     }
     add_barrier_rows(t);
 }

@@ -75,7 +75,7 @@ void add_rows(Table& t, const std::string& modifiers, AtomicOp operation, Type t
         "{.global,.shared,.shared::cta,.shared::cluster}{.L2::cache_hint}" +
         modifiers;
     const auto add = [&](const std::string& opcode) -> Form& {
-        Form& form = t.structural(opcode + rest, {type}, Operation::Atomic);
+        Form& form = t.engine_op(opcode + rest, {type}, Operation::Atomic);
         form.atomic = operation;
         form.update = handler;
         form.sources.assign(sources, type);

@@ -123,9 +123,9 @@ Rows add_logic_row(Table& t, std::string_view syntax, std::initializer_list<Type
 void add_bit_rows(Table& t) {
     // clang-format off
     add_logic_row(t, "and", {Pred, Pred}, []<class T>(T a, T b) -> T { return a & b; })
-        .with(Primitive::And, Flow::Masks);
+        .with(Primitive::And, Flow::And);
     add_logic_row(t, "or", {Pred, Pred}, []<class T>(T a, T b) -> T { return a | b; })
-        .with(Primitive::Or, Flow::Merges);
+        .with(Primitive::Or, Flow::Or);
     add_logic_row(t, "xor", {Pred, Pred}, []<class T>(T a, T b) -> T { return a ^ b; }).with(Primitive::Xor);
     add_logic_row(t, "not", {Pred}, []<class T>(T a) -> T { return ~a; }).with(Primitive::Not);
     const auto same = [](Mask a) { return a; };

@@ -5,22 +5,22 @@ namespace simt::isa {
 
 void add_control_rows(Table& t) {
     using enum Type;
-    t.structural("bra{.uni}", {}, Operation::Branch);
-    t.structural("brx.idx{.uni}", {}, Operation::IndexedBranch);
-    t.structural("call{.uni}", {}, Operation::Call);
-    t.structural("ret{.uni}", {}, Operation::Return);
-    t.structural("exit", {}, Operation::Exit);
-    t.structural("trap", {}, Operation::Trap);
-    t.structural("brkpt", {}, Operation::Trap);
-    t.structural("pmevent{.mask}", {}, Operation::Hint);
+    t.engine_op("bra{.uni}", {}, Operation::Branch);
+    t.engine_op("brx.idx{.uni}", {}, Operation::IndexedBranch);
+    t.engine_op("call{.uni}", {}, Operation::Call);
+    t.engine_op("ret{.uni}", {}, Operation::Return);
+    t.engine_op("exit", {}, Operation::Exit);
+    t.engine_op("trap", {}, Operation::Trap);
+    t.engine_op("brkpt", {}, Operation::Trap);
+    t.engine_op("pmevent{.mask}", {}, Operation::Hint);
     // These need no work: a launch never overlaps the one that it depends on, and registers are unlimited.
-    t.structural("griddepcontrol(.launch_dependents,.wait)", {}, Operation::Hint);
-    t.structural("setmaxnreg(.inc,.dec).sync.aligned", {U32}, Operation::Hint);
-    t.structural("nanosleep", {U32}, Operation::Sleep).sources = {U32};
+    t.engine_op("griddepcontrol(.launch_dependents,.wait)", {}, Operation::Hint);
+    t.engine_op("setmaxnreg(.inc,.dec).sync.aligned", {U32}, Operation::Hint);
+    t.engine_op("nanosleep", {U32}, Operation::Sleep).sources = {U32};
 
     // The sources are the barrier's number, the thread count if there is one, and a reduction's predicate.
     const auto barrier = [&](const std::string& syntax, std::initializer_list<Type> result, std::vector<Type> sources) {
-        Form& form = t.structural(syntax, result, Operation::Barrier);
+        Form& form = t.engine_op(syntax, result, Operation::Barrier);
         form.results = result;
         form.sources = std::move(sources);
     };

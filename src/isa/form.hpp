@@ -22,7 +22,7 @@ struct Shape {
 };
 
 /// The shape and the types of a tensor core operation, d = a * b + c.
-struct Product {
+struct MmaShape {
     Shape shape;
     Type d = Type::F32;
     Type a = Type::F32;
@@ -67,7 +67,7 @@ struct Form {
     bool takes_wider_registers = false;  ///< An operand may be in a register that is wider than its type.
     bool takes_whole_warp = false;       ///< A Collective with no member mask in PTX. Lowering supplies a full one.
     bool is_composite = false;           ///< Lowering expands it into micro-ops.
-    Product product;                     ///< Set for matrix instructions only.
+    MmaShape product;                    ///< Set for matrix instructions only.
 
     /// The number of leading sources that supply data bits. The remaining ones are ControlSources.
     std::size_t data_sources() const { return sources.size() - control_sources; }

@@ -100,11 +100,11 @@ constexpr Types<S32> kInt;
 void add_basic_rows(Table& t) {
     // clang-format off
     t.vectorised("add", kAnySign, []<class T>(T a, T b) -> T { return a + b; })
-        .with(Primitive::Add, Flow::Carries, Cost::LogicOrMultiply);
+        .with(Primitive::Add, Flow::CarryChain, Cost::LogicOrMultiply);
     t.vectorised("sub", kAnySign, []<class T>(T a, T b) -> T { return a - b; })
-        .with(Primitive::Subtract, Flow::Carries, Cost::LogicOrMultiply);
+        .with(Primitive::Subtract, Flow::CarryChain, Cost::LogicOrMultiply);
     t.vectorised("mul.lo", kAnySign, []<class T>(T a, T b) -> T { return a * b; })
-        .with(Primitive::MultiplyLow, Flow::Carries, Cost::Multiply);
+        .with(Primitive::MultiplyLow, Flow::CarryChain, Cost::Multiply);
     t.vectorised("mul.hi", kIntegers, []<class T>(T a, T b) { return high_product(a, b); }).with(Cost::Multiply);
     t.vectorised("mul.wide", kWidenable, []<class T>(T a, T b) { return wide_product(a, b); })
         .with(Primitive::MultiplyWide, Cost::Multiply);
@@ -156,7 +156,7 @@ void add_narrow_rows(Table& t) {
         });
     };
     for (const Type type : {S16x2, U16x2}) {
-        packed("add", type, [](int a, int b) { return a + b; }).with(Flow::Carries, Cost::LogicOrMultiply);
+        packed("add", type, [](int a, int b) { return a + b; }).with(Flow::CarryChain, Cost::LogicOrMultiply);
         packed(type == S16x2 ? "min{.relu}" : "min", type, [](int a, int b) { return std::min(a, b); });
         packed(type == S16x2 ? "max{.relu}" : "max", type, [](int a, int b) { return std::max(a, b); });
     }

@@ -88,7 +88,7 @@ std::vector<Type> wmma_registers_of(Fragment fragment, Shape shape, Type type) {
                                                   : registers_of(fragment, shape, type);
 }
 
-void add_product(Table& t, bool is_wmma, Product product) {
+void add_product(Table& t, bool is_wmma, MmaShape product) {
     const auto [shape, d, a, b, c, unset] = product;
     product.is_wmma = is_wmma;
     const auto registers = is_wmma ? wmma_registers_of : registers_of;
@@ -100,7 +100,7 @@ void add_product(Table& t, bool is_wmma, Product product) {
                     shape_modifier(shape), d == S32 ? "{.satfinite}" : "", d == F64 ? "{.rn}" : "");
     Form& form = add_collective(t, syntax, is_wmma && a == F16 ? std::vector{d, c} : std::vector{d, a, b, c},
                                 registers(Fragment::C, shape, d), sources, product_handler());
-    form.flow = Flow::Multiplies;
+    form.flow = Flow::MatrixProduct;
     form.cost = Cost::Matrix;
     form.product = product;
 }
@@ -163,7 +163,7 @@ unsigned elements_per_lane(Fragment fragment, Shape shape) {
 }
 
 std::size_t first_source(const Form& product, Fragment fragment) {
-    const Product& p = product.product;
+    const MmaShape& p = product.product;
     const auto count = [&](Fragment operand, Type type) {
         return p.is_wmma && type == F16 ? kWmmaHalfRegisters
                                         : elements_per_lane(operand, p.shape) / elements_per_register(type);

@@ -15,21 +15,21 @@ void add_memory_rows(Table& t) {
         "ld{.weak,.volatile,.relaxed,.acquire}{.nc}{.ca,.cg,.cs,.lu,.cv}{.L2::64B,.L2::128B,.L2::256B}" + common;
     const std::string store = "st{.weak,.volatile,.relaxed,.release}{.wb,.cg,.cs,.wt}" + common;
     for (const Type type : {B8, B16, B32, B64, B128, U8, U16, U32, U64, S8, S16, S32, S64, F32, F64}) {
-        t.structural(load, {type}, Operation::Load);
-        t.structural("ldu{.global}{.v2,.v4}", {type}, Operation::Load);
-        t.structural(store, {type}, Operation::Store);
+        t.engine_op(load, {type}, Operation::Load);
+        t.engine_op("ldu{.global}{.v2,.v4}", {type}, Operation::Load);
+        t.engine_op(store, {type}, Operation::Store);
     }
 
-    t.structural("membar(.cta,.gl,.sys)", {}, Operation::Fence);
-    t.structural("fence{.sc,.acq_rel,.acquire,.release}(.cta,.cluster,.gpu,.sys)", {}, Operation::Fence);
+    t.engine_op("membar(.cta,.gl,.sys)", {}, Operation::Fence);
+    t.engine_op("fence{.sc,.acq_rel,.acquire,.release}(.cta,.cluster,.gpu,.sys)", {}, Operation::Fence);
     for (const char* syntax :
          {"membar.proxy.alias", "fence.proxy.alias", "fence.proxy.async{.global,.shared::cta,.shared::cluster}",
           "fence.mbarrier_init.release.cluster"})
-        t.structural(syntax, {}, Operation::Fence);
+        t.engine_op(syntax, {}, Operation::Fence);
 
     for (const char* syntax : {"prefetch{.global,.local}(.L1,.L2,.L2::evict_last,.L2::evict_normal)", "prefetchu.L1",
                                "applypriority{.global}.L2::evict_normal", "discard{.global}.L2"}) {
-        t.structural(syntax, {}, Operation::Hint);
+        t.engine_op(syntax, {}, Operation::Hint);
     }
 
     // A cache policy changes no result, and the timing model ignores it.
@@ -39,9 +39,9 @@ void add_memory_rows(Table& t) {
     t.untyped(policy, {B64}, {B64}, {}, [] { return u64{0}; });
     t.untyped(policy, {B64}, {B64}, {F32}, [](f32 /*fraction*/) { return u64{0}; });
 
-    Form& convert = t.structural("cvta{.to}(" + space + ")", {U64}, Operation::ConvertAddress);
+    Form& convert = t.engine_op("cvta{.to}(" + space + ")", {U64}, Operation::ConvertAddress);
     convert.results = convert.sources = {U64};
-    Form& test = t.structural("isspacep(" + space + ")", {}, Operation::TestAddress);
+    Form& test = t.engine_op("isspacep(" + space + ")", {}, Operation::TestAddress);
     test.results = {Pred};
     test.sources = {U64};
 }

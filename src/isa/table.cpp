@@ -55,12 +55,12 @@ Rows Table::warpwide(std::string_view syntax, std::initializer_list<Type> types,
     return add(syntax, types, results, sources, handler);
 }
 
-Form& Table::structural(std::string_view syntax, std::initializer_list<Type> types, Operation operation) {
+Form& Table::engine_op(std::string_view syntax, std::initializer_list<Type> types, Operation operation) {
     return add(syntax, types, {}, {}, {}).with(operation).form();
 }
 
 Form& Table::composite(std::string_view syntax, std::initializer_list<Type> types) {
-    Form& form = structural(syntax, types, Operation::Hint);
+    Form& form = engine_op(syntax, types, Operation::Hint);
     form.is_composite = true;
     return form;
 }

@@ -88,7 +88,7 @@ public:
                   std::initializer_list<Type> sources, PerUnit<Handler> handler);
 
     /// Adds an instruction that has no handler because the engine implements its Operation, such as `ld` or `bra`.
-    Form& structural(std::string_view syntax, std::initializer_list<Type> types, Operation operation);
+    Form& engine_op(std::string_view syntax, std::initializer_list<Type> types, Operation operation);
 
     /// Adds an instruction that lowering expands into micro-ops. See ir/expand.
     Form& composite(std::string_view syntax, std::initializer_list<Type> types);

@@ -63,7 +63,7 @@ void scatter(const Matrix& matrix, Shape shape, Type type, const Slot* slots, Re
     });
 }
 
-void multiply_integers(const Product& p, bool saturates, const Matrix& a, const Matrix& b, Matrix& c) {
+void multiply_integers(const MmaShape& p, bool saturates, const Matrix& a, const Matrix& b, Matrix& c) {
     const auto [m, n, k] = p.shape;
     std::array<s32, kMaxElements> right;
     for (unsigned i = 0; i < k * n; ++i) right[i] = static_cast<s32>(extend(p.b, b[i]));
@@ -124,7 +124,7 @@ u64 rounded_sum(FloatFormat format, f64 sum) {
 }
 
 /// Exact products are aligned to the largest term, truncated to a fixed width, and added all at once.
-[[gnu::always_inline]] inline void multiply_floats(const Product& p, const Matrix& a_bits, const Matrix& b_bits,
+[[gnu::always_inline]] inline void multiply_floats(const MmaShape& p, const Matrix& a_bits, const Matrix& b_bits,
                                                    Matrix& c_bits) {
     const auto [m, n, k] = p.shape;
     const Terms a(a_bits, m * k, p.a);
@@ -163,7 +163,7 @@ u64 rounded_sum(FloatFormat format, f64 sum) {
 }
 
 /// 8-bit floats are multiplied as two f16 products: the low halves of their registers, then the high. C is added last.
-[[gnu::always_inline]] inline void multiply_bytes(const Product& p, const Matrix& a, const Matrix& b, Matrix& c) {
+[[gnu::always_inline]] inline void multiply_bytes(const MmaShape& p, const Matrix& a, const Matrix& b, Matrix& c) {
     const auto [m, n, k] = p.shape;
     Matrix left;
     Matrix right;
@@ -180,7 +180,7 @@ u64 rounded_sum(FloatFormat format, f64 sum) {
 
 [[gnu::always_inline]] inline void multiply(const Arguments& arguments, Registers registers, Mask /*group*/) {
     const Form& form = *arguments.form;
-    const Product& p = form.product;
+    const MmaShape& p = form.product;
     const Slot* const sources = arguments.slots + form.results.size();
     Matrix a;
     Matrix b;

@@ -56,16 +56,16 @@ enum class Primitive : u8 {
 
 /// How the bits of the sources reach the results, for the analyses that track values through registers.
 enum class Flow : u8 {
-    Computes,    ///< Any bit of a result may depend on any bit of a source.
-    Rearranges,  ///< Each bit of a result is a constant or a copy of one bit of a data source.
-    Shifts,      ///< As Rearranges, and the control source is a shift count.
-    Selects,     ///< The result is the first source where the third is true, and otherwise the second.
-    Shuffles,    ///< The result is the first source of another lane.
-    Exchanges,   ///< Each bit of a result is a copy of one bit of some source in some lane.
-    Multiplies,  ///< The instruction is the matrix product that Form::product describes.
-    Masks,       ///< A bitwise `and`.
-    Merges,      ///< A bitwise `or`.
-    Carries,     ///< No bit of the result depends on a higher bit of a source, as in an integer addition.
+    Computes,       ///< Any bit of a result may depend on any bit of a source.
+    Rearranges,     ///< Each bit of a result is a constant or a copy of one bit of a data source.
+    Shifts,         ///< As Rearranges, and the control source is a shift count.
+    Selects,        ///< The result is the first source where the third is true, and otherwise the second.
+    Shuffles,       ///< The result is the first source of another lane.
+    Exchanges,      ///< Each bit of a result is a copy of one bit of some source in some lane.
+    MatrixProduct,  ///< The instruction is the matrix product that Form::product describes.
+    And,            ///< A bitwise `and`.
+    Or,             ///< A bitwise `or`.
+    CarryChain,     ///< No bit of the result depends on a higher bit of a source, as in an integer addition.
 };
 
 /// How many sources, at the end of the list, only say which bits to move: a shift count or a selector, for example.
@@ -110,7 +110,7 @@ enum class Builtin : u8 {
     /// Waits for the thread's groups of copies. The optional source is the number of recent groups that may stay
     /// pending.
     AwaitCopies,
-    HandOverCopies,  ///< Makes the next mbarrier arrival cover the thread's pending copies.
+    AttachCopiesToMbarrier,  ///< Makes the next mbarrier arrival cover the thread's pending copies.
 
     ArriveInCluster,
     AwaitCluster,  ///< Gives true once every thread of the cluster has arrived.
@@ -144,7 +144,7 @@ constexpr BuiltinGroup group_of(Builtin builtin) {
         case None: break;
         case CommitCopies:
         case AwaitCopies:
-        case HandOverCopies: return BuiltinGroup::AsyncCopy;
+        case AttachCopiesToMbarrier: return BuiltinGroup::AsyncCopy;
         case ArriveInCluster:
         case AwaitCluster: return BuiltinGroup::Cluster;
         case FindTexel:

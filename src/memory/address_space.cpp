@@ -108,7 +108,7 @@ std::shared_ptr<const Allocation> AddressSpace::allocate(Allocation allocation) 
     return insert(std::move(allocation));
 }
 
-bool AddressSpace::adopt(void* memory, u64 size) {
+bool AddressSpace::register_host(void* memory, u64 size) {
     return track({.address = reinterpret_cast<Address>(memory), .size = size, .kind = Kind::Registered}) != nullptr;
 }
 

@@ -69,7 +69,7 @@ public:
     std::shared_ptr<const Allocation> allocate(Allocation allocation);
     /// Lets kernels reach the host's own memory, as cudaHostRegister does. Returns false if part of it is already
     /// registered.
-    bool adopt(void* memory, u64 size);
+    bool register_host(void* memory, u64 size);
 
     // The next two mirror memory that a real GPU allocated. `allocation` must have its address and a size above 0. They
     // return null if it overlaps a live allocation.

@@ -86,11 +86,11 @@ void store_gpus(Settings& settings, const std::string& value) {
 }
 
 void store_time_limit(Settings& settings, const std::string& value) {
-    constexpr double kMostSeconds = 1e9;
+    constexpr double kMaxSeconds = 1e9;
     double seconds = 0;
     const char* const end = value.data() + value.size();
     const auto [stop, error] = std::from_chars(value.data(), end, seconds);
-    if (error != std::errc{} || stop != end || !(seconds > 0) || seconds > kMostSeconds)
+    if (error != std::errc{} || stop != end || !(seconds > 0) || seconds > kMaxSeconds)
         expected("a number of seconds above 0", value);
     settings.time_limit = seconds;
 }
@@ -274,8 +274,8 @@ Settings settings_from_environment() {
         if (setting.applies_to(settings.mode)) apply_variable(settings, setting);
     }
     if (const char* folder = std::getenv(kJournalVariable)) settings.journal = folder;
-    if (const char* folder = std::getenv(kRecordingVariable)) settings.recording_parts = folder;
-    if (settings.mode == Mode::Record && settings.recording_parts.empty()) {
+    if (const char* folder = std::getenv(kRecordingVariable)) settings.partial_recordings_dir = folder;
+    if (settings.mode == Mode::Record && settings.partial_recordings_dir.empty()) {
         throw Failure(Failure::Kind::Usage,
                       fmt::format("{}: to record, start the program with `simt record -o FILE.simt`", kModeVariable));
     }

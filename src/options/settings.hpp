@@ -40,7 +40,7 @@ struct Settings {
     std::string perfetto;            ///< A path, like `json`.
     std::optional<Backend> backend;  ///< Empty unless the user chose one.
     CompareRequest compare;
-    std::string recording_parts;  ///< The folder in which `simt record` collects each process's launches.
+    std::string partial_recordings_dir;  ///< The folder in which `simt record` collects each process's launches.
     u32 gpus = 1;
     std::optional<double> time_limit;  ///< Seconds per launch.
     std::set<std::string> analyses;    ///< The names of the plug-ins that flags have turned on.
@@ -81,7 +81,7 @@ OptionText recording_option();
 /// The variable for Settings::mode. The command sets it from its verb.
 inline constexpr const char* kModeVariable = "SIMT_MODE";
 
-// The variables for Settings::journal and Settings::recording_parts. Only the command sets them.
+// The variables for Settings::journal and Settings::partial_recordings_dir. Only the command sets them.
 inline constexpr const char* kJournalVariable = "SIMT_JOURNAL";
 inline constexpr const char* kRecordingVariable = "SIMT_RECORDING_PARTS";
 

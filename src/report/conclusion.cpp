@@ -17,12 +17,12 @@ namespace {
 
 /// Says so if `--kernel` matched nothing, because a misspelt pattern would otherwise look like a clean run.
 std::string render_unmatched_pattern(const RunReport& report, const std::string& pattern, Style style) {
-    constexpr std::size_t kMostNames = 8;
+    constexpr std::size_t kMaxNames = 8;
     const auto& selection = report.selection();
     if (pattern.empty() || std::ranges::any_of(selection, [](const auto& kernel) { return kernel.second; })) return "";
     std::string text = fmt::format("no kernel that matches '{}' ran", pattern);
     std::size_t named = 0;
-    for (auto kernel = selection.begin(); kernel != selection.end() && named < kMostNames; ++kernel)
+    for (auto kernel = selection.begin(); kernel != selection.end() && named < kMaxNames; ++kernel)
         text += fmt::format("{}{}", named++ == 0 ? "; these did: " : ", ", kernel->first);
     if (named < selection.size()) text += fmt::format(" and {} more", selection.size() - named);
     return note(text, style);

@@ -27,8 +27,8 @@ std::string shape(Dim3 size) {
 }
 
 std::string lane_list(u32 mask) {
-    constexpr int kMostRanges = 2;
-    if (std::popcount(mask & ~(mask << 1)) > kMostRanges) return counted(std::popcount(mask), "lane");
+    constexpr int kMaxRanges = 2;
+    if (std::popcount(mask & ~(mask << 1)) > kMaxRanges) return counted(std::popcount(mask), "lane");
     std::string text = std::has_single_bit(mask) ? "lane " : "lanes ";
     for (u64 rest = mask; rest != 0;) {
         const int first = std::countr_zero(rest);

@@ -26,7 +26,7 @@ inline std::optional<ElementType> element_type_named(std::string_view name) {
 }
 
 /// Ranks verdicts for sorting: the higher, the worse.
-constexpr int badness(Verdict verdict) {
+constexpr int verdict_rank(Verdict verdict) {
     switch (verdict) {
         case Verdict::Identical: return 0;
         case Verdict::WithinTolerance: return 1;

@@ -26,11 +26,27 @@ enum class WarpState : u8 {
     MemoryQueue,
     NotSelected
 };
-/// Indexed by WarpState.
-inline constexpr std::array kWarpStateNames{"issuing", "memory",    "shared-memory", "dependency",  "barrier",
-                                            "branch",  "unit-busy", "memory-queue",  "not-selected"};
+inline constexpr std::size_t kWarpStateCount = 9;
+
+/// The key in JSON reports, or null for a value that is no WarpState.
+constexpr const char* name_of(WarpState state) {
+    switch (state) {
+        case WarpState::Issuing: return "issuing";
+        case WarpState::Memory: return "memory";
+        case WarpState::SharedMemory: return "shared-memory";
+        case WarpState::Dependency: return "dependency";
+        case WarpState::Barrier: return "barrier";
+        case WarpState::Branch: return "branch";
+        case WarpState::UnitBusy: return "unit-busy";
+        case WarpState::MemoryQueue: return "memory-queue";
+        case WarpState::NotSelected: return "not-selected";
+    }
+    return nullptr;
+}
+static_assert(name_of(WarpState{kWarpStateCount - 1}) && !name_of(WarpState{kWarpStateCount}));
+
 /// The cycles spent in each WarpState, summed over warps.
-using WarpCycles = std::array<f64, kWarpStateNames.size()>;
+using WarpCycles = std::array<f64, kWarpStateCount>;
 
 /// A part of the GPU whose throughput can limit a kernel.
 enum class Resource : u8 {
@@ -47,21 +63,39 @@ enum class Resource : u8 {
     Dram,
     BlockScheduler
 };
-/// Indexed by Resource.
-inline constexpr std::array kResourceNames{"issue", "integer", "fp32", "fp64",    "special", "matrix",
-                                           "l1",    "sm-link", "l2",   "atomics", "dram",    "block-scheduler"};
+inline constexpr std::size_t kResourceCount = 12;
+
+/// The key in JSON reports, or null for a value that is no Resource.
+constexpr const char* name_of(Resource resource) {
+    switch (resource) {
+        case Resource::Issue: return "issue";
+        case Resource::Integer: return "integer";
+        case Resource::Float: return "fp32";
+        case Resource::Double: return "fp64";
+        case Resource::Special: return "special";
+        case Resource::Matrix: return "matrix";
+        case Resource::L1: return "l1";
+        case Resource::SmLink: return "sm-link";
+        case Resource::L2: return "l2";
+        case Resource::Atomics: return "atomics";
+        case Resource::Dram: return "dram";
+        case Resource::BlockScheduler: return "block-scheduler";
+    }
+    return nullptr;
+}
+static_assert(name_of(Resource{kResourceCount - 1}) && !name_of(Resource{kResourceCount}));
 
 /// Theoretical occupancy: how many of a launch's blocks fit on an SM, and why no more do.
 struct Occupancy {
     u32 blocks_per_sm = 0;
     std::string limited_by;  ///< The resource that limits `blocks_per_sm`: "warps", "registers", "shared" or "blocks".
     u32 warps_per_sm = 0;
-    u32 most_warps_per_sm = 0;        ///< The device's limit.
+    u32 max_warps_per_sm = 0;         ///< The device's limit.
     u32 registers = 0;                ///< Per thread.
     bool registers_estimated = true;  ///< False if ptxas gave the count.
     u32 shared_bytes = 0;             ///< Per block.
 
-    SIMT_FIELDS(blocks_per_sm, limited_by, warps_per_sm, most_warps_per_sm, registers, registers_estimated,
+    SIMT_FIELDS(blocks_per_sm, limited_by, warps_per_sm, max_warps_per_sm, registers, registers_estimated,
                 shared_bytes);
 };
 
@@ -114,7 +148,7 @@ struct LaunchProfile {
     f64 waves = 0;
     f64 achieved_occupancy = 0;  ///< The mean fraction of an SM's warp slots in use while the SM was active.
     f64 sm_activity = 0;         ///< The fraction of the time after start-up in which an SM had a block.
-    std::array<f64, kResourceNames.size()> utilisation{};
+    std::array<f64, kResourceCount> utilisation{};
     Traffic traffic;
     f64 flops = 0;
     f64 peak_flops_per_second = 0;  ///< The device's peak for this kernel's mix of precisions.

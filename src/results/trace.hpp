@@ -34,14 +34,15 @@ struct AccessSample {
     /// Each active lane's address, relative to the start of the block's shared memory, or for global memory to the
     /// 128-byte boundary below the lowest address. That preserves banks and sectors. Inactive lanes have 0.
     std::array<u64, kWarpSize> offsets{};
-    u32 cost = 0;                     ///< Wavefronts for shared memory, sectors for global memory.
-    u32 ideal = 0;                    ///< The lowest cost that these bytes could have.
-    u32 lanes_per_group = kWarpSize;  ///< Shared memory serves this many adjacent lanes at a time.
-    bool repeats_queue = false;       ///< Lanes that use the same address are serialised, as in most atomics.
+    u32 cost = 0;                          ///< Wavefronts for shared memory, sectors for global memory.
+    u32 ideal = 0;                         ///< The lowest cost that these bytes could have.
+    u32 lanes_per_group = kWarpSize;       ///< Shared memory serves this many adjacent lanes at a time.
+    bool serialises_same_address = false;  ///< Lanes that use the same address are serialised, as in most atomics.
     WarpId warp;
     std::string array;  ///< The source name of the shared array that was accessed, if known.
 
-    SIMT_FIELDS(is_shared, kind, width, mask, offsets, cost, ideal, lanes_per_group, repeats_queue, warp, array);
+    SIMT_FIELDS(is_shared, kind, width, mask, offsets, cost, ideal, lanes_per_group, serialises_same_address, warp,
+                array);
 };
 
 /// One divergent branch of one warp, kept as an example of its source line.

@@ -119,8 +119,8 @@ u32 resident_blocks(Context& context, const LoadedKernel& kernel, int threads, u
 
 u64 available_dynamic_shared_bytes(Context& context, const LoadedKernel& kernel, int blocks, int threads) {
     const device::Description& device = context.device();
-    const s64 most_blocks = resident_blocks(context, kernel, threads, 0);
-    require(blocks > 0 && blocks <= most_blocks);
+    const s64 max_blocks = resident_blocks(context, kernel, threads, 0);
+    require(blocks > 0 && blocks <= max_blocks);
     const device::KernelLimits limits = kernel.limits();
     // Like CUDA 13, this ignores the shared memory that the driver reserves for each block.
     return std::min(device.sm.shared_bytes / static_cast<u32>(blocks) - limits.static_shared_bytes,

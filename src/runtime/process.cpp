@@ -49,7 +49,8 @@ Process::Process() {
         const backend::SimulatorOptions options{settings.jobs, settings.seed, settings.vector_unit,
                                                 policy_->tracks_writes(), policy_->models_time()};
         if (settings.uses_gpu()) {
-            backends.push_back(backend::make_gpu_backend({options, settings.recording_parts}, backend_listener()));
+            backends.push_back(
+                backend::make_gpu_backend({options, settings.partial_recordings_dir}, backend_listener()));
         } else {
             backends =
                 backend::make_simulators(device::load(settings.device), settings.gpus, options, backend_listener());

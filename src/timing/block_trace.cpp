@@ -28,7 +28,7 @@ u32 distinct_addresses(const device::WarpAccess& access) {
 
 }  // namespace
 
-void BlockTrace::add_access(const engine::WarpEvent& event, const MachineCode::Place& place, Space space,
+void BlockTrace::add_access(const engine::WarpEvent& event, const MachineCode::OpLocation& place, Space space,
                             const device::WarpAccess& lane_access) {
     if (place.width == 0) return;  // ptxas merges this access into a wider one.
     const u32 warp = event.warp.warp;

@@ -47,7 +47,7 @@ struct BlockTrace {
         ++entries;
     }
     /// Coalesces a warp's access into wavefronts, cache lines and sectors, and appends the entries for them.
-    void add_access(const engine::WarpEvent& event, const MachineCode::Place& place, ir::Space space,
+    void add_access(const engine::WarpEvent& event, const MachineCode::OpLocation& place, ir::Space space,
                     const device::WarpAccess& access);
 };
 

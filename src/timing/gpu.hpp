@@ -16,7 +16,7 @@ namespace simt::timing {
 class Gpu {
 public:
     /// If `blocks` is not null, it receives the start and end times of the first blocks to finish.
-    Gpu(Chip chip, std::vector<BlockSpan>* blocks) : chip_(std::move(chip)), block_spans_(blocks) {}
+    Gpu(SharedGpuState chip, std::vector<BlockSpan>* blocks) : chip_(std::move(chip)), block_spans_(blocks) {}
     Gpu(const Gpu&) = delete;
     Gpu& operator=(const Gpu&) = delete;
 
@@ -30,7 +30,7 @@ public:
     u64 instructions_finished() const { return instructions_finished_; }
     /// Fills in the utilisation, warp states, occupancy and traffic of a launch that drain() ended at `end`.
     void write_statistics(Cycles end, LaunchProfile& profile) const;
-    const Chip& chip() const { return chip_; }
+    const SharedGpuState& chip() const { return chip_; }
 
 private:
     /// One of an SM's slots for a resident block, whose last block has finished.
@@ -46,7 +46,7 @@ private:
     bool advance();
     u64 slot_count() const { return u64{chip_.blocks_per_sm} * chip_.device.sm_count; }
 
-    Chip chip_;
+    SharedGpuState chip_;
     std::vector<BlockSpan>* const block_spans_;
     std::deque<Sm> sms_;
     std::vector<Cycles> next_issues_;  ///< Each SM's next_issue(), side by side so that a scan is quick.

@@ -11,9 +11,9 @@ namespace simt::timing {
 namespace {
 
 // Beyond these two limits the rest of a launch is extrapolated. They bound the model's run time and its memory.
-constexpr u64 kMostTimedInstructions = 100'000'000;
-constexpr u64 kMostResidentEntries = 32'000'000;
-constexpr u64 kLeastTimedWaves = 3;
+constexpr u64 kMaxTimedInstructions = 100'000'000;
+constexpr u64 kMaxResidentEntries = 32'000'000;
+constexpr u64 kMinTimedWaves = 3;
 constexpr u32 kLastLine = (1 << 14) - 1;  ///< The largest line index that a trace entry can hold.
 
 Occupancy occupancy_of(const analysis::LaunchContext& context) {
@@ -26,7 +26,7 @@ Occupancy occupancy_of(const analysis::LaunchContext& context) {
     return {.blocks_per_sm = blocks,
             .limited_by = limited_by,
             .warps_per_sm = blocks * device::footprint(device, block).warps,
-            .most_warps_per_sm = device.sm.warps,
+            .max_warps_per_sm = device.sm.warps,
             .registers = registers.per_thread,
             .registers_estimated = registers.is_estimate,
             .shared_bytes = block.shared_bytes};
@@ -68,9 +68,9 @@ public:
         // A trace that is too long is cut off for all the block's warps at once, after each has started, so that
         // their barriers still match.
         is_recording_ = is_recording_ &&
-                        (trace_.entries < kMostResidentEntries / profiler_.resident_blocks_ ||
+                        (trace_.entries < kMaxResidentEntries / profiler_.resident_blocks_ ||
                          trace_.warps[first.warp.warp].empty()) &&
-                        trace_.instructions < kMostTimedInstructions / profiler_.resident_blocks_ * kLeastTimedWaves;
+                        trace_.instructions < kMaxTimedInstructions / profiler_.resident_blocks_ * kMinTimedWaves;
         if (!is_recording_) {
             clocks_[first.warp.warp].now +=
                 static_cast<f64>(run.ops.size()) * profiler_.device_.timing.logic_latency + 1;
@@ -90,7 +90,7 @@ public:
         if (profiler_.code_.reads_clock()) {
             Cycles last = 0;
             for (const unsigned warp : isa::Lanes(waiting_warps))
-                last = std::max(last, catch_up(warp, trace_.warps[warp].size()));
+                last = std::max(last, advance_warp_clock(warp, trace_.warps[warp].size()));
             for (const unsigned warp : isa::Lanes(waiting_warps))
                 clocks_[warp].now = last + profiler_.device_.timing.barrier_latency;
         }
@@ -102,7 +102,8 @@ public:
     std::optional<u64> clock(u32 warp) override {
         // The instruction that reads the clock is the first of the trace's last entry, which has not executed yet.
         const std::size_t done = trace_.warps[warp].size() - (is_recording_ ? 1 : 0);
-        return profiler_.first_cycle_ + static_cast<u64>(profiler_.device_.timing.launch_cycles + catch_up(warp, done));
+        return profiler_.first_cycle_ +
+               static_cast<u64>(profiler_.device_.timing.launch_cycles + advance_warp_clock(warp, done));
     }
 
     void on_block_finished() override {
@@ -121,7 +122,7 @@ private:
 
     /// Advances a warp's clock over the first `entries` of its trace. The model has not replayed this block yet, so
     /// the warp is timed as if it were alone on an SM.
-    Cycles catch_up(u32 warp, std::size_t entries) {
+    Cycles advance_warp_clock(u32 warp, std::size_t entries) {
         Clock& clock = clocks_[warp];
         if (entries <= clock.entries) return clock.now;
         if (!private_sm_) private_sm_.emplace(private_chip_.emplace(profiler_.make_chip()), 0);
@@ -137,7 +138,7 @@ private:
     bool is_timed_ = false;
     bool is_recording_ = false;
     std::vector<Clock> clocks_;
-    std::optional<Chip> private_chip_;
+    std::optional<SharedGpuState> private_chip_;
     std::optional<Sm> private_sm_;
 };
 
@@ -164,7 +165,7 @@ Profiler::Profiler(const analysis::LaunchContext& context)
           std::min(launch_.grid.volume(), u64{std::max(profile_.occupancy.blocks_per_sm, 1U)} * device_.sm_count)),
       gpu_(
           [&] {
-              Chip chip = make_chip();
+              SharedGpuState chip = make_chip();
               chip.spans_of_first_sm = wants_timelines(context.request) ? &profile_.warps : nullptr;
               return chip;
           }(),
@@ -172,7 +173,7 @@ Profiler::Profiler(const analysis::LaunchContext& context)
 
 Profiler::~Profiler() = default;
 
-Chip Profiler::make_chip() const {
+SharedGpuState Profiler::make_chip() const {
     const u32 blocks = std::max(profile_.occupancy.blocks_per_sm, 1U);
     const device::SmResources taken =
         device::footprint(device_, {static_cast<u32>(launch_.block.volume()), 1, profile_.occupancy.shared_bytes});
@@ -187,7 +188,7 @@ Chip Profiler::make_chip() const {
 }
 
 bool Profiler::times_more_blocks() const {
-    return timed_instructions_ < kMostTimedInstructions || gpu_.blocks_started() < kLeastTimedWaves * resident_blocks_;
+    return timed_instructions_ < kMaxTimedInstructions || gpu_.blocks_started() < kMinTimedWaves * resident_blocks_;
 }
 
 engine::Observer& Profiler::add_observer(engine::Block& block) {

@@ -20,7 +20,7 @@ public:
 private:
     class Listener;
 
-    Chip make_chip() const;
+    SharedGpuState make_chip() const;
     bool times_more_blocks() const;
 
     const engine::Launch& launch_;

@@ -14,7 +14,7 @@ constexpr std::size_t index_of(Pipe pipe) { return static_cast<std::size_t>(pipe
 
 }  // namespace
 
-Sm::Sm(Chip& chip, u32 index)
+Sm::Sm(SharedGpuState& chip, u32 index)
     : chip_(chip),
       timing_(chip.device.timing),
       index_(index),

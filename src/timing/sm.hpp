@@ -6,7 +6,7 @@
 namespace simt::timing {
 
 /// The configuration, memory system and counters that all the SMs of one launch share.
-struct Chip {
+struct SharedGpuState {
     const device::Description& device;
     const MachineCode& code;
     u32 blocks_per_sm = 0;
@@ -29,7 +29,7 @@ public:
         u64 instructions = 0;
     };
 
-    Sm(Chip& chip, u32 index);
+    Sm(SharedGpuState& chip, u32 index);
 
     void start_block(u32 slot, BlockTrace trace, Cycles at);
     /// kNever if the SM is idle.
@@ -92,7 +92,7 @@ private:
     /// Attributes the warp's cycles that are not yet attributed, up to `until`.
     void attribute(Warp& warp, u32 line, WarpState state, Cycles until);
 
-    Chip& chip_;
+    SharedGpuState& chip_;
     const device::Timing& timing_;
     const u32 index_;
     L1 l1_;

@@ -1,5 +1,5 @@
 // A cached build takes two look-ups, as in ccache's direct mode. The recipe's digest gives the list of files that the
-// recipe last read. That digest and the fingerprint of those files give the product and the compiler's messages.
+// recipe last read. That digest and the fingerprint of those files give the artifact and the compiler's messages.
 #include "toolchain/builder.hpp"
 
 #include <fmt/core.h>
@@ -39,7 +39,7 @@ std::string key_of(const Recipe& recipe) {
     for (const auto& [path, content] : recipe.files) digest.add(path).add(content);
     for (const Step& step : recipe.steps) {
         digest.add_program(step.command.arguments.front()).add(joined(step.command.arguments, '\0'));
-        // Another release of simt may post-process the output differently, so its products must not be reused.
+        // Another release of simt may post-process the output differently, so its artifacts must not be reused.
         if (step.post_process) digest.add_program("/proc/self/exe");
     }
     for (const std::string& program : recipe.programs) digest.add_program(program);
@@ -84,24 +84,24 @@ Builder::Builder(Compiler compiler, Flags flags, Installation installation, Cach
       cache_(std::move(cache)),
       messages_(messages) {}
 
-Product Builder::make(const std::function<Recipe(const Job&)>& write_recipe, const std::string& failure) const {
+Artifact Builder::make(const std::function<Recipe(const Job&)>& write_recipe, const std::string& failure) const {
     // The temporary folder differs from run to run, so the cache key comes from a recipe with a fixed folder name.
     const Recipe for_key = write_recipe({compiler_, flags_, installation_, "/workspace"});
     const std::string key = key_of(for_key);
-    const auto product_key = [&](const Arguments& inputs) -> std::optional<std::string> {
+    const auto artifact_key = [&](const Arguments& inputs) -> std::optional<std::string> {
         const std::optional<std::string> state = fingerprint(inputs, for_key.search_dirs);
         return state ? std::optional(Digest().add(key).add(*state).text()) : std::nullopt;
     };
 
-    Product product;
+    Artifact artifact;
     if (const std::optional<std::string> list = cache_.load(key)) {
-        for (const std::string_view input : split(*list, '\0')) product.inputs.emplace_back(input);
-        const std::optional<std::string> where = product_key(product.inputs);
+        for (const std::string_view input : split(*list, '\0')) artifact.inputs.emplace_back(input);
+        const std::optional<std::string> where = artifact_key(artifact.inputs);
         if (const std::optional<std::string> entry = where ? cache_.load(*where) : std::nullopt) {
             const std::size_t end = entry->find('\0');
             messages_ << entry->substr(0, end);
-            product.content = entry->substr(end + 1);
-            return product;
+            artifact.content = entry->substr(end + 1);
+            return artifact;
         }
     }
 
@@ -122,34 +122,34 @@ Product Builder::make(const std::function<Recipe(const Job&)>& write_recipe, con
         warnings += text;
     }
 
-    product = {read_file(recipe.output), recipe.list_inputs(out)};
-    Arguments& inputs = product.inputs;
+    artifact = {read_file(recipe.output), recipe.list_inputs(out)};
+    Arguments& inputs = artifact.inputs;
     std::erase_if(inputs, [&](const std::string& path) { return path.starts_with(workspace.path()); });
     std::sort(inputs.begin(), inputs.end());
     inputs.erase(std::unique(inputs.begin(), inputs.end()), inputs.end());
 
-    // If an input was saved while the compiler ran, the product may reflect the old content, so it is not cached.
-    const std::optional<std::string> where = product_key(inputs);
+    // If an input was saved while the compiler ran, the artifact may reflect the old content, so it is not cached.
+    const std::optional<std::string> where = artifact_key(inputs);
     if (where && std::ranges::none_of(inputs, [&](const std::string& path) { return change_time(path) > started; })) {
         std::erase(warnings, '\0');
-        cache_.store(*where, warnings + '\0' + product.content);
+        cache_.store(*where, warnings + '\0' + artifact.content);
         cache_.store(key, joined(inputs, '\0'));
     }
-    return product;
+    return artifact;
 }
 
-Product Builder::translate(const Source& source, Goal goal) const {
+Artifact Builder::translate(const Source& source, Goal goal) const {
     check_source(source.path);
     const auto write_recipe = compiler_.kind == Compiler::Kind::Nvcc ? nvcc_recipe : clang_recipe;
     return make([&](const Job& job) { return write_recipe(job, source, goal); },
                 fmt::format("{} could not compile '{}'", compiler_.name(), source.path));
 }
 
-Product Builder::compile(const Source& source) const { return translate(source, Goal::Object); }
+Artifact Builder::compile(const Source& source) const { return translate(source, Goal::Object); }
 
-Product Builder::compile_to_ptx(const Source& source) const { return translate(source, Goal::Ptx); }
+Artifact Builder::compile_to_ptx(const Source& source) const { return translate(source, Goal::Ptx); }
 
-Product Builder::preprocess(const Source& source) const { return translate(source, Goal::PreprocessedText); }
+Artifact Builder::preprocess(const Source& source) const { return translate(source, Goal::PreprocessedText); }
 
 std::vector<std::string> Builder::compile_all() const {
     std::vector<std::string> objects;

@@ -11,7 +11,7 @@
 
 namespace simt::toolchain {
 
-struct Product {
+struct Artifact {
     std::string content;
     Arguments inputs;  ///< The files that the tools read to make it.
 };
@@ -27,17 +27,17 @@ private:
     int status_;
 };
 
-/// Runs recipes, or takes their products from the build cache. Its members may throw a Failure or Interrupted.
+/// Runs recipes, or takes their artifacts from the build cache. Its members may throw a Failure or Interrupted.
 class Builder {
 public:
-    /// The compilers' messages go to `messages`. They are repeated when a product comes from the cache.
+    /// The compilers' messages go to `messages`. They are repeated when a artifact comes from the cache.
     Builder(Compiler compiler, Flags flags, Installation installation, Cache cache, std::ostream& messages);
 
     /// Makes an object file.
-    Product compile(const Source& source) const;
-    Product compile_to_ptx(const Source& source) const;
+    Artifact compile(const Source& source) const;
+    Artifact compile_to_ptx(const Source& source) const;
     /// A CUDA file is preprocessed as for the device, with `__CUDA_ARCH__` defined.
-    Product preprocess(const Source& source) const;
+    Artifact preprocess(const Source& source) const;
 
     /// Compiles and links all the inputs, and returns the bytes of the executable or shared library.
     std::string build_program() const;
@@ -55,10 +55,10 @@ public:
     const Installation& installation() const { return installation_; }
 
 private:
-    Product translate(const Source& source, Goal goal) const;
+    Artifact translate(const Source& source, Goal goal) const;
     std::string small_object(const std::string& code) const;
     std::vector<std::string> compile_all() const;
-    Product make(const std::function<Recipe(const Job&)>& write_recipe, const std::string& failure) const;
+    Artifact make(const std::function<Recipe(const Job&)>& write_recipe, const std::string& failure) const;
 
     Compiler compiler_;
     Flags flags_;

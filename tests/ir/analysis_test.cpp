@@ -22,18 +22,19 @@ using testing::UnorderedElementsAre;
 
 constexpr u32 kSeeds = 200;
 
-Schedule hoisted(const LoweredKernel& k) {
+OptimisedFunction hoisted(const LoweredKernel& k) {
     return hoist_invariants(k.kernel, k.entry(), [](const Instruction&) { return false; });
 }
 
-Schedule unoptimised(const LoweredKernel& k) {
-    return {k.entry(), std::vector(k.entry().instructions.size(), When::Always)};
+OptimisedFunction unoptimised(const LoweredKernel& k) {
+    return {k.entry(), std::vector(k.entry().instructions.size(), Frequency::Always)};
 }
 
 /// One letter for each instruction: Always, Once or Never.
-std::string letters(const Schedule& schedule) {
+std::string letters(const OptimisedFunction& optimised) {
     std::string text;
-    for (const When when : schedule.when) text += when == When::Always ? 'A' : when == When::Once ? 'O' : 'N';
+    for (const Frequency frequency : optimised.frequency)
+        text += frequency == Frequency::Always ? 'A' : frequency == Frequency::Once ? 'O' : 'N';
     return text;
 }
 
@@ -247,12 +248,12 @@ TEST(Indexing, FoldsAnElementsAddressOnlyIfNothingElseNeedsIt) {
     };
     for (const auto& [rest, expected] : cases) {
         const LoweredKernel k(prefix + rest);
-        Schedule schedule = hoisted(k);
-        fuse_indexing(schedule);
-        EXPECT_EQ(letters(schedule), expected) << rest;
-        if (schedule.when[2] != When::Never) continue;
-        EXPECT_THAT(schedule.indexed, ElementsAre(4, 5));
-        const std::vector<Operand>& sources = schedule.function.instructions[4].sources;
+        OptimisedFunction optimised = hoisted(k);
+        fuse_indexing(optimised);
+        EXPECT_EQ(letters(optimised), expected) << rest;
+        if (optimised.frequency[2] != Frequency::Never) continue;
+        EXPECT_THAT(optimised.indexed, ElementsAre(4, 5));
+        const std::vector<Operand>& sources = optimised.function.instructions[4].sources;
         EXPECT_EQ(sources.at(0).index, k[1].results[0].index);
         EXPECT_EQ(sources.at(1).index, k[0].results[0].index);
         EXPECT_EQ(sources.at(2).value, 4U);

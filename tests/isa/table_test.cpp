@@ -152,7 +152,7 @@ TEST(Table, TheTraitsOfEveryFormAgree) {
             EXPECT_EQ(handler != nullptr, is_collective || (computes && form.builtin == Builtin::None));
         EXPECT_EQ(form.update != nullptr, form.operation == Operation::Atomic);
         EXPECT_EQ(form.atomic != AtomicOp::None, form.operation == Operation::Atomic);
-        EXPECT_EQ(form.flow == Flow::Multiplies, form.cost == Cost::Matrix);
+        EXPECT_EQ(form.flow == Flow::MatrixProduct, form.cost == Cost::Matrix);
         EXPECT_EQ(form.flow == Flow::Shuffles, form.cost == Cost::Shuffle);
         EXPECT_TRUE(form.primitive == Primitive::None || (computes && form.results.size() == 1 && !form.types.empty()));
         EXPECT_TRUE(form.control_sources == 0 || form.control_sources < form.sources.size());
@@ -186,7 +186,7 @@ TEST(Table, RowsThatClaimToMoveBitsOnlyMoveBits) {
 }
 
 TEST(Table, RowsThatClaimToCarryUpwardsIgnoreHigherBits) {
-    const auto carries = [](const Form& form) { return form.flow == Flow::Carries; };
+    const auto carries = [](const Form& form) { return form.flow == Flow::CarryChain; };
     for_random_operands(carries, [](const Form& form, const Modifiers& m, const Values& x, auto& random) {
         const u64 kept = low_bits(random() % bits_of(form.results[0]));
         Values y = x;

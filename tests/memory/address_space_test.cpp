@@ -145,11 +145,11 @@ TEST(AddressSpace, GivesShadowMemoryOnlyToWhatTheHostCannotWrite) {
 TEST(AddressSpace, RegistersHostMemoryOnlyOnce) {
     AddressSpace memory(kMebibyte);
     std::array<std::byte, 300> bytes{};
-    ASSERT_TRUE(memory.adopt(&bytes[100], 100));
-    EXPECT_FALSE(memory.adopt(bytes.data(), 101));
-    EXPECT_FALSE(memory.adopt(&bytes[199], 10));
-    EXPECT_FALSE(memory.adopt(bytes.data(), 300));
-    EXPECT_TRUE(memory.adopt(&bytes[200], 100));
+    ASSERT_TRUE(memory.register_host(&bytes[100], 100));
+    EXPECT_FALSE(memory.register_host(bytes.data(), 101));
+    EXPECT_FALSE(memory.register_host(&bytes[199], 10));
+    EXPECT_FALSE(memory.register_host(bytes.data(), 300));
+    EXPECT_TRUE(memory.register_host(&bytes[200], 100));
     EXPECT_EQ(memory.find(std::bit_cast<Address>(&bytes[150]))->host, &bytes[100]);
     EXPECT_EQ(memory.free_bytes(0), kMebibyte);
 }

@@ -7,12 +7,12 @@
 namespace simt::analysis {
 namespace {
 
-u64 site_of(const engine::WarpEvent& event) {
+u64 call_context_of(const engine::WarpEvent& event) {
     constexpr u64 kMixer = 0x9e3779b97f4a7c15;
-    auto site = reinterpret_cast<u64>(&event.instruction());
+    auto call_context = reinterpret_cast<u64>(&event.instruction());
     for (const engine::Frame* frame = event.frame; frame->caller != nullptr; frame = frame->caller)
-        site = std::rotl(site * kMixer, 29) + reinterpret_cast<u64>(frame->call);
-    return site;
+        call_context = std::rotl(call_context * kMixer, 29) + reinterpret_cast<u64>(frame->call);
+    return call_context;
 }
 
 /// Whether the optimiser may have tail-merged this store from two, one of which came before an early return. Exited
@@ -69,11 +69,11 @@ void BarrierDivergenceCheck::on_arrival(const engine::WarpEvent& event) {
     const u64 number = event.value(0, isa::first_lane(event.active));
     if (number >= first_arrivals_.size() || !must_be_aligned(event.instruction())) return;
     std::optional<Arrival>& first = first_arrivals_[number];
-    const Site site = site_of(event);
-    if (first && first->site == site) return;
+    const CallContext call_context = call_context_of(event);
+    if (first && first->call_context == call_context) return;
     const u32 line = context_.line(event);
     if (!first) {
-        first = {site, line, event.warp, event.active};
+        first = {call_context, line, event.warp, event.active};
         return;
     }
     Finding* const finding = context_.findings.record(FindingKind::BarrierDivergence, std::minmax(first->line, line),
@@ -93,13 +93,13 @@ void BarrierDivergenceCheck::on_arrival(const engine::WarpEvent& event) {
 void BarrierDivergenceCheck::on_barrier_complete(u32 barrier) {
     const std::optional<Arrival> first = std::exchange(first_arrivals_[barrier], std::nullopt);
     if (!first) return;
-    const bool is_in_loop = std::exchange(last_block_at_barrier_[first->site], block_serial_) == block_serial_;
+    const bool is_in_loop = std::exchange(last_block_at_barrier_[first->call_context], block_serial_) == block_serial_;
     if (std::exchange(any_exited_in_phase_, false)) find_suspect_stores(*first, is_in_loop);
     ++phase_;
 }
 
 void BarrierDivergenceCheck::find_suspect_stores(const Arrival& barrier, bool is_in_loop) {
-    for (auto& [site, store] : stores_) {
+    for (auto& [call_context, store] : stores_) {
         if (store.phase != phase_ || store.suspect_in_block == block_serial_ ||
             (store.may_be_tail_merged && !is_in_loop))
             continue;
@@ -119,7 +119,7 @@ void BarrierDivergenceCheck::on_exit(const engine::WarpEvent& event) {
 
 void BarrierDivergenceCheck::on_store(const engine::WarpEvent& event) {
     if (!context_.facts.has_barriers()) return;
-    const auto [entry, is_new] = stores_.try_emplace(site_of(event));
+    const auto [entry, is_new] = stores_.try_emplace(call_context_of(event));
     Store& store = entry->second;
     if (is_new) store.may_be_tail_merged = may_be_tail_merged(context_.facts.lines.kernel(), event);
     if (std::exchange(store.phase, phase_) != phase_) store.threads = {};

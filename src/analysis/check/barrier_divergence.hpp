@@ -26,10 +26,10 @@ public:
 private:
     using ThreadSet = std::array<isa::Mask, kWarpSize>;  ///< A mask of lanes for each warp.
     /// A hash of an instruction and of the calls that led to it.
-    using Site = u64;
+    using CallContext = u64;
 
     struct Arrival {
-        Site site = 0;
+        CallContext call_context = 0;
         u32 line = 0;
         WarpId warp;
         isa::Mask lanes = 0;
@@ -55,8 +55,8 @@ private:
     u64 phase_ = 0;  ///< A phase is the time between two barriers.
     ThreadSet exited_{};
     bool any_exited_in_phase_ = false;
-    std::unordered_map<Site, Store> stores_;
-    std::unordered_map<Site, u64> last_block_at_barrier_;
+    std::unordered_map<CallContext, Store> stores_;
+    std::unordered_map<CallContext, u64> last_block_at_barrier_;
 };
 
 }  // namespace simt::analysis

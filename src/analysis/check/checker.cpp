@@ -125,7 +125,7 @@ private:
         switch (event.instruction().builtin()) {
             case CommitCopies: return copies_.on_commit(event);
             case AwaitCopies:
-            case HandOverCopies: return copies_.on_wait(event);
+            case AttachCopiesToMbarrier: return copies_.on_wait(event);
             case ArriveInCluster: return on_cluster_barrier(event, true);
             case AwaitCluster: return on_cluster_barrier(event, false);
             default: return;

@@ -113,13 +113,13 @@ void UndefinedValueCheck::compute(const WarpEvent& event, Mask lanes) {
         Taint taint = first_taint(event, lane, flow == Selects ? instruction.form->data_sources() : 0);
         if (flow == Selects && !taint) {
             taint = taint_of(event, instruction.sources[event.value(2, lane) != 0 ? 0 : 1], lane);
-        } else if (flow == Masks || flow == Merges) {
-            taint = taint_of_and_or(event, lane, flow == Masks);
+        } else if (flow == And || flow == Or) {
+            taint = taint_of_and_or(event, lane, flow == And);
         } else if (taint) {
             u64 bits = 0;
             for (const ir::Operand& source : instruction.sources) bits |= taint_of(event, source, lane).bits;
             // A carry spreads an undefined bit only upwards. Any other operation makes the whole result undefined.
-            taint.bits = flow == Carries ? bits | -bits : kAllBits;
+            taint.bits = flow == CarryChain ? bits | -bits : kAllBits;
             taint.computed = true;
         }
         for (std::size_t i = 0; i < instruction.results.size(); ++i) set_result(event, i, lane, taint);
@@ -221,7 +221,7 @@ void UndefinedValueCheck::on_collective(std::span<const WarpEvent> events) {
     if (flow == isa::Flow::Shuffles && (group != isa::kAllLanes || has_taint(events[0]))) return shuffle(events, group);
     if (!has_taint(events[0])) return;
     if (flow == isa::Flow::Exchanges) return exchange(events);
-    if (flow == isa::Flow::Multiplies) return multiply(events);
+    if (flow == isa::Flow::MatrixProduct) return multiply(events);
 
     // In a vote or a reduction, one undefined source makes every lane's result undefined.
     Taint any;
@@ -266,7 +266,7 @@ void UndefinedValueCheck::exchange(std::span<const WarpEvent> events) {
 /// precision matters, because kernels often multiply partly filled tiles and store only the part that they need.
 void UndefinedValueCheck::multiply(std::span<const WarpEvent> events) {
     const isa::Form& form = *events[0].instruction().form;
-    const isa::Product& product = form.product;
+    const isa::MmaShape& product = form.product;
     using enum isa::Fragment;
     std::array<Taint, kWarpSize> rows;
     std::array<Taint, kWarpSize> columns;

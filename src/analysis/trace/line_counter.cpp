@@ -98,7 +98,7 @@ void LineCounter::sample(TracedLine& line, const engine::WarpEvent& event, const
               .cost = cost,
               .ideal = ideal,
               .lanes_per_group = is_shared ? device::lanes_per_group(access) : kWarpSize,
-              .repeats_queue = device::serialises_same_address(access.style, is_shared),
+              .serialises_same_address = device::serialises_same_address(access.style, is_shared),
               .warp = event.warp};
     Address lowest = ~Address{0};
     for (const unsigned lane : isa::Lanes(access.mask)) lowest = std::min(lowest, access.addresses[lane]);

@@ -7,7 +7,7 @@ namespace simt::analysis {
 namespace {
 
 /// An unrolled loop can put thousands of instructions on one source line.
-constexpr std::size_t kMostPtxPerLine = 200;
+constexpr std::size_t kMaxPtxPerLine = 200;
 
 void list_ptx(const LineTable& table, std::vector<TracedLine>& lines) {
     const std::vector<ir::Function>& functions = table.kernel().functions;
@@ -15,9 +15,9 @@ void list_ptx(const LineTable& table, std::vector<TracedLine>& lines) {
         if (!table.has_own_lines(function)) continue;
         for (u32 i = 0; i < functions[function].instructions.size(); ++i) {
             std::vector<std::string>& ptx = lines[table.own_line({function, i})].ptx;
-            if (ptx.size() < kMostPtxPerLine) {
+            if (ptx.size() < kMaxPtxPerLine) {
                 ptx.push_back(ptx_of(functions[function].instructions[i]));
-            } else if (ptx.size() == kMostPtxPerLine) {
+            } else if (ptx.size() == kMaxPtxPerLine) {
                 ptx.emplace_back("// and more");
             }
         }

@@ -25,28 +25,28 @@ constexpr std::pair<DeviceError, std::string_view> kErrorNames[] = {
 template <class Visit>
 void for_each_field(device::Description& device, u32& threads_per_sm, Visit visit) {
     constexpr s32 kAny = INT32_MAX;
-    constexpr s32 kMostThreads = 1024;
-    constexpr s32 kMostShared = 1 << 22;
+    constexpr s32 kMaxThreads = 1024;
+    constexpr s32 kMaxShared = 1 << 22;
     visit("ComputeCapabilityMajor", device.compute_major, 1, 99);
     visit("ComputeCapabilityMinor", device.compute_minor, 0, 9);
     visit("MultiProcessorCount", device.sm_count, 1, 4096);
     visit("ClockRate", device.clock_khz, 1, kAny);
     visit("TotalConstantMemory", device.constant_memory_bytes, 1, kAny);
     visit("MaxBlocksPerMultiprocessor", device.sm.blocks, 1, 1024);
-    visit("MaxThreadsPerMultiProcessor", threads_per_sm, kMostThreads, 1 << 16);
+    visit("MaxThreadsPerMultiProcessor", threads_per_sm, kMaxThreads, 1 << 16);
     visit("MaxRegistersPerMultiprocessor", device.sm.registers, 1 << 16, 1 << 24);
-    visit("MaxSharedMemoryPerMultiprocessor", device.sm.shared_bytes, 1, kMostShared);
-    visit("MaxThreadsPerBlock", device.max_threads_per_block, 1, kMostThreads);
-    visit("MaxBlockDimX", device.max_block.x, 1, kMostThreads);
-    visit("MaxBlockDimY", device.max_block.y, 1, kMostThreads);
-    visit("MaxBlockDimZ", device.max_block.z, 1, kMostThreads);
+    visit("MaxSharedMemoryPerMultiprocessor", device.sm.shared_bytes, 1, kMaxShared);
+    visit("MaxThreadsPerBlock", device.max_threads_per_block, 1, kMaxThreads);
+    visit("MaxBlockDimX", device.max_block.x, 1, kMaxThreads);
+    visit("MaxBlockDimY", device.max_block.y, 1, kMaxThreads);
+    visit("MaxBlockDimZ", device.max_block.z, 1, kMaxThreads);
     visit("MaxGridDimX", device.max_grid.x, 1, kAny);
     visit("MaxGridDimY", device.max_grid.y, 1, 1 << 16);
     visit("MaxGridDimZ", device.max_grid.z, 1, 1 << 16);
     visit("MaxRegistersPerBlock", device.max_registers_per_block, 1, kAny);
-    visit("MaxSharedMemoryPerBlock", device.shared_bytes_per_block, 1, kMostShared);
-    visit("MaxSharedMemoryPerBlockOptin", device.shared_bytes_per_block_opt_in, 1, kMostShared);
-    visit("ReservedSharedMemoryPerBlock", device.reserved_shared_bytes_per_block, 0, kMostShared);
+    visit("MaxSharedMemoryPerBlock", device.shared_bytes_per_block, 1, kMaxShared);
+    visit("MaxSharedMemoryPerBlockOptin", device.shared_bytes_per_block_opt_in, 1, kMaxShared);
+    visit("ReservedSharedMemoryPerBlock", device.reserved_shared_bytes_per_block, 0, kMaxShared);
 }
 
 /// The built-in device whose id is one of the words in the GPU's name, if there is one.

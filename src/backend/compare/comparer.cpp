@@ -31,9 +31,9 @@ bool uses_function_pointers(const ir::Kernel& kernel) {
 /// A recording may have been altered, so its launch is checked like any other.
 void require_launchable(const CapturedLaunch& captured, const Kernel::Attributes& kernel,
                         const device::Description& device) {
-    const u32 most_shared = device.shared_bytes_per_block_opt_in;
+    const u32 max_shared = device.shared_bytes_per_block_opt_in;
     device::KernelLimits limits = kernel.limits();
-    limits.max_dynamic_shared_bytes = most_shared - std::min(most_shared, kernel.static_shared_bytes);
+    limits.max_dynamic_shared_bytes = max_shared - std::min(max_shared, kernel.static_shared_bytes);
     auto refusal =
         device::launch_refusal(device, limits, {captured.grid, captured.block, captured.dynamic_shared_bytes});
     if (captured.parameters.size() != kernel.parameter_bytes) refusal = "its arguments do not fit its parameters";

@@ -55,7 +55,7 @@ std::optional<Address> GpuMemory::allocate(MemoryKind kind, u64 size, const void
 bool GpuMemory::register_host(void* memory, u64 size) {
     const CUresult result = gpu_->cuMemHostRegister(memory, size, CU_MEMHOSTREGISTER_DEVICEMAP);
     return result != CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED && gpu_.check(result, "register host memory") &&
-           table_.adopt(memory, size);
+           table_.register_host(memory, size);
 }
 
 bool GpuMemory::release(Address address, HostLine freed_at) {

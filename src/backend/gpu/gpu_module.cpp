@@ -14,7 +14,7 @@
 namespace simt::backend::cuda {
 
 GpuModule::GpuModule(std::string_view ptx, Gpu& gpu, GpuMemory& memory, const device::Description& device)
-    : gpu_(gpu), most_shared_bytes_(device.shared_bytes_per_block_opt_in), text_(ptx::parse(ptx)) {
+    : gpu_(gpu), max_shared_bytes_(device.shared_bytes_per_block_opt_in), text_(ptx::parse(ptx)) {
     for (ptx::Function& function : text_.functions) function.body = {};
     refuse_simulator_only_calls();
     CapturedModule captured{std::string(ptx)};
@@ -85,10 +85,9 @@ std::shared_ptr<const Kernel> GpuModule::kernel(const std::string& name) {
     kernel->uses_device_heap = std::ranges::count(text_.functions, "malloc", &ptx::Function::name) > 0;
 
     // Allow the driver all the shared memory there is, since the runtime enforces what the program has opted in to.
-    const auto most_dynamic = static_cast<int>(most_shared_bytes_ - kernel->known_attributes.static_shared_bytes);
-    gpu_.check(
-        gpu_->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, most_dynamic),
-        "allow shared memory");
+    const auto max_dynamic = static_cast<int>(max_shared_bytes_ - kernel->known_attributes.static_shared_bytes);
+    gpu_.check(gpu_->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, max_dynamic),
+               "allow shared memory");
     // The same goes for large clusters. A GPU without clusters refuses this call, which does no harm.
     gpu_->cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
     return kernel;

@@ -30,7 +30,7 @@ private:
     Kernel::Attributes attributes_of(const ptx::Function& entry, CUfunction function);
 
     Gpu& gpu_;
-    const u32 most_shared_bytes_;
+    const u32 max_shared_bytes_;
     ptx::Module text_;  ///< Only the declarations are kept.
     CUmodule handle_ = nullptr;
     std::map<std::string, MemoryRange> variables_;

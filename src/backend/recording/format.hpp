@@ -21,7 +21,7 @@ inline constexpr std::size_t kHeaderBytes = kMagic.size() + sizeof kVersion;
 
 /// Longer content is cut into pieces of this size.
 inline constexpr u64 kPieceBytes = 64 << 10;
-inline constexpr u64 kMostRecordBytes = 16 << 20;
+inline constexpr u64 kMaxRecordBytes = 16 << 20;
 
 /// Thrown for anything that a valid recording cannot hold. The reader adds the file's name to the message.
 class CorruptData : public std::runtime_error {

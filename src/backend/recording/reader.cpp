@@ -17,7 +17,7 @@ bool looks_like_recording(const std::string& path) try {
 Reader::Reader(std::string path) : path_(std::move(path)), file_(path_) {
     for (std::string_view rest = checked_records(); !rest.empty();) {
         const std::optional<Record> record = take_record(rest);
-        if (!record || record->header.size > kMostRecordBytes) refuse("is damaged: a record has the wrong size");
+        if (!record || record->header.size > kMaxRecordBytes) refuse("is damaged: a record has the wrong size");
         switch (record->header.kind) {
             case RecordKind::Data: data_.emplace(record->header.id, *record); break;
             case RecordKind::Launch: launches_.push_back(*record); break;

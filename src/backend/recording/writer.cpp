@@ -14,7 +14,7 @@
 namespace simt::backend::recording {
 namespace {
 
-constexpr std::size_t kMostUnwrittenBytes = 8 << 20;
+constexpr std::size_t kMaxUnwrittenBytes = 8 << 20;
 
 /// Names sort in the order in which the processes began.
 std::string part_name() {
@@ -46,7 +46,7 @@ Content PartWriter::store(std::string_view bytes) {
     }
     const Id id = id_of(bytes);
     if (stored_.insert(id).second) unwritten_ += make_record(RecordKind::Data, id, bytes);
-    if (unwritten_.size() > kMostUnwrittenBytes) flush();
+    if (unwritten_.size() > kMaxUnwrittenBytes) flush();
     return {bytes.size(), id};
 }
 

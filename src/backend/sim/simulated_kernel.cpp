@@ -10,10 +10,10 @@ namespace {
 /// estimate is capped at 64, with which a block of any size fits, so that a poor estimate never refuses a launch.
 u32 estimate_registers(const engine::Program& program) {
     constexpr u32 kOverhead = 8;
-    constexpr u32 kMost = 64;
+    constexpr u32 kMax = 64;
     u32 words = 0;
     for (const engine::CompiledFunction& code : program.functions) words = std::max(words, code.words_per_thread);
-    u32 estimate = std::min(words + kOverhead, kMost);
+    u32 estimate = std::min(words + kOverhead, kMax);
 
     // ptxas stays within the limits that `__launch_bounds__` and `__maxnreg__` imply.
     const auto& directives = program.kernel.entry().text->directives;

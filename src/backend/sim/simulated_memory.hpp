@@ -15,7 +15,7 @@ public:
         : device_(device), texture_count_(texture_count) {}
 
     std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at) override;
-    bool register_host(void* memory, u64 size) override { return device_.memory.adopt(memory, size); }
+    bool register_host(void* memory, u64 size) override { return device_.memory.register_host(memory, size); }
     bool release(Address address, HostLine freed_at) override;
     u64 free_bytes() const override { return device_.memory.free_bytes(device_.ordinal); }
     bool is_device_address(Address address) const override { return device_.memory.is_device_address(address); }

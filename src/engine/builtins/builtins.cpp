@@ -14,12 +14,12 @@ void arrive_in_cluster(const BytecodeOp& /*op*/, Warp& warp, isa::Registers /*re
 
 void await_cluster(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active) {
     Block& block = warp.block();
-    const Mask passing = isa::lanes_where(active, [&](unsigned lane) {
+    const Mask lanes_with_true_guard = isa::lanes_where(active, [&](unsigned lane) {
         return block.cluster() == nullptr ||
-               block.cluster()->has_caught_up_with(block.rank(), warp.index() * kWarpSize + lane);
+               block.cluster()->is_barrier_complete_for(block.rank(), warp.index() * kWarpSize + lane);
     });
-    isa::merge(*op.arguments.slots[0].in<Mask>(registers), passing, active);
-    if (passing != active) warp.spins().record_wait(SpinDetector::kThreshold);
+    isa::merge(*op.arguments.slots[0].in<Mask>(registers), lanes_with_true_guard, active);
+    if (lanes_with_true_guard != active) warp.spins().record_wait(SpinDetector::kThreshold);
 }
 
 }  // namespace

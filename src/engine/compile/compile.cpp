@@ -39,17 +39,17 @@ bool wants_jit(Events events, isa::VectorUnit unit) {
     return kHasJit && unit != isa::VectorUnit::Baseline && !events.values;
 }
 
-ir::Schedule schedule_of(const Program& program, const ir::Function& original, isa::VectorUnit unit) {
-    ir::Schedule schedule = ir::hoist_invariants(
+ir::OptimisedFunction schedule_of(const Program& program, const ir::Function& original, isa::VectorUnit unit) {
+    ir::OptimisedFunction optimised = ir::hoist_invariants(
         program.kernel, original, [&](const ir::Instruction& each) { return is_instrumented(each, program.events); });
     // Fusing address arithmetic into accesses helps only the JIT. Analyses need the addresses, and the interpreter
     // would compute them again for each access.
-    if (wants_jit(program.events, unit) && !program.events.any()) ir::fuse_indexing(schedule);
-    return schedule;
+    if (wants_jit(program.events, unit) && !program.events.any()) ir::fuse_indexing(optimised);
+    return optimised;
 }
 
-/// Compiles one function. `original` is an instruction as observers see it; the Schedule holds a copy whose operands
-/// the optimiser may have replaced.
+/// Compiles one function. `original` is an instruction as observers see it; the OptimisedFunction holds a copy whose
+/// operands the optimiser may have replaced.
 class FunctionCompiler {
 public:
     FunctionCompiler(Program& program, ConstantPool& constants, const ir::Function& original, isa::VectorUnit unit)
@@ -57,8 +57,8 @@ public:
           constants_(constants),
           original_(original),
           unit_(unit),
-          schedule_(schedule_of(program, original, unit)),
-          operands_(program, constants, schedule_, unit),
+          optimised_(schedule_of(program, original, unit)),
+          operands_(program, constants, optimised_, unit),
           is_read_(original.registers.size()),
           nan_bits_matter_(original.registers.size()) {
         for (const ir::Instruction& instruction : original.instructions) {
@@ -74,7 +74,7 @@ public:
     }
 
     void compile(CompiledFunction& code) {
-        const std::vector<ir::Instruction>& instructions = schedule_.function.instructions;
+        const std::vector<ir::Instruction>& instructions = optimised_.function.instructions;
         std::vector<bool> is_reconvergence_point(instructions.size() + 1);
         for (std::size_t i = 0; i < instructions.size(); ++i) {
             if (instructions[i].reconvergence) is_reconvergence_point[*instructions[i].reconvergence] = true;
@@ -90,9 +90,9 @@ public:
                 code.ops.push_back({.control = Control::Reconverge, .instruction = &original_.instructions[i]});
             if (runs[i] > 0)
                 code.ops.push_back(counting_instrumentation(std::span(original_.instructions).subspan(i, runs[i])));
-            if (schedule_.when[i] == ir::When::Never) continue;
+            if (optimised_.frequency[i] == ir::Frequency::Never) continue;
             emit(instructions[i], original_.instructions[i],
-                 schedule_.when[i] == ir::When::Once ? code.setup : code.ops);
+                 optimised_.frequency[i] == ir::Frequency::Once ? code.setup : code.ops);
         }
         for (BytecodeOp& op : code.ops) link(op, [&](std::size_t index) { return &code.ops[starts[index]]; });
 
@@ -208,8 +208,8 @@ private:
             case Operation::Load:
             case Operation::Store:
             case Operation::Atomic:
-                return access(instruction, schedule_.indexed.contains(static_cast<u32>(
-                                               &instruction - schedule_.function.instructions.data())));
+                return access(instruction, optimised_.indexed.contains(static_cast<u32>(
+                                               &instruction - optimised_.function.instructions.data())));
             case Operation::ConvertAddress: return convert_address(instruction);
             case Operation::TestAddress: return with_operands(instruction, {.warp_handler = test_address});
             case Operation::Fence: return {.warp_handler = full_fence};
@@ -345,7 +345,7 @@ private:
     ConstantPool& constants_;
     const ir::Function& original_;
     const isa::VectorUnit unit_;
-    const ir::Schedule schedule_;
+    const ir::OptimisedFunction optimised_;
     OperandSlots operands_;
     std::vector<bool> is_read_;
     std::vector<bool> nan_bits_matter_;

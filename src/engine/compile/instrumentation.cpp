@@ -20,7 +20,7 @@ void notify_instructions(const BytecodeOp& op, Warp& warp, Registers /*registers
 }
 
 void notify_guarded_branch(const BytecodeOp& op, Warp& warp, Registers registers, Mask active) {
-    warp.block().notify(&Observer::on_branch, warp.event(op, active), op.passing(registers, active));
+    warp.block().notify(&Observer::on_branch, warp.event(op, active), op.lanes_with_true_guard(registers, active));
 }
 
 void notify_indirect_branch(const BytecodeOp& op, Warp& warp, Registers registers, Mask active) {

@@ -27,13 +27,13 @@ Slot ConstantPool::slot(Storage storage, u64 value) {
     return known->second;
 }
 
-OperandSlots::OperandSlots(Program& program, ConstantPool& constants, const ir::Schedule& schedule,
+OperandSlots::OperandSlots(Program& program, ConstantPool& constants, const ir::OptimisedFunction& optimised,
                            isa::VectorUnit unit)
     : program_(program),
       constants_(constants),
-      function_(schedule.function),
+      function_(optimised.function),
       unit_(unit),
-      plan_(ir::assign_slots(schedule)) {}
+      plan_(ir::assign_slots(optimised)) {}
 
 void OperandSlots::begin(const ir::Instruction& original) {
     original_ = &original;

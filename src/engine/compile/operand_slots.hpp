@@ -24,7 +24,8 @@ private:
 /// `before` or `after`.
 class OperandSlots {
 public:
-    OperandSlots(Program& program, ConstantPool& constants, const ir::Schedule& schedule, isa::VectorUnit unit);
+    OperandSlots(Program& program, ConstantPool& constants, const ir::OptimisedFunction& optimised,
+                 isa::VectorUnit unit);
 
     /// Starts a new instruction. The extra ops will belong to `original`.
     void begin(const ir::Instruction& original);

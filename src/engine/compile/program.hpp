@@ -84,7 +84,7 @@ struct BytecodeOp {
     std::optional<u8> block_axis;      ///< Set if the op reads that component of `%ctaid`.
 
     /// Returns the subset of `lanes` whose guard holds.
-    Mask passing(isa::Registers registers, Mask lanes) const {
+    Mask lanes_with_true_guard(isa::Registers registers, Mask lanes) const {
         return (*guard.in<Mask>(registers) ^ guard_flip) & lanes;
     }
 };

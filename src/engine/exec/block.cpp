@@ -144,7 +144,7 @@ Block::Round Block::run_round() {
 std::optional<BlockStatus> Block::look_for_cycle(u64 epoch) {
     const BlockMemory::Activity activity = std::exchange(memory_.activity, {});
     may_have_written_ |= activity.changed_memory;
-    disturbed_ |= activity.changed_memory || activity.read_external_state;
+    saw_external_effect_ |= activity.changed_memory || activity.read_external_state;
 
     const CycleDetector::Verdict verdict = cycles_.observe([&](auto visit) {
         return std::all_of(warps_.begin(), warps_.end(), [&](const Warp& warp) { return warp.visit_state(visit); }) &&
@@ -156,9 +156,9 @@ std::optional<BlockStatus> Block::look_for_cycle(u64 epoch) {
     }
     if (verdict != CycleDetector::Verdict::Repeats || skip_reconvergence()) return std::nullopt;
 
-    if (memory_.is_watched() && !disturbed_ && watch_epoch_ == epoch) return BlockStatus::Stuck;
+    if (memory_.is_watched() && !saw_external_effect_ && watch_epoch_ == epoch) return BlockStatus::Stuck;
     memory_.watch(true);
-    disturbed_ = false;
+    saw_external_effect_ = false;
     watch_epoch_ = epoch;
     return BlockStatus::Yielded;
 }

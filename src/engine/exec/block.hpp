@@ -100,7 +100,7 @@ private:
     CycleDetector cycles_;
     u64 watch_epoch_ = 0;
     /// Since the watch began, the block has written memory, or read a clock or externally writable memory.
-    bool disturbed_ = false;
+    bool saw_external_effect_ = false;
     bool may_have_written_ = false;
     u64 long_rounds_ = 0;
     u64 polling_rounds_ = 0;

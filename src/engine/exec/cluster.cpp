@@ -39,14 +39,14 @@ void Cluster::stop_awaiting() {
 }
 
 void Cluster::arrive(u32 rank, u32 thread) {
-    if (!has_caught_up_with(rank, thread)) return;  // PTX does not allow a second arrival before the wait.
+    if (!is_barrier_complete_for(rank, thread)) return;  // PTX does not allow a second arrival before the wait.
     ++arrivals_[rank * threads_per_block_ + thread];
     stop_awaiting();
 }
 
 void Cluster::exit(u32 rank, u32 thread) {
     --live_;
-    if (has_caught_up_with(rank, thread)) stop_awaiting();
+    if (is_barrier_complete_for(rank, thread)) stop_awaiting();
 }
 
 }  // namespace simt::engine

@@ -38,7 +38,7 @@ public:
     void exit(u32 rank, u32 thread);
     u64 arrivals(u32 rank, u32 thread) const { return arrivals_[rank * threads_per_block_ + thread]; }
     /// Whether all threads have arrived at the barrier as often as this one has.
-    bool has_caught_up_with(u32 rank, u32 thread) const { return arrivals(rank, thread) <= phase_; }
+    bool is_barrier_complete_for(u32 rank, u32 thread) const { return arrivals(rank, thread) <= phase_; }
 
 private:
     void stop_awaiting();

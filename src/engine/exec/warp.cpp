@@ -87,7 +87,7 @@ WarpStatus Warp::run() {
         }
 
         if (op->control == Control::Branch) {
-            const Mask taken = op->passing(registers, lanes);
+            const Mask taken = op->lanes_with_true_guard(registers, lanes);
             if (taken == 0) {
                 ++op;
                 continue;
@@ -97,9 +97,9 @@ WarpStatus Warp::run() {
                 (op->target == path.reconvergence || op + 1 == path.reconvergence)) {
                 // Some lanes leave a loop by going straight to the path's reconvergence point, so they need no path of
                 // their own.
-                const bool stays_on = op->target == path.reconvergence;
-                path.lanes = lanes = stays_on ? lanes & ~taken : taken;
-                op = stays_on ? op + 1 : op->target;
+                const bool exits_by_taken_branch = op->target == path.reconvergence;
+                path.lanes = lanes = exits_by_taken_branch ? lanes & ~taken : taken;
+                op = exits_by_taken_branch ? op + 1 : op->target;
                 continue;
             }
             if (taken != lanes) {
@@ -121,7 +121,8 @@ WarpStatus Warp::run() {
         path.pc = op;
         switch (op->control) {
             case Control::Guard:
-                if (const Mask passing = op->passing(registers, lanes)) run_handler(op[1], *this, registers, passing);
+                if (const Mask lanes_with_true_guard = op->lanes_with_true_guard(registers, lanes))
+                    run_handler(op[1], *this, registers, lanes_with_true_guard);
                 op += 2;
                 continue;
             case Control::Collective:

@@ -102,7 +102,7 @@ void Scheduler::submit(std::shared_ptr<const Launch> launch, OnFinish on_finish)
 void Scheduler::memory_changed() {
     const std::scoped_lock lock(mutex_);
     ++epoch_;
-    if (!resident_.empty()) work_changed_.notify_all();
+    if (!yielded_.empty()) work_changed_.notify_all();
 }
 
 void Scheduler::stop_all() {
@@ -118,10 +118,10 @@ Scheduler::Statistics Scheduler::statistics() {
 void Scheduler::stop(ActiveLaunch& active, u64 from_block) {
     active.stop_from = std::min<u64>(active.stop_from, from_block);
     active.waiting.clear();
-    for (auto batch = resident_.begin(); batch != resident_.end();) {
+    for (auto batch = yielded_.begin(); batch != yielded_.end();) {
         if (batch->active == &active) {
             retire(std::move(*batch));
-            batch = resident_.erase(batch);
+            batch = yielded_.erase(batch);
         } else {
             ++batch;
         }
@@ -172,12 +172,12 @@ std::optional<Scheduler::Batch> Scheduler::take_new() {
 }
 
 std::optional<Scheduler::Batch> Scheduler::take_resident() {
-    const auto found = std::find_if(resident_.begin(), resident_.end(), [&](const Batch& batch) {
+    const auto found = std::find_if(yielded_.begin(), yielded_.end(), [&](const Batch& batch) {
         return batch.stuck_epoch != epoch_ && !batch.active->is_busy();
     });
-    if (found == resident_.end()) return std::nullopt;
+    if (found == yielded_.end()) return std::nullopt;
     Batch batch = std::move(*found);
-    resident_.erase(found);
+    yielded_.erase(found);
     return batch;
 }
 
@@ -211,7 +211,7 @@ void Scheduler::run_batch(Batch batch, std::unique_lock<std::mutex>& lock) {
     --active.batches_running;
 
     if (may_have_written) ++epoch_;
-    if (may_have_written && !resident_.empty()) work_changed_.notify_all();
+    if (may_have_written && !yielded_.empty()) work_changed_.notify_all();
     if (status == BlockStatus::Failed) stop(active, result.fault ? result.fault->block : 0);
     active.result.merge(std::move(result));
     if ((status != BlockStatus::Yielded && status != BlockStatus::Stuck) || active.is_stopped())
@@ -222,7 +222,7 @@ void Scheduler::run_batch(Batch batch, std::unique_lock<std::mutex>& lock) {
     batch.resumes = true;
     ++statistics_.yields;
     batch.stuck_epoch = status == BlockStatus::Stuck ? std::optional(batch.block->stuck_epoch()) : std::nullopt;
-    resident_.push_back(std::move(batch));
+    yielded_.push_back(std::move(batch));
 }
 
 void Scheduler::retire(Batch batch) {
@@ -260,7 +260,7 @@ bool Scheduler::finish_a_launch(std::unique_lock<std::mutex>& lock) {
 }
 
 void Scheduler::wait_for_work(std::unique_lock<std::mutex>& lock) {
-    if (resident_.empty() || busy_workers_ > 0) return work_changed_.wait(lock);
+    if (yielded_.empty() || busy_workers_ > 0) return work_changed_.wait(lock);
 
     // Every resident block is stuck, and no other fits.
     const auto now = std::chrono::steady_clock::now();
@@ -271,7 +271,7 @@ void Scheduler::wait_for_work(std::unique_lock<std::mutex>& lock) {
 
 void Scheduler::declare_deadlock() {
     const auto age = [](const Batch& batch) { return std::pair(batch.active->launch->id, batch.block->index()); };
-    const Batch& first = *std::min_element(resident_.begin(), resident_.end(),
+    const Batch& first = *std::min_element(yielded_.begin(), yielded_.end(),
                                            [&](const Batch& a, const Batch& b) { return age(a) < age(b); });
     ActiveLaunch& active = *first.active;
     Fault fault = first.block->fault_with_waiters(Fault::Kind::Deadlock);

@@ -75,7 +75,7 @@ private:
     SpinningCondition work_changed_;
     SmAllocator sms_;
     std::map<u64, std::unique_ptr<ActiveLaunch>> launches_;  ///< By launch id.
-    std::list<Batch> resident_;                              ///< The blocks that have yielded, oldest first.
+    std::list<Batch> yielded_;                               ///< The blocks that have yielded, oldest first.
     unsigned busy_workers_ = 0;
     u64 epoch_ = 0;  ///< Increases whenever memory may have changed. A stuck block is retried only after that.
     std::optional<std::pair<u64, std::chrono::steady_clock::time_point>> stuck_since_;

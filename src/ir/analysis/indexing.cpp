@@ -12,13 +12,13 @@ using isa::Operation;
 
 class Fuser {
 public:
-    explicit Fuser(Schedule& schedule)
-        : schedule_(schedule),
-          all_(schedule.function.instructions),
-          definitions_(schedule.function.registers.size()),
+    explicit Fuser(OptimisedFunction& optimised)
+        : optimised_(optimised),
+          all_(optimised.function.instructions),
+          definitions_(optimised.function.registers.size()),
           uses_(definitions_.size()),
           blocks_(all_.size()) {
-        const ControlFlow flow(schedule.function);
+        const ControlFlow flow(optimised.function);
         for (u32 block = 0; block < flow.size(); ++block)
             std::fill(&blocks_[flow.begin(block)], blocks_.data() + flow.end(block), block);
         for (u32 i = 0; i < all_.size(); ++i) {
@@ -43,14 +43,14 @@ public:
         const std::vector<u32>& sums = uses_[widening.results[0].index];
         if (!std::ranges::all_of(sums, [&](u32 sum) { return only_addresses(sum, product); })) return;
 
-        schedule_.when[product] = When::Never;
+        optimised_.frequency[product] = Frequency::Never;
         for (const u32 sum : sums) {
-            schedule_.when[sum] = When::Never;
+            optimised_.frequency[sum] = Frequency::Never;
             for (const u32 access : uses_[all_[sum].results[0].index]) {
                 std::vector<Operand>& sources = all_[access].sources;
                 sources[0] = index;
                 sources.insert(sources.end(), {*array_in(all_[sum]), size});
-                schedule_.indexed.insert(access);
+                optimised_.indexed.insert(access);
             }
         }
     }
@@ -59,8 +59,9 @@ private:
     /// Whether the instruction is an unguarded `primitive`, and the only definition of its result.
     bool is_sole_definition(u32 at, isa::Primitive primitive) const {
         const Instruction& instruction = all_[at];
-        return instruction.primitive() == primitive && !instruction.guard && schedule_.when[at] == When::Always &&
-               instruction.results[0].is_register() && definitions_[instruction.results[0].index].size() == 1;
+        return instruction.primitive() == primitive && !instruction.guard &&
+               optimised_.frequency[at] == Frequency::Always && instruction.results[0].is_register() &&
+               definitions_[instruction.results[0].index].size() == 1;
     }
 
     /// Returns the source that is an array's base address: a variable, or a kernel argument whose load is hoisted.
@@ -69,7 +70,7 @@ private:
             if (source.kind == Operand::Kind::Variable) return &source;
             if (!source.is_register() || definitions_[source.index].size() != 1) continue;
             const u32 definition = definitions_[source.index][0];
-            if (schedule_.when[definition] == When::Once && all_[definition].operation() == Operation::Load)
+            if (optimised_.frequency[definition] == Frequency::Once && all_[definition].operation() == Operation::Load)
                 return &source;
         }
         return nullptr;
@@ -92,7 +93,7 @@ private:
         });
     }
 
-    Schedule& schedule_;
+    OptimisedFunction& optimised_;
     std::vector<Instruction>& all_;
     std::vector<std::vector<u32>> definitions_;
     std::vector<std::vector<u32>> uses_;
@@ -101,9 +102,9 @@ private:
 
 }  // namespace
 
-void fuse_indexing(Schedule& schedule) {
-    Fuser fuser(schedule);
-    for (u32 i = 0; i < schedule.when.size(); ++i) fuser.fuse(i);
+void fuse_indexing(OptimisedFunction& optimised) {
+    Fuser fuser(optimised);
+    for (u32 i = 0; i < optimised.frequency.size(); ++i) fuser.fuse(i);
 }
 
 }  // namespace simt::ir

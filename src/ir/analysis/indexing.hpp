@@ -8,6 +8,6 @@ namespace simt::ir {
 /// array must be a kernel argument or a variable, and the widened index and the sum must have no other use. Those two
 /// instructions are then scheduled Never. The access gets the index in place of its address, and two more sources at
 /// the end: the array and the size of an element.
-void fuse_indexing(Schedule& schedule);
+void fuse_indexing(OptimisedFunction& optimised);
 
 }  // namespace simt::ir

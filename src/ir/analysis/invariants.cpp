@@ -43,10 +43,10 @@ bool is_copy(const Function& function, const Instruction& instruction) {
 
 }  // namespace
 
-Schedule hoist_invariants(const Kernel& kernel, const Function& function,
-                          const std::function<bool(const Instruction&)>& must_stay) {
-    Schedule schedule{function, std::vector(function.instructions.size(), When::Always)};
-    if (&function != &kernel.entry()) return schedule;
+OptimisedFunction hoist_invariants(const Kernel& kernel, const Function& function,
+                                   const std::function<bool(const Instruction&)>& must_stay) {
+    OptimisedFunction optimised{function, std::vector(function.instructions.size(), Frequency::Always)};
+    if (&function != &kernel.entry()) return optimised;
 
     std::vector<u32> definitions(function.registers.size());
     for (const Instruction& instruction : function.instructions) {
@@ -76,7 +76,7 @@ Schedule hoist_invariants(const Kernel& kernel, const Function& function,
 
     u32 hoisted_bytes = 0;
     for (std::size_t i = 0; i < function.instructions.size(); ++i) {
-        Instruction& instruction = schedule.function.instructions[i];
+        Instruction& instruction = optimised.function.instructions[i];
         std::for_each(instruction.sources.begin(), instruction.sources.end(), forward);
         if (instruction.guard || must_stay(instruction) || !is_pure(kernel, instruction) ||
             !std::all_of(instruction.sources.begin(), instruction.sources.end(), is_invariant) ||
@@ -84,10 +84,10 @@ Schedule hoist_invariants(const Kernel& kernel, const Function& function,
             continue;
         }
         if (is_copy(function, instruction)) {
-            schedule.when[i] = When::Never;
+            optimised.frequency[i] = Frequency::Never;
             originals[instruction.results[0].index] = instruction.sources[0];
         } else if (hoisted_bytes < kMaxHoistedBytes) {
-            schedule.when[i] = When::Once;
+            optimised.frequency[i] = Frequency::Once;
             for (const Operand& result : instruction.results) {
                 if (result.is_register()) invariant[result.index] = true;
                 hoisted_bytes += isa::storage_bytes(isa::storage_of(result.type));
@@ -95,11 +95,11 @@ Schedule hoist_invariants(const Kernel& kernel, const Function& function,
         }
     }
     // A second pass is needed, because a use can come before its definition in the text.
-    for (Instruction& instruction : schedule.function.instructions) {
+    for (Instruction& instruction : optimised.function.instructions) {
         std::for_each(instruction.sources.begin(), instruction.sources.end(), forward);
         if (instruction.guard) forward(*instruction.guard);
     }
-    return schedule;
+    return optimised;
 }
 
 }  // namespace simt::ir

@@ -9,22 +9,22 @@
 namespace simt::ir {
 
 /// When an instruction needs to run.
-enum class When : u8 {
+enum class Frequency : u8 {
     Always,
     Once,   ///< Its result is the same in every block, so it runs once for each set of registers that blocks reuse.
     Never,  ///< It is redundant: the instructions that used its result read its sources instead.
 };
 
-/// An optimised copy of a function. Each instruction keeps its index, and `when` says whether it still runs.
-struct Schedule {
+/// An optimised copy of a function. Each instruction keeps its index, and `frequency` says whether it still runs.
+struct OptimisedFunction {
     Function function;
-    std::vector<When> when;
+    std::vector<Frequency> frequency;
     std::set<u32> indexed;  ///< The accesses that fuse_indexing() has changed.
 };
 
 /// Finds the kernel's instructions that depend only on constants, parameters and the thread's index.
 /// In a device function every instruction runs Always, and so does any for which `must_stay` is true.
-Schedule hoist_invariants(const Kernel& kernel, const Function& function,
-                          const std::function<bool(const Instruction&)>& must_stay);
+OptimisedFunction hoist_invariants(const Kernel& kernel, const Function& function,
+                                   const std::function<bool(const Instruction&)>& must_stay);
 
 }  // namespace simt::ir

@@ -14,11 +14,11 @@ using isa::Operation;
 constexpr u32 kCacheLine = 64;
 
 /// The live range of a register, as an interval of positions.
-struct Lifetime {
+struct LiveRange {
     u32 first = kNoNode;
     u32 last = 0;
     /// The code region in which the register first appears. A warp switches paths only between such regions.
-    u32 stretch = 0;
+    u32 region = 0;
     bool temporary = true;
     bool hoisted = false;
     bool pinned = false;  ///< A hoisted value that every block reads, so its slot is never reused.
@@ -55,11 +55,11 @@ private:
 
 /// Computes live ranges and allocates slots. Positions number the hoisted instructions first, then the others. Each
 /// instruction has two: it reads its sources at the first, and writes its results at the second.
-class Planner {
+class SlotAllocator {
 public:
-    explicit Planner(const Schedule& schedule)
-        : function_(schedule.function),
-          when_(schedule.when),
+    explicit SlotAllocator(const OptimisedFunction& optimised)
+        : function_(optimised.function),
+          frequency_(optimised.frequency),
           flow_(function_),
           lifetimes_(function_.registers.size()) {}
 
@@ -71,8 +71,8 @@ public:
     }
 
 private:
-    u32 position(When when, u32 index) const {
-        return 2 * (index + 1 + (when == When::Once ? 0 : static_cast<u32>(when_.size())));
+    u32 position(Frequency frequency, u32 index) const {
+        return 2 * (index + 1 + (frequency == Frequency::Once ? 0 : static_cast<u32>(frequency_.size())));
     }
 
     template <class Visit>
@@ -86,20 +86,20 @@ private:
     }
 
     void record(u32 index, u32 at, bool may_start_temporary) {
-        Lifetime& life = lifetimes_[index];
+        LiveRange& life = lifetimes_[index];
         if (life.first == kNoNode) {
-            life.stretch = stretch_;
+            life.region = region_;
             life.temporary = may_start_temporary;
         }
-        life.temporary &= life.stretch == stretch_;
+        life.temporary &= life.region == region_;
         life.pinned = life.hoisted && !life.temporary;
         life.cover(at);
     }
 
-    void record(const Instruction& instruction, When when, u32 at) {
+    void record(const Instruction& instruction, Frequency frequency, u32 at) {
         const Operation operation = instruction.operation();
         const bool waits = isa::can_wait(operation);
-        if (waits) ++stretch_;
+        if (waits) ++region_;
         // A result may reuse a source's slot only in a plain computation, which reads before it writes.
         const u32 read_until =
             operation == Operation::Compute && instruction.builtin() == isa::Builtin::None ? at : at + 1;
@@ -107,25 +107,26 @@ private:
         const bool finishes_later = waits || operation == Operation::Call;
         for (const Operand& result : instruction.results) {
             if (!result.is_register()) continue;
-            lifetimes_[result.index].hoisted = when == When::Once;
+            lifetimes_[result.index].hoisted = frequency == Frequency::Once;
             record(result.index, at + 1, !instruction.guard);
             lifetimes_[result.index].temporary &= !finishes_later;
         }
-        if (finishes_later) ++stretch_;
+        if (finishes_later) ++region_;
     }
 
     void record_appearances() {
         for (const Operand& parameter : function_.parameters) {
-            if (parameter.is_register()) record(parameter.index, position(When::Always, 0) - 1, false);
+            if (parameter.is_register()) record(parameter.index, position(Frequency::Always, 0) - 1, false);
         }
-        for (u32 i = 0; i < when_.size(); ++i) {
-            if (when_[i] == When::Once) record(function_.instructions[i], When::Once, position(When::Once, i));
+        for (u32 i = 0; i < frequency_.size(); ++i) {
+            if (frequency_[i] == Frequency::Once)
+                record(function_.instructions[i], Frequency::Once, position(Frequency::Once, i));
         }
         for (u32 block = 0; block < flow_.size(); ++block) {
-            ++stretch_;
+            ++region_;
             for (u32 i = flow_.begin(block); i < flow_.end(block); ++i) {
-                if (when_[i] == When::Always)
-                    record(function_.instructions[i], When::Always, position(When::Always, i));
+                if (frequency_[i] == Frequency::Always)
+                    record(function_.instructions[i], Frequency::Always, position(Frequency::Always, i));
             }
         }
     }
@@ -154,7 +155,7 @@ private:
                 };
                 for (u32 i = flow_.end(block); i-- > flow_.begin(block);) {
                     const Instruction& instruction = function_.instructions[i];
-                    if (when_[i] != When::Always) continue;
+                    if (frequency_[i] != Frequency::Always) continue;
                     for (const Operand& result : instruction.results) {
                         if (result.is_register() && !instruction.guard) set(result.index, false);
                     }
@@ -165,8 +166,8 @@ private:
         }
 
         for (u32 block = 0; block < flow_.size(); ++block) {
-            const u32 begin = position(When::Always, flow_.begin(block)) - 1;
-            const u32 end = position(When::Always, flow_.end(block)) - 1;
+            const u32 begin = position(Frequency::Always, flow_.begin(block)) - 1;
+            const u32 end = position(Frequency::Always, flow_.end(block)) - 1;
             live_in[block].for_each([&](u32 number) { lifetimes_[long_lived[number]].cover(begin); });
             live_out(block).for_each([&](u32 number) { lifetimes_[long_lived[number]].cover(end); });
         }
@@ -200,7 +201,7 @@ private:
 
         plan_.registers.resize(lifetimes_.size());
         for (const u32 index : order) {
-            const Lifetime& life = lifetimes_[index];
+            const LiveRange& life = lifetimes_[index];
             for (; !in_use.empty() && in_use.top().first < life.first; in_use.pop()) {
                 pool(in_use.top().second).push_back(plan_.registers[in_use.top().second].distance);
                 words -= words_of(in_use.top().second);
@@ -217,10 +218,10 @@ private:
     }
 
     const Function& function_;
-    const std::vector<When>& when_;
+    const std::vector<Frequency>& frequency_;
     const ControlFlow flow_;
-    std::vector<Lifetime> lifetimes_;
-    u32 stretch_ = 0;
+    std::vector<LiveRange> lifetimes_;
+    u32 region_ = 0;
     SlotPlan plan_;
 };
 
@@ -234,6 +235,6 @@ u32 SlotPlan::add_slot(isa::Storage storage) {
     return next_predicate_ += size;
 }
 
-SlotPlan assign_slots(const Schedule& schedule) { return Planner(schedule).plan(); }
+SlotPlan assign_slots(const OptimisedFunction& optimised) { return SlotAllocator(optimised).plan(); }
 
 }  // namespace simt::ir

@@ -27,6 +27,6 @@ private:
     u32 next_predicate_ = 0;
 };
 
-SlotPlan assign_slots(const Schedule& schedule);
+SlotPlan assign_slots(const OptimisedFunction& optimised);
 
 }  // namespace simt::ir

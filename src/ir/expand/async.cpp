@@ -11,7 +11,7 @@ using Operands = Expander::Operands;
 
 constexpr u64 kBulkUnit = 16;
 
-void arrive(Expander& expander, Modifier order, Expander::Place barrier, Operand arrivals, Operand bytes,
+void arrive(Expander& expander, Modifier order, Expander::MemoryOperand barrier, Operand arrivals, Operand bytes,
             Operand token = {.type = Type::B64}) {
     const bool spans_cluster = expander.has(Modifier::Cluster) || expander.has(Modifier::Bulk);
     const auto drop = expander.has(Modifier::ArriveDrop) ? std::optional(Modifier::ArriveDrop) : std::nullopt;
@@ -20,8 +20,8 @@ void arrive(Expander& expander, Modifier order, Expander::Place barrier, Operand
 }
 
 /// Copies through the registers `values`. Where `reads` is false, it stores zeros without reading the source.
-void copy(Expander& expander, Type type, const Operands& values, Expander::Place to, Expander::Place from,
-          std::optional<Operand> reads) {
+void copy(Expander& expander, Type type, const Operands& values, Expander::MemoryOperand to,
+          Expander::MemoryOperand from, std::optional<Operand> reads) {
     if (reads) {
         for (const Operand& value : values) expander.add({Opcode::Mov, Type::B32}, {value}, {Expander::constant(0)});
     }
@@ -32,7 +32,8 @@ void copy(Expander& expander, Type type, const Operands& values, Expander::Place
 }
 
 /// Copies the first `size` bytes, one at a time, in the rare case of a source that is short but not empty.
-void copy_prefix(Expander& expander, Expander::Place to, Expander::Place from, Operand size, u64 bytes) {
+void copy_prefix(Expander& expander, Expander::MemoryOperand to, Expander::MemoryOperand from, Operand size,
+                 u64 bytes) {
     const Operand is_whole_or_empty = expander.value(
         {Opcode::Setp, Modifier::Ge, Type::U32},
         {expander.value({Opcode::Sub, Type::U32}, {size, Expander::constant(1)}), Expander::constant(bytes - 1)});
@@ -55,8 +56,8 @@ void expand_small_copy(Expander& expander) {
     const Operand size = expander.source(2, Type::U32);
     if (size.kind != Operand::Kind::Constant || (size.value != 4 && size.value != 8 && size.value != 16))
         expander.context().invalid("a copy is of 4, 8 or 16 bytes");
-    const Expander::Place to = expander.place(0, Modifier::Shared);
-    const Expander::Place from = expander.place(1, Modifier::Global);
+    const Expander::MemoryOperand to = expander.memory_operand(0, Modifier::Shared);
+    const Expander::MemoryOperand from = expander.memory_operand(1, Modifier::Global);
     const Operands words = expander.temporaries(Type::B32, size.value / 4);
     if (expander.operand_count() - (expander.has(Modifier::CacheHint) ? 1 : 0) < 4)
         return copy(expander, Type::B32, words, to, from, {});
@@ -77,13 +78,14 @@ void expand_bulk_copy(Expander& expander) {
     const Operand done = expander.value({Opcode::Mov, Type::U32}, {Expander::constant(0)});
     const u32 again = expander.next();
     const Operand is_left = expander.value({Opcode::Setp, Modifier::Lt, Type::U32}, {done, size});
-    const auto advanced = [&](Expander::Place place) {
-        place.base = scaled_address(expander, place.base, done, 1);
-        return place;
+    const auto advanced = [&](Expander::MemoryOperand memory_operand) {
+        memory_operand.base = scaled_address(expander, memory_operand.base, done, 1);
+        return memory_operand;
     };
-    const Expander::Place to = advanced(expander.place(0, to_global ? Modifier::Global : Modifier::Shared));
-    const Expander::Place from =
-        advanced(expander.place(1, expander.has(Modifier::Global) && !to_global ? Modifier::Global : Modifier::Shared));
+    const Expander::MemoryOperand to =
+        advanced(expander.memory_operand(0, to_global ? Modifier::Global : Modifier::Shared));
+    const Expander::MemoryOperand from = advanced(
+        expander.memory_operand(1, expander.has(Modifier::Global) && !to_global ? Modifier::Global : Modifier::Shared));
     const Operands words = expander.temporaries(Type::B32, kBulkUnit / 4);
     for (const bool loads : {true, false}) {
         Instruction& access = loads ? expander.load(Type::B32, from, words) : expander.store(Type::B32, to, words);
@@ -94,7 +96,7 @@ void expand_bulk_copy(Expander& expander) {
     expander.branch(is_left, again);
     expander.add(Opcode::SimtHandOverCopies, {}, {});
     if (to_global) return;
-    arrive(expander, Modifier::Release, expander.place(3, Modifier::Shared), Expander::constant(0),
+    arrive(expander, Modifier::Release, expander.memory_operand(3, Modifier::Shared), Expander::constant(0),
            expander.value({Opcode::Neg, Type::S32}, {size}));
 }
 
@@ -103,7 +105,7 @@ void expand_wait(Expander& expander) {
     const isa::Mnemonic load(Opcode::Ld, expander.has(Modifier::Relaxed) ? Modifier::Relaxed : Modifier::Acquire,
                              expander.has(Modifier::Cluster) ? Modifier::Cluster : Modifier::Cta, Type::B64);
     // The load is not counted, because the number of polls depends on the order in which warps run.
-    expander.access(load, expander.place(1), {state}, {}).is_uncounted = true;
+    expander.access(load, expander.memory_operand(1), {state}, {}).is_uncounted = true;
     const bool by_parity = expander.has(Modifier::Parity);
     expander.add({Opcode::SimtPhaseIsOver, by_parity ? std::optional(Modifier::Parity) : std::nullopt},
                  {expander.result(0, Type::Pred)}, {state, expander.source(2, by_parity ? Type::B32 : Type::B64)});
@@ -119,22 +121,24 @@ void expand_mbarrier(Expander& expander) {
     const Operand none = Expander::constant(0);
     const Operand one = Expander::constant(1);
     if (expander.has(Modifier::Init)) {
-        expander.store(Type::B64, expander.place(0),
+        expander.store(Type::B64, expander.memory_operand(0),
                        {expander.value(Opcode::SimtNewBarrier, {expander.source(1, Type::U32)})});
     } else if (expander.has(Modifier::TestWait) || expander.has(Modifier::TryWait)) {
         expand_wait(expander);
     } else if (expander.composite().opcode() == Opcode::Cp) {
         // Without .noinc, the instruction raises the pending count by one and then arrives, which cancels out.
         expander.add(Opcode::SimtHandOverCopies, {}, {});
-        arrive(expander, Modifier::Release, expander.place(0), expander.has(Modifier::NoInc) ? one : none, none);
+        arrive(expander, Modifier::Release, expander.memory_operand(0), expander.has(Modifier::NoInc) ? one : none,
+               none);
     } else if (expander.has(Modifier::Arrive) || expander.has(Modifier::ArriveDrop)) {
         const Operand count = expander.operand_count() > 2 ? expander.source(2, Type::U32) : one;
         const bool is_bytes = expander.has(Modifier::ExpectTx);
-        arrive(expander, expander.has(Modifier::Relaxed) ? Modifier::Relaxed : Modifier::Release, expander.place(1),
-               is_bytes ? one : count, is_bytes ? count : none, expander.result(0, Type::B64));
+        arrive(expander, expander.has(Modifier::Relaxed) ? Modifier::Relaxed : Modifier::Release,
+               expander.memory_operand(1), is_bytes ? one : count, is_bytes ? count : none,
+               expander.result(0, Type::B64));
     } else {
         const Operand bytes = expander.source(1, Type::U32);
-        arrive(expander, Modifier::Relaxed, expander.place(0), none,
+        arrive(expander, Modifier::Relaxed, expander.memory_operand(0), none,
                expander.has(Modifier::ExpectTx) ? bytes : expander.value({Opcode::Neg, Type::S32}, {bytes}));
     }
 }

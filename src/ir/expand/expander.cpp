@@ -44,7 +44,7 @@ Expander::Operands Expander::results(const ptx::Operand& list, Type type, std::s
     return found;
 }
 
-Expander::Place Expander::place(std::size_t index, std::optional<Modifier> space) {
+Expander::MemoryOperand Expander::memory_operand(std::size_t index, std::optional<Modifier> space) {
     Instruction probe{.modifiers = space ? isa::Modifiers() : composite_.modifiers};
     if (space) probe.modifiers.add(*space);
     operands_.address(written(index), probe);
@@ -84,11 +84,12 @@ Operand Expander::value(const isa::Mnemonic& mnemonic, Operands sources) {
     return result;
 }
 
-Instruction& Expander::access(const isa::Mnemonic& mnemonic, Place place, Operands results, Operands sources) {
-    sources.insert(sources.begin(), place.base);
+Instruction& Expander::access(const isa::Mnemonic& mnemonic, MemoryOperand memory_operand, Operands results,
+                              Operands sources) {
+    sources.insert(sources.begin(), memory_operand.base);
     Instruction& access = add(mnemonic, std::move(results), std::move(sources));
-    access.space = place.space;
-    access.offset = place.offset;
+    access.space = memory_operand.space;
+    access.offset = memory_operand.offset;
     // The timing model needs to know that a `.cg` access bypasses L1.
     if (has(Modifier::Cg)) access.modifiers.add(Modifier::Cg);
     return access;
@@ -123,14 +124,14 @@ void expand_getctarank(Expander& expander) {
 
 }  // namespace
 
-Instruction& Expander::load(Type type, Place place, Operands results) {
+Instruction& Expander::load(Type type, MemoryOperand memory_operand, Operands results) {
     const isa::Mnemonic mnemonic = access_mnemonic(Opcode::Ld, type, results);
-    return access(mnemonic, place, std::move(results), {});
+    return access(mnemonic, memory_operand, std::move(results), {});
 }
 
-Instruction& Expander::store(Type type, Place place, Operands values) {
+Instruction& Expander::store(Type type, MemoryOperand memory_operand, Operands values) {
     const isa::Mnemonic mnemonic = access_mnemonic(Opcode::St, type, values);
-    return access(mnemonic, place, {}, std::move(values));
+    return access(mnemonic, memory_operand, {}, std::move(values));
 }
 
 void Expander::branch(Operand condition, u32 target) {

@@ -13,12 +13,12 @@ public:
     using Width = OperandResolver::Width;
 
     /// A memory operand: `[base+offset]` in a state space.
-    struct Place {
+    struct MemoryOperand {
         Space space = Space::Generic;
         Operand base;
         s64 offset = 0;
 
-        Place operator+(s64 bytes) const { return {space, base, offset + bytes}; }
+        MemoryOperand operator+(s64 bytes) const { return {space, base, offset + bytes}; }
     };
 
     Expander(OperandResolver& operands, Function& function, Instruction composite)
@@ -36,7 +36,7 @@ public:
     Operands sources(const ptx::Operand& list, isa::Type type, std::size_t count, Width width = Width::Exact);
     Operands results(const ptx::Operand& list, isa::Type type, std::size_t count, Width width = Width::Exact);
     /// Reads an address in the given state space, or by default in the one that the instruction names.
-    Place place(std::size_t index, std::optional<isa::Modifier> space = std::nullopt);
+    MemoryOperand memory_operand(std::size_t index, std::optional<isa::Modifier> space = std::nullopt);
 
     static Operand constant(u64 value) { return {.kind = Operand::Kind::Constant, .value = value}; }
     static Operand special(Special which) { return {.kind = Operand::Kind::Special, .index = static_cast<u32>(which)}; }
@@ -47,10 +47,11 @@ public:
     Instruction& add(const isa::Mnemonic& mnemonic, Operands results, Operands sources);
     /// Adds a micro-op whose one result is a new register, and returns that register.
     Operand value(const isa::Mnemonic& mnemonic, Operands sources);
-    /// Adds a memory access. Its state space comes from `place`, not from `mnemonic`.
-    Instruction& access(const isa::Mnemonic& mnemonic, Place place, Operands results, Operands sources);
-    Instruction& load(isa::Type type, Place place, Operands results);
-    Instruction& store(isa::Type type, Place place, Operands values);
+    /// Adds a memory access. Its state space comes from `memory_operand`, not from `mnemonic`.
+    Instruction& access(const isa::Mnemonic& mnemonic, MemoryOperand memory_operand, Operands results,
+                        Operands sources);
+    Instruction& load(isa::Type type, MemoryOperand memory_operand, Operands results);
+    Instruction& store(isa::Type type, MemoryOperand memory_operand, Operands values);
 
     /// The index that the next micro-op will have.
     u32 next() const { return static_cast<u32>(function_.instructions.size()); }

@@ -24,7 +24,7 @@ public:
                                                 : Fragment::C),
           shape_(expander.composite().form->product.shape),
           type_(expander.composite().modifiers.last_type),
-          matrix_(expander.place(loads_ ? 1 : 0)) {
+          matrix_(expander.memory_operand(loads_ ? 1 : 0)) {
         const u32 rows = fragment_ == Fragment::B ? shape_.k : shape_.m;
         const u32 columns = fragment_ == Fragment::A ? shape_.k : shape_.n;
         stride_ = expander.operand_count() > 2 ? expander.source(2, Type::U32)
@@ -82,7 +82,7 @@ private:
         }
     }
 
-    Expander::Place place_of(unsigned element) {
+    Expander::MemoryOperand place_of(unsigned element) {
         const auto [line, along] = position(0, element);
         const u32 bytes = isa::bytes_of(type_);
         const auto [known, is_new] = lines_.try_emplace(line);
@@ -120,7 +120,7 @@ private:
     const Fragment fragment_;
     const isa::Shape shape_;
     const Type type_;
-    const Expander::Place matrix_;
+    const Expander::MemoryOperand matrix_;
     Operand stride_;
     Operand first_;                      ///< The index of the lane's first element.
     std::map<unsigned, Operand> lines_;  ///< The lane's address for each line that has been accessed.
@@ -141,13 +141,13 @@ void expand_matrix_rows(Expander& expander) {
                                  {Expander::special(Special::LaneId), Expander::constant(8 * tiles)});
     }
     if (expander.composite().opcode() == Opcode::Ldmatrix) {
-        expander.load(Type::B32, expander.place(1), row).guard = has_row;
+        expander.load(Type::B32, expander.memory_operand(1), row).guard = has_row;
         expander.add({Opcode::SimtRowsToTiles, transpose}, expander.results(expander.written(0), Type::B32, tiles),
                      row);
     } else {
         expander.add({Opcode::SimtTilesToRows, transpose}, row,
                      expander.sources(expander.written(1), Type::B32, tiles));
-        expander.store(Type::B32, expander.place(0), row).guard = has_row;
+        expander.store(Type::B32, expander.memory_operand(0), row).guard = has_row;
     }
 }
 

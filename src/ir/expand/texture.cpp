@@ -77,9 +77,9 @@ void expand_surface_access(Expander& expander) {
     const isa::Mnemonic clear = m.last_type == Type::B8 ? isa::Mnemonic(Opcode::Cvt, Type::U8, Type::U8)
                                                         : isa::Mnemonic(Opcode::Mov, m.last_type);
     for (const Operand& value : loads ? values : Operands()) expander.add(clear, {value}, {Expander::constant(0)});
-    const Expander::Place place{Space::Global, address};
-    Instruction& access =
-        loads ? expander.load(m.last_type, place, values) : expander.store(m.last_type, place, values);
+    const Expander::MemoryOperand memory_operand{Space::Global, address};
+    Instruction& access = loads ? expander.load(m.last_type, memory_operand, values)
+                                : expander.store(m.last_type, memory_operand, values);
     access.guard = is_inside;
     access.is_uncounted = true;
 }

@@ -20,7 +20,7 @@ using Width = OperandResolver::Width;
 using Written = std::span<const ptx::Operand>;
 
 /// How many of these operands appear in the PTX text. The carry flag is implicit.
-std::size_t written_count(const std::vector<Type>& types) {
+std::size_t explicit_operand_count(const std::vector<Type>& types) {
     return types.size() - static_cast<std::size_t>(std::count(types.begin(), types.end(), Type::Carry));
 }
 
@@ -111,11 +111,12 @@ private:
         if (instruction.form->takes_whole_warp)
             sources.push_back({.kind = ptx::Operand::Kind::Constant, .constant = {.bits = isa::kAllLanes}});
         const auto fitting = std::find_if(match.forms.begin(), match.forms.end(), [&](const isa::Form* form) {
-            return written_count(form->results) == results.size() && written_count(form->sources) == sources.size();
+            return explicit_operand_count(form->results) == results.size() &&
+                   explicit_operand_count(form->sources) == sources.size();
         });
         if (fitting == match.forms.end()) {
-            expect_operands(written,
-                            (instruction.form->results.empty() ? 0 : 1) + written_count(instruction.form->sources));
+            expect_operands(written, (instruction.form->results.empty() ? 0 : 1) +
+                                         explicit_operand_count(instruction.form->sources));
             context().invalid("the instruction takes no vector or pair of that size");
         }
 

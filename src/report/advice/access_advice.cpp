@@ -19,7 +19,7 @@ using device::kSectorBytes;
 
 /// A stride of at least this number of elements is more likely the length of an array's row than the size of a struct.
 constexpr s64 kShortestRow = 16;
-constexpr s64 kMostPaddingElements = 16;
+constexpr s64 kMaxPaddingElements = 16;
 
 constexpr const char* kCombineFirst = "combine the warp's values with shuffles first, and let one lane do the atomic";
 
@@ -83,7 +83,7 @@ std::optional<Pattern> find_pattern(const AccessSample& sample) {
 }
 
 /// The largest number of lanes that use the same address.
-u32 most_repeats(const AccessSample& sample) {
+u32 max_repeats(const AccessSample& sample) {
     std::map<s64, u32> uses;
     u32 most = 0;
     for (const Lane& lane : active_lanes(sample)) most = std::max(most, ++uses[lane.offset]);
@@ -96,7 +96,7 @@ std::string lanes_of(u32 count, const AccessSample& sample) {
 }
 
 Advice contention(const AccessSample& sample) {
-    const u32 repeats = most_repeats(sample);
+    const u32 repeats = max_repeats(sample);
     return {"contended atomics", fmt::format("{} update one address, and must take turns", lanes_of(repeats, sample)),
             static_cast<int>(repeats) == std::popcount(sample.mask)
                 ? kCombineFirst
@@ -121,7 +121,7 @@ device::BankCost cost_of(const AccessSample& sample, const std::vector<Lane>& la
 std::optional<s64> padding(const AccessSample& sample, const Pattern& pattern) {
     const bool pads_stride = std::abs(pattern.stride) >= std::abs(pattern.pitch);
     const s64 step = pads_stride ? pattern.stride : pattern.pitch;
-    for (s64 elements = 1; elements <= kMostPaddingElements; ++elements) {
+    for (s64 elements = 1; elements <= kMaxPaddingElements; ++elements) {
         const s64 added = elements * sample.width * (step < 0 ? -1 : 1);
         std::vector<Lane> lanes = pattern.lanes;
         for (Lane& lane : lanes) lane.offset += added * (pads_stride ? lane.column : lane.row);
@@ -205,7 +205,7 @@ Advice explain_rows(const AccessSample& sample, const Pattern& pattern) {
 Advice explain_conflicts(const AccessSample& sample, bool has_rows) {
     const device::BankCost shared_words = cost_of(sample, active_lanes(sample));
     const bool repeats_cost = sample.cost * shared_words.ideal_wavefronts > shared_words.wavefronts * sample.ideal;
-    if (repeats_cost && 2 * most_repeats(sample) * sample.ideal > sample.cost) return contention(sample);
+    if (repeats_cost && 2 * max_repeats(sample) * sample.ideal > sample.cost) return contention(sample);
 
     const std::string title = "bank conflicts";
     const std::optional<Pattern> pattern = find_pattern(sample);
@@ -217,7 +217,7 @@ Advice explain_conflicts(const AccessSample& sample, bool has_rows) {
 }
 
 std::optional<Advice> explain_sectors(const AccessSample& sample) {
-    const u32 repeats = most_repeats(sample);
+    const u32 repeats = max_repeats(sample);
     if (sample.kind == AccessKind::Atomic && repeats > 1 && 4 * repeats > sample.cost) return contention(sample);
     // A broadcast lowers the ideal sector count. It is not worth reporting unless it costs more than a coalesced
     // request.

@@ -17,7 +17,7 @@ constexpr f64 kSaturated = 0.6;
 std::string remedy_for(const LaunchProfile& profile, WarpState stall) {
     if (profile.waves < 1 && profile.achieved_occupancy < kSaturated)
         return "a larger grid would give it more warps to switch to";
-    if (profile.occupancy.warps_per_sm < kSaturated * profile.occupancy.most_warps_per_sm) {
+    if (profile.occupancy.warps_per_sm < kSaturated * profile.occupancy.max_warps_per_sm) {
         const std::string& limit = profile.occupancy.limited_by;
         return fmt::format("{} would let more warps hide that", limit == "shared" ? "less shared memory for each block"
                                                                 : limit == "registers" ? "fewer registers"
@@ -82,7 +82,7 @@ std::string bottleneck(const LaunchProfile& profile) {
 
 std::string describe(const Occupancy& occupancy) {
     return fmt::format("{} per SM ({} of {} warps), limited by {}; {} registers per thread{}",
-                       counted(occupancy.blocks_per_sm, "block"), occupancy.warps_per_sm, occupancy.most_warps_per_sm,
+                       counted(occupancy.blocks_per_sm, "block"), occupancy.warps_per_sm, occupancy.max_warps_per_sm,
                        occupancy.limited_by == "shared" ? "shared memory" : occupancy.limited_by, occupancy.registers,
                        occupancy.registers_estimated ? " (estimated)" : "");
 }

@@ -24,7 +24,7 @@ std::optional<unsigned> period(const BranchSample& sample) {
 
 }  // namespace
 
-bool splits_at_an_edge(const BranchSample& sample, Dim3 block) {
+bool is_boundary_split(const BranchSample& sample, Dim3 block) {
     constexpr u32 kShortestRow = 4;
     std::optional<bool> side;
     int changes = 0;
@@ -47,7 +47,7 @@ Advice explain_divergence(const BranchSample& sample, Dim3 block) {
         fmt::format("{}{} one way and {} the other", lane_list(first_side),
                     std::has_single_bit(first_side) ? " goes" : " go", lane_list(sample.mask & ~first_side));
     const std::string example = fmt::format("in warp {} of block {}, {}", sample.warp.warp, sample.warp.block, sides);
-    if (splits_at_an_edge(sample, block)) {
+    if (is_boundary_split(sample, block)) {
         return {"divergence", example,
                 "let the condition change only at multiples of 32 threads; in a loop, give a warp's lanes equal work"};
     }

@@ -7,7 +7,7 @@
 namespace simt::report {
 
 /// Whether the condition changes at most once in each row of threads, as it does in a bounds test or `if (lane == 0)`.
-bool splits_at_an_edge(const BranchSample& sample, Dim3 block);
+bool is_boundary_split(const BranchSample& sample, Dim3 block);
 
 Advice explain_divergence(const BranchSample& sample, Dim3 block);
 

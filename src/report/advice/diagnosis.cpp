@@ -15,10 +15,10 @@ namespace simt::report {
 namespace {
 
 // Waste below these thresholds is not reported as a problem.
-constexpr double kLeastShareOfKernel = 0.01;  ///< A line's share of the kernel's wavefronts or sectors.
-constexpr double kLeastExcessSectors = 0.2;   ///< A line's excess sectors over its ideal sectors.
-constexpr double kLeastDivergent = 0.05;      ///< The share of a line's branches that diverge.
-constexpr double kLeastIdle = 0.15;           ///< The share of the kernel's lanes that are idle or absent.
+constexpr double kMinShareOfKernel = 0.01;  ///< A line's share of the kernel's wavefronts or sectors.
+constexpr double kMinExcessSectors = 0.2;   ///< A line's excess sectors over its ideal sectors.
+constexpr double kMinDivergent = 0.05;      ///< The share of a line's branches that diverge.
+constexpr double kMinIdle = 0.15;           ///< The share of the kernel's lanes that are idle or absent.
 
 bool reaches(u64 part, double share, u64 whole) {
     return part > 0 && static_cast<double>(part) >= share * static_cast<double>(whole);
@@ -36,7 +36,7 @@ Problem problem(ProblemKind kind, const TracedLine& line, u64 waste, std::string
 
 std::optional<Problem> conflicts(const KernelTrace& kernel, const TracedLine& line, const AccessSample& sample) {
     const SharedCounters& counters = of_kind(line.counters.shared, sample.kind);
-    if (!reaches(counters.conflicts, kLeastShareOfKernel, all_shared(kernel.total).wavefronts)) return std::nullopt;
+    if (!reaches(counters.conflicts, kMinShareOfKernel, all_shared(kernel.total).wavefronts)) return std::nullopt;
     // A stride that changes between requests, as in a tree reduction, cannot be the length of a row.
     const bool has_rows = kernel.block.y > 1 || counters.wavefronts == counters.requests * sample.cost;
     return problem(
@@ -49,8 +49,8 @@ std::optional<Problem> conflicts(const KernelTrace& kernel, const TracedLine& li
 std::optional<Problem> sectors(const KernelTrace& kernel, const TracedLine& line, const AccessSample& sample) {
     const GlobalCounters& counters = of_kind(line.counters.global, sample.kind);
     const u64 waste = counters.sectors - counters.ideal_sectors;
-    if (!reaches(waste, kLeastExcessSectors, counters.ideal_sectors)) return std::nullopt;
-    if (!reaches(waste, kLeastShareOfKernel, all_global(kernel.total).sectors)) return std::nullopt;
+    if (!reaches(waste, kMinExcessSectors, counters.ideal_sectors)) return std::nullopt;
+    if (!reaches(waste, kMinShareOfKernel, all_global(kernel.total).sectors)) return std::nullopt;
     const std::optional<Advice> advice = explain_sectors(sample);
     if (!advice) return std::nullopt;
     return problem(ProblemKind::Uncoalesced, line, waste,
@@ -61,12 +61,13 @@ std::optional<Problem> sectors(const KernelTrace& kernel, const TracedLine& line
 
 /// Whether a split at one point of the warp is worth reporting. Bounds tests, work done by a single lane and the last
 /// steps of a tree reduction all split a warp like that, and cannot be avoided.
-bool edge_matters(const KernelTrace& kernel, const BranchCounters& branches, const BranchSample& sample, u64 waste) {
+bool is_costly_boundary_split(const KernelTrace& kernel, const BranchCounters& branches, const BranchSample& sample,
+                              u64 waste) {
     const bool is_tail = branches.divergent <= kernel.launches && sample.warp != WarpId{};
     const bool picks_one_lane = std::has_single_bit(sample.taken) || std::has_single_bit(sample.mask & ~sample.taken);
     const bool splits_most_warps = 2 * branches.divergent > branches.executed;
     return !is_tail &&
-           (reaches(waste, kLeastIdle, kernel.total.warp_instructions) || (splits_most_warps && !picks_one_lane));
+           (reaches(waste, kMinIdle, kernel.total.warp_instructions) || (splits_most_warps && !picks_one_lane));
 }
 
 std::optional<Problem> divergence(const KernelTrace& kernel, const TracedLine& line, const BranchSample& sample) {
@@ -74,10 +75,10 @@ std::optional<Problem> divergence(const KernelTrace& kernel, const TracedLine& l
     // Lanes idle on the lines after a branch, so each branch is charged its share of the kernel's idle lanes.
     const double share = static_cast<double>(branches.divergent) / static_cast<double>(kernel.total.branches.divergent);
     const auto waste = static_cast<u64>(share * static_cast<double>(kernel.total.idle_lanes) / kWarpSize);
-    const bool matters = splits_at_an_edge(sample, kernel.block)
-                             ? edge_matters(kernel, branches, sample, waste)
-                             : reaches(branches.divergent, kLeastDivergent, branches.executed) ||
-                                   reaches(waste, kLeastIdle, kernel.total.warp_instructions);
+    const bool matters = is_boundary_split(sample, kernel.block)
+                             ? is_costly_boundary_split(kernel, branches, sample, waste)
+                             : reaches(branches.divergent, kMinDivergent, branches.executed) ||
+                                   reaches(waste, kMinIdle, kernel.total.warp_instructions);
     if (!matters) return std::nullopt;
     return problem(ProblemKind::Divergence, line, waste,
                    fmt::format("{} of {} branches divergent, ideal 0", branches.divergent, branches.executed),
@@ -89,7 +90,7 @@ std::optional<Problem> partial_warps(const KernelTrace& kernel) {
     const u64 threads = kernel.block.volume();
     // In a one-block launch, the amount of work decides the block size, so rounding it up would gain nothing.
     const bool is_one_block = kernel.grid.volume() == 1 && !kernel.grids_vary;
-    if (is_one_block || !reaches(kernel.total.absent_lanes, kLeastIdle, lanes)) return std::nullopt;
+    if (is_one_block || !reaches(kernel.total.absent_lanes, kMinIdle, lanes)) return std::nullopt;
     return Problem{
         .kind = ProblemKind::PartialWarps,
         .waste = kernel.total.absent_lanes / kWarpSize,
@@ -117,7 +118,7 @@ std::string summarise(const Counters& total, const std::vector<Problem>& problem
 }
 
 std::optional<std::string> select_note(const std::vector<KernelTrace>& kernels) {
-    constexpr std::size_t kMostLines = 3;
+    constexpr std::size_t kMaxLines = 3;
     std::set<std::pair<std::string, int>> lines;
     for (const KernelTrace& kernel : kernels) {
         for (const TracedLine& line : kernel.lines) {
@@ -129,10 +130,10 @@ std::optional<std::string> select_note(const std::vector<KernelTrace>& kernels) 
     std::string places;
     std::size_t listed = 0;
     for (const auto& [file, line] : lines) {
-        if (file.empty() || ++listed > kMostLines) continue;
+        if (file.empty() || ++listed > kMaxLines) continue;
         places += fmt::format("{}{}:{}", listed == 1 ? " at " : ", ", file, line);
     }
-    if (listed > kMostLines) places += fmt::format(" and {} more", listed - kMostLines);
+    if (listed > kMaxLines) places += fmt::format(" and {} more", listed - kMaxLines);
     return fmt::format(
         "Lanes disagree in a select{}. The optimiser turns short branches into selects, which do not diverge; -G shows "
         "them as written.",

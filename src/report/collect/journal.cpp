@@ -17,7 +17,7 @@ namespace {
 // A process has two files. Launches are only ever appended; everything else merges, so it can be compacted.
 constexpr const char* kLaunches = ".launches";
 constexpr const char* kSums = ".sums";
-constexpr u64 kLeastBytesToCompact = 1 << 20;
+constexpr u64 kMinBytesToCompact = 1 << 20;
 
 /// An entry is a tag and one value, as a MessagePack array. Unlike JSON text, that can hold any bytes in a string.
 enum class Tag { Launch, Kernel, Finding, Suppressed, Failure, Selected, NotSelected, Pending };
@@ -94,7 +94,7 @@ void Journal::set_pending(const std::vector<Finding>& findings) {
 }
 
 void Journal::compact(const RunReport& sum) {
-    if (bytes_ < kLeastBytesToCompact + 2 * compacted_bytes_) return;
+    if (bytes_ < kMinBytesToCompact + 2 * compacted_bytes_) return;
     std::string entries = pending_;
     for (const KernelResults* kernel : sum.kernels()) entries += entry(Tag::Kernel, *kernel);
     for (const Finding& finding : sum.findings()) entries += entry(Tag::Finding, finding);

@@ -101,7 +101,7 @@ void Recorder::launch(LaunchRecord record) noexcept {
         if (!record.results.empty()) {
             // Streams finish out of order, so a launch that finishes after the list is full may have been queued early
             // enough to belong in it.
-            if (listed_launches_ >= kMostAnalysedLaunches && record.order > last_listed_order_) return;
+            if (listed_launches_ >= kMaxAnalysedLaunches && record.order > last_listed_order_) return;
             ++listed_launches_;
             last_listed_order_ = std::max(last_listed_order_, record.order);
             record.results.drop_details();

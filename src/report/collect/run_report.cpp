@@ -8,7 +8,7 @@ namespace simt::report {
 namespace {
 
 constexpr const char* kOtherLaunchRole = "another case was launched here";
-constexpr std::size_t kMostLocations = 8;
+constexpr std::size_t kMaxLocations = 8;
 
 bool is_launch(const Finding& finding, std::size_t index) {
     return role_of(finding, index) == kLaunchRole || role_of(finding, index) == kOtherLaunchRole;
@@ -32,7 +32,7 @@ std::string merge_key(const Finding& finding) {
 }
 
 void add_launch_lines(Finding& merged, const Finding& more) {
-    for (std::size_t i = 0; i < more.locations.size() && merged.locations.size() < kMostLocations; ++i) {
+    for (std::size_t i = 0; i < more.locations.size() && merged.locations.size() < kMaxLocations; ++i) {
         const SourceLocation& launch = more.locations[i];
         const auto is_same = [&](const SourceLocation& known) {
             return known.file == launch.file && known.line == launch.line;
@@ -48,7 +48,7 @@ void RunReport::add(LaunchRecord launch) {
     const bool has_results = !launch.results.empty();
     const auto later = std::ranges::upper_bound(launches_, launch.order, {}, &LaunchRecord::order);
     launches_.insert(later, std::move(launch));
-    if (has_results && launches_.size() > kMostAnalysedLaunches) launches_.pop_back();
+    if (has_results && launches_.size() > kMaxAnalysedLaunches) launches_.pop_back();
 }
 
 void RunReport::add(KernelResults sum) {

@@ -18,7 +18,7 @@
 namespace simt::report {
 
 /// How many launches with results a report lists one by one. The sums for each kernel also cover the rest.
-inline constexpr u64 kMostAnalysedLaunches = 10'000;
+inline constexpr u64 kMaxAnalysedLaunches = 10'000;
 
 /// The label that a finding gives to the source line that launched its kernel.
 inline constexpr const char* kLaunchRole = "launched here";

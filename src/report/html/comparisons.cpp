@@ -12,7 +12,7 @@ namespace simt::report::page {
 namespace {
 
 /// The most launches that are shown for each kernel and verdict.
-constexpr unsigned kMostLaunches = 3;
+constexpr unsigned kMaxLaunches = 3;
 
 Json describe(const DifferingElement& element, Sources& sources) {
     Json item = Json::object({{"index", element.index},
@@ -82,7 +82,7 @@ Json describe_comparisons(const RunReport& report, Sources& sources, SizeBudget&
         if (gpu.empty()) gpu = comparison->gpu;
         ++counts[comparison->verdict];
         if (comparison->verdict == Verdict::Identical) continue;
-        if (++alike[{launches[i].kernel, comparison->verdict}] <= kMostLaunches) {
+        if (++alike[{launches[i].kernel, comparison->verdict}] <= kMaxLaunches) {
             shown.push_back(i);
         } else {
             ++repeats;
@@ -91,7 +91,7 @@ Json describe_comparisons(const RunReport& report, Sources& sources, SizeBudget&
     if (counts.empty()) return {};
 
     std::ranges::stable_sort(shown, std::greater{},
-                             [&](std::size_t i) { return badness(launches[i].comparison->verdict); });
+                             [&](std::size_t i) { return verdict_rank(launches[i].comparison->verdict); });
     Json list = Json::array();
     for (const std::size_t i : shown) push_launch(list, launches[i], i + 1, sources, budget);
     Json verdicts = Json::array();

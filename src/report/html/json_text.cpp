@@ -45,9 +45,9 @@ void Json::append(std::string_view entry) {
     text_ += bracket;
 }
 
-std::string shortened(std::string_view text, std::size_t most_bytes) {
-    if (text.size() <= most_bytes) return std::string(text);
-    std::size_t end = most_bytes;
+std::string shortened(std::string_view text, std::size_t max_bytes) {
+    if (text.size() <= max_bytes) return std::string(text);
+    std::size_t end = max_bytes;
     while (end > 0 && (text[end] & 0xc0) == 0x80) --end;
     return fmt::format("{}… [{}]", text.substr(0, end), counted(text.size() - end, "more byte"));
 }

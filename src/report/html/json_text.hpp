@@ -48,7 +48,7 @@ private:
     std::string text_;
 };
 
-/// Cuts the text to at most `most_bytes` at a character boundary, and appends how many bytes were cut.
-std::string shortened(std::string_view text, std::size_t most_bytes);
+/// Cuts the text to at most `max_bytes` at a character boundary, and appends how many bytes were cut.
+std::string shortened(std::string_view text, std::size_t max_bytes);
 
 }  // namespace simt::report::page

@@ -9,7 +9,7 @@
 namespace simt::report::page {
 namespace {
 
-constexpr std::size_t kMostLines = 12;
+constexpr std::size_t kMaxLines = 12;
 
 Json whole(f64 value) { return std::llround(value); }
 
@@ -23,7 +23,7 @@ Json describe_profile(const KernelProfile& kernel, Sources& sources) {
     const LaunchProfile& profile = *kernel.profile;
     Json lines = Json::array();
     std::vector<const LineCycles*> costliest = costliest_lines(profile);
-    costliest.resize(std::min(costliest.size(), kMostLines));
+    costliest.resize(std::min(costliest.size(), kMaxLines));
     for (const LineCycles* line : costliest) {
         lines.push(Json::array({sources.place(line->location), describe_cycles(line->cycles)}));
         sources.want(line->location);
@@ -33,7 +33,11 @@ Json describe_profile(const KernelProfile& kernel, Sources& sources) {
         resources.push(Json::array(
             {resource_in_words(static_cast<Resource>(i)), whole(100 * std::min(profile.utilisation[i], 1.0))}));
     Json states = Json::array();
-    for (std::size_t i = 0; i < profile.states.size(); ++i) states.push(state_in_words(static_cast<WarpState>(i)));
+    Json state_keys = Json::array();
+    for (std::size_t i = 0; i < profile.states.size(); ++i) {
+        states.push(state_in_words(static_cast<WarpState>(i)));
+        state_keys.push(name_of(static_cast<WarpState>(i)));
+    }
     Json blocks = Json::array();
     for (const BlockSpan& span : profile.blocks)
         blocks.push(Json::array({span.sm, span.slot, whole(span.begin), whole(span.end), span.block}));
@@ -63,6 +67,7 @@ Json describe_profile(const KernelProfile& kernel, Sources& sources) {
                          {"blocksPerSm", std::max(profile.occupancy.blocks_per_sm, 1U)},
                          {"resources", resources},
                          {"stateNames", states},
+                         {"stateKeys", state_keys},
                          {"states", describe_cycles(profile.states)},
                          {"lines", lines},
                          {"blocks", blocks},

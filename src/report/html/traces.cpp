@@ -10,9 +10,9 @@ namespace simt::report::page {
 namespace {
 
 // These limits apply to each kernel.
-constexpr std::size_t kMostProblems = 50;
-constexpr std::size_t kMostLines = 1000;
-constexpr std::size_t kMostSteps = 10'000;
+constexpr std::size_t kMaxProblems = 50;
+constexpr std::size_t kMaxLines = 1000;
+constexpr std::size_t kMaxSteps = 10'000;
 
 template <class Item>
 std::span<const Item> first(const std::vector<Item>& items, std::size_t most) {
@@ -62,7 +62,7 @@ Json describe(const AccessSample& sample) {
                          {"cost", sample.cost},
                          {"ideal", sample.ideal},
                          {"lanesPerGroup", sample.lanes_per_group},
-                         {"repeatsQueue", sample.repeats_queue},
+                         {"repeatsQueue", sample.serialises_same_address},
                          {"warp", describe(sample.warp)},
                          {"array", sample.array}});
 }
@@ -111,7 +111,7 @@ const char* name_of(WarpStep::Event event) {
 
 /// Describes one warp's steps. Loops repeat instructions, so each is listed once and the steps refer to it by index.
 Json describe(const WarpTimeline& timeline, Sources& sources) {
-    const std::span<const WarpStep> shown = first(timeline.steps, kMostSteps);
+    const std::span<const WarpStep> shown = first(timeline.steps, kMaxSteps);
     std::map<std::tuple<std::string_view, int, std::string_view>, std::size_t> numbers;
     Json instructions = Json::array();
     Json steps = Json::array();
@@ -138,7 +138,7 @@ std::vector<const TracedLine*> lines_worth_showing(const KernelTrace& kernel, st
     std::ranges::stable_sort(lines, std::greater{}, [&](const TracedLine* line) {
         return std::pair(blamed.contains({line->counters.line, line->counters.file}), line->counters.warp_instructions);
     });
-    lines.resize(std::min(lines.size(), kMostLines));
+    lines.resize(std::min(lines.size(), kMaxLines));
     return lines;
 }
 
@@ -150,7 +150,7 @@ struct DiagnosedKernel {
 
 void push_kernel(Json& list, const DiagnosedKernel& kernel, Sources& sources, SizeBudgets& budgets) {
     const KernelTrace& trace = *kernel.trace;
-    const std::span<const Problem> problems = first(kernel.diagnosis.problems, kMostProblems);
+    const std::span<const Problem> problems = first(kernel.diagnosis.problems, kMaxProblems);
     const std::vector<const TracedLine*> lines = lines_worth_showing(trace, problems);
     Json problem_list = Json::array();
     for (const Problem& problem : problems) problem_list.push(describe(problem, sources));

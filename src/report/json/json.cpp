@@ -121,10 +121,11 @@ Json describe(const Comparison& comparison) {
     return result;
 }
 
-template <std::size_t Size>
-Json by_name(const std::array<const char*, Size>& names, const std::array<f64, Size>& values) {
+/// Turns an array that is indexed by `Enum` into an object whose keys are the enumerators' names.
+template <class Enum, std::size_t Size>
+Json by_name(const std::array<f64, Size>& values) {
     Json result;
-    for (std::size_t i = 0; i < Size; ++i) result[names[i]] = values[i];
+    for (std::size_t i = 0; i < Size; ++i) result[name_of(static_cast<Enum>(i))] = values[i];
     return result;
 }
 
@@ -221,11 +222,11 @@ void add_launch_profile(Json& launch, const ProfileResult& result) {
         {"l1", {{"sectors", traffic.l1_sectors}, {"hits", traffic.l1_hits}}},
         {"l2", {{"sectors", traffic.l2_sectors}, {"hits", traffic.l2_hits}}},
         {"dram", {{"read_bytes", traffic.dram_read_bytes}, {"write_bytes", traffic.dram_write_bytes}}},
-        {"utilisation", by_name(kResourceNames, profile.utilisation)},
-        {"warp_cycles", by_name(kWarpStateNames, profile.states)},
+        {"utilisation", by_name<Resource>(profile.utilisation)},
+        {"warp_cycles", by_name<WarpState>(profile.states)},
         {"lines", Json::array()}};
     for (const LineCycles& line : profile.lines)
-        timing["lines"].emplace_back(describe(line.location))["warp_cycles"] = by_name(kWarpStateNames, line.cycles);
+        timing["lines"].emplace_back(describe(line.location))["warp_cycles"] = by_name<WarpState>(line.cycles);
 }
 
 void add_kernel_profile(Json& kernel, const ProfileResult& result) {

@@ -63,8 +63,7 @@ std::string to_perfetto(const RunReport& report) {
         }
         Tracks warps(events, ++processes, kernel.name + ": warps of SM 0", start, per_cycle);
         for (const WarpSpan& span : profile.warps)
-            warps.add(span.warp, fmt::format("warp {}", span.warp),
-                      kWarpStateNames[static_cast<std::size_t>(span.state)], span.begin, span.end);
+            warps.add(span.warp, fmt::format("warp {}", span.warp), name_of(span.state), span.begin, span.end);
         now += profile.nanoseconds / 1e3;
     }
     return fmt::format("{{\"displayTimeUnit\":\"ns\",\"traceEvents\":[{}\n]}}\n",

@@ -11,10 +11,10 @@
 namespace simt::report {
 namespace {
 
-constexpr std::size_t kMostKernels = 50;
+constexpr std::size_t kMaxKernels = 50;
 constexpr std::size_t kMostDifferences = 4;
 
-bool is_better(Verdict a, Verdict b) { return badness(a) < badness(b); }
+bool is_better(Verdict a, Verdict b) { return verdict_rank(a) < verdict_rank(b); }
 
 /// A kernel's worst verdict, and the first launch that got it.
 struct KernelVerdict {
@@ -101,11 +101,11 @@ std::string render_comparisons(const RunReport& report, Style style) {
     const std::string gpu = printable(kernels.front().worst->comparison->gpu);
     std::erase_if(kernels, [](const KernelVerdict& kernel) { return kernel.verdict() == Verdict::Identical; });
     std::ranges::stable_sort(kernels, std::greater(),
-                             [](const KernelVerdict& kernel) { return badness(kernel.verdict()); });
+                             [](const KernelVerdict& kernel) { return verdict_rank(kernel.verdict()); });
     std::string text;
-    for (std::size_t i = 0; i < std::min(kernels.size(), kMostKernels); ++i) text += render_kernel(kernels[i], style);
-    if (kernels.size() > kMostKernels)
-        text += note(counted(kernels.size() - kMostKernels, "more kernel") + " left out", style);
+    for (std::size_t i = 0; i < std::min(kernels.size(), kMaxKernels); ++i) text += render_kernel(kernels[i], style);
+    if (kernels.size() > kMaxKernels)
+        text += note(counted(kernels.size() - kMaxKernels, "more kernel") + " left out", style);
     text += fmt::format("{} launches compared with {}", paint(place({}), kBold, style), gpu);
     const char* separator = ": ";
     for (const auto& [verdict, count] : counts)

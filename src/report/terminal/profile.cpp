@@ -12,9 +12,9 @@
 namespace simt::report {
 namespace {
 
-constexpr std::size_t kMostKernels = 30;
-constexpr std::size_t kMostLines = 3;
-constexpr f64 kLeastShareShown = 0.1;
+constexpr std::size_t kMaxKernels = 30;
+constexpr std::size_t kMaxLines = 3;
+constexpr f64 kMinShareShown = 0.1;
 
 std::string memory_line(const LaunchProfile& profile) {
     const Traffic& traffic = profile.traffic;
@@ -45,9 +45,9 @@ std::string render_kernel(const KernelProfile& kernel, const TraceResult* trace,
     if (profile.timed_share < 1)
         text += fmt::format("  sampled:    {} of the instructions were timed; all ran\n", share(profile.timed_share));
     const std::vector<const LineCycles*> lines = costliest_lines(profile);
-    for (std::size_t i = 0; i < std::min(lines.size(), kMostLines); ++i) {
+    for (std::size_t i = 0; i < std::min(lines.size(), kMaxLines); ++i) {
         const f64 part = total(lines[i]->cycles) / total(profile.states);
-        if (part < kLeastShareShown) break;
+        if (part < kMinShareShown) break;
         text += heading(lines[i]->location, share(part) + " of warps' time", kCyan,
                         fmt::format("mostly {}", state_in_words(main_stall(lines[i]->cycles))), style);
         text += source_line(lines[i]->location);
@@ -64,11 +64,10 @@ std::string render_profiles(const RunReport& report, Style style) {
     std::erase_if(kernels, [](const KernelProfile& kernel) { return !kernel.profile; });
     std::ranges::stable_sort(kernels, std::greater(), &KernelProfile::nanoseconds);
     std::string text;
-    for (std::size_t i = 0; i < std::min(kernels.size(), kMostKernels); ++i)
+    for (std::size_t i = 0; i < std::min(kernels.size(), kMaxKernels); ++i)
         text += render_kernel(kernels[i], report.results_of(kernels[i].name)->find<TraceResult>(), style);
-    if (kernels.size() > kMostKernels)
-        text +=
-            note(counted(kernels.size() - kMostKernels, "shorter kernel") + " left out; --json has them all", style);
+    if (kernels.size() > kMaxKernels)
+        text += note(counted(kernels.size() - kMaxKernels, "shorter kernel") + " left out; --json has them all", style);
     return text + note("These times are a model's predictions, with cold caches at each launch.", style);
 }
 

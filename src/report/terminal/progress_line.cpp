@@ -15,7 +15,7 @@ using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kInitialDelay{1000};
 constexpr std::chrono::milliseconds kUpdateInterval{200};
 /// The name is kept short because a line that wraps cannot be erased.
-constexpr std::size_t kMostNameBytes = 32;
+constexpr std::size_t kMaxNameBytes = 32;
 constexpr const char* kEraseLine = "\r\x1b[K";
 
 }  // namespace
@@ -23,7 +23,7 @@ constexpr const char* kEraseLine = "\r\x1b[K";
 std::function<void(u64)> ProgressLine::follow(std::string_view kernel, u64 blocks) {
     if (!stderr_is_terminal()) return {};
     // The clock starts when the first block ends, because the launch may first wait a long time in its stream.
-    return [this, blocks, name = printable(shortened(kernel, kMostNameBytes)),
+    return [this, blocks, name = printable(shortened(kernel, kMaxNameBytes)),
             due = std::optional<Clock::time_point>()](u64 blocks_done) mutable {
         const std::unique_lock lock(mutex_, std::try_to_lock);
         if (!lock) return;

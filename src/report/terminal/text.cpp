@@ -63,10 +63,10 @@ std::string printable(std::string_view text) {
     return result;
 }
 
-std::string shortened(std::string_view text, std::size_t most_bytes) {
-    if (text.size() <= most_bytes) return std::string(text);
-    while (most_bytes > 0 && continues_a_character(text[most_bytes])) --most_bytes;
-    return fmt::format("{}...", text.substr(0, most_bytes));
+std::string shortened(std::string_view text, std::size_t max_bytes) {
+    if (text.size() <= max_bytes) return std::string(text);
+    while (max_bytes > 0 && continues_a_character(text[max_bytes])) --max_bytes;
+    return fmt::format("{}...", text.substr(0, max_bytes));
 }
 
 std::string place(const SourceLocation& location) {

@@ -32,8 +32,8 @@ std::string paint(std::string_view text, const char* colour, Style style);
 /// Replaces control characters with '?', so that the user's text cannot send escape sequences to the terminal.
 std::string printable(std::string_view text);
 
-/// At most `most_bytes` of `text`, and "..." if there was more.
-std::string shortened(std::string_view text, std::size_t most_bytes);
+/// At most `max_bytes` of `text`, and "..." if there was more.
+std::string shortened(std::string_view text, std::size_t max_bytes);
 
 /// Formats a location as "a.cu:7:", relative to the current folder, or as "simt:" if there is none.
 std::string place(const SourceLocation& location);

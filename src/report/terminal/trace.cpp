@@ -11,8 +11,8 @@
 namespace simt::report {
 namespace {
 
-constexpr std::size_t kMostProblems = 5;
-constexpr std::size_t kMostKernels = 100;
+constexpr std::size_t kMaxProblems = 5;
+constexpr std::size_t kMaxKernels = 100;
 constexpr const char* kWhereTheRestIs = "; --json and --html have them all";
 
 struct Diagnosed {
@@ -38,11 +38,11 @@ std::string render_kernel(const Diagnosed& entry, Style style) {
         fmt::format("{} ({}): {}\n", paint("kernel " + printable(entry.kernel->name), kBold, style),
                     describe_launches(*entry.kernel), problems.empty() ? paint(summary, kGreen, style) : summary);
     if (problems.empty()) return text;
-    for (std::size_t i = 0; i < std::min(problems.size(), kMostProblems); ++i)
+    for (std::size_t i = 0; i < std::min(problems.size(), kMaxProblems); ++i)
         text += render_problem(problems[i], style);
-    if (problems.size() > kMostProblems) {
+    if (problems.size() > kMaxProblems) {
         text += note(
-            fmt::format("{} left out{}", counted(problems.size() - kMostProblems, "smaller problem"), kWhereTheRestIs),
+            fmt::format("{} left out{}", counted(problems.size() - kMaxProblems, "smaller problem"), kWhereTheRestIs),
             style);
     }
     return text + '\n';
@@ -67,11 +67,10 @@ std::string render_kernels(const std::vector<KernelTrace>& traces, Style style) 
     std::ranges::stable_sort(kernels, std::greater(), &Diagnosed::worst_waste);
 
     std::string text;
-    for (std::size_t i = 0; i < std::min(kernels.size(), kMostKernels); ++i) text += render_kernel(kernels[i], style);
-    if (kernels.size() > kMostKernels) {
-        text +=
-            note(fmt::format("{} left out{}", counted(kernels.size() - kMostKernels, "more kernel"), kWhereTheRestIs),
-                 style);
+    for (std::size_t i = 0; i < std::min(kernels.size(), kMaxKernels); ++i) text += render_kernel(kernels[i], style);
+    if (kernels.size() > kMaxKernels) {
+        text += note(
+            fmt::format("{} left out{}", counted(kernels.size() - kMaxKernels, "more kernel"), kWhereTheRestIs), style);
     }
     return text;
 }

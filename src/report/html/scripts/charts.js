@@ -2,8 +2,15 @@
 
 const CHART = { width: 560, left: 46, right: 12, top: 8, bottom: 30 };
 
-/** The nine states, in the four kinds that a chart can keep apart. */
-const STATE_LOOKS = ["used", "wasted", "wasted", "waiting", "parked", "waiting", "waiting", "wasted", "waiting"];
+/** A chart cannot keep nine colours apart, so each warp state is drawn in one of four styles. */
+const STATE_STYLES = {
+    issuing: "used",
+    memory: "wasted",
+    "shared-memory": "wasted",
+    "memory-queue": "wasted",
+    barrier: "parked",
+};
+const styleOfState = (key) => STATE_STYLES[key] ?? "waiting";
 const STATE_KEY = { used: "issuing", wasted: "memory", waiting: "result, unit or turn", parked: "barrier" };
 
 function roundTicks(most) {
@@ -67,10 +74,10 @@ function blockChart({ blocks, smCount, blocksPerSm }) {
     return timeChart("block-chart", description, smCount * blocksPerSm, ticks, end, spans);
 }
 
-function warpChart({ warps }, end) {
+function warpChart({ warps, stateKeys }, end) {
     const rows = Math.max(...warps.map(([warp]) => warp)) + 1;
     const ticks = roundTicks(rows - 1).map((warp) => [warp + 0.5, `warp ${warp}`]);
-    const spans = warps.map(([warp, state, from, to]) => [warp, from, to, STATE_LOOKS[state]]);
+    const spans = warps.map(([warp, state, from, to]) => [warp, from, to, styleOfState(stateKeys[state])]);
     return timeChart("warp-chart", `${counted(rows, "warp")} of SM 0 over ${inFull(end)} cycles`, rows, ticks, end, spans);
 }
 

@@ -17,7 +17,7 @@ const meter = (parts) =>
         parts.map(([look, fraction, title]) => html("i", { class: look, title, style: `width: ${100 * fraction}%` })),
     );
 
-function stallTable({ lines, states, stateNames }) {
+function stallTable({ lines, states, stateNames, stateKeys }) {
     const all = sumOf(states);
     const rows = lines.map(([place, cycles]) => {
         const text = place && fileOf(place).lines.get(place.line);
@@ -26,7 +26,13 @@ function stallTable({ lines, states, stateNames }) {
             [html("span", { class: "quiet" }, `${placeName(place)} `), text && sourceCode(text.trim())],
             stateNames[main],
             percent(sumOf(cycles), all),
-            meter(cycles.map((part, state) => [STATE_LOOKS[state], part / all, `${stateNames[state]}: ${percent(part, all)}`])),
+            meter(
+                cycles.map((part, state) => [
+                    styleOfState(stateKeys[state]),
+                    part / all,
+                    `${stateNames[state]}: ${percent(part, all)}`,
+                ]),
+            ),
         ];
     });
     return table(["Line", "Mostly", "Share", ""], rows);
