@@ -3,7 +3,7 @@
 const BANKS = 32;
 const WORD_BYTES = 4;
 
-/** The words that lanes ask for, each placed in the first wavefront of its group of lanes that has its bank free. */
+/** Assigns each requested word to the first wavefront of its lane group in which its bank is free. */
 function stackWords(sample) {
     const groups = [];
     let rows = 0;

@@ -19,7 +19,7 @@ function roundTicks(most) {
     return Array.from({ length: Math.floor(most / step) + 1 }, (_, index) => index * step);
 }
 
-/** `x` and `y` give a value's place; the ticks are [value, label]. */
+/** `x` and `y` map a value to its position in the chart. Each tick is [value, label]. */
 function chart({ id, height, description, x, xTicks, xName, y, yTicks }, ...marks) {
     const floor = height - CHART.bottom;
     return svg(
@@ -35,7 +35,7 @@ function chart({ id, height, description, x, xTicks, xName, y, yTicks }, ...mark
     );
 }
 
-/** Rows against cycles. A span is [row, begin, end, look]; those of one look make one path. */
+/** Draws rows of spans against cycles. A span is [row, begin, end, style], and each style makes one SVG path. */
 function timeChart(id, description, rows, rowTicks, end, spans) {
     const pitch = clamp(260 / rows, 0.1, 18);
     const x = (cycle) => CHART.left + (cycle / end) * (CHART.width - CHART.left - CHART.right);

@@ -11,7 +11,7 @@ const VERDICT_LOOKS = {
 const verdictTag = (verdict, ...lead) =>
     html("span", { class: `tag ${VERDICT_LOOKS[verdict].tone}` }, `${VERDICT_LOOKS[verdict].mark} `, lead, verdict);
 
-/** The buffer from left to right. A bar's height is the share of the elements there that differ. */
+/** Draws the buffer from left to right. A bar's height is the share of the elements there that differ. */
 function bufferMap({ map, cellBytes, bytes, elementBytes, count }) {
     const elementAt = (cell) => Math.ceil(Math.min(cell * cellBytes, bytes) / elementBytes);
     const bars = map.map((differing, cell) => {

@@ -2,7 +2,7 @@
 
 const byId = (id) => document.getElementById(id);
 
-/** Nested lists are flattened, and what is absent or false is dropped. */
+/** Flattens nested lists of children, and drops those that are absent or false. */
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 function build(node, attributes, children) {
@@ -13,7 +13,7 @@ function build(node, attributes, children) {
     return fill(node, children);
 }
 
-/** Control characters would not show, and those that set the direction of writing could reorder a line of code. */
+/** Matches control characters, which would be invisible, and bidirectional overrides, which could reorder code. */
 const legible = (text) => text.replace(/[\0-\x08\x0b-\x1f\x7f\u202a-\u202e\u2066-\u2069]/g, "\ufffd");
 
 function fill(node, ...children) {
@@ -53,7 +53,7 @@ const table = (heads, rows) =>
         ),
     );
 
-/** A legend, from a swatch's class to its meaning. */
+/** Builds a legend from an object that maps each swatch's CSS class to its meaning. */
 const legend = (meanings) =>
     Object.entries(meanings).map(([look, meaning]) => html("span", {}, html("i", { class: look }), meaning));
 

@@ -6,7 +6,7 @@ const DRAWING_WIDTH = GUTTER + WARP_SIZE * COLUMN + 1;
 const columnLeft = (column) => GUTTER + column * COLUMN;
 const columnMiddle = (column) => columnLeft(column + 0.5);
 
-/** A box with a caption. Pointing at it lights everything else in the drawing that belongs to its `lanes`. */
+/** Draws a box with a caption. Pointing at it highlights everything else that belongs to its `lanes`. */
 function cell({ x, y, width = COLUMN, height = COLUMN, look, caption, lanes, tip }) {
     return svg(
         "g",
@@ -35,7 +35,7 @@ function wire(lane, column, top, bottom, late) {
     return svg("path", { class: late ? "wire late" : "wire", d, "data-lanes": 1 << lane });
 }
 
-/** Lanes that share a cell: the lane itself, or how many. */
+/** Labels a cell with its lane's number, or with a count if several lanes share it. */
 function sharersCaption(mask) {
     const lanes = lanesOf(mask);
     return lanes.length === 1 ? lanes[0] : `×${lanes.length}`;
@@ -74,6 +74,6 @@ function figure(title, verdict, isWasteful, ...content) {
     );
 }
 
-/** The drawing's facts for those who cannot see it or point at it. */
+/** Gives the drawing's facts as a table, for readers who cannot see it or point at it. */
 const addressTable = (heads, rows) =>
     html("details", {}, html("summary", {}, "Each lane's address"), table(heads, rows));

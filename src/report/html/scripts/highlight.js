@@ -12,7 +12,7 @@ const SOURCE_TOKENS = new RegExp(
 );
 const PTX_TOKENS = /(?<keyword>(?<=^\s*(?:@\S+\s+)?)[a-z][\w.:]*)|(?<literal>(?<![\w%$.])\d\w*)/g;
 
-/** Longer lines are generated, and colouring them would only be slow. */
+/** A longer line is probably machine-generated, and highlighting it would only be slow. */
 const LONGEST_COLOURED_LINE = 400;
 
 function highlighted(text, tokens) {
@@ -27,7 +27,7 @@ function highlighted(text, tokens) {
     return html("code", {}, parts, text.slice(done));
 }
 
-/** A line that wraps goes on below its own indentation. */
+/** A line that wraps continues at its own indentation. */
 function sourceCode(text) {
     const code = highlighted(text, SOURCE_TOKENS);
     code.style.setProperty("--indent", text.match(/^\s*/)[0].replaceAll("\t", "    ").length);

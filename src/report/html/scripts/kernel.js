@@ -38,7 +38,7 @@ class TraceView {
     #line;
     #measure;
 
-    /** `kernels` has the most wasteful first, which is where the page opens. */
+    /** `kernels` is sorted with the most wasteful first, and the page opens on that one. */
     constructor(kernels) {
         for (const kernel of [...kernels].sort((a, b) => a.position - b.position)) {
             kernel.lines.forEach((line, index) => (line.ptx = kernel.ptx[index]));

@@ -31,7 +31,7 @@ class Listing {
         this.#list.scrollTop = 0;
     }
 
-    /** Bars are to the scale of the longest, and a line is tinted by its share of the worst waste. */
+    /** Scales the bars to the longest, and tints each line by its waste relative to the worst line's. */
     paint(measure) {
         const readings = [...this.#rows].map(([line, row]) => [row, measure.read(line.counters)]);
         const longest = Math.max(1, ...readings.map(([, reading]) => reading.whole));
@@ -49,7 +49,7 @@ class Listing {
         selectOption(this.#list, this.#rows.get(line));
     }
 
-    /** `lines` has those of one file that ran, by number. */
+    /** `lines` maps line numbers to the lines of one file that ran. */
     #file(lines) {
         const { place } = lines.values().next().value;
         const file = place ? fileOf(place) : { name: "Code with no source line", lines: new Map() };

@@ -44,7 +44,7 @@ const MEASURES = {
     },
 };
 
-/** A reading as a bar, whose full length stands for `scale`. */
+/** Draws a metric's value as a bar, whose full length stands for `scale`. */
 function bar({ used, waste }, scale) {
     const part = (look, amount) =>
         amount > 0 && html("i", { class: look, style: `width: max(1px, ${(100 * amount) / scale}%)` });

@@ -3,7 +3,7 @@
 const SECTOR_BYTES = 32;
 const SECTORS_IN_ROW = 4;
 
-/** By address. Each has `pieces`, from a byte of the sector to the lanes that start there. */
+/** Lists the sectors by address. Each has `pieces`, which maps a byte offset to the lanes that start there. */
 function touchedSectors(sample) {
     const sectors = new Map();
     for (const lane of lanesOf(sample.mask)) {

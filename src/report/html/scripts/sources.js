@@ -16,7 +16,7 @@ function placeName(place) {
 
 const numbersAround = (line, reach) => Array.from({ length: 2 * reach + 1 }, (_, index) => line - reach + index);
 
-/** A line of source among its neighbours, under its name and what it is to the reader. */
+/** Shows a source line with its neighbours, under a heading that gives its location and role. */
 function excerpt(place, role) {
     const file = fileOf(place);
     const row = (number) =>

@@ -3,7 +3,7 @@
 const EVENT_MARKS = { split: "▼", rejoin: "△", switch: "⇄" };
 const STEPS_IN_VIEW = 9;
 
-/** A path that covers the lanes of `masks`, with a column for each step and a row for each lane. */
+/** Builds an SVG path over the active lanes of `masks`, with a column for each step and a row for each lane. */
 function laneArea(masks) {
     let path = "";
     for (let start = 0, end = 1; start < masks.length; start = end++) {
@@ -47,7 +47,7 @@ class WarpView {
         }
     }
 
-    /** Where each button leads. It is disabled if that is no step. */
+    /** The step that each button leads to. A button is disabled if there is no such step. */
     #targets = {
         "previous-step": () => this.#index - 1,
         "next-step": () => this.#index + 1,

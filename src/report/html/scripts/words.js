@@ -10,23 +10,23 @@ const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSig
 const inBrief = (count) => (count < 100000 ? inFull(count) : compact(count));
 const counted = (count, one, many = `${one}s`) => `${inFull(count)} ${count === 1 ? one : many}`;
 
-/** Only none is 0%, and only all is 100%. */
+/** Formats a percentage, and never rounds to 0% or 100% unless that is exact. */
 const percent = (part, whole) =>
     `${part === 0 ? 0 : part === whole ? 100 : clamp(Math.round((100 * part) / whole), 1, 99)}%`;
 
 const warpName = ({ block, warp }) => `warp ${warp} of block ${block}`;
 
-/** Leaves alone what starts with a name, such as `threadIdx.x`. */
+/** Capitalises a phrase, unless it starts with a name such as `threadIdx.x`. */
 const capitalised = (text) => text.replace(/^[a-z](?=[a-z]*(?: |$))/, (letter) => letter.toUpperCase());
 
-/** One of the diagnosis's phrases as a sentence, with what it has in backquotes set as code. */
+/** Turns a phrase from the diagnosis into a sentence, with its backquoted parts set as code. */
 const sentence = (phrase) =>
     `${capitalised(phrase)}.`.split("`").map((part, index) => (index % 2 ? html("code", {}, part) : part));
 
-/** "(3, 1)": trailing zeros say nothing. */
+/** Formats an index without its trailing zeros, as in "(3, 1)". */
 const position = ([x, y, z]) => (z > 0 ? `(${x}, ${y}, ${z})` : y > 0 ? `(${x}, ${y})` : `${x}`);
 
-/** "64 × 64": trailing ones say nothing. */
+/** Formats a size without its trailing ones, as in "64 × 64". */
 const extent = ([x, y, z]) => (z > 1 ? [x, y, z] : y > 1 ? [x, y] : [x]).join(" × ");
 
 /** The runs of neighbouring lanes in a mask, each as [first, last]. */
@@ -39,7 +39,7 @@ function laneRuns(mask) {
     return runs;
 }
 
-/** "lane 3", "lanes 0–3, 8" or "lanes 1, 3, … 31". */
+/** Names the lanes of a mask, as in "lane 3", "lanes 0–3, 8" or "lanes 1, 3, … 31". */
 function laneList(mask) {
     const lanes = lanesOf(mask);
     const stride = lanes[1] - lanes[0];
