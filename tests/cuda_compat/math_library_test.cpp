@@ -6,6 +6,7 @@
 #include <cstring>
 #include <random>
 
+#include "isa/lanewise.hpp"
 #include "isa/library.hpp"
 
 namespace simt::isa {

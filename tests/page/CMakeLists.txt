@@ -2,8 +2,8 @@
 
 add_executable(sample_page sample_page.cpp)
 set_target_properties(sample_page PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-target_compile_options(sample_page PRIVATE -O0)
-target_link_libraries(sample_page PRIVATE simt_report)
+target_link_libraries(sample_page PRIVATE test_options simt_report)
+target_precompile_headers(sample_page REUSE_FROM test_headers)
 
 set(environment SIMT=$<TARGET_FILE:simt_command> SIMT_CACHE_DIR=${PROJECT_BINARY_DIR}/simt-cache
                 SAMPLE_PAGE=$<TARGET_FILE:sample_page>)

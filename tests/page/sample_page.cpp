@@ -1,4 +1,4 @@
-// Prints the page of a made-up report, for what no small program would give.
+// Prints the page of a made-up report, for cases that no small program would produce.
 //   sample_page lines FILE TEXT LINE...   those lines ran, and TEXT stands wherever a user's words can
 //   sample_page huge FILE                 far more of everything than a page holds; FILE has 3,000 lines
 //   sample_page compared FILE TEXT        launches with each verdict; line 2 of FILE wrote what differs
@@ -31,13 +31,15 @@ TracedLine conflicted_line(const SourceLocation& at, const std::string& text) {
 
 void add_kernel(RunReport& report, const std::string& name, const std::vector<SourceLocation>& lines,
                 const std::string& text, std::size_t steps) {
-    LaunchTrace trace{.timeline = WarpTimeline{.lanes = ~0U}};
+    TraceResult trace{.timeline = WarpTimeline{.lanes = ~0U}};
     for (const SourceLocation& at : lines) {
         trace.lines.push_back(conflicted_line(at, text));
         trace.total += trace.lines.back().counters;
     }
     for (std::size_t i = 0; i < steps; ++i) trace.timeline->steps.push_back({lines[i % lines.size()], text, ~0U});
-    report.add(report::trace_of_one_launch(name, report.kernels().size(), {}, {32}, trace));
+    report::KernelResults sum{{.name = name, .order = report.kernels().size(), .launches = 1, .block = {32}}};
+    sum.results.add(kTraceResultType, std::move(trace));
+    report.add(std::move(sum));
 }
 
 void add_lines(RunReport& report, const std::vector<std::string>& arguments) {
@@ -98,7 +100,7 @@ void add_comparisons(RunReport& report, const std::string& file, const std::stri
 
 int main(int argc, char** argv) {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
-    RunReport report;
+    RunReport report(options::Mode::Run, {{&kTraceResultType, &report::kTraceFormat, true}});
     if (arguments.at(0) == "lines") add_lines(report, arguments);
     if (arguments.at(0) == "huge") add_too_much(report, arguments.at(1));
     if (arguments.at(0) == "compared") add_comparisons(report, arguments.at(1), arguments.at(2));

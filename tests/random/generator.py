@@ -1,6 +1,6 @@
 """Random kernels, each as CUDA source and as a Python function that works out what it must give.
 
-The Python side runs a statement for all its threads before the next. It knows nothing of PTX or of rejoining paths.
+The Python side runs a statement for all its threads before the next. It knows nothing of PTX or of reconvergence.
 """
 
 import random
