@@ -39,7 +39,7 @@ public:
     explicit RunReport(options::Mode mode = options::Mode::Run, std::vector<Section> sections = {})
         : mode_(mode), sections_(std::move(sections)) {}
 
-    /// Of the launches that have results, only the earliest kMostAnalysedLaunches are kept.
+    /// Of the launches that have results, only the earliest kMaxAnalysedLaunches are kept.
     void add(LaunchRecord launch);
     /// Merges `sum` into the results of the kernel with the same name.
     void add(KernelResults sum);

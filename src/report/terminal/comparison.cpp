@@ -12,7 +12,7 @@ namespace simt::report {
 namespace {
 
 constexpr std::size_t kMaxKernels = 50;
-constexpr std::size_t kMostDifferences = 4;
+constexpr std::size_t kMaxDifferences = 4;
 
 bool is_better(Verdict a, Verdict b) { return verdict_rank(a) < verdict_rank(b); }
 
@@ -73,7 +73,7 @@ std::string render_kernel(const KernelVerdict& kernel, Style style) {
     for (const std::string_view line :
          split(comparison.differences.empty() ? comparison.reason : std::string_view(), '\n'))
         text += fmt::format("  {}\n", printable(line));
-    const std::size_t shown = std::min(comparison.differences.size(), kMostDifferences);
+    const std::size_t shown = std::min(comparison.differences.size(), kMaxDifferences);
     for (std::size_t i = 0; i < shown; ++i) text += render_difference(comparison.differences[i], *kernel.worst, style);
     if (const u64 left_out = comparison.differences.size() - shown + comparison.differences_left_out)
         text += note(counted(left_out, "more difference") + " left out", style);
