@@ -41,18 +41,6 @@ void require_launchable(const CapturedLaunch& captured, const Kernel::Attributes
         throw Failure(Failure::Kind::Usage, fmt::format("kernel {} cannot be launched: {}", captured.name, *refusal));
 }
 
-/// A launch gets the most serious verdict among its differences.
-int seriousness(Verdict verdict) {
-    switch (verdict) {
-        case Verdict::Identical: return 0;
-        case Verdict::WithinTolerance: return 1;
-        case Verdict::OrderDependent: return 2;
-        case Verdict::NotCompared: return 3;
-        case Verdict::Different: break;
-    }
-    return 4;
-}
-
 std::string ending(const std::string& error) { return error.empty() ? "ran to its end" : "ended with " + error; }
 
 }  // namespace
@@ -147,8 +135,9 @@ void Comparer::explain_differences(const CapturedLaunch& captured, const Simulat
                           std::back_inserter(differences));
     }
     if (differences.empty()) return;  // With blocks in this order, the simulator matches the GPU.
+    // A launch gets the worst verdict among its differences.
     std::ranges::stable_sort(differences, std::greater(),
-                             [](const Difference& each) { return seriousness(each.verdict); });
+                             [](const Difference& each) { return verdict_rank(each.verdict); });
     comparison.verdict = differences.front().verdict;
     if (comparison.verdict == Verdict::OrderDependent || comparison.verdict == Verdict::NotCompared)
         comparison.reason = differences.front().reason;
