@@ -23,7 +23,7 @@ function(simt_unit_tests name)
     target_precompile_headers(${name}_tests REUSE_FROM test_headers)
     set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
     target_link_libraries(${name}_tests PRIVATE test_options ${tests_LIBRARIES} GTest::gtest_main)
-    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 LABELS quick)
+    gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 300 LABELS quick)
 endfunction()
 
 # command_test(NAME MODULE [COMPILER]): a Python test module that uses cli/harness.py, named and labelled by its folder.
