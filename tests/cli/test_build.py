@@ -98,7 +98,7 @@ class Errors(CommandTest):
 
     def test_clang_sees_nothing_of_a_toolkit(self) -> None:
         if COMPILER != "clang":
-            self.skipTest("nvcc has its toolkit")
+            self.skipTest("some cases are about a missing toolkit, so they apply only to clang")
         for header in ("crt/host_config.h", "cuda_runtime.h", "thrust/sort.h"):
             self.write(f"toolkit/{header}", "#error leaked")
         self.write("a.cu", "#include <thrust/sort.h>")
@@ -108,7 +108,7 @@ class Errors(CommandTest):
 
     def test_a_toolkit_that_clang_finds_anyway_is_explained(self) -> None:
         if COMPILER != "clang":
-            self.skipTest("nvcc has its toolkit")
+            self.skipTest("some cases are about a missing toolkit, so they apply only to clang")
         self.write("toolkit/crt/host_config.h", "")
         self.write("toolkit/cuda_fp8.h", "struct float2 {};")
         self.write("a.cu", f'#include "{self.folder}/toolkit/cuda_fp8.h"')
