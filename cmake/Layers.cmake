@@ -15,9 +15,11 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 find_program(SIMT_CCACHE ccache)
 if(SIMT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    # ccache needs the sloppiness setting and these flags to cache files that use a precompiled header.
+    # ccache needs the sloppiness setting and these flags to cache files that use a precompiled header. The other two
+    # settings spare it from preprocessing each file and hashing that header again.
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
-                                    CCACHE_SLOPPINESS=pch_defines,time_macros ${SIMT_CCACHE})
+                                    CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1 CCACHE_INODECACHE=1
+                                    ${SIMT_CCACHE})
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess> "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
 
