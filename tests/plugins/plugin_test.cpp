@@ -1,4 +1,5 @@
 // The registry, the launch policy, and a small analysis that is plugged in as the built-in ones are.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "analysis/check/checker.hpp"

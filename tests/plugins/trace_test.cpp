@@ -1,4 +1,5 @@
 // The trace analysis on small kernels whose counts can be worked out by hand.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>

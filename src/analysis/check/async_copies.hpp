@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <unordered_map>
 
 #include "analysis/check/check_context.hpp"
 #include "analysis/check/checked_access.hpp"

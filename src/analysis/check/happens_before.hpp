@@ -9,6 +9,7 @@
 // is any address that gets strong accesses, which scope.hpp defines.
 #pragma once
 
+#include <unordered_map>
 #include <utility>
 
 #include "analysis/check/scope.hpp"

@@ -6,6 +6,8 @@
 // records is bounded, so a race can be missed once its earlier access has been evicted.
 #pragma once
 
+#include <unordered_map>
+
 #include "analysis/check/check_context.hpp"
 #include "analysis/check/checked_access.hpp"
 #include "analysis/check/shadow_memory.hpp"
