@@ -148,9 +148,11 @@ TEST_F(Api, BadHostPointersAreRefusedAndDoNotCrash) {
     int* device = device_ints(kPage);
     int* freed = device_ints(1);
     cudaFree(freed);
+    // New mappings fill a gap from its top, so a wide one keeps the bytes just after `pages` unmapped.
+    constexpr std::size_t kGap = 1 << 28;
     auto* pages =
-        static_cast<char*>(mmap(nullptr, 2 * kPage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    munmap(pages + kPage, kPage);
+        static_cast<char*>(mmap(nullptr, kPage + kGap, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    munmap(pages + kPage, kGap);
     EXPECT_EQ(cudaMemcpy(device, pages, kPage, cudaMemcpyHostToDevice), cudaSuccess);
     EXPECT_EQ(cudaMemcpy(device, pages, kPage + 1, cudaMemcpyHostToDevice), cudaErrorInvalidValue);
     EXPECT_EQ(cudaMemcpy(pages + kPage, device, 1, cudaMemcpyDeviceToHost), cudaErrorInvalidValue);
