@@ -36,7 +36,7 @@ set(SIMT_LANE_LOOP_OPTIONS
     -fwrapv -fno-strict-aliasing -ffp-contract=off -fno-math-errno -fno-trapping-math
     $<$<NOT:$<CONFIG:Debug,None>>:-O3> $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
 
-# Parsing these takes a third of a typical file's compile time, so they are precompiled once for all layers.
+# Nearly every file parses most of these, so they are precompiled once for all layers.
 set(SIMT_STANDARD_HEADERS <algorithm> <array> <atomic> <chrono> <cmath> <condition_variable> <deque> <filesystem>
     <functional> <map> <memory> <mutex> <optional> <set> <span> <string> <unordered_map> <variant> <vector> <fmt/core.h>)
 file(CONFIGURE OUTPUT empty.cpp CONTENT "")
