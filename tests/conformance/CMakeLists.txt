@@ -27,6 +27,17 @@ function(conformance_tests compiler modes)
     endforeach()
 endfunction()
 
+# probe_test(NAME [COMPILER]): data/conformance/probes/NAME.cu must print what an H100 did. nvcc is the default.
+function(probe_test name)
+    set(compiler ${ARGN} nvcc)
+    list(GET compiler 0 compiler)
+    string(REGEX REPLACE "[+-]" "" label ${compiler})
+    add_test(NAME probe.${name}.${label} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check_probe.py
+                                                 $<TARGET_FILE:simt_command> ${data}/conformance/probes/${name}.cu ${compiler})
+    set_tests_properties(probe.${name}.${label} PROPERTIES LABELS "conformance;${label}" SKIP_RETURN_CODE 77 TIMEOUT 300
+                                                           ENVIRONMENT SIMT_CACHE_DIR=${PROJECT_BINARY_DIR}/simt-cache)
+endfunction()
+
 file(GLOB core_programs RELATIVE ${data}/conformance/programs CONFIGURE_DEPENDS ${data}/conformance/programs/core_*.cu)
 list(TRANSFORM core_programs REPLACE "\\.cu$" "")
 
