@@ -24,6 +24,8 @@ enum class DeviceError {
     MisalignedAddress,
     InvalidAddressSpace,
     IllegalInstruction,
+    StackOverflow,
+    InvalidPc,
     Assert,
     Trap,
     Deadlock,

@@ -10,6 +10,8 @@ ErrorCode code_of(backend::DeviceError error) {
         case MisalignedAddress: return ErrorCode::MisalignedAddress;
         case InvalidAddressSpace: return ErrorCode::InvalidAddressSpace;
         case IllegalInstruction: return ErrorCode::IllegalInstruction;
+        case StackOverflow: return ErrorCode::StackOverflow;
+        case InvalidPc: return ErrorCode::InvalidPc;
         case Assert: return ErrorCode::Assert;
         case Trap: return ErrorCode::LaunchFailure;
         case Deadlock: return ErrorCode::LaunchTimeout;  // This is what a GPU with a watchdog timer reports.

@@ -25,6 +25,7 @@ enum class ErrorCode {
     InvalidNormSetting,
     InvalidClusterSize,
     CooperativeLaunchTooLarge,
+    LaunchOutOfResources,
     MissingConfiguration,
     UnsupportedLimit,
     // The state of the process or the device
@@ -54,6 +55,8 @@ enum class ErrorCode {
     MisalignedAddress,
     InvalidAddressSpace,
     IllegalInstruction,
+    StackOverflow,
+    InvalidPc,
     Assert,
     LaunchFailure,
     LaunchTimeout,

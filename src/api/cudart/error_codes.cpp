@@ -41,6 +41,7 @@ cudaError_t to_cuda(runtime::ErrorCode code) {
         case InvalidNormSetting: return cudaErrorInvalidNormSetting;
         case InvalidClusterSize: return cudaErrorInvalidClusterSize;
         case CooperativeLaunchTooLarge: return cudaErrorCooperativeLaunchTooLarge;
+        case LaunchOutOfResources: return cudaErrorLaunchOutOfResources;
         case MissingConfiguration: return cudaErrorMissingConfiguration;
         case UnsupportedLimit: return cudaErrorUnsupportedLimit;
         case OutOfMemory: return cudaErrorMemoryAllocation;
@@ -67,6 +68,8 @@ cudaError_t to_cuda(runtime::ErrorCode code) {
         case MisalignedAddress: return cudaErrorMisalignedAddress;
         case InvalidAddressSpace: return cudaErrorInvalidAddressSpace;
         case IllegalInstruction: return cudaErrorIllegalInstruction;
+        case StackOverflow: return cudaErrorHardwareStackError;
+        case InvalidPc: return cudaErrorInvalidPc;
         case Assert: return cudaErrorAssert;
         case LaunchFailure: return cudaErrorLaunchFailure;
         case LaunchTimeout: return cudaErrorLaunchTimeout;

@@ -16,6 +16,8 @@ constexpr std::pair<DeviceError, std::string_view> kErrorNames[] = {
     {DeviceError::MisalignedAddress, "misaligned-address"},
     {DeviceError::InvalidAddressSpace, "invalid-address-space"},
     {DeviceError::IllegalInstruction, "illegal-instruction"},
+    {DeviceError::StackOverflow, "hardware-stack-error"},
+    {DeviceError::InvalidPc, "invalid-pc"},
     {DeviceError::Assert, "assert"},
     {DeviceError::Trap, "trap"},
     {DeviceError::Deadlock, "deadlock"},

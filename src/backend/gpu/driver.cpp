@@ -59,8 +59,8 @@ DeviceError error_of(CUresult result) {
         case CUDA_ERROR_ILLEGAL_ADDRESS: return DeviceError::IllegalAddress;
         case CUDA_ERROR_MISALIGNED_ADDRESS: return DeviceError::MisalignedAddress;
         case CUDA_ERROR_INVALID_ADDRESS_SPACE: return DeviceError::InvalidAddressSpace;
-        case CUDA_ERROR_HARDWARE_STACK_ERROR:
-        case CUDA_ERROR_INVALID_PC:
+        case CUDA_ERROR_HARDWARE_STACK_ERROR: return DeviceError::StackOverflow;
+        case CUDA_ERROR_INVALID_PC: return DeviceError::InvalidPc;
         case CUDA_ERROR_ILLEGAL_INSTRUCTION: return DeviceError::IllegalInstruction;
         case CUDA_ERROR_ASSERT: return DeviceError::Assert;
         case CUDA_ERROR_LAUNCH_FAILED: return DeviceError::Trap;
