@@ -35,6 +35,8 @@ enum class FindingKind {
     ApiMisuse,
     HostAccess,
     Leak,
+    StackOverflow,
+    PrintfFormat,
 };
 
 /// A fault that simt found in the user's program.

@@ -34,6 +34,8 @@ struct LaunchContext {
     TypeCache& kernel_cache;   ///< For facts about the kernel, shared by all its launches on this device.
     TypeCache& machine_state;  ///< For state that outlasts launches. All devices share it, as they share memory.
     std::function<RegisterCount()> count_registers;  ///< May run ptxas, which can take seconds.
+    /// The stack bytes that a GPU takes for a call of each of the kernel's functions. May also run ptxas.
+    std::function<std::vector<u32>()> frame_sizes;
 };
 
 /// What an analysis learnt from one launch.

@@ -43,6 +43,8 @@ public:
     virtual const Attributes& attributes() const = 0;
     /// The registers per thread that ptxas allocates, or nothing if there is no ptxas to ask. Asking may take seconds.
     virtual std::optional<u32> assembled_registers() const { return attributes().registers_per_thread; }
+    /// Passes on limits that the program has changed, for launches that other kernels make.
+    virtual void set_limits(const device::KernelLimits& /*limits*/) const {}
     u32 registers() const { return assembled_registers().value_or(attributes().registers_per_thread); }
 };
 

@@ -27,7 +27,7 @@ struct Device {
     device::Description description;
     std::optional<u64> seed;
     u32 ordinal = 0;
-    bool is_multi_gpu = false;
+    u32 device_count = 1;  ///< Of the whole machine.
     /// All the devices of a machine share one address space.
     std::shared_ptr<memory::AddressSpace> address_space =
         std::make_shared<memory::AddressSpace>(description.global_memory_bytes);
@@ -37,6 +37,9 @@ struct Device {
     /// read.
     std::atomic<u64> clock = 0;
 
+    std::atomic<u64> stack_bytes = description.limits.at("StackSize");
+    std::atomic<u64> max_pending_launches = description.limits.at("DevRuntimePendingLaunchCount");
+    std::atomic<u64> pending_launches = 0;  ///< Those that count towards that limit, and have not started.
     std::atomic<u64> heap_bytes = description.limits.at("MallocHeapSize");
     std::atomic<u64> heap_bytes_used = 0;
     std::atomic<bool> has_used_heap = false;

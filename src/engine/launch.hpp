@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <string>
 
 #include "engine/compile/program.hpp"
@@ -24,6 +25,8 @@ struct Launch {
     Dim3 cluster{1, 1, 1};
     Address workspace = 0;  ///< Zeroed memory for the grid barrier of a cooperative launch.
     std::optional<std::chrono::steady_clock::time_point> deadline;
+    /// The limits of the kernel at a function address, which this kernel is about to launch. It may be empty.
+    std::function<device::KernelLimits(Address)> limits_of_child;
 
     bool has_clusters() const { return cluster.volume() > 1 || program->kernel.waits_for_cluster; }
     bool is_serial() const { return one_block_at_a_time || has_clusters(); }
@@ -98,12 +101,21 @@ struct Fault {
     u64 unstarted_blocks = 0;
 };
 
+/// A conversion in a `printf` format that a GPU prints otherwise than the host's C library does.
+struct GarbledFormat {
+    Backtrace backtrace;
+    std::string conversion;  ///< Such as `%zu`.
+    std::string advice;
+    u64 count = 1;
+};
+
 /// What one block printed and launched.
 struct BlockOutput {
     u64 block = 0;
     std::string out;
     std::string err;
     std::vector<ChildLaunch> children;
+    std::vector<GarbledFormat> garbled_formats;
 };
 
 struct LaunchResult {

@@ -68,7 +68,7 @@ void add_runtime_functions(Table& t) {
     add("GetDevice", Builtin::StoreDevice, B32, {B64});
     // Child kernels run one at a time in launch order, which satisfies any ordering by streams and events.
     for (const char* name : {"StreamCreateWithFlags", "EventCreateWithFlags"})
-        add(name, Builtin::StoreHandle, B32, {B64, B32});
+        add(name, Builtin::CreateStream, B32, {B64, B32});
     for (const char* name : {"StreamDestroy", "EventDestroy"}) add(name, Builtin::Succeed, B32, {B64});
     for (const char* name : {"EventRecord", "EventRecord_ptsz"}) add(name, Builtin::Succeed, B32, {B64, B64});
     for (const char* name : {"StreamWaitEvent", "StreamWaitEvent_ptsz"})

@@ -34,6 +34,7 @@
     X(SimtHandOverCopies, "simt_hand_over_copies") X(SimtClusterHasArrived, "simt_cluster_has_arrived") \
     X(SimtMap, "simt_map") X(SimtRankOf, "simt_rank_of") X(SimtFindTexel, "simt_find_texel") \
     X(SimtSample, "simt_sample") X(SimtGather, "simt_gather") X(SimtFindInSurface, "simt_find_in_surface") \
+    X(SimtLevelOfDetail, "simt_level_of_detail") \
     X(SimtRowsToTiles, "simt_rows_to_tiles") X(SimtTilesToRows, "simt_tiles_to_rows")
 
 // The modifiers that simt's code refers to by name. Others, such as eviction hints, appear only in a row's syntax.
@@ -58,8 +59,8 @@
     X(ExpectTx, "expect_tx") X(TestWait, "test_wait") X(TryWait, "try_wait") X(Parity, "parity") X(NoInc, "noinc") \
     X(Load, "load") X(Row, "row") X(Trans, "trans") X(M8n8, "m8n8") X(X2, "x2") X(X4, "x4") X(A, "a") X(B, "b") \
     X(R, "r") X(G, "g") \
-    X(Dim2, "2d") X(Dim3, "3d") X(Array1d, "a1d") X(Array2d, "a2d") X(Level, "level") X(Grad, "grad") \
-    X(Trap, "trap") X(Zero, "zero")
+    X(Dim2, "2d") X(Dim3, "3d") X(Array1d, "a1d") X(Array2d, "a2d") X(Cube, "cube") X(ArrayCube, "acube") \
+    X(Level, "level") X(Grad, "grad") X(Trap, "trap") X(Zero, "zero")
 
 // clang-format on
 

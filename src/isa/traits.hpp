@@ -116,13 +116,17 @@ enum class Builtin : u8 {
     AwaitCluster,  ///< Gives true once every thread of the cluster has arrived.
 
     // The sources of these start with the texture or surface object, a layer and three coordinates.
-    FindTexel,      ///< Gives the address of the first texel that a sample reads, and whether there is such a texel.
-    Sample,         ///< Also takes the first byte of that texel, so that the result depends on a load.
-    Gather,         ///< Also takes that byte, and the channel.
-    FindInSurface,  ///< As FindTexel. Also takes the width of the access.
+    LevelOfDetail,  ///< Also takes two gradients of three coordinates each, and gives the mipmap level for them.
+    /// Also takes the level of detail. Gives the address of the first texel that a sample reads, and whether there is
+    /// such a texel.
+    FindTexel,
+    Sample,         ///< Takes what FindTexel does, and that texel's first byte, so that the result depends on a load.
+    Gather,         ///< Takes what Sample does, and the channel.
+    FindInSurface,  ///< Also takes the width of the access. Gives what FindTexel does.
 
     // Functions of the device heap and the device runtime.
     Allocate,
+    AllocateAligned,
     AllocateInto,
     Free,
     PrepareLaunch,
@@ -132,7 +136,11 @@ enum class Builtin : u8 {
     ErrorString,
     ErrorName,
     StoreDevice,
-    StoreHandle,
+    StoreDeviceCount,
+    StoreAttribute,
+    CreateStream,
+    CreateEvent,
+    RecordEvent,
     Succeed,
 };
 
@@ -147,11 +155,13 @@ constexpr BuiltinGroup group_of(Builtin builtin) {
         case AttachCopiesToMbarrier: return BuiltinGroup::AsyncCopy;
         case ArriveInCluster:
         case AwaitCluster: return BuiltinGroup::Cluster;
+        case LevelOfDetail:
         case FindTexel:
         case Sample:
         case Gather:
         case FindInSurface: return BuiltinGroup::Texture;
         case Allocate:
+        case AllocateAligned:
         case AllocateInto:
         case Free:
         case PrepareLaunch:
@@ -161,7 +171,11 @@ constexpr BuiltinGroup group_of(Builtin builtin) {
         case ErrorString:
         case ErrorName:
         case StoreDevice:
-        case StoreHandle:
+        case StoreDeviceCount:
+        case StoreAttribute:
+        case CreateStream:
+        case CreateEvent:
+        case RecordEvent:
         case Succeed: return BuiltinGroup::DeviceRuntime;
     }
     return BuiltinGroup::None;

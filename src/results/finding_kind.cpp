@@ -21,6 +21,8 @@ std::string_view kind_name(FindingKind kind) {
         case FindingKind::ApiMisuse: return "api-misuse";
         case FindingKind::HostAccess: return "host-access";
         case FindingKind::Leak: return "leak";
+        case FindingKind::StackOverflow: return "stack-overflow";
+        case FindingKind::PrintfFormat: return "printf-format";
     }
     return kUnknown;
 }

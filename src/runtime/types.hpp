@@ -19,6 +19,7 @@ using backend::pointer_at;
 /// The two default streams have the values that CUDA gives them.
 enum class StreamId : u64 { Legacy = 1, PerThread = 2 };
 enum class ArrayId : u64 {};
+enum class MipmappedArrayId : u64 {};
 enum class PoolId : u64 {};
 enum class GraphId : u64 {};
 enum class ExecutableId : u64 {};

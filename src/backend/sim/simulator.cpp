@@ -39,7 +39,7 @@ public:
           unit_(isa::choose_vector_unit(options.vector_unit)),
           machine_(std::move(machine)),
           listener_(listener),
-          device_{description, options.seed, ordinal, machine_->device_count > 1, {machine_, &machine_->memory}},
+          device_{description, options.seed, ordinal, machine_->device_count, {machine_, &machine_->memory}},
           scheduler_(device_, options.jobs != 0 ? options.jobs : usable_cores(),
                      [this](auto stuck_for) { return is_deadlocked(stuck_for); }) {
         if (options.tracks_writes) device_.memory.track_writes();

@@ -54,7 +54,7 @@ public:
             case ErrorName:
                 return operands_.set<u64>(0, address_of(error_text(operands_.source<u32>(0), builtin == ErrorName)));
             case StoreDevice: store(first(), device_.ordinal); break;
-            case StoreHandle: store(first(), kAnyHandle); break;
+            case CreateStream: store(first(), kAnyHandle); break;
             default: break;
         }
         finish(cudaSuccess);

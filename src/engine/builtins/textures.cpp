@@ -2,6 +2,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "device/sampling.hpp"
 #include "engine/builtins/builtins.hpp"
 #include "engine/exec/block.hpp"
 #include "isa/float_format.hpp"

@@ -78,7 +78,7 @@ TlbEntry BlockMemory::valid_range(Space space, Address address, Warp& warp, unsi
     const auto allocation = find_allocation(space == Space::Constant ? kernel.constant_bank : address);
     writable = !allocation || allocation->kind != memory::Kind::Constant;
     if (!allocation) return {};
-    activity.read_external_state |= memory::is_host_visible(allocation->kind) || device_.is_multi_gpu;
+    activity.read_external_state |= memory::is_host_visible(allocation->kind) || device_.device_count > 1;
     return {.begin = space == Space::Constant ? 0 : allocation->address,
             .size = allocation->size,
             .host = allocation->host};
