@@ -31,11 +31,16 @@ public:
         std::optional<u32> max_threads;      ///< From `__launch_bounds__`.
         std::optional<Dim3> required_block;  ///< From `.reqntid`.
         std::optional<Dim3> required_cluster;
+        std::optional<u32> max_cluster_blocks;
         u32 target = 0;  ///< 90 for sm_90.
 
         /// The limits that hold until the program changes them with cudaFuncSetAttribute.
         device::KernelLimits limits() const {
-            return {static_shared_bytes, std::nullopt, max_threads, required_block, required_cluster};
+            return {.static_shared_bytes = static_shared_bytes,
+                    .max_threads = max_threads,
+                    .required_block = required_block,
+                    .required_cluster = required_cluster,
+                    .max_cluster_blocks = max_cluster_blocks};
         }
     };
 

@@ -23,6 +23,7 @@ struct KernelLimits {
     std::optional<Dim3> required_block;
     std::optional<Dim3> required_cluster;
     bool allows_large_clusters = false;
+    std::optional<u32> max_cluster_blocks;  ///< From `__launch_bounds__`.
 };
 
 /// The most dynamic shared memory that a launch of the kernel may ask for.

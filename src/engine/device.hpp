@@ -43,14 +43,15 @@ struct Device {
     std::atomic<u64> heap_bytes = description.limits.at("MallocHeapSize");
     std::atomic<u64> heap_bytes_used = 0;
     std::atomic<bool> has_used_heap = false;
+    std::atomic<bool> has_used_printf = false;
     std::atomic<u64> unread_output_bytes = 0;
     SharedMap<u64, device::Texture> textures;
     SharedMap<Address, ChildLaunch> prepared_launches;  ///< Keyed by the address of the parameter buffer.
     SharedMap<std::string, Address> error_strings;  ///< The device copies of error strings that kernels have asked for.
 
     bool can_reach(const memory::Allocation& allocation) const {
-        return memory::is_host_visible(allocation.kind) || allocation.device == ordinal ||
-               (peers >> allocation.device & 1) != 0;
+        if (memory::is_host_visible(allocation.kind) || allocation.device == ordinal) return true;
+        return ((allocation.pool_peers ? *allocation.pool_peers >> ordinal : peers >> allocation.device) & 1) != 0;
     }
 };
 

@@ -168,7 +168,7 @@ bool AddressSpace::release(Address address, HostLine freed_at) {
 
 void AddressSpace::release_all(u32 device) {
     for (const auto& allocation : live_allocations()) {
-        if (allocation->device == device) release(allocation->address);
+        if (allocation->device == device && !allocation->pool_peers) release(allocation->address);
     }
     const std::scoped_lock lock(mutex_);
     open_device_page_ = open_host_page_ = {};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <memory>
@@ -40,6 +41,8 @@ struct Allocation {
     /// not tracked, and for memory that the host can write without our seeing it.
     std::shared_ptr<u8> shadow;
     u32 device = 0;  ///< The ordinal of the device that allocated it.
+    /// Set only for memory from a pool, which outlasts a reset: a bit for each other device that the pool lets use it.
+    std::shared_ptr<const std::atomic<u32>> pool_peers;
 
     bool contains(Address at) const { return at - address < size; }
     bool contains(Address at, u64 bytes) const { return contains(at) && bytes <= size - (at - address); }
@@ -82,6 +85,7 @@ public:
 
     /// Returns false if no allocation starts at `address`.
     bool release(Address address, HostLine freed_at = {});
+    /// Leaves the memory of pools.
     void release_all(u32 device = 0);
 
     /// The live allocation that contains `address`, or null. Its bytes stay valid while the caller holds the pointer.
