@@ -41,8 +41,10 @@ struct Allocation {
     /// not tracked, and for memory that the host can write without our seeing it.
     std::shared_ptr<u8> shadow;
     u32 device = 0;  ///< The ordinal of the device that allocated it.
-    /// Set only for memory from a pool, which outlasts a reset: a bit for each other device that the pool lets use it.
+    /// Set only for memory from a pool or in a reserved range, which outlasts a reset: a bit for each other device that
+    /// may use it.
     std::shared_ptr<const std::atomic<u32>> pool_peers;
+    u32 read_only_for = 0;  ///< A bit for each device whose kernels may not write it.
 
     bool contains(Address at) const { return at - address < size; }
     bool contains(Address at, u64 bytes) const { return contains(at) && bytes <= size - (at - address); }

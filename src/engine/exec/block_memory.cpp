@@ -76,8 +76,9 @@ TlbEntry BlockMemory::valid_range(Space space, Address address, Warp& warp, unsi
         default: break;
     }
     const auto allocation = find_allocation(space == Space::Constant ? kernel.constant_bank : address);
-    writable = !allocation || allocation->kind != memory::Kind::Constant;
+    writable = true;
     if (!allocation) return {};
+    writable = allocation->kind != memory::Kind::Constant && (allocation->read_only_for >> device_.ordinal & 1) == 0;
     activity.read_external_state |= memory::is_host_visible(allocation->kind) || device_.device_count > 1;
     return {.begin = space == Space::Constant ? 0 : allocation->address,
             .size = allocation->size,
