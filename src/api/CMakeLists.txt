@@ -1,5 +1,5 @@
 # libsimt.so: the API fronts, linked with the static layers below them.
-file(GLOB sources CONFIGURE_DEPENDS cpp/*.cpp cudart/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cpp/*.cpp cudart/*.cpp library_call/*.cpp)
 add_library(simt_runtime SHARED ${sources})
 target_precompile_headers(simt_runtime REUSE_FROM simt_standard_headers)
 add_library(simt::simt ALIAS simt_runtime)
@@ -26,3 +26,5 @@ target_link_options(simt_runtime PRIVATE
     LINKER:-z,nodelete
     LINKER:--wrap=__cxa_atexit
     LINKER:--wrap=_ZNSt8ios_base4InitC1Ev)
+
+add_subdirectory(libraries)

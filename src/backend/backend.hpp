@@ -53,6 +53,8 @@ public:
     /// The stream has reached `call`, which the listener now runs. It comes on a thread that may block, and also after
     /// a sticky error.
     virtual void on_host_call(u32 device, const HostCall& call) = 0;
+    /// The stream has reached `call`, which the listener now runs. Returns the sticky error that it leaves.
+    virtual DeviceError on_library_call(u32 device, const LibraryCall& call, const HostLine& line) = 0;
 
 protected:
     ~Listener() = default;
@@ -76,6 +78,7 @@ public:
     u32 ordinal() const { return ordinal_; }
 
     virtual DeviceMemory& memory() = 0;
+    virtual std::unique_ptr<HostView> open_host_view() = 0;
     /// Throws a Failure for invalid or unsupported PTX.
     virtual std::shared_ptr<Module> load_module(std::string_view ptx, const ManagedStorage& managed) = 0;
     virtual std::shared_ptr<Stream> create_stream(StreamKind kind) = 0;

@@ -33,6 +33,7 @@ MemoryEffects Command::memory_effects() const {
                    [&](const Free& memory) { add(Access::Write, {memory.address}, {memory.size}); },
                    [&](const Launch&) { effects.runs_user_code = true; },
                    [&](const HostCall&) { effects.runs_user_code = true; },
+                   [&](const LibraryCall&) { effects.runs_user_code = true; },
                    [](const RecordEvent&) {},
                    [](const WaitEvent&) {},
                },

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,6 +11,7 @@
 
 #include "analysis/request.hpp"
 #include "backend/module.hpp"
+#include "backend/operand.hpp"
 #include "results/compare_request.hpp"
 #include "results/results.hpp"
 #include "simt/values.hpp"
@@ -93,6 +95,18 @@ struct HostCall {
     bool runs_after_error = false;  ///< A stream callback runs after a sticky error, and a host function does not.
 };
 
+/// Work that a library such as cuBLAS would do with kernels of its own, and that the host computes instead.
+struct LibraryCall {
+    struct Description {
+        std::string library;
+        std::string function;
+        std::vector<Operand> operands;  ///< Those that are known before the call runs.
+    };
+
+    std::shared_ptr<const Description> description;
+    std::function<void(MappedOperands&)> compute;
+};
+
 /// One of the runtime's events. Backends see only the SyncPoint that each record makes.
 enum class EventId : u64 { None = 0 };
 
@@ -140,11 +154,11 @@ struct MemoryAccess {
 /// What a command does to memory, as far as can be told before it runs.
 struct MemoryEffects {
     std::vector<MemoryAccess> accesses;
-    bool runs_user_code = false;  ///< A kernel or a host function may access any memory that it can reach.
+    bool runs_user_code = false;  ///< A kernel, host function or library call may access any memory that it reaches.
 };
 
 struct Command {
-    std::variant<WaitEvent, RecordEvent, Launch, Copy, Fill, HostCall, Allocate, Free> operation;
+    std::variant<WaitEvent, RecordEvent, Launch, Copy, Fill, HostCall, Allocate, Free, LibraryCall> operation;
     HostLine host_line;
     /// What the command waits for, in addition to the work that its stream orders before it.
     std::vector<std::shared_ptr<SyncPoint>> after;

@@ -45,6 +45,11 @@ std::optional<MemoryRange> DeviceMemory::find(Address address) const {
                        allocation->device};
 }
 
+bool DeviceMemory::was_freed(Address address) const {
+    const std::optional<memory::Allocation> nearest = table().nearby(address).nearest;
+    return nearest && nearest->host == nullptr && nearest->contains(address);
+}
+
 std::string DeviceMemory::describe(Address address) const { return memory::describe(table(), address); }
 
 std::string DeviceMemory::unset_pointer_hint() const { return memory::unset_pointer_hint(table()); }

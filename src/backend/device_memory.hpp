@@ -60,6 +60,8 @@ public:
     std::optional<MemoryRange> find(Address address) const;
     /// Whether `address` is device memory, allocated or not, which host code must not touch.
     virtual bool is_device_address(Address address) const = 0;
+    /// Whether `address` is in an allocation that has been freed recently.
+    bool was_freed(Address address) const;
     /// Where `address` lies, for a message: "8 bytes past the end of allocation 2 (400 bytes at 0x...)".
     std::string describe(Address address) const;
     /// Names allocations that were all stored in one pointer variable, to explain an unset pointer. May be empty.

@@ -51,6 +51,7 @@ NodeType NodeWork::type() const {
     if (!command) return child ? NodeType::ChildGraph : NodeType::Empty;
     return std::visit(Overloaded{
                           [](const backend::Launch&) { return NodeType::Kernel; },
+                          [](const backend::LibraryCall&) { return NodeType::Kernel; },
                           [](const backend::Copy&) { return NodeType::Copy; },
                           [](const backend::Fill&) { return NodeType::Fill; },
                           [](const backend::HostCall&) { return NodeType::HostCall; },

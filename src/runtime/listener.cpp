@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "runtime/interrupts.hpp"
+#include "runtime/library_calls.hpp"
 #include "runtime/process.hpp"
 #include "runtime/thread_state.hpp"
 
@@ -53,6 +54,10 @@ public:
         this_thread().in_host_call = true;
         call.function(call.argument);
         this_thread().in_host_call = false;
+    }
+
+    backend::DeviceError on_library_call(u32 device, const LibraryCall& call, const HostLine& line) override {
+        return run_library_call(Process::get().contexts()[device], call, line);
     }
 };
 

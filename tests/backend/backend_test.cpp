@@ -96,6 +96,7 @@ private:
     }
     void on_child_launch(u32, const Launch&, Launch&) override { ADD_FAILURE() << "no kernel here launches another"; }
     void on_host_call(u32, const HostCall& call) override { call.function(call.argument); }
+    DeviceError on_library_call(u32, const LibraryCall&, const HostLine&) override { return DeviceError::None; }
 
     std::mutex log_mutex_;
     bool is_open_ = false;

@@ -61,6 +61,11 @@ public:
     /// stream callback may use it.
     bool is_lost(CUresult result);
     DeviceError sticky_error() const { return sticky_error_; }
+    /// Sets the sticky error for work that the host did in the GPU's place, unless there is one already.
+    void leave_error(DeviceError error) {
+        DeviceError none = DeviceError::None;
+        sticky_error_.compare_exchange_strong(none, error);
+    }
 
     /// A non-blocking stream for our own transfers, which waits for none of the program's streams.
     CUstream own_stream() const { return own_stream_; }

@@ -5,6 +5,7 @@
 #include "backend/gpu/gpu_module.hpp"
 #include "backend/gpu/gpu_streams.hpp"
 #include "backend/gpu/launches.hpp"
+#include "backend/staged_view.hpp"
 #include "support/failure.hpp"
 #include "support/overloaded.hpp"
 #include "support/thread.hpp"
@@ -19,6 +20,14 @@ public:
         : Backend(describe_gpu(info), 0), listener_(listener), launches_(gpu_, memory_, completions_, info, options) {}
 
     DeviceMemory& memory() override { return memory_; }
+
+    std::unique_ptr<HostView> open_host_view() override {
+        return make_staged_view(memory_, [this](const Copy& copy) {
+            const std::shared_lock lock(capture_mutex_);
+            memory_.copy(gpu_.own_stream(), copy);
+            gpu_.check(gpu_->cuStreamSynchronize(gpu_.own_stream()), "copy a library call's operand");
+        });
+    }
 
     std::shared_ptr<Module> load_module(std::string_view ptx, const ManagedStorage& managed) override {
         if (!managed.on_host.empty())
@@ -53,6 +62,7 @@ public:
                            memory_.fill(handle, fill);
                        },
                        [&](const HostCall& call) { call_host(handle, call); },
+                       [&](const LibraryCall& call) { call_library(stream, call, command.host_line); },
                        [&](const RecordEvent&) { recorded = std::make_shared<GpuSyncPoint>(shared_gpu_, handle); },
                        [](const WaitEvent&) {},
                        [](const Allocate&) {},
@@ -136,6 +146,12 @@ private:
             // After a fault the driver queues nothing, but the listener is still owed its call.
             start_thread([&] { listener_.on_host_call(ordinal(), call); }).join();
         }
+    }
+
+    /// The driver's callbacks may not copy memory, so the submitting thread waits for the stream and runs the call.
+    void call_library(Stream& stream, const LibraryCall& call, const HostLine& line) {
+        wait(&stream);
+        if (sticky_error() == DeviceError::None) gpu_.leave_error(listener_.on_library_call(ordinal(), call, line));
     }
 
     void after_wait(CUresult result) {

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "backend/sim/direct_view.hpp"
 #include "backend/sim/simulated_launch.hpp"
 #include "backend/sim/simulated_memory.hpp"
 #include "backend/sim/simulated_module.hpp"
@@ -48,6 +49,10 @@ public:
     ~Simulator() override { abandon_work(); }
 
     DeviceMemory& memory() override { return memory_; }
+
+    std::unique_ptr<HostView> open_host_view() override {
+        return make_direct_view(device_.memory, [this] { scheduler_.memory_changed(); });
+    }
 
     std::shared_ptr<Module> load_module(std::string_view ptx, const ManagedStorage& managed) override {
         return std::make_shared<SimulatedModule>(ptx, device_, unit_, machine_->module_count++, managed);
@@ -112,7 +117,7 @@ private:
                               "comparing needs a GPU: call simt::use_backend(simt::Backend::Cuda) first, or set "
                               "SIMT_BACKEND=cuda");
             }
-        } else if (command.as<HostCall>() == nullptr) {
+        } else if (command.as<HostCall>() == nullptr && command.as<LibraryCall>() == nullptr) {
             return nullptr;
         }
         return std::unique_ptr<Job>(new Job{std::move(command), this, std::move(buffers), cost});
@@ -125,6 +130,8 @@ private:
         }
         if (const auto* const call = job.command.as<HostCall>()) {
             listener_.on_host_call(ordinal(), *call);
+        } else if (const auto* const library_call = job.command.as<LibraryCall>()) {
+            if (!skips_work()) leave_error(listener_.on_library_call(ordinal(), *library_call, job.command.host_line));
         } else if (!skips_work()) {
             const auto* const copy = job.command.as<Copy>();
             copy != nullptr ? run_copy(*copy, job.buffers) : run_fill(*job.command.as<Fill>(), job.buffers);
@@ -180,11 +187,14 @@ private:
             output_.out += output.out;
             output_.err += output.err;
         }
-        // As on a GPU, a fault ends every kernel that is running on the device.
-        DeviceError none = DeviceError::None;
-        if (outcome.error != DeviceError::None && sticky_error_.compare_exchange_strong(none, outcome.error))
-            scheduler_.stop_all();
+        leave_error(outcome.error);
         listener_.on_launch_finished(ordinal(), running.request, job.command.host_line, std::move(outcome));
+    }
+
+    /// As on a GPU, a fault ends every kernel that is running on the device.
+    void leave_error(DeviceError error) {
+        DeviceError none = DeviceError::None;
+        if (error != DeviceError::None && sticky_error_.compare_exchange_strong(none, error)) scheduler_.stop_all();
     }
 
     bool skips_work() const { return sticky_error_ != DeviceError::None || abandoning_; }
