@@ -9,6 +9,7 @@
 #include "report/json/perfetto.hpp"
 #include "report/limits.hpp"
 #include "report/terminal/comparison.hpp"
+#include "report/terminal/library_calls.hpp"
 #include "report/terminal/terminal.hpp"
 #include "support/files.hpp"
 
@@ -45,6 +46,7 @@ std::string render_conclusion(const RunReport& report, const options::Settings& 
     std::string text = render_unmatched_pattern(report, settings.kernel, style);
     if (report.collects_results()) text += render_results(report, settings, style);
     if (settings.mode == options::Mode::Compare) text += render_comparisons(report, style);
+    if (settings.mode != options::Mode::Run) text += render_library_calls(report, style);
     for (const BrokenLimit& broken : broken_limits(report, settings)) {
         text += heading(broken.location, "error", kRed, printable(broken.message), style);
     }

@@ -8,6 +8,10 @@
 
 namespace simt::report {
 
+/// What every report says about its library calls.
+inline constexpr const char* kLibraryCallCaveat =
+    "Library calls have no counters and no predicted time, and they do not round as a GPU does.";
+
 /// A quotient to at most one decimal place: "32", "4.5".
 std::string ratio(u64 total, u64 count);
 

@@ -99,6 +99,7 @@ std::byte* RunningLibraryCall::map(const Operand& operand) try {
 
 void RunningLibraryCall::finish() {
     for (const Operand& each : written_) view_->commit(each);
+    Process::get().recorder().library_call(call_->library, call_->function);
 }
 
 void submit_library_call(Context& context, StreamId stream, LibraryCall call, HostLine line, bool waits) {

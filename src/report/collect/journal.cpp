@@ -20,7 +20,7 @@ constexpr const char* kSums = ".sums";
 constexpr u64 kMinBytesToCompact = 1 << 20;
 
 /// An entry is a tag and one value, as a MessagePack array. Unlike JSON text, that can hold any bytes in a string.
-enum class Tag { Launch, Kernel, Finding, Suppressed, Failure, Selected, NotSelected, Pending };
+enum class Tag { Launch, Kernel, LibraryCalls, Finding, Suppressed, Failure, Selected, NotSelected, Pending };
 
 template <class T>
 std::string entry(Tag tag, const T& value) {
@@ -39,6 +39,7 @@ void read_entry(const nlohmann::json& entry, std::span<const ResultType* const> 
     switch (entry.at(0).get<Tag>()) {
         case Tag::Launch: report.add(deserialise<LaunchRecord>(value, types)); return;
         case Tag::Kernel: report.add(deserialise<KernelResults>(value, types)); return;
+        case Tag::LibraryCalls: report.add(deserialise<LibraryCalls>(value)); return;
         case Tag::Finding: report.add(deserialise<Finding>(value)); return;
         case Tag::Suppressed: report.add_suppressed(deserialise<Finding>(value)); return;
         case Tag::Failure: report.add_failure(deserialise<std::string>(value)); return;
@@ -82,6 +83,8 @@ void Journal::add(const KernelResults& sum) { append(entry(Tag::Kernel, sum)); }
 
 void Journal::add(const Finding& finding) { append(entry(Tag::Finding, finding)); }
 
+void Journal::add(const LibraryCalls& calls) { append(entry(Tag::LibraryCalls, calls)); }
+
 void Journal::add_suppressed(const Finding& finding) { append(entry(Tag::Suppressed, finding)); }
 
 void Journal::add_failure(std::string_view message) { append(entry(Tag::Failure, std::string(message))); }
@@ -97,6 +100,7 @@ void Journal::compact(const RunReport& sum) {
     if (bytes_ < kMinBytesToCompact + 2 * compacted_bytes_) return;
     std::string entries = pending_;
     for (const KernelResults* kernel : sum.kernels()) entries += entry(Tag::Kernel, *kernel);
+    for (const LibraryCalls& calls : sum.library_calls()) entries += entry(Tag::LibraryCalls, calls);
     for (const Finding& finding : sum.findings()) entries += entry(Tag::Finding, finding);
     for (const auto& [key, finding] : sum.suppressed_findings()) entries += entry(Tag::Suppressed, finding);
     for (const std::string& failure : sum.failures()) entries += entry(Tag::Failure, failure);

@@ -18,6 +18,7 @@ public:
     void add(const LaunchRecord& launch);
     void add(const KernelResults& sum);
     void add(const Finding& finding);
+    void add(const LibraryCalls& calls);
     void add_suppressed(const Finding& finding);
     void add_failure(std::string_view message);
     void add_selection(std::string_view kernel, bool is_selected);

@@ -114,6 +114,15 @@ void Recorder::launch(LaunchRecord record) noexcept {
     });
 }
 
+void Recorder::library_call(const std::string& library, const std::string& function) noexcept {
+    if (settings_.mode == options::Mode::Run && !needs_launches_) return;
+    locked([&] {
+        const LibraryCalls call{library, function};
+        report_.add(call);
+        if (journal_) journal_->add(call);
+    });
+}
+
 bool Recorder::finding(const Finding& finding) noexcept {
     bool is_reported = true;
     locked([&] {

@@ -31,6 +31,8 @@ public:
     void kernel_queued(std::string_view kernel) noexcept;
     /// Records a launch that ran, even if it faulted. This costs nothing unless the report needs launches.
     void launch(LaunchRecord record) noexcept;
+    /// Counts a library call that ran. This costs nothing in a plain run that writes no report.
+    void library_call(const std::string& library, const std::string& function) noexcept;
     /// Returns false if the user has suppressed the finding.
     bool finding(const Finding& finding) noexcept;
     /// These findings are reported only if the program dies before the next call, which replaces them.

@@ -60,6 +60,18 @@ void RunReport::add(KernelResults sum) {
     }
 }
 
+void RunReport::add(const LibraryCalls& calls) { library_calls_[{calls.library, calls.function}] += calls.count; }
+
+std::vector<LibraryCalls> RunReport::library_calls() const {
+    std::vector<LibraryCalls> sorted;
+    sorted.reserve(library_calls_.size());
+    for (const auto& [name, count] : library_calls_) sorted.push_back({name.first, name.second, count});
+    std::ranges::stable_sort(sorted, [](const LibraryCalls& a, const LibraryCalls& b) {
+        return a.library != b.library ? a.library < b.library : a.count > b.count;
+    });
+    return sorted;
+}
+
 bool RunReport::collects_results() const { return std::ranges::any_of(sections_, &Section::is_collected); }
 
 std::vector<const KernelResults*> RunReport::kernels() const {

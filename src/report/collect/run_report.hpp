@@ -34,6 +34,15 @@ struct LaunchRecord {
     SIMT_FIELDS(order, kernel, grid, block, results, comparison);
 };
 
+/// How often a function of a library such as cuBLAS was computed on the host.
+struct LibraryCalls {
+    std::string library;
+    std::string function;
+    u64 count = 1;
+
+    SIMT_FIELDS(library, function, count);
+};
+
 class RunReport {
 public:
     explicit RunReport(options::Mode mode = options::Mode::Run, std::vector<Section> sections = {})
@@ -46,6 +55,8 @@ public:
     /// Findings with the same kind and source lines merge, wherever they were launched, and their counts add up.
     /// Returns true if this finding's message is the one kept.
     bool add(const Finding& finding);
+    /// The counts of one function add up.
+    void add(const LibraryCalls& calls);
 
     // These return true if the entry is new to the report.
     bool add_suppressed(const Finding& finding);
@@ -77,6 +88,9 @@ public:
     /// Null if that kernel has no results.
     const Results* results_of(const std::string& kernel) const;
 
+    /// By library, and within each with the most called function first.
+    std::vector<LibraryCalls> library_calls() const;
+
     // Both are in the order in which they were added.
     const std::vector<Finding>& findings() const { return findings_; }
     const std::vector<std::string>& failures() const { return failures_; }
@@ -93,6 +107,7 @@ private:
     std::vector<Section> sections_;
     std::vector<LaunchRecord> launches_;
     std::map<std::string, KernelResults> kernels_;
+    std::map<std::pair<std::string, std::string>, u64> library_calls_;  ///< By library and function.
     std::vector<Finding> findings_;
     std::map<std::string, std::size_t> finding_index_;
     std::map<std::string, Finding> suppressed_;

@@ -6,6 +6,7 @@
 #include "report/html/comparisons.hpp"
 #include "report/html/profiles.hpp"
 #include "report/html/traces.hpp"
+#include "report/wording.hpp"
 
 namespace simt::report::page {
 namespace {
@@ -67,6 +68,13 @@ Json describe_launch_table(const RunReport& report, SizeBudget& budget) {
     return list;
 }
 
+Json describe_library_calls(const RunReport& report, SizeBudget& budget) {
+    Json list = Json::array();
+    for (const auto& [library, function, count] : report.library_calls())
+        budget.push_if_it_fits(list, Json::object({{"library", library}, {"name", function}, {"count", count}}));
+    return Json::object({{"functions", list}, {"caveat", kLibraryCallCaveat}});
+}
+
 }  // namespace
 
 std::string data(const RunReport& report, const std::string& device_id) {
@@ -86,6 +94,7 @@ std::string data(const RunReport& report, const std::string& device_id) {
                       {"kernels", describe_kernels(report, sources, budgets)},
                       {"kernelCount", kernel_count},
                       {"launches", kernel_count > 0 ? Json::array() : describe_launch_table(report, budgets.launches)},
+                      {"libraryCalls", describe_library_calls(report, budgets.library_calls)},
                       {"notes", describe_texts(trace_notes(report), budgets.notes)},
                       {"contextLines", Sources::kContextLines},
                       {"files", sources.describe(budgets)},

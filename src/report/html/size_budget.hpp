@@ -45,6 +45,7 @@ struct SizeBudgets {
     SizeBudget comparisons{500, "", "compared launch record"};
     SizeBudget profiles{10000, "the profile of ", "kernel"};
     SizeBudget launches{50, "", "launch table row"};
+    SizeBudget library_calls{50, "the calls of ", "library function"};
     SizeBudget kernels{3000, "", "kernel"};
     SizeBudget ptx{1500, "the PTX of ", "line"};
     SizeBudget timelines{2000, "the warp's steps in ", "kernel"};
@@ -54,8 +55,8 @@ struct SizeBudgets {
 
     Json omissions() const {
         Json list = Json::array();
-        for (const SizeBudget* budget : {&failures, &findings, &comparisons, &profiles, &launches, &kernels, &ptx,
-                                         &timelines, &files, &source, &notes}) {
+        for (const SizeBudget* budget : {&failures, &findings, &comparisons, &profiles, &launches, &library_calls,
+                                         &kernels, &ptx, &timelines, &files, &source, &notes}) {
             budget->push_omission(list);
         }
         return list;

@@ -166,6 +166,10 @@ Json describe(const Finding& finding) {
     return result;
 }
 
+Json describe(const LibraryCalls& calls) {
+    return {{"library", calls.library}, {"function", calls.function}, {"count", calls.count}};
+}
+
 Json describe(const std::string& failure) { return {{"message", failure}}; }
 
 void append_field(std::string& text, const std::string& name, const Json& value) {
@@ -244,6 +248,7 @@ void write_json(const std::string& path, const std::string& device_id, const Run
         append_field(text, "launches_left_out", report.launches_left_out());
         append_list(text, "kernels", report.kernels(), report.sections());
     }
+    if (const auto calls = report.library_calls(); !calls.empty()) append_list(text, "library_calls", calls);
     append_list(text, "findings", report.findings());
     if (report.suppressed() > 0) append_field(text, "suppressed", report.suppressed());
     append_list(text, "failures", report.failures());

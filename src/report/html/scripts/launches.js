@@ -1,4 +1,4 @@
-// The view of a run that was not traced: its launches, and which verbs would say more.
+// The work that has no counters: library calls, and the launches of a run that was not traced.
 
 const product = ([x, y, z]) => x * y * z;
 
@@ -11,6 +11,14 @@ function showLaunches() {
         inFull(product(grid) * product(block)),
     ]);
     showSection("launches", rows.length > 0 && table(["Kernel", "Launches", "Grid", "Block", "Threads in each"], rows));
+}
+
+function showLibraryCalls({ functions, caveat }) {
+    const rows = functions.map(({ library, name, count }) => [html("code", {}, name), library, inFull(count)]);
+    showSection(
+        "library-calls",
+        rows.length > 0 && [html("p", { class: "quiet" }, caveat), table(["Function", "Library", "Calls"], rows)],
+    );
 }
 
 function showAllClear() {

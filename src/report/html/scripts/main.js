@@ -30,6 +30,7 @@ setUpTheme();
 showMasthead();
 showFindings();
 showLaunches();
+showLibraryCalls(REPORT.libraryCalls);
 if (REPORT.comparison) showComparison(REPORT.comparison);
 if (REPORT.profiles.length > 0) showProfiles(REPORT.profiles);
 if (REPORT.kernels.length > 0) {
