@@ -76,9 +76,15 @@ const link_map* object_at(const void* address) {
     return dladdr1(address, &info, &object, RTLD_DL_LINKMAP) == 0 ? nullptr : static_cast<const link_map*>(object);
 }
 
+/// Whether it is this library, or one of the stand-ins that call it.
+bool is_ours(const link_map* object) {
+    return object == object_at(reinterpret_cast<const void*>(&object_at)) ||
+           std::filesystem::path(object->l_name).filename().string().starts_with("libsimt_");
+}
+
 Line look_up(const void* return_address) {
     const link_map* object = object_at(return_address);
-    if (object == nullptr || object == object_at(reinterpret_cast<const void*>(&object_at))) return std::nullopt;
+    if (object == nullptr || is_ours(object)) return std::nullopt;
     const int file = open(*object->l_name == '\0' ? "/proc/self/exe" : object->l_name, O_RDONLY | O_CLOEXEC);
     if (file < 0) return std::nullopt;
     const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(dwarf_begin(file, DWARF_C_READ), &dwarf_end);

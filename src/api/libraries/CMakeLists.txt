@@ -5,25 +5,19 @@ target_link_libraries(simt_stand_in PUBLIC simt_build_options)
 target_include_directories(simt_stand_in PUBLIC ${PROJECT_SOURCE_DIR}/include/cuda_compat)
 target_precompile_headers(simt_stand_in REUSE_FROM simt_standard_headers)
 
-# simt_stand_in(NAME VERSIONS symbol versions... [SOURCES files...] [LIBRARIES private dependencies...])
-# Builds the sources, by default all in the current folder, as libsimt_NAME.so. Programs that were linked with NVIDIA's
-# library ask for its functions under one of VERSIONS, and an unversioned symbol satisfies each.
+# simt_stand_in(NAME [SOURCES files...] [LIBRARIES private dependencies...])
+# Builds the sources, by default all in the current folder, as libsimt_NAME.so.
 function(simt_stand_in name)
-    cmake_parse_arguments(PARSE_ARGV 1 library "" "" "VERSIONS;SOURCES;LIBRARIES")
+    cmake_parse_arguments(PARSE_ARGV 1 library "" "" "SOURCES;LIBRARIES")
     if(NOT library_SOURCES)
         file(GLOB library_SOURCES CONFIGURE_DEPENDS *.cpp)
     endif()
-    list(TRANSFORM library_VERSIONS APPEND " { local: _Z*@END@ }@END@\n")
-    list(JOIN library_VERSIONS "" script)
-    set(END ";")
-    file(CONFIGURE OUTPUT ${name}.map CONTENT "${script}" @ONLY)
-
     add_library(simt_${name} SHARED ${library_SOURCES})
     target_link_libraries(simt_${name} PRIVATE simt_stand_in simt_runtime ${library_LIBRARIES})
     target_precompile_headers(simt_${name} REUSE_FROM simt_standard_headers)
     # Queued calls point into the library, so it cannot be unloaded.
     target_link_options(simt_${name} PRIVATE
-        LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/${name}.map LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+        LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
     set_target_properties(simt_${name} PROPERTIES INSTALL_RPATH $ORIGIN)
     add_dependencies(simt_stand_ins simt_${name})
     install(TARGETS simt_${name} DESTINATION lib)
