@@ -1,7 +1,7 @@
 # The stand-ins for NVIDIA's closed libraries. Each is a shared library of its own, so that a program loads only the
 # mathematics that it uses. Every folder here that has a CMakeLists.txt is one of them.
 add_library(simt_stand_in STATIC stand_in.cpp)
-target_link_libraries(simt_stand_in PUBLIC simt_build_options)
+target_link_libraries(simt_stand_in PUBLIC simt_build_options fmt::fmt)
 target_include_directories(simt_stand_in PUBLIC ${PROJECT_SOURCE_DIR}/include/cuda_compat)
 target_precompile_headers(simt_stand_in REUSE_FROM simt_standard_headers)
 
