@@ -243,7 +243,7 @@ private:
     /// If a library function returns a value through a pointer, this adds a store for the analyses to see.
     void clear_out_argument(const Instruction& call, isa::Builtin builtin) {
         using enum isa::Builtin;
-        if ((builtin != AllocateInto && builtin != StoreHandle && builtin != StoreDevice) || call.sources.empty())
+        if ((builtin != AllocateInto && builtin != CreateStream && builtin != StoreDevice) || call.sources.empty())
             return;
         Expander expander = expander_for(call);
         Operand pointer = call.sources[0];
