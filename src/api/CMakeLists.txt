@@ -12,12 +12,10 @@ target_include_directories(simt_runtime
     PRIVATE ${PROJECT_SOURCE_DIR}/include/cuda_compat)
 target_link_libraries(simt_runtime PRIVATE simt_runtime_core simt_gpu)
 
-add_library(simt_no_driver MODULE driver/no_driver.cpp)
-target_link_libraries(simt_no_driver PRIVATE simt_build_options)
-add_dependencies(simt_runtime simt_no_driver)
+simt_replaces(simt_runtime libcuda.so.1 libcudart.so.12 libcudart.so.13)
+add_dependencies(simt_runtime simt_audit)
 
 install(TARGETS simt_runtime EXPORT simt DESTINATION lib INCLUDES DESTINATION include)
-install(TARGETS simt_no_driver DESTINATION lib)
 
 # The library's threads and static objects last as long as the process: see runtime/process.cpp.
 target_link_options(simt_runtime PRIVATE

@@ -75,13 +75,12 @@ void check_output(const char* option, const std::string& path, const toolchain::
 
 toolchain::Command prepare(const RunRequest& request, const toolchain::Flags& flags, const std::string& folder) {
     const auto installation = toolchain::Installation::of_this_program();
-    if (!fs::exists(installation.library())) {
-        throw Failure(Failure::Kind::System, fmt::format("simt's library '{}' is missing", installation.library()));
+    for (const std::string& library : {installation.library(), installation.loader()}) {
+        if (!fs::exists(library))
+            throw Failure(Failure::Kind::System, fmt::format("simt's library '{}' is missing", library));
     }
-    if (!flags.other_inputs.empty()) {
-        return toolchain::command_for_built_program(flags.other_inputs.front(), installation, folder,
-                                                    request.settings.uses_gpu());
-    }
+    if (!flags.other_inputs.empty())
+        return toolchain::command_for_program(flags.other_inputs.front(), installation, folder);
     const std::string program =
         make_builder(request.compiler, flags, toolchain::Cache::default_folder()).build_program();
     if (!flags.output.empty()) toolchain::write_executable(flags.output, program);
@@ -89,7 +88,7 @@ toolchain::Command prepare(const RunRequest& request, const toolchain::Flags& fl
     const std::string name = fs::path(flags.sources.empty() ? flags.link_inputs[0] : flags.sources[0].path).stem();
     fs::create_directory(folder);
     toolchain::write_executable(folder + '/' + name, program);
-    return {{folder + '/' + name}};
+    return toolchain::command_for_program(folder + '/' + name, installation, folder);
 }
 
 void show_signal(const report::RunReport& report, int signal) {

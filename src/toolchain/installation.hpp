@@ -10,6 +10,9 @@ struct Installation {
     std::string library_dir;
 
     std::string library() const { return library_dir + "/libsimt.so"; }
+    std::string loader() const { return library_dir + "/libsimt_loader.so"; }
+    /// Holds the libraries that have the file names of NVIDIA's, and forward to simt's.
+    std::string forwarder_dir() const { return library_dir + "/simt"; }
 
     /// Finds include/ and lib/ beside the running program's bin/. The build tree has the same layout as an
     /// installation.

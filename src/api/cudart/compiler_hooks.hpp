@@ -17,8 +17,6 @@ char __cudaInitModule(void** binary);
 
 /// simt's own: programs built with clang give the bounds of the section that holds their `__managed__` variables.
 void __cudaSimtRegisterManagedSection(const char* begin, const char* end);
-/// simt's own: the stand-in for libcuda.so.1 reports that the program has asked for the driver.
-void __cudaSimtDriverWanted();
 
 unsigned __cudaPushCallConfiguration_ptsz(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream);
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes, void* stream);

@@ -1,8 +1,4 @@
 // The calls by which a program registers its device code, before main() or when a library is loaded.
-#include <fmt/core.h>
-
-#include <cerrno>
-
 #include "api/cudart/compiler_hooks.hpp"
 #include "api/cudart/entry.hpp"
 #include "runtime/process.hpp"
@@ -71,15 +67,4 @@ char __cudaInitModule(void** binary) {
         loaded = true;
     });
     return static_cast<char>(loaded);
-}
-
-void __cudaSimtDriverWanted() {
-    api_call([](Context&) {
-        throw simt::Failure(
-            simt::Failure::Kind::Unsupported,
-            fmt::format("'{}' asked for NVIDIA's driver, which simt does not replace\n  if it or one of its libraries "
-                        "holds the static runtime, rebuild that with `nvcc -cudart shared`\n  the driver API (cuInit) "
-                        "and closed libraries (cuBLAS, cuFFT, cuDNN) only run on a real GPU",
-                        program_invocation_name));
-    });
 }

@@ -5,6 +5,11 @@ target_link_libraries(simt_stand_in PUBLIC simt_build_options fmt::fmt)
 target_include_directories(simt_stand_in PUBLIC ${PROJECT_SOURCE_DIR}/include/cuda_compat)
 target_precompile_headers(simt_stand_in REUSE_FROM simt_standard_headers)
 
+# The sonames of NVIDIA's libraries in CUDA 12 and 13.
+set(cublas_sonames libcublas.so.12 libcublas.so.13 libcublasLt.so.12 libcublasLt.so.13)
+set(cufft_sonames libcufft.so.11 libcufft.so.12)
+set(curand_sonames libcurand.so.10)
+
 # simt_stand_in(NAME [SOURCES files...] [LIBRARIES private dependencies...])
 # Builds the sources, by default all in the current folder, as libsimt_NAME.so.
 function(simt_stand_in name)
@@ -19,6 +24,7 @@ function(simt_stand_in name)
     target_link_options(simt_${name} PRIVATE
         LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
     set_target_properties(simt_${name} PROPERTIES INSTALL_RPATH $ORIGIN)
+    simt_replaces(simt_${name} ${${name}_sonames})
     add_dependencies(simt_stand_ins simt_${name})
     install(TARGETS simt_${name} DESTINATION lib)
 endfunction()

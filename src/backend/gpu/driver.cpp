@@ -6,6 +6,7 @@
 #include <array>
 
 #include "backend/gpu/gpu_backend.hpp"
+#include "loader/hooks.hpp"
 #include "support/failure.hpp"
 
 namespace simt::backend::cuda {
@@ -24,8 +25,16 @@ void look_up(void* library, const char* name, Function& function) {
     if (function == nullptr) fail(fmt::format("the NVIDIA driver is too old: {} lacks {}", kLibrary, name));
 }
 
-Driver load() {
+/// Where libcuda.so.1 is simt's own, it is opened first and stays open, so that the program never gets NVIDIA's by
+/// that name.
+void* open_nvidia_driver() {
     void* const library = dlopen(kLibrary, RTLD_NOW | RTLD_LOCAL);
+    const bool is_ours = library != nullptr && dlsym(library, "simt_missing_function") != nullptr;
+    return is_ours ? dlopen(loader::kNvidiaDriverAlias, RTLD_NOW | RTLD_LOCAL) : library;
+}
+
+Driver load() {
+    void* const library = open_nvidia_driver();
     if (library == nullptr) fail(fmt::format("no NVIDIA driver is installed: {}{}", dlerror(), kWithoutGpu));
     Driver driver;
 #define SIMT_QUOTED(name) #name
