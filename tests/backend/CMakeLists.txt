@@ -1,1 +1,1 @@
-simt_unit_tests(backend SOURCES backend_test.cpp LIBRARIES simt_backend Threads::Threads)
+simt_unit_tests(backend SOURCES backend_test.cpp operand_test.cpp LIBRARIES simt_backend Threads::Threads)

@@ -50,6 +50,11 @@ class OnGpu(CommandTest):
             for source, launches in zip(sources, pool.map(self.run_and_compare, sources), strict=True):
                 self.assertNotIn("different", [launch["comparison"]["verdict"] for launch in launches], source)
 
+    def test_library_calls_between_kernels(self) -> None:
+        launches = self.run_and_compare(Path(__file__).with_name("library_calls.cu"))
+        self.assertEqual(len(launches), 6)
+        self.assertNotIn("different", [launch["comparison"]["verdict"] for launch in launches])
+
     def test_after_a_fault_a_callback_runs_and_a_host_function_does_not(self) -> None:
         output = self.start(SIMT, "run", "--backend", "cuda", COMMANDS, "--", "fault", status=1).stdout
         self.assertTrue(output.endswith("event: 0\ncallback: 700\nat the end: 700\n"), output)

@@ -49,6 +49,7 @@ void add_lines(RunReport& report, const std::vector<std::string>& arguments) {
     add_kernel(report, text, lines, text, lines.size());
     report.add(Finding{.message = text, .locations = lines, .kernel = text, .roles = {"", text}});
     report.add_failure(text);
+    report.add(report::LibraryCalls{text, text, 1200});
 }
 
 void add_too_much(RunReport& report, const std::string& file) {

@@ -35,6 +35,7 @@ class Samples(PageTest):
         self.assertEqual(self.browser.text(".file-name"), source.name)
         for selector in ("#kernel-name", "#kernels code", "#findings h3", "#failures li", ".excerpt b", "#line code"):
             self.assertEqual(self.browser.text(selector), MARKUP, selector)
+        self.assertEqual(self.browser.each("#library-calls tbody tr > *"), [MARKUP, MARKUP, "1,200"])
         self.browser.click("#ptx-tab")
         self.assertEqual(self.browser.each("#ptx li"), [MARKUP, MARKUP])
         self.browser.click("#warp-tab")

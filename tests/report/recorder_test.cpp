@@ -108,6 +108,31 @@ TEST_F(RecorderTest, JournalsMergeFindingsFromAllThreads) {
     EXPECT_EQ(report.findings()[0].locations[0].file, "/a\xff.cu");
 }
 
+TEST_F(RecorderTest, LibraryCallsAddUpInAJournalThatStaysSmall) {
+    Recorder recorder(under_simt(), "h100");
+    const std::string long_name(1000, 'x');
+    recorder.library_call("cuFFT", "cufftExecC2C");
+    for (int i = 0; i < 3000; ++i) recorder.library_call("cuBLAS", long_name);
+    EXPECT_LT(std::filesystem::directory_iterator(folder_.path())->file_size(), 2'000'000);
+    const std::vector<LibraryCalls> calls = read_journals(folder_.path(), options::Mode::Run).library_calls();
+    EXPECT_THAT(calls, ElementsAre(testing::FieldsAre("cuBLAS", long_name, 3000),
+                                   testing::FieldsAre("cuFFT", "cufftExecC2C", 1)));
+}
+
+TEST_F(RecorderTest, LibraryCallsTakeOneLineForEachLibraryAndAreAllInTheJson) {
+    Recorder recorder({.mode = options::Mode::Trace, .json = json_path_}, "h100");
+    for (const char* function : {"f", "e", "d", "c", "b", "a", "e", "f", "f"}) recorder.library_call("Frame", function);
+    recorder.library_call("cuFFT", "cufftExecC2C");
+    CaptureStderr();
+    recorder.finish();
+    EXPECT_THAT(GetCapturedStderr(), HasSubstr("simt: note: 10 library calls ran on the CPU\n"
+                                               "  Frame: f (3), e (2), a (1), b (1) and 2 other functions\n"
+                                               "  cuFFT: cufftExecC2C (1)\n"
+                                               "  Library calls have no counters"));
+    ASSERT_EQ(written()["library_calls"].size(), 7);
+    EXPECT_EQ(written()["library_calls"][0], json::parse(R"({"library": "Frame", "function": "f", "count": 3})"));
+}
+
 TEST_F(RecorderTest, AJournalCutOffAnywhereKeepsItsWholeEntries) {
     Journal journal(folder_.path());
     journal.add(overrun(7));
