@@ -120,7 +120,7 @@ TEST_F(RecorderTest, LibraryCallsAddUpInAJournalThatStaysSmall) {
 }
 
 TEST_F(RecorderTest, LibraryCallsTakeOneLineForEachLibraryAndAreAllInTheJson) {
-    Recorder recorder({.mode = options::Mode::Trace, .json = json_path_}, "h100");
+    Recorder recorder({.json = json_path_, .mode = options::Mode::Trace}, "h100");
     for (const char* function : {"f", "e", "d", "c", "b", "a", "e", "f", "f"}) recorder.library_call("Frame", function);
     recorder.library_call("cuFFT", "cufftExecC2C");
     CaptureStderr();
