@@ -80,7 +80,8 @@ public:
     virtual DeviceMemory& memory() = 0;
     virtual std::unique_ptr<HostView> open_host_view() = 0;
     /// Throws a Failure for invalid or unsupported PTX.
-    virtual std::shared_ptr<Module> load_module(std::string_view ptx, const ManagedStorage& managed) = 0;
+    virtual std::shared_ptr<Module> load_module(std::shared_ptr<const ptx::Index> code,
+                                                const ManagedStorage& managed) = 0;
     virtual std::shared_ptr<Stream> create_stream(StreamKind kind) = 0;
 
     /// Queues the command. Returns the new sync point for a RecordEvent, and null for any other operation. Throws a

@@ -10,6 +10,10 @@
 #include "backend/memory_range.hpp"
 #include "device/launch_limits.hpp"
 
+namespace simt::ptx {
+class Index;
+}  // namespace simt::ptx
+
 namespace simt::backend {
 
 /// Where one argument lies in a kernel's parameter buffer.
@@ -53,7 +57,7 @@ public:
     u32 registers() const { return assembled_registers().value_or(attributes().registers_per_thread); }
 };
 
-/// The kernels and variables of one translation unit. It is usable until the device is reset.
+/// The kernels and variables of one translation unit. It is usable until it is unloaded or the device is reset.
 class Module {
 public:
     virtual ~Module() = default;
@@ -63,6 +67,9 @@ public:
 
     /// A `__device__`, `__constant__` or `__managed__` variable.
     virtual std::optional<MemoryRange> variable(const std::string& name) = 0;
+
+    /// Frees the module's variables, which no queued work may use. Its code stays for as long as a kernel of it does.
+    virtual void unload() = 0;
 };
 
 /// Storage that a module's `__managed__` variables have already, and must use instead of getting their own.

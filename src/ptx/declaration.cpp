@@ -111,7 +111,8 @@ struct Dimension {
 };
 
 /// Reads the part of an initialiser that starts at scalar `index`. Returns how many items its outer braces held.
-u64 parse_initialiser(Lexer& lexer, std::span<const Dimension> dimensions, u64 index, Variable& variable) {
+u64 parse_initialiser(Lexer& lexer, std::span<const Dimension> dimensions, u64 index, Variable& variable,
+                      PackedTables* tables) {
     if (dimensions.empty()) {
         InitialValue value = parse_scalar(lexer);
         value.index = index;
@@ -125,11 +126,13 @@ u64 parse_initialiser(Lexer& lexer, std::span<const Dimension> dimensions, u64 i
     if (lexer.accept("}")) return 0;
     u64 count = 0;
     do {
+        if (tables != nullptr && dimensions.size() == 1)
+            count += pack_numbers(lexer, variable.type, index + count, limit - count, (*tables)[variable.name]);
         if (count == limit) {
             fail_invalid(lexer.peek(),
                          fmt::format("more than {} for {}", counted(limit, "initialiser"), variable.name));
         }
-        parse_initialiser(lexer, dimensions.subspan(1), index + count++ * stride, variable);
+        parse_initialiser(lexer, dimensions.subspan(1), index + count++ * stride, variable, tables);
     } while (lexer.accept(","));
     if (!lexer.accept("}")) lexer.fail_expecting("',' or '}'");
     return count;
@@ -157,7 +160,7 @@ std::vector<Dimension> parse_dimensions(Lexer& lexer, u32 vector_length) {
 }
 
 /// Parses one name, with its dimensions and initialiser.
-Variable parse_declarator(Lexer& lexer, Variable variable) {
+Variable parse_declarator(Lexer& lexer, Variable variable, PackedTables* tables = nullptr) {
     variable.name = lexer.expect(Token::Kind::Word, "a name").text;
     if (lexer.accept("<")) {
         variable.family = parse_count(lexer, "a number of registers");
@@ -174,7 +177,7 @@ Variable parse_declarator(Lexer& lexer, Variable variable) {
         }
         if (is_opaque_type(variable.type))
             fail_unsupported(equals, fmt::format("an initialiser for a .{}", variable.type));
-        initialised = parse_initialiser(lexer, dimensions, 0, variable);
+        initialised = parse_initialiser(lexer, dimensions, 0, variable, tables);
     }
     if (is_array) {
         const auto [length, stride] = dimensions.front();
@@ -215,12 +218,12 @@ bool parse_attributes(Lexer& lexer) {
 
 bool at_variable(const Lexer& lexer) { return state_space(lexer.peek().text) || lexer.at(".align"); }
 
-std::vector<Variable> parse_variables(Lexer& lexer, Linkage linkage) {
+std::vector<Variable> parse_variables(Lexer& lexer, Linkage linkage, PackedTables* tables) {
     Variable qualifiers = parse_qualifiers(lexer);
     qualifiers.linkage = linkage;
     std::vector<Variable> variables;
     do {
-        variables.push_back(parse_declarator(lexer, qualifiers));
+        variables.push_back(parse_declarator(lexer, qualifiers, tables));
     } while (lexer.accept(","));
     if (!lexer.accept(";")) lexer.fail_expecting("',' or ';'");
     return variables;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ptx/lexer.hpp"
+#include "ptx/packed_table.hpp"
 #include "ptx/syntax.hpp"
 
 namespace simt::ptx {
@@ -16,8 +17,8 @@ bool parse_attributes(Lexer& lexer);
 
 bool at_variable(const Lexer& lexer);
 
-/// Parses one declaration, including its semicolon.
-std::vector<Variable> parse_variables(Lexer& lexer, Linkage linkage);
+/// Parses one declaration, including its semicolon. With `tables`, the plain numbers of initialisers go there.
+std::vector<Variable> parse_variables(Lexer& lexer, Linkage linkage, PackedTables* tables = nullptr);
 
 /// Parses an optional list of parameters in parentheses.
 std::vector<Variable> parse_parameters(Lexer& lexer);

@@ -1,24 +1,26 @@
-// Finds the PTX in the device code that a program registers with the runtime.
+// The container in which nvcc keeps device code for several GPUs. Its functions throw a DamagedImage.
 #pragma once
 
-#include <cstddef>
-#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "support/types.hpp"
 
 namespace simt::ptx {
 
-/// Returns the PTX for the argument of `__cudaRegisterFatBinary`. That is the program's own data, so the sizes in it
-/// are trusted. If it holds PTX text instead of a fat binary, the text must end with a zero byte.
-std::string registered_ptx(const void* wrapper, u32 max_target);
+struct FatBinaryEntry {
+    enum class Kind : u16 { Ptx = 1, Cubin = 2, LtoIr = 8 };
+    Kind kind = Kind::Ptx;
+    u32 target = 0;          ///< 90 for sm_90.
+    std::string_view bytes;  ///< With the entry's header.
+};
 
-/// Whether the registered code is relocatable (`-rdc=true`), and still has to be linked with that of other files.
-bool awaits_linking(const void* wrapper);
-
-/// Returns the PTX in `image`, which is a fat binary or the text itself. If there are several, it takes the highest
-/// target that is not above `max_target` (90 for sm_90), or else the lowest. Throws a Failure if there is no PTX or the
-/// image is damaged.
-std::string extract_ptx(std::span<const std::byte> image, u32 max_target);
+bool is_fat_binary(std::string_view image);
+/// The size of the fat binary at the start of `image`.
+u64 fat_binary_size(std::string_view image);
+std::vector<FatBinaryEntry> fat_binary_entries(std::string_view image);
+/// The entry's content, decompressed. It may end with padding.
+std::string unpack(const FatBinaryEntry& entry);
 
 }  // namespace simt::ptx

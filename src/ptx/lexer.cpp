@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <cstring>
 #include <utility>
 
 namespace simt::ptx {
@@ -35,7 +37,33 @@ char take_escape(std::string_view& rest) {
     return known == std::string_view::npos ? c : kControls[known];
 }
 
+/// The compiler turns these 16 characters into one of the host's vector registers.
+using Chunk = char __attribute__((vector_size(16)));
+
+std::size_t find_brace_comment_or_string(std::string_view text, std::size_t from) {
+    for (; text.size() - from >= sizeof(Chunk); from += sizeof(Chunk)) {
+        Chunk chunk;
+        std::memcpy(&chunk, text.data() + from, sizeof chunk);
+        const auto [low, high] =
+            std::bit_cast<std::array<u64, 2>>((chunk == '{') | (chunk == '}') | (chunk == '/') | (chunk == '"'));
+        if ((low | high) != 0) return from + (low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(high)) / 8;
+    }
+    return std::min(text.find_first_of("{}/\"", from), text.size());
+}
+
 }  // namespace
+
+u32 count_lines(std::string_view text) {
+    // A loop of fixed length with an 8-bit sum is one that the compiler vectorises.
+    constexpr std::size_t kStep = 128;
+    u32 lines = 0;
+    for (; text.size() >= kStep; text.remove_prefix(kStep)) {
+        u8 sum = 0;
+        for (std::size_t i = 0; i < kStep; ++i) sum += static_cast<u8>(text[i] == '\n');
+        lines += sum;
+    }
+    return lines + static_cast<u32>(std::ranges::count(text, '\n'));
+}
 
 void fail_invalid(const Token& at, std::string problem) {
     throw SyntaxError{Failure::Kind::InvalidPtx, at, std::move(problem)};
@@ -102,11 +130,25 @@ std::string Lexer::take_string() {
     return decoded;
 }
 
-void Lexer::skip_braces() {
+Token Lexer::skip_braces() {
     if (!at("{")) fail_expecting("'{'");
-    for (skip_blanks(); position_ < text_.size() && ahead() != '}'; skip_blanks()) ++position_;
+    for (std::size_t depth = 1; depth > 0;) {
+        position_ = find_brace_comment_or_string(text_, position_);
+        const char c = ahead();
+        if (position_ == text_.size()) break;
+        if (c == '/' ? skip_comment() : c == '"' && scan_string()) continue;
+        depth += static_cast<std::size_t>(c == '{') - static_cast<std::size_t>(c == '}');
+        if (depth > 0) ++position_;
+    }
+    skip(position_ - offset_of(next_));
+    if (!at("}")) fail_expecting("'}'");
+    return take();
+}
+
+void Lexer::skip(std::size_t bytes) {
+    line_ = next_.line + count_lines(rest().substr(0, bytes));
+    position_ = offset_of(next_) + bytes;
     take();
-    expect("}");
 }
 
 void Lexer::skip_blanks() {
@@ -130,7 +172,7 @@ bool Lexer::skip_comment() {
     }
     const std::size_t end = rest.starts_with("/*") ? rest.find("*/", 2) : std::string_view::npos;
     if (end == std::string_view::npos) return false;
-    line_ += static_cast<u32>(std::ranges::count(rest.substr(0, end), '\n'));
+    line_ += count_lines(rest.substr(0, end));
     position_ += end + 2;
     return true;
 }

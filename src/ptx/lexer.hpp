@@ -33,13 +33,20 @@ struct SyntaxError {
 [[noreturn]] void fail_invalid(const Token& at, std::string problem);
 [[noreturn]] void fail_unsupported(const Token& at, std::string problem);
 
+/// The number of newline characters.
+u32 count_lines(std::string_view text);
+
 /// Makes `text` fit for an error message: short, printable and on one line.
 std::string excerpt(std::string_view text);
 
 /// A stream of tokens with one token of lookahead. To look further ahead, copy the lexer, which is cheap.
 class Lexer {
 public:
-    explicit Lexer(std::string_view text) : text_(text) { take(); }
+    /// Starts at `offset`, which is on that line.
+    explicit Lexer(std::string_view text, std::size_t offset = 0, u32 line = 1)
+        : text_(text), position_(offset), line_(line) {
+        take();
+    }
 
     const Token& peek() const { return next_; }
     bool at(Token::Kind kind) const { return next_.kind == kind; }
@@ -57,8 +64,16 @@ public:
 
     /// Takes a string and decodes its escapes.
     std::string take_string();
-    /// Skips `{ ... }` without tokenising it, which matters because debug sections are most of a `-G` module.
-    void skip_braces();
+    /// Skips `{ ... }` and returns the closing brace. It makes no tokens, so it passes over gigabytes in a second.
+    Token skip_braces();
+
+    /// The text from the next token on.
+    std::string_view rest() const { return text_.substr(offset_of(next_)); }
+    std::size_t offset_of(const Token& token) const {
+        return static_cast<std::size_t>(token.text.data() - text_.data());
+    }
+    /// Drops the first `bytes` of rest().
+    void skip(std::size_t bytes);
 
     /// Counts one level of nesting while it exists, so that deeply nested text gives an error and not a stack overflow.
     class Nesting {
@@ -86,8 +101,8 @@ private:
     void scan_symbol();
 
     std::string_view text_;
-    std::size_t position_ = 0;
-    u32 line_ = 1;
+    std::size_t position_;
+    u32 line_;
     u32 depth_ = 0;
     Token next_;
 };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -12,10 +11,11 @@ struct LinkedText {
     std::string text;
     /// For each unit, the new names of the private symbols that clashed with another unit's.
     std::vector<std::map<std::string, std::string>> renamed;
+    std::vector<std::string> undefined;  ///< The symbols that are declared, and that no unit defines.
 };
 
 /// A symbol that no unit defines stays external, and fails only the kernels that use it. Source lines are the only
 /// debug information that is kept. Throws a Failure if a symbol is defined twice or the text is not PTX.
-LinkedText link(std::span<const std::string> units);
+LinkedText link(std::vector<std::string> units);
 
 }  // namespace simt::ptx

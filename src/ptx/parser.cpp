@@ -44,23 +44,26 @@ std::optional<u32> number_after(std::string_view prefix, std::string_view text) 
 
 class Parser {
 public:
-    explicit Parser(std::string_view text) : text_(text), lexer_(text), statement_(lexer_.peek()) {}
+    Parser(std::string_view text, PackedTables* tables)
+        : text_(text), tables_(tables), lexer_(text), statement_(lexer_.peek()) {}
 
-    Module parse_module() {
-        parse_version();
-        if (!lexer_.at(".target")) lexer_.fail_expecting("'.target'");
-        while (!lexer_.at(Token::Kind::End)) parse_module_statement();
+    Module parse_parts(std::span<const Span> parts) {
+        for (const Span& part : parts) {
+            lexer_ = Lexer(text_, part.begin, part.line);
+            if (part.begin == 0) parse_version();
+            while (lexer_.offset_of(lexer_.peek()) < part.end) parse_module_statement();
+        }
         return std::move(module_);
     }
 
     Failure explain(const SyntaxError& error) const {
-        const std::size_t at = offset_of(error.token);
+        const std::size_t at = lexer_.offset_of(error.token);
         // On the first line, rfind() gives npos, and npos + 1 is 0.
         const std::size_t line_start = text_.substr(0, at).rfind('\n') + 1;
         std::string message = fmt::format("{} PTX at line {}, column {}: {}",
                                           error.kind == Failure::Kind::Unsupported ? "unsupported" : "invalid",
                                           error.token.line, at - line_start + 1, error.problem);
-        const std::size_t start = offset_of(statement_);
+        const std::size_t start = lexer_.offset_of(statement_);
         const std::string statement = excerpt(text_.substr(start, text_.find_first_of(";\n", at) - start));
         if (!statement.empty()) message += fmt::format("\n  in: {}", statement);
         if (const auto source = lines_.describe_current(text_)) message += fmt::format("\n  from: {}", *source);
@@ -68,10 +71,6 @@ public:
     }
 
 private:
-    std::size_t offset_of(const Token& token) const {
-        return static_cast<std::size_t>(token.text.data() - text_.data());
-    }
-
     std::string take_name(std::string_view description) {
         return std::string(lexer_.expect(Token::Kind::Word, description).text);
     }
@@ -84,6 +83,7 @@ private:
         if (!minor) lexer_.fail_expecting("a version such as 8.0");
         module_.version = *major * 10 + *minor;
         lexer_.take();
+        if (!lexer_.at(".target")) lexer_.fail_expecting("'.target'");
     }
 
     void parse_target() {
@@ -148,12 +148,14 @@ private:
         if (lexer_.accept(".address_size")) return parse_address_size();
         if (lexer_.accept(".section")) {
             while (lexer_.at(Token::Kind::Directive) || lexer_.at(Token::Kind::Word)) lexer_.take();
-            return lexer_.skip_braces();
+            lexer_.skip_braces();
+            return;
         }
         const Linkage linkage = parse_linkage(lexer_);
         if (lexer_.at(".entry") || lexer_.at(".func")) return parse_function(linkage);
         if (!at_variable(lexer_)) lexer_.fail_expecting("a function, a variable or a directive");
-        for (Variable& variable : parse_variables(lexer_, linkage)) module_.variables.push_back(std::move(variable));
+        for (Variable& variable : parse_variables(lexer_, linkage, tables_))
+            module_.variables.push_back(std::move(variable));
     }
 
     /// Parses the directives, such as `.maxntid`, that follow the parameters of a function or a prototype.
@@ -273,6 +275,7 @@ private:
     }
 
     std::string_view text_;
+    PackedTables* tables_;
     Lexer lexer_;
     Token statement_;  ///< Where the statement being read starts.
     SourceLines lines_;
@@ -282,10 +285,12 @@ private:
 
 }  // namespace
 
-Module parse(std::string_view text) {
-    Parser parser(text);
+Module parse(std::string_view text) { return parse_parts(text, std::array{Span{0, static_cast<u32>(text.size()), 1}}); }
+
+Module parse_parts(std::string_view text, std::span<const Span> parts, PackedTables* tables) {
+    Parser parser(text, tables);
     try {
-        return parser.parse_module();
+        return parser.parse_parts(parts);
     } catch (const SyntaxError& error) {
         throw parser.explain(error);
     }

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "runtime/modules.hpp"
 #include "runtime/objects.hpp"
 #include "runtime/program.hpp"
 
@@ -85,6 +86,7 @@ void Context::reset() {
     settings_.cache_preference = CachePreference::None;
     settings_.pool = default_pool_;
     take_findings();
+    forget_modules(ordinal());
     program().reload(*backend_);
 }
 

@@ -28,6 +28,11 @@ enum class ErrorCode {
     LaunchOutOfResources,
     MissingConfiguration,
     UnsupportedLimit,
+    // Device code that is loaded at run time
+    InvalidImage,
+    NoBinaryForGpu,
+    FileNotFound,
+    NotFound,
     // The state of the process or the device
     OutOfMemory,
     NotInitialized,

@@ -1,10 +1,13 @@
 #include "runtime/program.hpp"
 
 #include <dlfcn.h>
+#include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
-#include "ptx/fat_binary.hpp"
+#include "ptx/image.hpp"
+#include "ptx/index.hpp"
 #include "ptx/link.hpp"
 #include "support/text.hpp"
 
@@ -51,8 +54,13 @@ Program::Binary& Program::add_binary(const void* wrapper) {
     Binary*& binary = live_binaries_[wrapper];
     if (binary != nullptr) return *binary;
     binary = &binaries_.emplace_back(Binary{.wrapper = wrapper});
-    if (relocatable) binary->link_group = link_groups_.try_emplace(object, binaries_.size()).first->second;
+    if (relocatable) binary->link_group = link_groups_.try_emplace(object, ++last_link_group_).first->second;
     return *binary;
+}
+
+Program::Binary& Program::add_binary(std::shared_ptr<const ptx::Index> code, std::optional<u32> device) {
+    const std::lock_guard lock(mutex_);
+    return binaries_.emplace_back(Binary{.code = std::move(code), .device = device});
 }
 
 void Program::add_kernel(Binary& binary, const void* host_stub, const char* name) {
@@ -89,6 +97,34 @@ void Program::retire(Binary& binary) {
     std::erase_if(link_groups_, [&](const auto& entry) { return entry.second == binary.link_group; });
 }
 
+std::map<u32, std::shared_ptr<backend::Module>> Program::remove(Binary& binary,
+                                                                const std::vector<const void*>& kernels) {
+    const std::lock_guard lock(mutex_);
+    for (const void* kernel : kernels) kernels_.erase(kernel);
+    auto modules = std::move(binary.modules);
+    binaries_.remove_if([&](const Binary& each) { return &each == &binary; });
+    return modules;
+}
+
+Program::Symbol Program::kernel_symbol(const void* host_stub) {
+    const std::lock_guard lock(mutex_);
+    const auto found = kernels_.find(host_stub);
+    require(found != kernels_.end(), ErrorCode::InvalidHandle);
+    return found->second.symbol;
+}
+
+void Program::read_code(const std::vector<Binary*>& units, u32 capability) {
+    std::vector<std::string> texts(units.size());
+    for (std::size_t i = 0; i < units.size(); ++i) texts[i] = ptx::registered_ptx(units[i]->wrapper, capability);
+    ptx::LinkedText linked =
+        units.size() > 1 ? ptx::link(std::move(texts)) : ptx::LinkedText{std::move(texts[0]), {{}}};
+    const auto code = std::make_shared<const ptx::Index>(std::move(linked.text));
+    for (std::size_t i = 0; i < units.size(); ++i) {
+        units[i]->code = code;
+        units[i]->renamed = std::move(linked.renamed[i]);
+    }
+}
+
 std::vector<Program::Binary*> Program::units_of(Binary& binary, u32 device) {
     if (binary.link_group == 0) return {&binary};
     std::vector<Binary*> units;
@@ -101,20 +137,18 @@ std::vector<Program::Binary*> Program::units_of(Binary& binary, u32 device) {
 backend::Module& Program::module_of(backend::Backend& backend, Binary& binary) {
     const u32 ordinal = backend.ordinal();
     if (binary.modules.contains(ordinal)) return *binary.modules[ordinal];
+    if (binary.device.value_or(ordinal) != ordinal) {
+        throw Misuse(
+            ErrorCode::InvalidHandle,
+            fmt::format("its module belongs to device {}, and the current device is {}", *binary.device, ordinal));
+    }
     const std::vector<Binary*> units = units_of(binary, ordinal);
     try_once(binary.failure, [&] {
-        const device::Description& device = backend.description();
-        std::vector<std::string> texts(units.size());
-        for (std::size_t i = 0; i < units.size(); ++i) {
-            texts[i] = ptx::registered_ptx(units[i]->wrapper, device.capability());
-        }
-        const ptx::LinkedText linked = units.size() > 1 ? ptx::link(texts) : ptx::LinkedText{std::move(texts[0]), {{}}};
+        if (std::ranges::any_of(units, [&](const Binary* unit) { return !unit->code || unit->code != binary.code; }))
+            read_code(units, backend.description().capability());
         const std::shared_ptr<backend::Module> module = backend.load_module(
-            linked.text, {binary.modules.empty() ? nullptr : binary.modules.begin()->second.get(), binary.in_place});
-        for (std::size_t i = 0; i < units.size(); ++i) {
-            units[i]->modules[ordinal] = module;
-            units[i]->renamed = linked.renamed[i];
-        }
+            binary.code, {binary.modules.empty() ? nullptr : binary.modules.begin()->second.get(), binary.in_place});
+        for (Binary* unit : units) unit->modules[ordinal] = module;
     });
     for (Binary* unit : units) {
         for (const auto& [name, host_pointer] : unit->managed) {
@@ -127,9 +161,10 @@ backend::Module& Program::module_of(backend::Backend& backend, Binary& binary) {
     return *binary.modules[ordinal];
 }
 
-void Program::load(backend::Backend& backend, Binary& binary) {
+std::shared_ptr<backend::Module> Program::load(backend::Backend& backend, Binary& binary) {
     const std::lock_guard lock(mutex_);
     module_of(backend, binary);
+    return binary.modules[backend.ordinal()];
 }
 
 LoadedKernel Program::kernel(backend::Backend& backend, const void* host_stub) {
@@ -169,7 +204,9 @@ backend::MemoryRange Program::variable(backend::Backend& backend, const void* ho
 
 void Program::configure(const backend::Backend& backend, const void* host_stub, const KernelSettings& settings) {
     const std::lock_guard lock(mutex_);
-    kernels_.at(host_stub).loaded[backend.ordinal()].settings = settings;
+    const auto found = kernels_.find(host_stub);
+    require(found != kernels_.end(), ErrorCode::InvalidHandle);
+    found->second.loaded[backend.ordinal()].settings = settings;
 }
 
 void Program::reload(backend::Backend& backend) {

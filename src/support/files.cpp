@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -38,6 +39,7 @@ std::string read_file(const std::string& path) {
     const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (file < 0) fail("read", path, errno);
     std::string content;
+    if (struct stat status{}; fstat(file, &status) == 0 && S_ISREG(status.st_mode)) content.reserve(status.st_size);
     std::array<char, 32768> buffer;
     ssize_t size = 0;
     while ((size = read(file, buffer.data(), buffer.size())) > 0 || (size < 0 && errno == EINTR)) {

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "backend/sim/simulator.hpp"
+#include "ptx/index.hpp"
 
 namespace simt::backend {
 namespace {
@@ -80,7 +81,7 @@ protected:
     }
 
     Command increment(const void* word, const std::string& name = "increment") {
-        if (!module_) module_ = gpu().load_module(kPtx, {});
+        if (!module_) module_ = gpu().load_module(std::make_shared<ptx::Index>(kPtx), {});
         Launch launch{.kernel = module_->kernel("increment"), .name = name, .parameters = std::vector<std::byte>(8)};
         std::memcpy(launch.parameters.data(), &word, sizeof word);
         return {std::move(launch), HostLine(SourceLocation{"host.cu", 7})};

@@ -3,7 +3,6 @@
 #include <sstream>
 
 #include "ir/lower/lower.hpp"
-#include "ptx/parser.hpp"
 
 namespace simt::test {
 
@@ -22,8 +21,8 @@ LoweredKernel::LoweredKernel(const std::string& body, const std::string& declara
         std::byte* const host = memory_.emplace_back(size).data();
         return ir::Module::Placement::Bytes{memory_.size() * kSpacing, host};
     };
-    module_ = std::make_unique<const ir::Module>(
-        ptx::parse(text + "}\n"),
+    module_ = std::make_unique<ir::Module>(
+        std::make_shared<ptx::Index>(text + "}\n"),
         ir::Module::Placement{.allocate_variable = [&](const std::string&, u64 size, bool) { return allocate(size); },
                               .allocate_constant_bank = allocate});
     kernel = ir::lower(*module_, *module_->function("k"));

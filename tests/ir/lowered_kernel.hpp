@@ -25,7 +25,7 @@ public:
 
 private:
     std::vector<std::vector<std::byte>> memory_;
-    std::unique_ptr<const ir::Module> module_;
+    std::unique_ptr<ir::Module> module_;
 };
 
 }  // namespace simt::test

@@ -1,11 +1,10 @@
-#include "ptx/fat_binary.hpp"
-
 #include <gmock/gmock.h>
 
 #include <fstream>
 #include <iterator>
 #include <random>
 
+#include "ptx/image.hpp"
 #include "ptx/parser.hpp"
 #include "support/failure.hpp"
 
@@ -21,9 +20,7 @@ std::string image(const std::string& name) {
     return {std::istreambuf_iterator<char>(file), {}};
 }
 
-std::string extract(std::string_view bytes, u32 max_target = 90) {
-    return extract_ptx(std::as_bytes(std::span(bytes)), max_target);
-}
+std::string extract(std::string_view bytes, u32 max_target = 90) { return extract_ptx(bytes, max_target); }
 
 struct Wrapper {
     u32 magic = 0x466243b1;

@@ -7,7 +7,6 @@
 
 #include "engine/schedule/scheduler.hpp"
 #include "ir/lower/lower.hpp"
-#include "ptx/parser.hpp"
 #include "support/failure.hpp"
 
 namespace simt::test {
@@ -96,8 +95,8 @@ std::shared_ptr<engine::Program> Gpu::compile(const std::string& ptx, const Mode
         const auto allocation = device_.memory.allocate({.size = std::max<u64>(size, 1), .kind = kind, .name = name});
         return ir::Module::Placement::Bytes{allocation->address, allocation->host};
     };
-    const auto module = std::make_shared<const ir::Module>(
-        ptx::parse(ptx),
+    const auto module = std::make_shared<ir::Module>(
+        std::make_shared<ptx::Index>(ptx),
         ir::Module::Placement{
             .allocate_variable = [&](const std::string& name, u64 size,
                                      bool /*managed*/) { return place(memory::Kind::Variable, name, size); },

@@ -44,6 +44,10 @@ cudaError_t to_cuda(runtime::ErrorCode code) {
         case LaunchOutOfResources: return cudaErrorLaunchOutOfResources;
         case MissingConfiguration: return cudaErrorMissingConfiguration;
         case UnsupportedLimit: return cudaErrorUnsupportedLimit;
+        case InvalidImage: return cudaErrorInvalidKernelImage;
+        case NoBinaryForGpu: return cudaErrorNoKernelImageForDevice;
+        case FileNotFound: return cudaErrorFileNotFound;
+        case NotFound: return cudaErrorSymbolNotFound;
         case OutOfMemory: return cudaErrorMemoryAllocation;
         case NotInitialized: return cudaErrorInitializationError;
         case NotPermitted: return cudaErrorNotPermitted;

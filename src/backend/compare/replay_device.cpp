@@ -4,7 +4,6 @@
 #include <future>
 
 #include "ir/lower/declarations.hpp"
-#include "ptx/parser.hpp"
 #include "support/failure.hpp"
 #include "support/thread.hpp"
 
@@ -16,53 +15,55 @@ ReplayDevice::ReplayDevice(const GpuInfo& gpu, const SimulatorOptions& options)
       // The GPU finished this launch without help from the host, so blocks that are stuck here are deadlocked.
       scheduler_(device_, options.jobs != 0 ? options.jobs : usable_cores(), [](auto /*stuck_for*/) { return true; }) {}
 
+ir::Module::Placement::Bytes ReplayDevice::LoadedModule::own(memory::Kind kind, const std::string& name, u64 size,
+                                                             std::optional<Address> address) {
+    UncapturedData& added = data.emplace_back(UncapturedData{
+        {.address = address.value_or(next), .size = std::max<u64>(size, 1), .kind = kind, .name = name}});
+    added.initial.resize(added.place.size);
+    next += align_up<u64>(added.place.size, 512) + 512;
+    return {added.place.address, added.initial.data()};
+}
+
 ReplayDevice::LoadedModule& ReplayDevice::module_of(const CapturedLaunch& captured) {
-    if (const auto known = modules_.find(captured.module); known != modules_.end()) return known->second;
-    ptx::Module text = ptx::parse(captured.module->ptx);
+    LoadedModule& module = modules_[captured.module];
+    if (module.code) return module;
+    const auto code = std::make_shared<const ptx::Index>(captured.module->ptx);
     const std::map<std::string, Address>& addresses = captured.module->variables;
 
     Address bank = ~Address{0};
     Address bank_end = 0;
-    for (const ptx::Variable& variable : text.variables) {
-        const auto found = addresses.find(variable.name);
-        if (variable.space != ptx::StateSpace::Constant || found == addresses.end()) continue;
-        bank = std::min(bank, found->second);
-        bank_end = std::max(bank_end, found->second + ir::size_of(variable));
+    for (const ptx::Item& item : code->items()) {
+        if (item.kind != ptx::Item::Kind::Variable || !item.has_constants) continue;
+        for (const ptx::Variable& variable : code->parse(item).variables) {
+            const auto found = addresses.find(variable.name);
+            if (found == addresses.end()) continue;
+            bank = std::min(bank, found->second);
+            bank_end = std::max(bank_end, found->second + ir::size_of(variable));
+        }
     }
 
-    LoadedModule module;
-    Address next = memory::kFirstAllocation;
-    std::deque<Bytes> discarded;  // These initial values are dropped, since the captured memory replaces them.
-    const auto own = [&](memory::Kind kind, const std::string& name, u64 size, std::optional<Address> address) {
-        UncapturedData& data = module.data.emplace_back(UncapturedData{
-            {.address = address.value_or(next), .size = std::max<u64>(size, 1), .kind = kind, .name = name}});
-        data.initial.resize(data.place.size);
-        next += align_up<u64>(data.place.size, 512) + 512;
-        return ir::Module::Placement::Bytes{data.place.address, data.initial.data()};
-    };
-    const ir::Module::Placement placement{
+    ir::Module::Placement placement{
         .allocate_variable =
-            [&](const std::string& name, u64 size, bool /*managed*/) {
+            [&module, &addresses](const std::string& name, u64 size, bool /*managed*/) {
                 const auto found = addresses.find(name);
-                if (found == addresses.end()) return own(memory::Kind::Variable, name, size, {});
-                return ir::Module::Placement::Bytes{found->second, discarded.emplace_back(size).data()};
+                if (found == addresses.end()) return module.own(memory::Kind::Variable, name, size, {});
+                return ir::Module::Placement::Bytes{found->second, nullptr};  // The captured memory has its value.
             },
         .allocate_constant_bank =
-            [&](u64 size) {
-                return own(memory::Kind::Constant, "constant memory", size,
-                           bank_end > 0 ? std::optional(bank) : std::nullopt);
+            [&module, address = bank_end > 0 ? std::optional(bank) : std::nullopt](u64 size) {
+                return module.own(memory::Kind::Constant, "constant memory", size, address);
             },
         .first_function = memory::kFirstFunction,
         .first_shared_address = device_.description.reserved_shared_bytes_per_block,
         .constant_offset =
-            [&](const std::string& name) {
+            [&addresses, bank](const std::string& name) {
                 const auto found = addresses.find(name);
                 return found == addresses.end() ? std::nullopt : std::optional(found->second - bank);
             },
         .fixed_constant_bytes = static_cast<u32>(bank_end > 0 ? bank_end - bank : 0),
     };
-    module.code = std::make_unique<SimulatedModule>(std::move(text), placement, unit_);
-    return modules_[captured.module] = std::move(module);
+    module.code = std::make_unique<SimulatedModule>(code, std::move(placement), unit_);
+    return module;
 }
 
 std::shared_ptr<const SimulatedKernel> ReplayDevice::kernel(const CapturedLaunch& captured) {

@@ -32,7 +32,12 @@ private:
 
     struct LoadedModule {
         std::deque<UncapturedData> data;
+        Address next = memory::kFirstAllocation;
         std::unique_ptr<SimulatedModule> code;
+
+        /// Adds to `data`, at `address` or else at the next free one.
+        ir::Module::Placement::Bytes own(memory::Kind kind, const std::string& name, u64 size,
+                                         std::optional<Address> address);
     };
 
     LoadedModule& module_of(const CapturedLaunch& captured);

@@ -17,7 +17,7 @@
     X(cuMemAlloc) X(cuMemAllocManaged) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostRegister) \
     X(cuMemHostUnregister) X(cuMemGetInfo) X(cuMemcpyAsync) X(cuMemcpy2DAsync) X(cuMemsetD8Async) \
     X(cuMemsetD16Async) X(cuMemsetD32Async) X(cuMemsetD2D8Async) X(cuMemsetD2D16Async) X(cuMemsetD2D32Async) \
-    X(cuLaunchKernelEx) \
+    X(cuModuleUnload) X(cuLaunchKernelEx) \
     X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamQuery) X(cuStreamSynchronize) X(cuStreamWaitEvent) \
     X(cuStreamAddCallback) X(cuStreamWriteValue32) \
     X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventQuery) X(cuEventSynchronize)

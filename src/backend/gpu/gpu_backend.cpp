@@ -29,12 +29,13 @@ public:
         });
     }
 
-    std::shared_ptr<Module> load_module(std::string_view ptx, const ManagedStorage& managed) override {
+    std::shared_ptr<Module> load_module(std::shared_ptr<const ptx::Index> code,
+                                        const ManagedStorage& managed) override {
         if (!managed.on_host.empty())
             throw Failure(Failure::Kind::Unsupported,
                           "on the cuda backend, __managed__ variables need nvcc: --compiler nvcc");
         const std::shared_lock lock(capture_mutex_);
-        return std::make_shared<GpuModule>(ptx, gpu_, memory_, description());
+        return std::make_shared<GpuModule>(std::move(code), shared_gpu_, memory_, description());
     }
 
     std::shared_ptr<Stream> create_stream(StreamKind kind) override {

@@ -108,6 +108,11 @@ void GpuMemory::add_variable(const std::string& name, const MemoryRange& range) 
     if (range.size > 0) table_.track({.address = range.address, .size = range.size, .kind = kind, .name = name});
 }
 
+void GpuMemory::forget_variable(Address address) {
+    const std::shared_lock capture_lock(capture_mutex_);
+    table_.release(address);
+}
+
 void GpuMemory::forget_all() {
     table_.release_all();
     const std::scoped_lock lock(types_mutex_);

@@ -24,6 +24,7 @@ public:
     bool is_device_address(Address address) const override;
 
     void add_variable(const std::string& name, const MemoryRange& range);
+    void forget_variable(Address address);
     /// Empties the table, after the context and its memory have been destroyed.
     void forget_all();
 

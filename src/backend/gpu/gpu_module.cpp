@@ -5,68 +5,78 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include "ir/lower/declarations.hpp"
-#include "ptx/parser.hpp"
 #include "support/failure.hpp"
 #include "support/text.hpp"
 
 namespace simt::backend::cuda {
 
-GpuModule::GpuModule(std::string_view ptx, Gpu& gpu, GpuMemory& memory, const device::Description& device)
-    : gpu_(gpu), max_shared_bytes_(device.shared_bytes_per_block_opt_in), text_(ptx::parse(ptx)) {
-    for (ptx::Function& function : text_.functions) function.body = {};
+GpuModule::GpuModule(std::shared_ptr<const ptx::Index> code, const std::shared_ptr<Gpu>& gpu, GpuMemory& memory,
+                     const device::Description& device)
+    : gpu_(*gpu), max_shared_bytes_(device.shared_bytes_per_block_opt_in), memory_(memory), code_(std::move(code)) {
     refuse_simulator_only_calls();
-    CapturedModule captured{std::string(ptx)};
-    compile(captured.ptx, device);
+    handle_.reset(compile(device), [gpu, generation = gpu->generation()](CUmodule handle) {
+        if (gpu->generation() == generation) (*gpu)->cuModuleUnload(handle);
+    });
 
-    for (const ptx::Variable& variable : text_.variables) {
-        if (variable.space != ptx::StateSpace::Global && variable.space != ptx::StateSpace::Constant) continue;
+    CapturedModule captured{code_->text()};
+    for (const ptx::Item& item : code_->items()) {
+        if (item.kind != ptx::Item::Kind::Variable || !item.is_definition) continue;
+        const std::string name(code_->name_of(item));
         CUdeviceptr address = 0;
         std::size_t size = 0;
-        // ptxas drops a variable that no code uses.
-        const CUresult result = gpu_->cuModuleGetGlobal(&address, &size, handle_, variable.name.c_str());
+        // The driver knows no shared variable, and ptxas drops a variable that no code uses.
+        const CUresult result = gpu_->cuModuleGetGlobal(&address, &size, handle_.get(), name.c_str());
         if (result == CUDA_ERROR_NOT_FOUND || !gpu_.check(result, "find a variable")) continue;
-        memory.add_variable(variable.name,
-                            variables_[variable.name] = {address, size, MemoryKind::Variable, variable.managed});
-        captured.variables[variable.name] = address;
+        memory.add_variable(name, variables_[name] = {address, size, MemoryKind::Variable, item.is_managed});
+        captured.variables[name] = address;
     }
     captured_ = std::make_shared<const CapturedModule>(std::move(captured));
 }
 
+void GpuModule::unload() {
+    for (const auto& [name, range] : std::exchange(variables_, {})) memory_.forget_variable(range.address);
+}
+
 void GpuModule::refuse_simulator_only_calls() const {
-    for (const ptx::Function& function : text_.functions) {
-        if (function.name.starts_with("__cudaCDP"))
+    for (const ptx::Item& item : code_->items()) {
+        if (item.kind != ptx::Item::Kind::Function) continue;
+        const std::string_view name = code_->name_of(item);
+        if (name.starts_with("__cudaCDP"))
             throw Failure(Failure::Kind::Unsupported,
                           "the cuda backend does not have dynamic parallelism; the simulator does");
-        if (function.defined || !function.name.starts_with("__nv_")) continue;
+        if (!name.starts_with("__nv_") || code_->find(name)[0]->is_definition) continue;
         throw Failure(Failure::Kind::Unsupported,
                       fmt::format("the device code calls '{}', which only the simulator supplies\n  to run on a GPU, "
                                   "build it with nvcc: --compiler nvcc",
-                                  function.name));
+                                  name));
     }
 }
 
-void GpuModule::compile(const std::string& ptx, const device::Description& device) {
+CUmodule GpuModule::compile(const device::Description& device) {
+    CUmodule handle = nullptr;
     std::array<char, 4096> log{};
     std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
     std::array values{static_cast<void*>(log.data()), std::bit_cast<void*>(log.size() - 1)};
     const CUresult result =
-        gpu_->cuModuleLoadDataEx(&handle_, ptx.c_str(), options.size(), options.data(), values.data());
-    if (result == CUDA_SUCCESS) return;
+        gpu_->cuModuleLoadDataEx(&handle, code_->text().c_str(), options.size(), options.data(), values.data());
+    if (result == CUDA_SUCCESS) return handle;
 
+    const ptx::Module& header = code_->header();
     const u32 capability = device.capability();
     if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
         throw Failure(Failure::Kind::Unsupported,
                       fmt::format("the program's PTX (version {}.{}) is newer than the NVIDIA driver, which is for "
                                   "CUDA {}\n  update the driver, or build with an older toolkit",
-                                  text_.version / 10, text_.version % 10, version_text(gpu_->version)));
+                                  header.version / 10, header.version % 10, version_text(gpu_->version)));
     }
-    if (text_.target > capability) {
+    if (header.target > capability) {
         throw Failure(Failure::Kind::Unsupported,
                       fmt::format("the program's PTX is for sm_{}, and the {} is sm_{}\n  build it with nvcc -cudart "
                                   "shared -arch=compute_{}, and give simt the program",
-                                  text_.target, device.name, capability, capability));
+                                  header.target, device.name, capability, capability));
     }
     std::string message = "the CUDA driver cannot load the program's PTX: " + gpu_->explain(result);
     for (const std::string_view line : split(log.data(), '\n')) message += fmt::format("\n  {}", line);
@@ -74,15 +84,16 @@ void GpuModule::compile(const std::string& ptx, const device::Description& devic
 }
 
 std::shared_ptr<const Kernel> GpuModule::kernel(const std::string& name) {
-    const auto entry = std::ranges::find(text_.functions, name, &ptx::Function::name);
-    if (entry == text_.functions.end() || !entry->is_kernel || !entry->defined) return nullptr;
+    if (!code_->has_kernel(name)) return nullptr;
+    const ptx::Module parsed = code_->parse(*code_->find(name)[0]);
     auto kernel = std::make_shared<GpuKernel>();
-    gpu_->require(gpu_->cuModuleGetFunction(&kernel->function, handle_, name.c_str()),
+    gpu_->require(gpu_->cuModuleGetFunction(&kernel->function, handle_.get(), name.c_str()),
                   "load " + kernel_display_name(name));
-    kernel->known_attributes = attributes_of(*entry, kernel->function);
+    kernel->known_attributes = attributes_of(parsed.functions.at(0), kernel->function);
+    kernel->driver_module = handle_;
     kernel->symbol = name;
     kernel->module = captured_;
-    kernel->uses_device_heap = std::ranges::count(text_.functions, "malloc", &ptx::Function::name) > 0;
+    kernel->uses_device_heap = !code_->find("malloc").empty();
 
     // Allow the driver all the shared memory there is, since the runtime enforces what the program has opted in to.
     const auto max_dynamic = static_cast<int>(max_shared_bytes_ - kernel->known_attributes.static_shared_bytes);
@@ -105,7 +116,7 @@ Kernel::Attributes GpuModule::attributes_of(const ptx::Function& entry, CUfuncti
                                   .registers_per_thread = ask(CU_FUNC_ATTRIBUTE_NUM_REGS),
                                   .required_block = ir::dimensions(entry, "reqntid"),
                                   .required_cluster = ir::dimensions(entry, "reqnctapercluster"),
-                                  .target = text_.target};
+                                  .target = code_->header().target};
     if (const auto most = ir::dimensions(entry, "maxntid")) attributes.max_threads = static_cast<u32>(most->volume());
     for (const ptx::Variable& parameter : entry.parameters) {
         const auto offset = align_up(attributes.parameter_bytes, static_cast<u32>(ir::alignment_of(parameter)));

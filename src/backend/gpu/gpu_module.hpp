@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/gpu/gpu_memory.hpp"
-#include "ptx/syntax.hpp"
+#include "ptx/index.hpp"
 
 namespace simt::backend::cuda {
 
@@ -10,6 +10,7 @@ struct GpuKernel final : Kernel {
 
     Attributes known_attributes;
     CUfunction function = nullptr;
+    std::shared_ptr<CUmod_st> driver_module;  ///< Keeps `function` valid.
     std::string symbol;
     std::shared_ptr<const CapturedModule> module;
     bool uses_device_heap = false;
@@ -19,20 +20,23 @@ struct GpuKernel final : Kernel {
 class GpuModule final : public Module {
 public:
     /// Adds the module's variables to `memory`. Throws a Failure if the driver refuses the PTX.
-    GpuModule(std::string_view ptx, Gpu& gpu, GpuMemory& memory, const device::Description& device);
+    GpuModule(std::shared_ptr<const ptx::Index> code, const std::shared_ptr<Gpu>& gpu, GpuMemory& memory,
+              const device::Description& device);
 
     std::shared_ptr<const Kernel> kernel(const std::string& name) override;
     std::optional<MemoryRange> variable(const std::string& name) override;
+    void unload() override;
 
 private:
     void refuse_simulator_only_calls() const;
-    void compile(const std::string& ptx, const device::Description& device);
+    CUmodule compile(const device::Description& device);
     Kernel::Attributes attributes_of(const ptx::Function& entry, CUfunction function);
 
     Gpu& gpu_;
     const u32 max_shared_bytes_;
-    ptx::Module text_;  ///< Only the declarations are kept.
-    CUmodule handle_ = nullptr;
+    GpuMemory& memory_;
+    const std::shared_ptr<const ptx::Index> code_;
+    std::shared_ptr<CUmod_st> handle_;
     std::map<std::string, MemoryRange> variables_;
     std::shared_ptr<const CapturedModule> captured_;
 };

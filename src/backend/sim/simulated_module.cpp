@@ -3,75 +3,84 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "assembler/ptxas.hpp"
 #include "ir/lower/lower.hpp"
-#include "ptx/parser.hpp"
 #include "support/failure.hpp"
 #include "support/log.hpp"
 #include "support/text.hpp"
 
 namespace simt::backend {
-namespace {
 
-constexpr u64 kFunctionsPerModule = u64{1} << 16;
+using Bytes = ir::Module::Placement::Bytes;
 
-ir::Module::Placement placement_on(engine::Device& device, u64 number, const ManagedStorage& storage) {
-    const auto allocate = [&device](memory::Kind kind, const std::string& name, u64 size) {
-        const auto allocation = device.memory.allocate(
-            {.size = std::max<u64>(size, 1), .kind = kind, .name = name, .device = device.ordinal});
-        if (!allocation)
-            throw Failure(Failure::Kind::System,
-                          fmt::format("out of memory for the {} bytes of '{}'", size, demangle(name)));
-        return ir::Module::Placement::Bytes{allocation->address, allocation->host};
-    };
+SimulatedModule::SimulatedModule(std::shared_ptr<const ptx::Index> code, engine::Device& device, isa::VectorUnit unit,
+                                 Address first_function, const ManagedStorage& storage)
+    : device_(&device), unit_(unit) {
+    try {
+        module_ = std::make_shared<ir::Module>(std::move(code), placement(first_function, storage));
+        // The host reads these without asking for them.
+        for (const auto& [name, address] : storage.on_host) module_->declaration(name);
+    } catch (const Failure&) {
+        SimulatedModule::unload();
+        throw;
+    }
+}
+
+SimulatedModule::SimulatedModule(std::shared_ptr<const ptx::Index> code, ir::Module::Placement placement,
+                                 isa::VectorUnit unit)
+    : unit_(unit), module_(std::make_shared<ir::Module>(std::move(code), std::move(placement))) {}
+
+ir::Module::Placement SimulatedModule::placement(Address first_function, const ManagedStorage& storage) {
     return {
         .allocate_variable =
-            [=, &device, discarded = std::deque<std::vector<std::byte>>()](const std::string& name, u64 size,
-                                                                           bool managed) mutable {
-                using Bytes = ir::Module::Placement::Bytes;
+            [this, storage](const std::string& name, u64 size, bool managed) {
                 if (const auto shared = managed && storage.on_other_device != nullptr
                                             ? storage.on_other_device->variable(name)
                                             : std::nullopt)
-                    return Bytes{shared->address, discarded.emplace_back(size).data()};
+                    return Bytes{shared->address, nullptr};
                 if (const auto in_host = storage.on_host.find(name); in_host != storage.on_host.end()) {
                     const auto address = std::bit_cast<Address>(in_host->second);
-                    const auto first = device.memory.track({.address = address,
-                                                            .size = size,
-                                                            .kind = memory::Kind::ManagedVariable,
-                                                            .name = name,
-                                                            .device = device.ordinal});
+                    const auto first = device_->memory.track({.address = address,
+                                                              .size = size,
+                                                              .kind = memory::Kind::ManagedVariable,
+                                                              .name = name,
+                                                              .device = device_->ordinal});
                     if (first) std::fill_n(first->host, size, std::byte{0});
-                    return Bytes{address, first ? first->host : discarded.emplace_back(size).data()};
+                    return Bytes{address, first ? first->host : nullptr};
                 }
                 return allocate(managed ? memory::Kind::ManagedVariable : memory::Kind::Variable, name, size);
             },
-        .allocate_constant_bank = [=](u64 size) { return allocate(memory::Kind::Constant, "constant memory", size); },
-        .first_function = memory::kFirstFunction + number * kFunctionsPerModule * ir::Module::kFunctionSpacing,
-        .first_shared_address = device.description.reserved_shared_bytes_per_block,
+        .allocate_constant_bank =
+            [this](u64 size) { return allocate(memory::Kind::Constant, "constant memory", size); },
+        .first_function = first_function,
+        .first_shared_address = device_->description.reserved_shared_bytes_per_block,
     };
 }
 
-}  // namespace
-
-SimulatedModule::SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number,
-                                 const ManagedStorage& storage)
-    : SimulatedModule(ptx::parse(ptx), placement_on(device, number, storage), unit) {
-    ptx_ = std::make_shared<std::string>(ptx);
-    architecture_ = std::max(module_->text().target, device.description.capability());
+Bytes SimulatedModule::allocate(memory::Kind kind, const std::string& name, u64 size) {
+    const auto allocation = device_->memory.allocate(
+        {.size = std::max<u64>(size, 1), .kind = kind, .name = name, .device = device_->ordinal});
+    if (!allocation)
+        throw Failure(Failure::Kind::System,
+                      fmt::format("out of memory for the {} bytes of '{}'", size, demangle(name)));
+    allocations_.push_back(allocation->address);
+    return {allocation->address, allocation->host};
 }
 
-SimulatedModule::SimulatedModule(ptx::Module text, const ir::Module::Placement& placement, isa::VectorUnit unit)
-    : module_(std::make_shared<ir::Module>(std::move(text), placement)), unit_(unit) {}
+void SimulatedModule::unload() {
+    const std::scoped_lock lock(mutex_);
+    for (const Address address : std::exchange(allocations_, {})) device_->memory.release(address);
+}
 
 std::shared_ptr<const Kernel> SimulatedModule::kernel(const std::string& name) {
-    const ptx::Function* const entry = module_->function(name);
-    if (entry == nullptr || !entry->is_kernel || !entry->defined) return nullptr;
+    if (!module_->code().has_kernel(name)) return nullptr;
     const std::scoped_lock lock(mutex_);
     std::shared_ptr<const Kernel>& kernel = kernels_[name];
     if (kernel) return kernel;
 
-    ir::Kernel lowered = ir::lower(*module_, *entry);
+    ir::Kernel lowered = ir::lower(*module_, *module_->function(name));
     if (log::enabled()) log::debug("lowered " + ir::to_string(lowered));
     // The program points into the module, which must outlive launches that are still running.
     const std::shared_ptr<const engine::Program> program(
@@ -79,8 +88,10 @@ std::shared_ptr<const Kernel> SimulatedModule::kernel(const std::string& name) {
         [module = module_](const engine::Program* done) { delete done; });
     return kernel = std::make_shared<SimulatedKernel>(
                program, unit_,
-               [ptx = ptx_, name, architecture = architecture_] {
-                   return ptx ? toolchain::assembled_registers(*ptx, name, architecture) : std::nullopt;
+               [module = module_, name, capability = device_ != nullptr ? device_->description.capability() : 0] {
+                   const u32 architecture = std::max(module->header().target, capability);
+                   return capability == 0 ? std::nullopt
+                                          : toolchain::assembled_registers(module->code().text(), name, architecture);
                },
                [weak = weak_from_this()](Address address) {
                    const std::shared_ptr<SimulatedModule> self = weak.lock();
@@ -89,13 +100,12 @@ std::shared_ptr<const Kernel> SimulatedModule::kernel(const std::string& name) {
 }
 
 std::shared_ptr<const Kernel> SimulatedModule::kernel_at(Address address) {
-    const std::vector<ptx::Function>& functions = module_->text().functions;
-    const auto found =
-        std::ranges::find(functions, address, [&](const ptx::Function& each) { return module_->address_of(each); });
-    return found == functions.end() ? nullptr : kernel(found->name);
+    const ptx::Item* const item = module_->item_at(address);
+    return item == nullptr ? nullptr : kernel(std::string(module_->code().name_of(*item)));
 }
 
 std::optional<MemoryRange> SimulatedModule::variable(const std::string& name) {
+    const std::scoped_lock lock(mutex_);
     const ptx::Variable* const declaration = module_->declaration(name);
     const ir::Variable* const variable = declaration != nullptr ? module_->placed(*declaration) : nullptr;
     if (variable == nullptr) return std::nullopt;

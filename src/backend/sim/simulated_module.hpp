@@ -13,22 +13,26 @@ namespace simt::backend {
 /// hold instructions that are not supported.
 class SimulatedModule final : public Module, public std::enable_shared_from_this<SimulatedModule> {
 public:
-    /// `number` is unique to the module, and gives its functions addresses that no other module's have.
-    SimulatedModule(std::string_view ptx, engine::Device& device, isa::VectorUnit unit, u64 number,
-                    const ManagedStorage& storage);
-    SimulatedModule(ptx::Module text, const ir::Module::Placement& placement, isa::VectorUnit unit);
+    /// The module's functions take the addresses from `first_function` on.
+    SimulatedModule(std::shared_ptr<const ptx::Index> code, engine::Device& device, isa::VectorUnit unit,
+                    Address first_function, const ManagedStorage& storage);
+    /// For a caller that owns the variables' memory. Such a module does not run ptxas.
+    SimulatedModule(std::shared_ptr<const ptx::Index> code, ir::Module::Placement placement, isa::VectorUnit unit);
 
     std::shared_ptr<const Kernel> kernel(const std::string& name) override;
     std::optional<MemoryRange> variable(const std::string& name) override;
+    void unload() override;
 
 private:
+    ir::Module::Placement placement(Address first_function, const ManagedStorage& storage);
+    ir::Module::Placement::Bytes allocate(memory::Kind kind, const std::string& name, u64 size);
     std::shared_ptr<const Kernel> kernel_at(Address address);
 
-    std::shared_ptr<const ir::Module> module_;
+    engine::Device* const device_ = nullptr;
     const isa::VectorUnit unit_;
-    std::shared_ptr<const std::string> ptx_;  ///< The text to give ptxas. Null if ptxas is not to be run.
-    u32 architecture_ = 0;
-    std::mutex mutex_;
+    std::mutex mutex_;  ///< Guards the members below.
+    std::vector<Address> allocations_;
+    std::shared_ptr<ir::Module> module_;
     std::map<std::string, std::shared_ptr<const Kernel>> kernels_;
 };
 

@@ -27,7 +27,7 @@ struct Machine {
     memory::AddressSpace memory;
     WorkQueue queue;
     analysis::TypeCache analysis_state;
-    std::atomic<u64> module_count = 0;
+    std::atomic<Address> next_function = memory::kFirstFunction;
     std::atomic<u64> texture_count = 0;
 };
 
@@ -54,8 +54,10 @@ public:
         return make_direct_view(device_.memory, [this] { scheduler_.memory_changed(); });
     }
 
-    std::shared_ptr<Module> load_module(std::string_view ptx, const ManagedStorage& managed) override {
-        return std::make_shared<SimulatedModule>(ptx, device_, unit_, machine_->module_count++, managed);
+    std::shared_ptr<Module> load_module(std::shared_ptr<const ptx::Index> code,
+                                        const ManagedStorage& managed) override {
+        const Address first = machine_->next_function.fetch_add(code->items().size() * ir::Module::kFunctionSpacing);
+        return std::make_shared<SimulatedModule>(std::move(code), device_, unit_, first, managed);
     }
 
     std::shared_ptr<Stream> create_stream(StreamKind kind) override {

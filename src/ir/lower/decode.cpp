@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "ir/expand/expander.hpp"
+#include "ir/lower/lower.hpp"
 #include "ir/lower/passes.hpp"
 #include "isa/library.hpp"
 #include "support/text.hpp"
@@ -293,6 +294,11 @@ bool can_run_off_the_end(const std::vector<Instruction>& instructions) {
 }
 
 }  // namespace
+
+bool is_built_in(const std::string& function) {
+    return function == "vprintf" || function == "__assertfail" || isa::library_function(function) != nullptr ||
+           function.starts_with("__cudaCDP") || function.starts_with("cuda");
+}
 
 Function decode(Linker& linker, const ErrorContext& context) {
     const ptx::Function& text = *context.function;

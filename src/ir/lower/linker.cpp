@@ -17,10 +17,10 @@ constexpr u64 kDynamicSharedAlignment = 16;
 
 }  // namespace
 
-Linker::Linker(const Module& module, const ptx::Function& entry) : module_(module) {
-    const ErrorContext context{&module.text(), &entry};
+Linker::Linker(Module& module, const ptx::Function& entry) : module_(module) {
+    const ErrorContext context{&module.header(), &entry};
     function(entry, context);
-    kernel_.text = &module.text();
+    kernel_.text = &module.header();
     kernel_.constant_bank = module.constant_bank();
     kernel_.constant_bytes = module.constant_bytes();
     if (const auto most = dimensions(entry, "maxntid")) kernel_.max_threads = static_cast<u32>(most->volume());
@@ -65,7 +65,7 @@ u32 Linker::reserved_shared_memory() {
 
 u32 Linker::function(const ptx::Function& callee, const ErrorContext& caller) {
     const auto [known, is_new] = function_indices_.emplace(&callee, functions_.size());
-    if (is_new) functions_.push_back({&module_.text(), &callee, nullptr, caller.location()});
+    if (is_new) functions_.push_back({&module_.header(), &callee, nullptr, caller.location()});
     return known->second;
 }
 

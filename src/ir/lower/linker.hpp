@@ -10,9 +10,9 @@ namespace simt::ir {
 /// Collects the functions and variables that one kernel uses, and lays out its parameters and shared memory.
 class Linker {
 public:
-    Linker(const Module& module, const ptx::Function& entry);
+    Linker(Module& module, const ptx::Function& entry);
 
-    const Module& module() const { return module_; }
+    Module& module() const { return module_; }
 
     /// The index in Kernel::variables of a kernel parameter or a global, constant or shared variable.
     u32 variable(const ptx::Variable& declaration, const ErrorContext& user);
@@ -31,7 +31,7 @@ public:
 private:
     void lay_out_shared_memory();
 
-    const Module& module_;
+    Module& module_;
     Kernel kernel_;
     std::unordered_map<const ptx::Variable*, u32> variables_;
     std::vector<const ptx::Variable*> shared_;

@@ -4,7 +4,7 @@
 
 namespace simt::ir {
 
-Kernel lower(const Module& module, const ptx::Function& entry) {
+Kernel lower(Module& module, const ptx::Function& entry) {
     Linker linker(module, entry);
     std::vector<Function> functions;
     while (const std::optional<ErrorContext> next = linker.next_function()) {
