@@ -1,49 +1,39 @@
-// The header of the driver API, which simt does not implement. A program that includes it but uses only the
-// runtime API builds. One that calls the driver gets a compile error that says why.
+// CUDA's driver API, with the values and layouts of CUDA 13. Valid as C and as C++.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 
 #define CUDA_VERSION 13000
 
-typedef enum cudaError_enum { CUDA_SUCCESS = 0 } CUresult;
-typedef int CUdevice;
-typedef unsigned long long CUdeviceptr;
-typedef struct CUctx_st* CUcontext;
-typedef struct CUmod_st* CUmodule;
-typedef struct CUfunc_st* CUfunction;
-typedef struct CUstream_st* CUstream;
-typedef struct CUevent_st* CUevent;
+// Sample code looks for this name before it defines its helpers for the driver API.
+#define __cuda_cuda_h__
 
-#define __SIMT_NO_DRIVER \
-    "simt has CUDA's runtime API (cudaMalloc, <<<...>>>) but not its driver API (cuInit, cuMemAlloc)"
+// These are calling conventions on Windows.
+#define CUDAAPI
+#define CUDA_CB
 
-// Error-checking helpers mention these two in programs that never call the driver, so only a call that is compiled
-// into the program is refused.
-__attribute__((error(__SIMT_NO_DRIVER))) CUresult cuGetErrorName(CUresult error, const char** name);
-__attribute__((error(__SIMT_NO_DRIVER))) CUresult cuGetErrorString(CUresult error, const char** text);
-
-// Every use of the driver API starts with one of these.
+// Programs cast any int to the enums, which C++ allows only if the type is fixed.
 #ifdef __cplusplus
-#define __SIMT_DRIVER_FUNCTION(name) __attribute__((unavailable(__SIMT_NO_DRIVER))) CUresult name(...);
+#define __SIMT_INT : int
 #else
-#define __SIMT_DRIVER_FUNCTION(name) __attribute__((unavailable(__SIMT_NO_DRIVER))) CUresult name();
+#define __SIMT_INT
 #endif
-__SIMT_DRIVER_FUNCTION(cuInit)
-__SIMT_DRIVER_FUNCTION(cuDriverGetVersion)
-__SIMT_DRIVER_FUNCTION(cuDeviceGet)
-__SIMT_DRIVER_FUNCTION(cuDeviceGetAttribute)
-__SIMT_DRIVER_FUNCTION(cuDeviceGetCount)
-__SIMT_DRIVER_FUNCTION(cuCtxCreate)
-__SIMT_DRIVER_FUNCTION(cuCtxGetCurrent)
-__SIMT_DRIVER_FUNCTION(cuCtxSynchronize)
-__SIMT_DRIVER_FUNCTION(cuModuleLoad)
-__SIMT_DRIVER_FUNCTION(cuModuleLoadData)
-__SIMT_DRIVER_FUNCTION(cuMemAlloc)
-__SIMT_DRIVER_FUNCTION(cuMemCreate)
-__SIMT_DRIVER_FUNCTION(cuMemGetInfo)
-__SIMT_DRIVER_FUNCTION(cuLaunchKernel)
 
-#undef __SIMT_DRIVER_FUNCTION
-#undef __SIMT_NO_DRIVER
+// Each part uses those before it.
+// clang-format off
+#include "simt_compat/driver_api_core.h"
+#include "simt_compat/driver_api_arrays.h"
+#include "simt_compat/driver_api_memory.h"
+#include "simt_compat/driver_api_modules.h"
+#include "simt_compat/driver_api_graphs.h"
+#include "simt_compat/driver_api_functions.h"
+// clang-format on
+
+#undef __SIMT_INT
+
+// The library defines every version of a function, so there the plain name is the first one.
+#ifndef SIMT_BUILDING_RUNTIME
+#include "simt_compat/driver_api_versions.h"
+#endif

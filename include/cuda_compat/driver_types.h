@@ -28,9 +28,14 @@ typedef enum cudaError cudaError_t;
 
 // Devices
 
-typedef struct CUuuid_st {
+// The driver API has this struct too.
+#ifndef CU_UUID_HAS_BEEN_DEFINED
+#define CU_UUID_HAS_BEEN_DEFINED
+struct CUuuid_st {
     char bytes[16];
-} cudaUUID_t;
+};
+#endif
+typedef struct CUuuid_st cudaUUID_t;
 
 #include "simt_compat/device_properties.h"
 
@@ -67,6 +72,7 @@ typedef enum cudaComputeMode __SIMT_INT {
 #define cudaDeviceMapHost 8
 #define cudaDeviceLmemResizeToMax 16
 #define cudaDeviceSyncMemops 128
+#define cudaInitDeviceFlagsAreValid 1
 #define cudaDeviceMask 255
 #define cudaPeerAccessDefault 0
 #define cudaCpuDeviceId (-1)
@@ -264,6 +270,9 @@ typedef enum cudaLaunchAttributeID __SIMT_INT {
     cudaLaunchAttributeClusterSchedulingPolicyPreference = 5,
     cudaLaunchAttributeProgrammaticStreamSerialization = 6,
     cudaLaunchAttributePriority = 8,
+    cudaLaunchAttributeMemSyncDomainMap = 9,
+    cudaLaunchAttributeMemSyncDomain = 10,
+    cudaLaunchAttributePreferredClusterDimension = 11,
     cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
 } cudaLaunchAttributeID;
 

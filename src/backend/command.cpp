@@ -31,6 +31,7 @@ MemoryEffects Command::memory_effects() const {
                    [&](const Fill& fill) { add(Access::Write, fill.to, fill.extent); },
                    [&](const Allocate& memory) { add(Access::Write, {memory.address}, {memory.size}); },
                    [&](const Free& memory) { add(Access::Write, {memory.address}, {memory.size}); },
+                   [&](const WaitValue& wait) { add(Access::Read, {wait.address}, {wait.bytes}); },
                    [&](const Launch&) { effects.runs_user_code = true; },
                    [&](const HostCall&) { effects.runs_user_code = true; },
                    [&](const LibraryCall&) { effects.runs_user_code = true; },

@@ -121,6 +121,17 @@ struct WaitEvent {
     EventId event = EventId::None;
 };
 
+/// Holds up the stream until an aligned word of memory, of 4 or 8 bytes, meets a condition.
+struct WaitValue {
+    /// These are numbered as in CUDA. `AtLeast` compares cyclically, and the last two hold if their result is not 0.
+    enum class Condition { AtLeast, Equal, And, Nor };
+
+    Address address = 0;
+    u64 value = 0;
+    u32 bytes = 4;
+    Condition condition = Condition::AtLeast;
+};
+
 /// The point from which a stream-ordered allocation may be used. The memory exists before the command is submitted.
 struct Allocate {
     Address address = 0;
@@ -158,7 +169,8 @@ struct MemoryEffects {
 };
 
 struct Command {
-    std::variant<WaitEvent, RecordEvent, Launch, Copy, Fill, HostCall, Allocate, Free, LibraryCall> operation;
+    std::variant<WaitEvent, RecordEvent, Launch, Copy, Fill, HostCall, Allocate, Free, LibraryCall, WaitValue>
+        operation;
     HostLine host_line;
     /// What the command waits for, in addition to the work that its stream orders before it.
     std::vector<std::shared_ptr<SyncPoint>> after;

@@ -41,8 +41,12 @@ std::optional<MemoryRange> DeviceMemory::find(Address address) const {
     for (const auto& [ours, in_table] : kKinds) {
         if (in_table == allocation->kind) kind = ours;
     }
-    return MemoryRange{allocation->address, allocation->size, kind, memory::is_host_visible(allocation->kind),
-                       allocation->device};
+    return MemoryRange{allocation->address,
+                       allocation->size,
+                       kind,
+                       memory::is_host_visible(allocation->kind),
+                       allocation->device,
+                       (allocation->read_only_for >> allocation->device & 1) != 0};
 }
 
 bool DeviceMemory::was_freed(Address address) const {

@@ -15,6 +15,8 @@ enum class Kind;
 
 namespace simt::backend {
 
+class VirtualMemory;
+
 /// The sizes that cudaDeviceSetLimit can change.
 enum class Limit {
     StackSize,
@@ -42,6 +44,7 @@ public:
     /// Frees or unregisters the range that starts at `address`. False if there is none.
     virtual bool release(Address address, HostLine freed_at) = 0;
     virtual u64 free_bytes() const = 0;
+    virtual VirtualMemory& virtual_memory() = 0;
     /// Tells `compare` the type of an allocation's elements.
     virtual void declare_elements(Address /*address*/, ElementType /*type*/) {}
 

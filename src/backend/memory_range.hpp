@@ -19,6 +19,7 @@ struct MemoryRange {
     MemoryKind kind = MemoryKind::Device;
     bool host_visible = false;  ///< Host code may use the same address.
     u32 device = 0;
+    bool is_read_only = false;
 
     /// The bytes from `inside`, which lies in the range, to its end.
     u64 bytes_from(Address inside) const { return size - (inside - address); }

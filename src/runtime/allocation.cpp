@@ -63,6 +63,7 @@ bool host_can_access(Address address, u64 bytes, Access access) {
 void allocate(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
     require_capture_mode_allows(context);
     allocate_despite_capture(context, kind, pointer, bytes);
+    if (bytes > 0) adopt(context, address_of(*pointer));
 }
 
 void allocate_despite_capture(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
@@ -102,6 +103,7 @@ void register_host(Context& context, void* pointer, u64 bytes, bool may_be_read_
     }
     require(context.memory().register_host(pointer, bytes), ErrorCode::HostMemoryAlreadyRegistered);
     context.objects().host_flags.set(address, flags);
+    adopt(context, address);
 }
 
 unsigned pinned_flags(Context& context, Address address) {
@@ -117,6 +119,7 @@ MemoryRange range_to_free(Context& context, Address address, MemoryKind expected
     const auto range = context.memory().find(address);
     if (!range) refuse("is not allocated");
     if (range->kind == MemoryKind::Variable) refuse("is a variable");
+    if (context.objects().virtual_memory.mapping_at(address)) refuse("needs cuMemUnmap");
     const std::string_view right_function = free_function_for(range->kind);
     if (right_function != free_function_for(expected)) refuse("needs " + std::string(right_function));
     if (range->address != address) refuse("is not the start of its allocation");
@@ -134,6 +137,7 @@ void free_memory(Context& context, Address address, MemoryKind expected) {
 
 bool release(Context& context, const MemoryRange& range, HostLine freed_at) {
     Objects& objects = context.objects();
+    disown(context, range.address);
     objects.host_flags.erase(range.address);
     objects.allocation_log.remove(range.address);
     const auto pool = objects.pool_of_allocation.find(range.address);

@@ -24,6 +24,7 @@ Context::Context(std::unique_ptr<backend::Backend> backend, Objects& objects)
     : backend_(std::move(backend)),
       legacy_stream_(backend_->create_stream(backend::StreamKind::Legacy)),
       objects_(objects),
+      primary_(make_primary_context(*this)),
       default_pool_(create_pool(*this)) {
     settings_.pool = default_pool_;
 }
@@ -82,7 +83,6 @@ void Context::reset() {
     objects_.captures.clear();
     pending_frees_.clear();
     settings_.limits.clear();
-    settings_.device_flags = 0;
     settings_.cache_preference = CachePreference::None;
     settings_.pool = default_pool_;
     take_findings();

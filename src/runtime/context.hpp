@@ -11,6 +11,7 @@
 
 namespace simt::runtime {
 
+struct ContextHandle;
 struct Objects;
 
 /// One device: its backend, its settings and its sticky error. Any thread may use it.
@@ -18,8 +19,7 @@ class Context {
 public:
     /// A reset restores the defaults of these.
     struct Settings {
-        SharedMap<backend::Limit, u64> limits;   ///< Only those that the program has set.
-        std::atomic<unsigned> device_flags = 0;  ///< These have no effect, but the program can read them back.
+        SharedMap<backend::Limit, u64> limits;  ///< Only those that the program has set.
         std::atomic<CachePreference> cache_preference = CachePreference::None;
         std::atomic<PoolId> pool{};
     };
@@ -33,6 +33,7 @@ public:
     Objects& objects() { return objects_; }
     Settings& settings() { return settings_; }
     const std::shared_ptr<backend::Stream>& legacy_stream() const { return legacy_stream_; }
+    const std::shared_ptr<ContextHandle>& primary() const { return primary_; }
     PoolId default_pool() const { return default_pool_; }
     PendingFrees& pending_frees() { return pending_frees_; }
 
@@ -57,6 +58,7 @@ private:
     const std::unique_ptr<backend::Backend> backend_;
     const std::shared_ptr<backend::Stream> legacy_stream_;
     Objects& objects_;
+    const std::shared_ptr<ContextHandle> primary_;
     const PoolId default_pool_;
     Settings settings_;
     PendingFrees pending_frees_;

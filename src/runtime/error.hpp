@@ -16,6 +16,7 @@ enum class ErrorCode {
     InvalidValue,
     InvalidHandle,
     InvalidDevice,
+    InvalidContext,
     InvalidDeviceFunction,
     InvalidSymbol,
     InvalidPitch,

@@ -52,6 +52,7 @@ NodeType NodeWork::type() const {
     return std::visit(Overloaded{
                           [](const backend::Launch&) { return NodeType::Kernel; },
                           [](const backend::LibraryCall&) { return NodeType::Kernel; },
+                          [](const backend::WaitValue&) { return NodeType::WaitValue; },
                           [](const backend::Copy&) { return NodeType::Copy; },
                           [](const backend::Fill&) { return NodeType::Fill; },
                           [](const backend::HostCall&) { return NodeType::HostCall; },

@@ -12,7 +12,19 @@ namespace simt::runtime {
 struct ExecutableGraph;
 struct StoredKernelCall;
 
-enum class NodeType { Empty, Kernel, Copy, Fill, HostCall, ChildGraph, RecordEvent, WaitEvent, Allocate, Free };
+enum class NodeType {
+    Empty,
+    Kernel,
+    Copy,
+    Fill,
+    HostCall,
+    ChildGraph,
+    RecordEvent,
+    WaitEvent,
+    WaitValue,
+    Allocate,
+    Free
+};
 
 /// What a node does: a command, a child graph or nothing.
 struct NodeWork {

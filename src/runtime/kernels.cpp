@@ -127,6 +127,26 @@ u64 available_dynamic_shared_bytes(Context& context, const LoadedKernel& kernel,
                     device::max_dynamic_shared_bytes(device, limits));
 }
 
+u32 resident_clusters(Context& context, const LoadedKernel& kernel, const device::LaunchShape& shape) {
+    const device::KernelLimits limits = kernel.limits();
+    const Dim3 cluster = shape.cluster.value_or(limits.required_cluster.value_or(Dim3{1, 1, 1}));
+    if (const auto reason = device::cluster_refusal(context.device(), limits, shape))
+        throw Misuse(ErrorCode::InvalidClusterSize, *reason);
+    const u64 per_sm =
+        resident_blocks(context, kernel, static_cast<int>(shape.block.volume()), shape.dynamic_shared_bytes);
+    return static_cast<u32>(per_sm * context.device().sm_count / cluster.volume());
+}
+
+u32 largest_cluster(Context& context, const LoadedKernel& kernel, const device::LaunchShape& shape) {
+    if (resident_blocks(context, kernel, static_cast<int>(shape.block.volume()), shape.dynamic_shared_bytes) == 0)
+        return 0;
+    const device::KernelLimits limits = kernel.limits();
+    if (limits.required_cluster) return static_cast<u32>(limits.required_cluster->volume());
+    Dim3 next{1, 1, 1};
+    while (!device::cluster_refusal(context.device(), limits, {.grid = next, .cluster = next})) ++next.x;
+    return next.x - 1;
+}
+
 u32 max_threads_per_block(Context& context, const LoadedKernel& kernel) {
     const u32 by_registers = device::max_threads_per_block(context.device(), kernel.code->registers());
     return std::min(kernel.code->attributes().max_threads.value_or(by_registers),

@@ -35,6 +35,10 @@ Command launch_command(Context& context, const LoadedKernel& kernel, const Kerne
 u32 resident_blocks(Context& context, const LoadedKernel& kernel, int threads, u64 dynamic_shared_bytes);
 /// The most dynamic shared memory that each block may have if `blocks` of them are to share an SM.
 u64 available_dynamic_shared_bytes(Context& context, const LoadedKernel& kernel, int blocks, int threads);
+/// How many clusters of that shape the device holds at once. The simulator places a cluster's blocks on any SMs.
+u32 resident_clusters(Context& context, const LoadedKernel& kernel, const device::LaunchShape& shape);
+/// The most blocks of that shape that a cluster of the kernel may have. `shape.cluster` is not used.
+u32 largest_cluster(Context& context, const LoadedKernel& kernel, const device::LaunchShape& shape);
 u32 max_threads_per_block(Context& context, const LoadedKernel& kernel);
 /// The most dynamic shared memory that a program can opt in to for this kernel.
 u32 opt_in_shared_bytes(Context& context, const LoadedKernel& kernel);

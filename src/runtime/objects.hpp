@@ -6,7 +6,9 @@
 #include "runtime/allocation_log.hpp"
 #include "runtime/arrays.hpp"
 #include "runtime/capture.hpp"
+#include "runtime/context_stack.hpp"
 #include "runtime/pools.hpp"
+#include "runtime/virtual_memory.hpp"
 #include "support/shared_map.hpp"
 
 namespace simt::runtime {
@@ -26,11 +28,14 @@ struct Objects {
         return static_cast<Id>(kFirst + 16 * id_count++);
     }
 
+    ContextTables contexts;
     SharedMap<StreamId, Stream> streams;
     SharedMap<EventId, Event> events;
     SharedMap<ArrayId, Array> arrays;
     SharedMap<Address, unsigned> host_flags;  ///< Of pinned and registered memory, by its first address.
     AllocationLog allocation_log;             ///< Only filled under `check`.
+
+    VirtualMemoryTable virtual_memory;
 
     SharedMap<PoolId, std::shared_ptr<Pool>> pools;
     SharedMap<Address, std::shared_ptr<Pool>> pool_of_allocation;

@@ -27,6 +27,15 @@ std::shared_ptr<Pool> find_pool(Context& context, PoolId id) {
     return *pool;
 }
 
+std::optional<PoolId> pool_of(Context& context, Address address) {
+    const auto allocation = context.objects().pool_of_allocation.find(address);
+    if (!allocation) return std::nullopt;
+    for (const auto& [id, pool] : context.objects().pools.all()) {
+        if (pool == *allocation) return id;
+    }
+    return std::nullopt;
+}
+
 void set_current_pool(Context& context, int device, PoolId id) {
     require(s64{find_pool(context, id)->device} == device);
     context_of(device).settings().pool = id;

@@ -25,6 +25,8 @@ PoolId create_pool(Context& context);
 void destroy_pool(Context& context, PoolId id);
 /// Throws a Misuse for a bad handle.
 std::shared_ptr<Pool> find_pool(Context& context, PoolId id);
+/// The pool that the allocation at `address` came from, if it did and the pool still exists.
+std::optional<PoolId> pool_of(Context& context, Address address);
 /// Chooses the pool from which the device's streams allocate.
 void set_current_pool(Context& context, int device, PoolId id);
 

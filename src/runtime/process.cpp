@@ -133,7 +133,11 @@ void Process::finish() noexcept {
     recorder_->finish();
 }
 
-Context& current_context() { return context_of(this_thread().device); }
+Context& current_context() {
+    Context& context = context_of(this_thread().device);
+    ensure_current_context(context);
+    return context;
+}
 
 Context& context_of(s64 device) { return Process::get().context(device); }
 

@@ -49,11 +49,13 @@ StreamId create_stream(Context& context, backend::StreamKind kind, int priority)
     const auto id = context.objects().new_id<StreamId>();
     context.objects().streams.set(id, {context.backend().create_stream(kind), context.ordinal(), kind,
                                        std::clamp(priority, kGreatestPriority, kLeastPriority)});
+    adopt(context, id);
     return id;
 }
 
 void destroy_stream(Context& context, StreamId id) {
     require(context.objects().streams.erase(id), ErrorCode::InvalidHandle);
+    disown(context, id);
 }
 
 bool is_idle(Context& context, StreamId id) { return is_done(context, uncaptured_stream(context, id).queue.get()); }
@@ -101,11 +103,13 @@ void add_callback(Context& context, StreamId id, void (*function)(void*), void* 
 EventId create_event(Context& context, bool has_timing) {
     const auto id = context.objects().new_id<EventId>();
     context.objects().events.set(id, {context.ordinal(), has_timing});
+    adopt(context, id);
     return id;
 }
 
 void destroy_event(Context& context, EventId id) {
     require(context.objects().events.erase(id), ErrorCode::InvalidHandle);
+    disown(context, id);
 }
 
 Command record_command(Context& context, EventId id) {

@@ -5,10 +5,13 @@
 #include <map>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "runtime/types.hpp"
 
 namespace simt::runtime {
+
+struct ContextHandle;
 
 /// This thread's own `State`. Unlike a thread_local object, it still exists while static destructors run.
 template <class State>
@@ -32,6 +35,7 @@ struct ThreadState {
 
     const u64 id;  ///< Never reused.
     int device = 0;
+    std::vector<std::shared_ptr<ContextHandle>> context_stack;
     bool in_host_call = false;
     CaptureMode capture_mode = CaptureMode::Global;
     std::map<u32, std::shared_ptr<backend::Stream>> default_streams;  ///< The per-thread default stream, by device.

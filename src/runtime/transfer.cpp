@@ -32,11 +32,14 @@ MemoryType check_side(Context& context, const MemoryAccess& side, bool must_be_d
         refuse(fmt::format("the {} {}", name, bad_pointer_reason(context, address, complaint)));
     };
     if (range) {
+        if (range->is_read_only && side.access == Access::Write) refuse_pointer("is mapped for reading only");
         const u64 left = range->bytes_from(address);
         if (bytes > left) {
             refuse(fmt::format("{} were asked for, but the {} has only {}\nThe {} is {}.", counted(bytes, "byte"), name,
                                left, name, context.memory().describe(address)));
         }
+    } else if (context.objects().virtual_memory.reservation_at(address)) {
+        refuse(fmt::format("the {} {} is reserved, but needs cuMemMap and then cuMemSetAccess", name, hex(address)));
     } else if (context.memory().is_device_address(address)) {
         refuse_pointer("is in no live allocation");
     } else if (must_be_device) {

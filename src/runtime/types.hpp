@@ -35,7 +35,7 @@ enum class CachePreference { None, Shared, L1, Equal };
 class Context;
 
 /// The context of this thread's current device. Throws if the settings were bad, inside a host function, and in a child
-/// process that was forked after the runtime had started.
+/// process that was forked after the runtime had started. A thread that has no current context gets the primary one.
 Context& current_context();
 /// Also throws if there is no such device.
 Context& context_of(s64 device);

@@ -1,11 +1,9 @@
 // Choosing, setting up, waiting for and resetting the device.
 #include <cuda_profiler_api.h>
 
-#include <bit>
-
 #include "api/cudart/translate.hpp"
+#include "runtime/context_stack.hpp"
 #include "runtime/devices.hpp"
-#include "runtime/thread_state.hpp"
 
 using namespace simt::cudart;
 
@@ -27,44 +25,49 @@ Limit limit_of(cudaLimit limit) { return from_cuda(kLimits, limit, ErrorCode::Un
 }  // namespace
 
 cudaError_t cudaDriverGetVersion(int* version) {
-    return api_call([&](Context&) { deref(version) = CUDART_VERSION; });
+    return contextless_call([&](Context&) { deref(version) = CUDART_VERSION; });
 }
 
 cudaError_t cudaRuntimeGetVersion(int* version) { return cudaDriverGetVersion(version); }
 
 cudaError_t cudaGetDeviceCount(int* count) {
     if (count != nullptr) *count = 0;  // A program may ignore the error and read the count.
-    return api_call([&](Context&) { deref(count) = static_cast<int>(device_count()); });
+    return contextless_call([&](Context&) { deref(count) = static_cast<int>(device_count()); });
 }
 
 cudaError_t cudaGetDevice(int* device) {
-    return api_call([&](Context& context) { deref(device) = static_cast<int>(context.ordinal()); });
+    return contextless_call([&](Context& context) { deref(device) = static_cast<int>(context.ordinal()); });
 }
 
 cudaError_t cudaSetDevice(int device) {
-    return api_call([&](Context&) {
-        context_of(device);
-        this_thread().device = device;
+    return contextless_call([&](Context&) { use_primary_context(context_of(device)); });
+}
+
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
+    return contextless_call([&](Context&) {
+        Context& context = context_of(device);
+        require_flags(flags, cudaInitDeviceFlagsAreValid);
+        if (flags != 0) context.primary()->flags = checked_device_flags(device_flags);
+        retain_primary_context_once(context);
     });
 }
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
-    return api_call([&](Context&) {
+    return contextless_call([&](Context&) {
         require(wanted != nullptr);
         deref(device) = 0;
     });
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-    return api_call([&](Context& context) { deref(flags) = context.settings().device_flags | cudaDeviceMapHost; });
+    return contextless_call([&](Context& context) {
+        const ContextHandle* top = top_context();
+        deref(flags) = (top != nullptr ? *top : *context.primary()).flags | cudaDeviceMapHost;
+    });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-    return api_call([&](Context& context) {
-        require_flags(flags, cudaDeviceMask);
-        require(std::popcount(flags & cudaDeviceScheduleMask) <= 1);
-        context.settings().device_flags = flags;
-    });
+    return api_call([&](Context& context) { context.primary()->flags = checked_device_flags(flags); });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
@@ -95,11 +98,11 @@ cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config) {
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can_access, int device, int peer) {
-    return api_call([&](Context&) { deref(can_access) = &context_of(device) != &context_of(peer) ? 1 : 0; });
+    return contextless_call([&](Context&) { deref(can_access) = &context_of(device) != &context_of(peer) ? 1 : 0; });
 }
 
 cudaError_t cudaDeviceGetP2PAttribute(int* value, cudaDeviceP2PAttr attribute, int device, int peer) {
-    return api_call([&](Context&) {
+    return contextless_call([&](Context&) {
         require(&context_of(device) != &context_of(peer), ErrorCode::InvalidDevice);
         require_one_of(attribute, {cudaDevP2PAttrPerformanceRank, cudaDevP2PAttrAccessSupported,
                                    cudaDevP2PAttrNativeAtomicSupported, cudaDevP2PAttrCudaArrayAccessSupported});
@@ -121,8 +124,10 @@ cudaError_t cudaDeviceDisablePeerAccess(int peer) {
 
 cudaError_t cudaDeviceSynchronize() { return api_call(synchronize_device); }
 
-cudaError_t cudaDeviceReset() {
-    return api_call([](Context& context) { context.reset(); });
+cudaError_t cudaDeviceReset() { return contextless_call(reset_primary_context); }
+
+cudaError_t cudaCtxResetPersistingL2Cache() {
+    return device_call([](Context&) {});
 }
 
 cudaError_t cudaProfilerStart() {

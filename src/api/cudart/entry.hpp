@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <exception>
 #include <type_traits>
 #include <vector>
 
@@ -27,9 +28,26 @@ struct ApiThreadState {
     bool per_thread_default_stream = false;         ///< True during a call to a `_ptds` or `_ptsz` function.
     std::vector<CallConfiguration> configurations;  ///< A stack, since a launch's arguments may launch kernels too.
     const void* launch_return_address = nullptr;    ///< From the configuration just popped, until the launch takes it.
+    /// Set while the driver API calls a function of this one. A failure is then stored here, and not reported.
+    std::exception_ptr* forwarded_failure = nullptr;
 };
 
 ApiThreadState& api_thread();
+
+/// Calls a function of either API, with stream 0 meaning this thread's own stream.
+template <class Result, class... Parameters>
+Result with_own_stream(Result (*function)(Parameters...), Parameters... arguments) {
+    ApiThreadState& thread = api_thread();
+    thread.per_thread_default_stream = true;
+    const Result result = function(arguments...);
+    thread.per_thread_default_stream = false;
+    return result;
+}
+
+/// This thread's current device, whether or not the thread has a context on it.
+Context& thread_device();
+/// The same, but the primary context becomes current if none is, unless the call comes from the driver API.
+Context& calling_context();
 
 /// Call this in a catch block. It makes the exception this thread's last error, reports it if it deserves that, and
 /// returns its code. `launch_return_address` is set for a `<<<>>>` launch, which drops the code.
@@ -37,10 +55,10 @@ cudaError_t fail_call(const char* function, const void* launch_return_address = 
 
 /// Runs `body(context)`, whether or not a kernel has left a sticky error. The body throws its errors. A code that it
 /// returns, such as cudaErrorNotReady, is an answer and does not become the last error.
-template <class Body>
+template <Context& (*FindContext)() = calling_context, class Body>
 cudaError_t api_call(Body body, const char* function = __builtin_FUNCTION()) noexcept {
     try {
-        Context& context = current_context();
+        Context& context = FindContext();
         if constexpr (std::is_void_v<decltype(body(context))>) {
             body(context);
             return cudaSuccess;
@@ -50,6 +68,12 @@ cudaError_t api_call(Body body, const char* function = __builtin_FUNCTION()) noe
     } catch (...) {
         return fail_call(function);
     }
+}
+
+/// The same for a call that leaves this thread's context as it is, such as one that only describes a device.
+template <class Body>
+cudaError_t contextless_call(Body body, const char* function = __builtin_FUNCTION()) noexcept {
+    return api_call<thread_device>(body, function);
 }
 
 /// The same for a call that fails once a kernel has left a sticky error.

@@ -32,6 +32,7 @@ cudaError_t to_cuda(runtime::ErrorCode code) {
         case InvalidValue: return cudaErrorInvalidValue;
         case InvalidHandle: return cudaErrorInvalidResourceHandle;
         case InvalidDevice: return cudaErrorInvalidDevice;
+        case InvalidContext: return cudaErrorDeviceUninitialized;
         case InvalidDeviceFunction: return cudaErrorInvalidDeviceFunction;
         case InvalidSymbol: return cudaErrorInvalidSymbol;
         case InvalidPitch: return cudaErrorInvalidPitchValue;

@@ -1,6 +1,7 @@
 // The attributes and occupancy of kernels.
 #include "api/cudart/translate.hpp"
 #include "runtime/kernels.hpp"
+#include "runtime/modules.hpp"
 
 using namespace simt;
 using namespace simt::cudart;
@@ -13,7 +14,8 @@ void set_cluster_side(KernelSettings& settings, std::uint32_t Dim3::*side, int v
     *settings.cluster.*side = static_cast<u32>(value);
 }
 
-void set_attribute(Context& context, LoadedKernel& kernel, cudaFuncAttribute attribute, int value) {
+void set_attribute(Context& context, const void* handle, cudaFuncAttribute attribute, int value) {
+    LoadedKernel kernel = program().kernel(context.backend(), handle);
     KernelSettings& settings = kernel.settings;
     switch (attribute) {
         case cudaFuncAttributeMaxDynamicSharedMemorySize:
@@ -31,6 +33,7 @@ void set_attribute(Context& context, LoadedKernel& kernel, cudaFuncAttribute att
         case cudaFuncAttributeClusterSchedulingPolicyPreference: break;
         default: throw_error(ErrorCode::InvalidValue);
     }
+    program().configure(context.backend(), handle, settings);
 }
 
 }  // namespace
@@ -41,6 +44,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
         const LoadedKernel loaded = program().kernel(context.backend(), kernel);
         const backend::Kernel::Attributes& code = loaded.code->attributes();
         const std::optional<u32> carveout = loaded.settings.carveout_percent;
+        const Dim3 cluster = loaded.limits().required_cluster.value_or(Dim3{0, 0, 0});
         deref(attributes) = {
             .sharedSizeBytes = code.static_shared_bytes,
             .constSizeBytes = code.constant_bytes,
@@ -51,15 +55,34 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
             .binaryVersion = static_cast<int>(device.capability()),
             .maxDynamicSharedSizeBytes = static_cast<int>(device::max_dynamic_shared_bytes(device, loaded.limits())),
             .preferredShmemCarveout = carveout ? static_cast<int>(*carveout) : cudaSharedmemCarveoutDefault,
+            .clusterDimMustBeSet = code.required_cluster ? 1 : 0,
+            .requiredClusterWidth = static_cast<int>(cluster.x),
+            .requiredClusterHeight = static_cast<int>(cluster.y),
+            .requiredClusterDepth = static_cast<int>(cluster.z),
+            .nonPortableClusterSizeAllowed = loaded.settings.allows_large_clusters ? 1 : 0,
         };
     });
 }
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
-    return device_call([&](Context& context) {
-        LoadedKernel loaded = program().kernel(context.backend(), kernel);
-        set_attribute(context, loaded, attribute, value);
-        program().configure(context.backend(), kernel, loaded.settings);
+    return device_call([&](Context& context) { set_attribute(context, kernel, attribute, value); });
+}
+
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attribute, int value, int device) {
+    return contextless_call([&](Context&) { set_attribute(context_of(device), kernel, attribute, value); });
+}
+
+cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
+    return contextless_call([&](Context&) { deref(name) = identify_kernel(kernel).name; });
+}
+
+cudaError_t cudaFuncGetParamInfo(const void* kernel, size_t index, size_t* offset, size_t* bytes) {
+    return api_call([&](Context& context) {
+        const LoadedKernel loaded = program().kernel(context.backend(), kernel);
+        const std::vector<backend::Parameter>& parameters = loaded.code->attributes().parameters;
+        require(index < parameters.size());
+        deref(offset) = parameters[index].offset;
+        if (bytes != nullptr) *bytes = parameters[index].size;
     });
 }
 
@@ -98,5 +121,19 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
     return device_call([&](Context& context) {
         const LoadedKernel loaded = program().kernel(context.backend(), kernel);
         deref(shared_bytes) = available_dynamic_shared_bytes(context, loaded, blocks, threads);
+    });
+}
+
+cudaError_t cudaOccupancyMaxActiveClusters(int* clusters, const void* kernel, const cudaLaunchConfig_t* config) {
+    return device_call([&](Context& context) {
+        const LoadedKernel loaded = program().kernel(context.backend(), kernel);
+        deref(clusters) = static_cast<int>(resident_clusters(context, loaded, kernel_call(kernel, config).shape));
+    });
+}
+
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* kernel, const cudaLaunchConfig_t* config) {
+    return device_call([&](Context& context) {
+        const LoadedKernel loaded = program().kernel(context.backend(), kernel);
+        deref(blocks) = static_cast<int>(largest_cluster(context, loaded, kernel_call(kernel, config).shape));
     });
 }

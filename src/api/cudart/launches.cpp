@@ -41,6 +41,9 @@ void apply(const cudaLaunchAttribute& attribute, KernelCall& call) {
         case cudaLaunchAttributeClusterSchedulingPolicyPreference:
         case cudaLaunchAttributeProgrammaticStreamSerialization:
         case cudaLaunchAttributePriority:
+        case cudaLaunchAttributeMemSyncDomainMap:
+        case cudaLaunchAttributeMemSyncDomain:
+        case cudaLaunchAttributePreferredClusterDimension:
         case cudaLaunchAttributePreferredSharedMemoryCarveout: return;
         case cudaLaunchAttributeCooperative: call.is_cooperative = attribute.val.cooperative != 0; return;
         case cudaLaunchAttributeClusterDimension: call.shape.cluster = {x, y, z}; return;
@@ -56,6 +59,13 @@ KernelCall simt::cudart::kernel_call(const cudaKernelNodeParams* parameters) {
     if (p.extra != nullptr)
         throw Failure(Failure::Kind::Unsupported, "simt takes a kernel node's arguments in kernelParams, not in extra");
     return call_of(p.func, {p.gridDim, p.blockDim, p.sharedMemBytes}, p.kernelParams);
+}
+
+KernelCall simt::cudart::kernel_call(const void* kernel, const cudaLaunchConfig_t* config) {
+    require(config != nullptr && (config->attrs != nullptr || config->numAttrs == 0));
+    KernelCall call = call_of(kernel, {config->gridDim, config->blockDim, config->dynamicSmemBytes}, nullptr);
+    for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) apply(attribute, call);
+    return call;
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
@@ -101,7 +111,7 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
     try {
         return_address = std::exchange(api_thread().launch_return_address, nullptr);
         const KernelCall call = call_of(kernel, {grid, block, shared_bytes, stream, return_address}, arguments);
-        launch_kernel(current_context(), call, id_of(stream));
+        launch_kernel(calling_context(), call, id_of(stream));
         return cudaSuccess;
     } catch (...) {
         return fail_call(__func__, return_address);
@@ -110,9 +120,8 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
     return api_call([&](Context& context) {
-        require(config != nullptr && (config->attrs != nullptr || config->numAttrs == 0));
-        KernelCall call = call_of(kernel, {config->gridDim, config->blockDim, config->dynamicSmemBytes}, arguments);
-        for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) apply(attribute, call);
+        KernelCall call = kernel_call(kernel, config);
+        call.arguments = arguments;
         launch_kernel(context, call, id_of(config->stream));
     });
 }

@@ -1,7 +1,6 @@
 // The `_ptds` and `_ptsz` variants that programs built with `--default-stream per-thread` call. Each is the plain
 // function, with stream 0 meaning the calling thread's own stream.
-#include <tuple>
-
+#include "api/common/parameters.hpp"
 #include "api/cudart/compiler_hooks.hpp"
 #include "api/cudart/cuda12.hpp"
 #include "api/cudart/entry.hpp"
@@ -11,39 +10,21 @@ using namespace simt::cudart;
 namespace {
 
 template <class... Parameters>
-cudaError_t with_own_stream(cudaError_t (*function)(Parameters...), Parameters... arguments) noexcept try {
-    ApiThreadState& thread = api_thread();
-    thread.per_thread_default_stream = true;
-    const cudaError_t error = function(arguments...);
-    thread.per_thread_default_stream = false;
-    return error;
+cudaError_t per_thread_call(cudaError_t (*function)(Parameters...), Parameters... arguments) noexcept try {
+    return with_own_stream(function, arguments...);
 } catch (...) {
     return fail_call("a call in the thread's own stream");
 }
 
-template <class... Parameters>
-std::tuple<Parameters...> parameters_of(cudaError_t (*)(Parameters...));
-
 }  // namespace
 
-// A variant takes its parameter types from the plain function, and a wrong count of them does not compile.
-#define SIMT_EACH_1(item, function) item(function, 0)
-#define SIMT_EACH_2(item, function) SIMT_EACH_1(item, function), item(function, 1)
-#define SIMT_EACH_3(item, function) SIMT_EACH_2(item, function), item(function, 2)
-#define SIMT_EACH_4(item, function) SIMT_EACH_3(item, function), item(function, 3)
-#define SIMT_EACH_5(item, function) SIMT_EACH_4(item, function), item(function, 4)
-#define SIMT_EACH_6(item, function) SIMT_EACH_5(item, function), item(function, 5)
-#define SIMT_EACH_7(item, function) SIMT_EACH_6(item, function), item(function, 6)
-#define SIMT_EACH_8(item, function) SIMT_EACH_7(item, function), item(function, 7)
-#define SIMT_EACH_9(item, function) SIMT_EACH_8(item, function), item(function, 8)
-#define SIMT_PARAMETER(function, i) std::tuple_element_t<i, decltype(parameters_of(function))> argument##i
-#define SIMT_ARGUMENT(function, i) argument##i
-#define SIMT_PER_THREAD(function, suffix, count)                                                                   \
-    extern "C"                                                                                                     \
-        [[gnu::visibility("default")]] cudaError_t function##suffix(SIMT_EACH_##count(SIMT_PARAMETER, function)) { \
-        return with_own_stream(function, SIMT_EACH_##count(SIMT_ARGUMENT, function));                              \
+#define SIMT_PER_THREAD(function, suffix, count)                                                               \
+    extern "C" [[gnu::visibility("default")]] cudaError_t function##suffix(SIMT_PARAMETERS(function, count)) { \
+        return per_thread_call(function, SIMT_ARGUMENTS(count));                                               \
     }
 
+SIMT_PER_THREAD(cudaGetDriverEntryPoint, _ptsz, 4)
+SIMT_PER_THREAD(cudaGetDriverEntryPointByVersion, _ptsz, 5)
 SIMT_PER_THREAD(cudaMemPrefetchAsync, _ptsz, 5)
 SIMT_PER_THREAD(cudaMemPrefetchAsync_v2, _ptsz, 5)
 SIMT_PER_THREAD(cudaStreamAttachMemAsync, _ptsz, 4)

@@ -26,6 +26,11 @@ s64 attribute_value(const Context& context, cudaDeviceAttr attribute) {
     return device_attribute(context, attribute_name(attribute));
 }
 
+std::array<unsigned, 3> pci_address(const Context& context) {
+    const auto part = [&](cudaDeviceAttr id) { return static_cast<unsigned>(attribute_value(context, id)); };
+    return {part(cudaDevAttrPciDomainId), part(cudaDevAttrPciBusId), part(cudaDevAttrPciDeviceId)};
+}
+
 template <class Properties>
 void fill_properties(const Context& context, Properties& p) {
     const device::Description& device = context.device();
@@ -147,28 +152,45 @@ void fill_properties(const Context& context, Properties& p) {
 }  // namespace
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-    return api_call([&](Context&) { deref(value) = static_cast<int>(attribute_value(context_of(device), attribute)); });
+    return contextless_call(
+        [&](Context&) { deref(value) = static_cast<int>(attribute_value(context_of(device), attribute)); });
 }
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int bytes, int device) {
-    return api_call([&](Context&) {
+    return contextless_call([&](Context&) {
         const Context& context = context_of(device);
         require(text != nullptr && bytes > 0);
-        const auto part = [&](cudaDeviceAttr id) { return static_cast<unsigned>(attribute_value(context, id)); };
-        require(std::snprintf(text, bytes, "%04X:%02X:%02X.0", part(cudaDevAttrPciDomainId), part(cudaDevAttrPciBusId),
-                              part(cudaDevAttrPciDeviceId)) < bytes);
+        const auto [domain, bus, slot] = pci_address(context);
+        require(std::snprintf(text, bytes, "%04X:%02X:%02X.0", domain, bus, slot) < bytes);
+    });
+}
+
+cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
+    return contextless_call([&](Context&) {
+        require(device != nullptr && text != nullptr);
+        std::array<unsigned, 3> wanted{};
+        auto& [domain, bus, slot] = wanted;
+        // NOLINTBEGIN(cert-err34-c): a number out of range matches no device.
+        if (std::sscanf(text, "%x:%x:%x", &domain, &bus, &slot) != 3) {
+            domain = 0;
+            require(std::sscanf(text, "%x:%x", &bus, &slot) == 2);
+        }
+        // NOLINTEND(cert-err34-c)
+        u32 ordinal = 0;
+        while (pci_address(context_of(ordinal)) != wanted) ++ordinal;  // Past the last device, this throws.
+        *device = static_cast<int>(ordinal);
     });
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-    return api_call([&](Context&) {
+    return contextless_call([&](Context&) {
         const Context& context = context_of(device);
         fill_properties(context, deref(properties));
     });
 }
 
 cudaError_t cudaGetDeviceProperties_v2(cudaDeviceProp12* properties, int device) {
-    return api_call([&](Context&) {
+    return contextless_call([&](Context&) {
         const Context& context = context_of(device);
         fill_properties(context, deref(properties));
     });

@@ -9,8 +9,9 @@
 #include "api/cudart/entry.hpp"
 
 namespace simt::runtime {
+enum class ModuleId : u64;
 struct KernelCall;
-}
+}  // namespace simt::runtime
 
 namespace simt::cudart {
 
@@ -60,11 +61,18 @@ inline void require_bank_size(cudaSharedMemConfig config) {
                    {cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeFourByte, cudaSharedMemBankSizeEightByte});
 }
 
+inline unsigned checked_device_flags(unsigned flags) {
+    require_flags(flags, cudaDeviceMask);
+    require(std::popcount(flags & cudaDeviceScheduleMask) <= 1);
+    return flags;
+}
+
 // A handle of CUDA's holds the runtime's id. The two default streams have the same values in both.
 #define SIMT_HANDLE(Handle, Id)                                          \
     inline Id id_of(Handle handle) { return std::bit_cast<Id>(handle); } \
     inline Handle handle_of(Id id) { return std::bit_cast<Handle>(id); }
 SIMT_HANDLE(cudaEvent_t, EventId)
+SIMT_HANDLE(cudaLibrary_t, ModuleId)
 SIMT_HANDLE(cudaMemPool_t, PoolId)
 SIMT_HANDLE(cudaGraph_t, GraphId)
 SIMT_HANDLE(cudaGraphExec_t, ExecutableId)
@@ -83,5 +91,6 @@ inline StreamId id_of(cudaStream_t stream) {
 backend::Copy copy_1d(Context& context, void* to, const void* from, u64 bytes, cudaMemcpyKind kind);
 backend::Copy copy_3d(Context& context, const cudaMemcpy3DParms* parameters);
 KernelCall kernel_call(const cudaKernelNodeParams* parameters);
+KernelCall kernel_call(const void* kernel, const cudaLaunchConfig_t* config);
 
 }  // namespace simt::cudart

@@ -65,6 +65,7 @@ public:
                        [&](const HostCall& call) { call_host(handle, call); },
                        [&](const LibraryCall& call) { call_library(stream, call, command.host_line); },
                        [&](const RecordEvent&) { recorded = std::make_shared<GpuSyncPoint>(shared_gpu_, handle); },
+                       [&](const WaitValue& wait) { wait_for_value(handle, wait); },
                        [](const WaitEvent&) {},
                        [](const Allocate&) {},
                        [](const Free&) {},
@@ -153,6 +154,14 @@ private:
     void call_library(Stream& stream, const LibraryCall& call, const HostLine& line) {
         wait(&stream);
         if (sticky_error() == DeviceError::None) gpu_.leave_error(listener_.on_library_call(ordinal(), call, line));
+    }
+
+    void wait_for_value(CUstream stream, const WaitValue& wait) {
+        const auto condition = static_cast<unsigned>(wait.condition);
+        gpu_.check(wait.bytes == sizeof(u32)
+                       ? gpu_->cuStreamWaitValue32(stream, wait.address, static_cast<u32>(wait.value), condition)
+                       : gpu_->cuStreamWaitValue64(stream, wait.address, wait.value, condition),
+                   "wait for a value");
     }
 
     void after_wait(CUresult result) {

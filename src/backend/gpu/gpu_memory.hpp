@@ -4,6 +4,7 @@
 #include <shared_mutex>
 
 #include "backend/gpu/driver.hpp"
+#include "backend/gpu/gpu_virtual_memory.hpp"
 #include "memory/address_space.hpp"
 
 namespace simt::backend::cuda {
@@ -18,6 +19,7 @@ public:
     bool register_host(void* memory, u64 size) override;
     bool release(Address address, HostLine freed_at) override;
     u64 free_bytes() const override;
+    VirtualMemory& virtual_memory() override { return virtual_memory_; }
     void declare_elements(Address address, ElementType type) override;
     u64 create_texture(const device::Texture& texture) override;
     bool set_limit(Limit limit, u64 value) override;
@@ -46,6 +48,7 @@ private:
     Gpu& gpu_;
     std::shared_mutex& capture_mutex_;
     memory::AddressSpace table_{UINT64_MAX};
+    GpuVirtualMemory virtual_memory_{gpu_, table_, capture_mutex_};
     std::mutex types_mutex_;
     std::map<Address, ElementType> types_;
 };

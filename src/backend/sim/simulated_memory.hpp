@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "backend/device_memory.hpp"
+#include "backend/sim/simulated_virtual_memory.hpp"
 #include "engine/device.hpp"
 
 namespace simt::backend {
@@ -18,6 +19,7 @@ public:
     bool register_host(void* memory, u64 size) override { return device_.memory.register_host(memory, size); }
     bool release(Address address, HostLine freed_at) override;
     u64 free_bytes() const override { return device_.memory.free_bytes(device_.ordinal); }
+    VirtualMemory& virtual_memory() override { return virtual_memory_; }
     bool is_device_address(Address address) const override { return device_.memory.is_device_address(address); }
 
     u64 create_texture(const device::Texture& texture) override;
@@ -35,6 +37,7 @@ private:
 
     engine::Device& device_;
     std::atomic<u64>& texture_count_;
+    SimulatedVirtualMemory virtual_memory_{device_.memory, device_.ordinal};
 };
 
 }  // namespace simt::backend

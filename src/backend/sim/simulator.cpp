@@ -6,6 +6,7 @@
 #include "backend/sim/simulated_launch.hpp"
 #include "backend/sim/simulated_memory.hpp"
 #include "backend/sim/simulated_module.hpp"
+#include "backend/sim/value_waits.hpp"
 #include "backend/sim/work_queue.hpp"
 #include "engine/schedule/scheduler.hpp"
 #include "support/failure.hpp"
@@ -83,6 +84,7 @@ public:
             const engine::Scheduler::Statistics now = scheduler_.statistics();
             if (now.batches_finished != before.batches_finished) before = now;
             if (now.yields > before.yields + kManyYields) return abandon_work();
+            if (value_waits_.any() && running_launches_ == 0 && !queue_.host_is_working()) return abandon_work();
         }
     }
 
@@ -113,6 +115,8 @@ private:
         } else if (const auto* const fill = command.as<Fill>()) {
             buffers = {device_.memory.find(fill->to.address)};
             cost = fill_cost(description(), *fill);
+        } else if (const auto* const wait = command.as<WaitValue>()) {
+            buffers = {.from = device_.memory.find(wait->address)};
         } else if (const auto* const launch = command.as<Launch>()) {
             if (launch->compare) {
                 throw Failure(Failure::Kind::Usage,
@@ -130,6 +134,8 @@ private:
         if (auto* const launch = job.command.as<Launch>()) {
             return start_launch(task, std::move(*launch)) && start_children(task);
         }
+        if (const auto* const wait = job.command.as<WaitValue>())
+            return value_waits_.start(*wait, job.buffers.from, [this, task] { queue_.finish(task); });
         if (const auto* const call = job.command.as<HostCall>()) {
             listener_.on_host_call(ordinal(), *call);
         } else if (const auto* const library_call = job.command.as<LibraryCall>()) {
@@ -151,6 +157,7 @@ private:
             return true;
         }
         const auto running = std::make_shared<SimulatedLaunch>(std::move(launch), device_);
+        ++running_launches_;
         try {
             scheduler_.submit({running, &running->prepare(task->number, machine_->analysis_state)},
                               [this, running, task](const engine::LaunchResult& result) {
@@ -176,6 +183,7 @@ private:
     }
 
     void finish_launch(SimulatedLaunch& running, Job& job, const engine::LaunchResult& result) {
+        --running_launches_;
         auto [outcome, output, children] = running.conclude(result);
         for (Launch& child : children) listener_.on_child_launch(ordinal(), running.request, child);
         job.children.insert(job.children.end(), std::make_move_iterator(children.rbegin()),
@@ -214,7 +222,8 @@ private:
     bool is_deadlocked(std::chrono::steady_clock::duration stuck_for) const {
         constexpr auto kGracePeriod = 5s;
         if (queue_.host_is_working()) return false;
-        if (queue_.host_is_blocked()) return stuck_for > kGracePeriod || !program_has_several_threads();
+        if (queue_.host_is_blocked())
+            return stuck_for > kGracePeriod || (!program_has_several_threads() && !value_waits_.any());
         return stuck_for > kGracePeriod && std::chrono::steady_clock::now() - queue_.last_poll() < kGracePeriod;
     }
 
@@ -228,6 +237,8 @@ private:
     std::atomic<bool> abandoning_ = false;
     std::mutex output_mutex_;
     DeviceOutput output_;
+    std::atomic<u64> running_launches_ = 0;
+    ValueWaits value_waits_{[this] { return skips_work(); }};
     engine::Scheduler scheduler_;
 };
 

@@ -1,0 +1,61 @@
+// Looking up the driver's functions by name, through either API.
+#include "api/driver/earlier_versions.hpp"
+#include "api/driver/entry.hpp"
+#include "api/driver/symbols.hpp"
+
+using namespace simt;
+using namespace simt::driver;
+
+namespace {
+
+CUdriverProcAddressQueryResult look_up(const char* name, void** function, s64 version, u64 flags) {
+    require(name != nullptr && function != nullptr && version <= CUDA_VERSION);
+    require(flags <= (CU_GET_PROC_ADDRESS_LEGACY_STREAM | CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM));
+    const EntryPoint found =
+        find_entry_point(name, static_cast<int>(version), (flags & CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM) != 0);
+    *function = found.address;
+    if (found.address != nullptr) return CU_GET_PROC_ADDRESS_SUCCESS;
+    return found.is_known ? CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
+}
+
+}  // namespace
+
+CUresult cuGetProcAddress_v2(const char* name, void** function, int version, cuuint64_t flags,
+                             CUdriverProcAddressQueryResult* status) {
+    return guarded_call([&] {
+        const CUdriverProcAddressQueryResult result = look_up(name, function, version, flags);
+        if (status != nullptr) *status = result;
+    });
+}
+
+CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint64_t flags) {
+    return guarded_call(
+        [&] { require(look_up(name, function, version, flags) == CU_GET_PROC_ADDRESS_SUCCESS, ErrorCode::NotFound); });
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned version,
+                                             unsigned long long flags, cudaDriverEntryPointQueryResult* status) {
+    return cudart::contextless_call([&](Context&) {
+        if (flags == cudaEnableDefault && cudart::api_thread().per_thread_default_stream)
+            flags = cudaEnablePerThreadDefaultStream;
+        const CUdriverProcAddressQueryResult result = look_up(name, function, version, flags);
+        if (status != nullptr) *status = static_cast<cudaDriverEntryPointQueryResult>(result);
+    });
+}
+
+cudaError_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long flags,
+                                    cudaDriverEntryPointQueryResult* status) {
+    return cudaGetDriverEntryPointByVersion(name, function, CUDART_VERSION, flags, status);
+}
+
+// The driver's private tables are for NVIDIA's own libraries. Those that work with simt carry on without them, so the
+// refusal is not reported.
+
+CUresult cuGetExportTable(const void** table, const CUuuid* /*id*/) {
+    if (table != nullptr) *table = nullptr;
+    return CUDA_ERROR_INVALID_VALUE;
+}
+
+extern "C" [[gnu::visibility("default")]] cudaError_t cudaGetExportTable(const void** table, const cudaUUID_t* id) {
+    return static_cast<cudaError_t>(cuGetExportTable(table, id));
+}
