@@ -66,7 +66,7 @@ def is_allowed(layer: str | None, header: str) -> bool:
     if layer == "runtime" and (folder == "cuda_compat" or header in compat_headers()):
         return False
     if header == "cuda.h":
-        return layer in (None, "backend")  # For the backend it is the toolkit's, which declares the driver.
+        return layer in (None, "api", "backend")  # The backend uses the toolkit's, and the rest ours.
     if folder in PUBLIC_FOLDERS or header.startswith("cuda"):
         return layer in (None, "api") or header in SHARED_HEADERS
     return True
