@@ -30,7 +30,7 @@ missing_packages() {
     done
     for need in fmt/core.h:libfmt-dev spdlog/spdlog.h:libspdlog-dev CLI/CLI.hpp:libcli11-dev nlohmann/json.hpp:nlohmann-json3-dev \
         zstd.h:libzstd-dev lz4.h:liblz4-dev xxhash.h:libxxhash-dev elfutils/libdwfl.h:libdw-dev gelf.h:libelf-dev \
-        Random123/philox.h:librandom123-dev kissfft/kissfft.hh:libkissfft-dev \
+        Random123/philox.h:librandom123-dev kissfft/kissfft.hh:libkissfft-dev openblas_config.h:libopenblas-dev \
         gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev; do
         has_header "${need%%:*}" || echo "${need#*:}"
     done
