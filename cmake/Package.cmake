@@ -18,6 +18,7 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
     set(CPACK_DEBIAN_PACKAGE_SECTION devel)
     set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0)  # It is loaded at run time, so the line above misses it.
     set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang (>= 1:14), g++")
     include(CPack)
 endif()
