@@ -44,6 +44,20 @@ function(_simt_flags_from result target property flag)
     set(${result} "$<$<BOOL:${items}>:${flag}$<JOIN:${items},;${flag}>>" PARENT_SCOPE)
 endfunction()
 
+# Has simt run the target's link command, and put its own libraries in place of NVIDIA's.
+function(_simt_link_through_command target)
+    # A launcher cannot be a generator expression before CMake 3.27.
+    get_target_property(is_imported simt::command IMPORTED)
+    if(is_imported)
+        get_target_property(command simt::command LOCATION)
+    else()
+        get_target_property(folder simt::command RUNTIME_OUTPUT_DIRECTORY)
+        set(command ${folder}/simt)
+        add_dependencies(${target} simt_stand_ins)
+    endif()
+    set_property(TARGET ${target} APPEND PROPERTY CXX_LINKER_LAUNCHER ${command} internal-link)
+endfunction()
+
 # simt_add_executable(NAME [EXCLUDE_FROM_ALL] [SOURCES] files... [OPTIONS nvcc flags...] [COMPILER nvcc|clang|PATH])
 function(simt_add_executable name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "EXCLUDE_FROM_ALL" "COMPILER" "SOURCES;OPTIONS")
@@ -91,6 +105,7 @@ function(simt_add_executable name)
     set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX EXCLUDE_FROM_ALL ${arg_EXCLUDE_FROM_ALL})
     # Setting the property directly leaves the caller free to use either form of target_link_libraries.
     set_property(TARGET ${name} APPEND PROPERTY LINK_LIBRARIES simt::simt -pthread)
+    _simt_link_through_command(${name})
     # Host files may call the runtime too. Only they get simt's CUDA headers, which would hide the toolkit's from nvcc.
     set_property(SOURCE ${host_sources} APPEND PROPERTY INCLUDE_DIRECTORIES
                  "$<TARGET_PROPERTY:simt::simt,INTERFACE_INCLUDE_DIRECTORIES>/cuda_compat")

@@ -1,10 +1,11 @@
-// Sets up the toolchain for a verb, and compiles the object files of simt_add_executable().
+// Sets up the toolchain for a verb, and compiles and links for simt_add_executable().
 #include <iostream>
 
 #include "cli/verbs.hpp"
 #include "support/failure.hpp"
 #include "support/files.hpp"
 #include "toolchain/cache/inputs.hpp"
+#include "toolchain/link_command.hpp"
 
 namespace simt::command {
 
@@ -29,6 +30,13 @@ int compile_object(const std::string& compiler, const toolchain::Arguments& sour
     replace_file(rule_path, toolchain::make_rule(flags.output, object.inputs));
     replace_file(flags.output, object.content);
     return 0;
+}
+
+int link_program(const toolchain::Arguments& command) {
+    if (command.empty()) throw Failure(Failure::Kind::Usage, "expected a command that links");
+    const toolchain::ExitStatus exit = toolchain::run_link_command(command, toolchain::Installation::of_this_program());
+    if (exit.signal != 0) throw toolchain::Interrupted{exit.signal};
+    return exit.code;
 }
 
 }  // namespace simt::command

@@ -30,7 +30,7 @@ Options:
   --compiler nvcc|clang|PATH  The device compiler (default: nvcc, else the newest clang; Env: SIMT_COMPILER)
   --make-toolkit FOLDER       Make a folder shaped like a CUDA toolkit, whose bin/nvcc is this command
 
-Phases: -c -dc -dlink -lib -shared -ptx -E -M -run; by default, a program.
+Phases: -c -dc -dlink -lib -shared -ptx -cubin -fatbin -E -M -run; by default, a program.
 
 Examples:
   make NVCC="simt cc"
@@ -56,8 +56,17 @@ std::string take_option(Arguments& arguments, const std::string& name, std::stri
     return value;
 }
 
+/// The extension of the file that the phase makes of a source's device code alone, or null.
+const char* device_code_extension(Phase phase) {
+    return phase == Phase::Ptx      ? ".ptx"
+           : phase == Phase::Cubin  ? ".cubin"
+           : phase == Phase::Fatbin ? ".fatbin"
+                                    : nullptr;
+}
+
 bool is_for_each_source(Phase phase) {
-    return phase == Phase::Compile || phase == Phase::Ptx || phase == Phase::Preprocess || phase == Phase::Dependencies;
+    return phase == Phase::Compile || phase == Phase::Preprocess || phase == Phase::Dependencies ||
+           device_code_extension(phase) != nullptr;
 }
 
 void check_inputs(const Flags& flags) {
@@ -118,16 +127,27 @@ void translate(const toolchain::Builder& builder, const toolchain::Source& sourc
         return write_or_print(wanted.file.empty() ? flags.output : wanted.file,
                               dependency_rule(wanted, object, source, builder.preprocess(source).inputs));
     }
-    const bool ptx = flags.phase == Phase::Ptx;
-    if (ptx && source.language != toolchain::Language::Cuda)
-        usage(fmt::format("-ptx: '{}' is not a CUDA file", source.path));
-    const toolchain::Artifact artifact = ptx ? builder.compile_to_ptx(source) : builder.compile(source);
-    const std::string path = output_path(flags, named_after(source, ptx ? ".ptx" : ".o"));
+    const char* const extension = device_code_extension(flags.phase);
+    if (extension != nullptr && source.language != toolchain::Language::Cuda)
+        usage(fmt::format("{}: '{}' is not a CUDA file", flags.phase_flag, source.path));
+    toolchain::Artifact artifact = extension != nullptr ? builder.compile_to_ptx(source) : builder.compile(source);
+    // Whatever loads a cubin or a fat binary takes PTX too, but finds its end by a null character.
+    if (flags.phase == Phase::Cubin || flags.phase == Phase::Fatbin) artifact.content += '\0';
+    const std::string path = output_path(flags, named_after(source, extension != nullptr ? extension : ".o"));
     if (wanted.with_compile) {
         replace_file(wanted.file.empty() ? fs::path(path).replace_extension(".d").native() : wanted.file,
                      dependency_rule(wanted, path, source, artifact.inputs));
     }
     replace_file(path, artifact.content);
+}
+
+/// Under clang, the answer is the one architecture that simt compiles for.
+int list_targets(const toolchain::Builder& builder) {
+    const std::string& flag = builder.flags().phase_flag;
+    if (builder.compiler().kind == toolchain::Compiler::Kind::Nvcc)
+        return toolchain::run_attached({{builder.compiler().path, flag}}).code;
+    std::cout << (flag.find("code") != std::string::npos ? "sm_90\n" : "compute_90\n");
+    return 0;
 }
 
 int build(const toolchain::Builder& builder) {
@@ -176,6 +196,8 @@ int cc(const Arguments& arguments) {
     try {
         if (flags.phase == Phase::Version) {
             std::cout << toolchain::nvcc_banner(builder.compiler());
+        } else if (flags.phase == Phase::ListTargets) {
+            return list_targets(builder);
         } else if (!new_toolkit.empty()) {
             toolchain::make_toolkit(new_toolkit, builder);
         } else {

@@ -196,6 +196,7 @@ int dispatch(const Arguments& arguments) {
     Arguments own = arguments.empty() ? Arguments{"--help"} : arguments;
     const std::string verb = own.front();
     if (verb == "cc") return cc({arguments.begin() + 1, arguments.end()});
+    if (verb == "internal-link") return link_program({arguments.begin() + 1, arguments.end()});
     const auto* row = std::ranges::find_if(
         kProgramVerbs, [&](const ProgramVerb& candidate) { return verb == options::mode_name(candidate.mode); });
     if (row != std::end(kProgramVerbs) || verb == object_verb.get_name()) {

@@ -43,6 +43,9 @@ int list_devices(const std::string& compiler);
 int compile_object(const std::string& compiler, const toolchain::Arguments& source_and_flags,
                    const std::string& rule_path, const std::string& cache_dir);
 
+/// Serves simt_add_executable(): runs the command by which CMake links the program.
+int link_program(const toolchain::Arguments& command);
+
 /// Chooses the compiler, and tells the user of any that it passes over.
 toolchain::Builder make_builder(const std::string& compiler, const toolchain::Flags& flags,
                                 const std::string& cache_dir);

@@ -61,12 +61,7 @@ const NvidiaLibrary* library_named(std::string_view name) {
     return find_library(&NvidiaLibrary::names, [&](std::string_view each) { return each == shared; });
 }
 
-const NvidiaLibrary* library_of_file(std::string_view path) {
-    std::string_view name = file_name(path);
-    if (!name.starts_with("lib")) return nullptr;
-    name.remove_prefix(3);
-    return library_named(first(name, name.find('.')));
-}
+const NvidiaLibrary* library_of_file(std::string_view path) { return library_named(name_in_path(path)); }
 
 const NvidiaLibrary* library_of_function(std::string_view function) {
     return find_library(&NvidiaLibrary::prefixes, [&](std::string_view prefix) {
@@ -86,6 +81,13 @@ bool needs_no_gpu(std::string_view function) {
 std::string_view file_name(std::string_view path) {
     path.remove_prefix(path.rfind('/') + 1);
     return path;
+}
+
+std::string_view name_in_path(std::string_view path) {
+    std::string_view name = file_name(path);
+    if (!name.starts_with("lib")) return {};
+    name.remove_prefix(3);
+    return first(name, name.find('.'));
 }
 
 }  // namespace simt::loader

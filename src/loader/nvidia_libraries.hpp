@@ -6,6 +6,8 @@
 
 namespace simt::loader {
 
+inline constexpr const char* kRuntimeLibrary = "libsimt.so";
+
 enum class Treatment {
     Replaced,   ///< One of simt's libraries defines its functions, or the commonest of them.
     Wrapped,    ///< It needs no GPU, so NVIDIA's own runs, with some functions wrapped.
@@ -21,9 +23,14 @@ struct NvidiaLibrary {
     Treatment treatment;
     const char* replacement = nullptr;  ///< The library of simt's that has its functions, or their wrappers.
     int unsupported_status = 0;         ///< What a function returns to say that it is not supported.
+
+    /// Whether a program may name a function of this library that simt does not define.
+    bool lacks_functions() const {
+        if (treatment == Treatment::Replaced) return std::string_view(replacement) != kRuntimeLibrary;
+        return treatment == Treatment::Refused || treatment == Treatment::Unlinked;
+    }
 };
 
-inline constexpr const char* kRuntimeLibrary = "libsimt.so";
 inline constexpr std::size_t kMostLibraries = 32;
 
 std::span<const NvidiaLibrary> nvidia_libraries();
@@ -42,5 +49,7 @@ bool needs_no_gpu(std::string_view function);
 
 /// What follows the last slash.
 std::string_view file_name(std::string_view path);
+/// The NAME of "folder/libNAME.so.1" or "libNAME.a", or "".
+std::string_view name_in_path(std::string_view path);
 
 }  // namespace simt::loader

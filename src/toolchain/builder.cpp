@@ -42,6 +42,7 @@ std::string key_of(const Recipe& recipe) {
         // Another release of simt may post-process the output differently, so its artifacts must not be reused.
         if (step.post_process) digest.add_program("/proc/self/exe");
     }
+    if (recipe.prepare) digest.add_program("/proc/self/exe");
     for (const std::string& program : recipe.programs) digest.add_program(program);
     return digest.text();
 }
@@ -109,6 +110,7 @@ Artifact Builder::make(const std::function<Recipe(const Job&)>& write_recipe, co
     const auto started = change_time(workspace.path());
     const Recipe recipe = write_recipe({compiler_, flags_, installation_, workspace.path()});
     for (const auto& [path, content] : recipe.files) append_to_file(path, content);
+    if (recipe.prepare) recipe.prepare();
     std::string out;
     std::string warnings;
     for (const Step& step : recipe.steps) {
@@ -174,8 +176,8 @@ std::string Builder::small_object(const std::string& code) const {
 
 std::string Builder::link_device_code() const { return small_object(""); }
 
-std::string Builder::object_with_linker_warning(const std::string& text) const {
-    return small_object(fmt::format("__asm__(\".pushsection .gnu.warning; .string \\\"{}\\\"; .popsection\");", text));
+std::string Builder::loader_library() const {
+    return make(loader_library_recipe, "the host compiler does not work").content;
 }
 
 Arguments Builder::runtime_headers() const {

@@ -45,8 +45,10 @@ public:
     /// The object file of `nvcc -dlink`. It is empty, since the runtime links device code.
     std::string link_device_code() const;
 
-    /// An object file that makes the linker print `text`, which must have no quotes or backslashes.
-    std::string object_with_linker_warning(const std::string& text) const;
+    /// Compiles C code that simt generated.
+    std::string small_object(const std::string& code) const;
+    /// See loader_library_recipe().
+    std::string loader_library() const;
     /// The files that `#include <cuda_runtime_api.h>` reads.
     Arguments runtime_headers() const;
 
@@ -56,7 +58,6 @@ public:
 
 private:
     Artifact translate(const Source& source, Goal goal) const;
-    std::string small_object(const std::string& code) const;
     std::vector<std::string> compile_all() const;
     Artifact make(const std::function<Recipe(const Job&)>& write_recipe, const std::string& failure) const;
 

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <filesystem>
+#include <optional>
 
 #include "support/failure.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
+#include "toolchain/compilers/missing_functions.hpp"
 #include "toolchain/compilers/nvidia_libraries.hpp"
 #include "toolchain/launch/executable.hpp"
 
@@ -54,6 +57,47 @@ void update_link(const fs::path& link, const fs::path& target) {
     fs::create_symlink(target, link);
 }
 
+/// What a linker is to read in place of libNAME.so, as a linker script's quoted paths. Nothing means that the toolkit
+/// should not have the library.
+std::optional<std::string> linker_inputs(const loader::NvidiaLibrary& library, std::string_view name,
+                                         const fs::path& folder, const Builder& builder) {
+    const Installation& installation = builder.installation();
+    const std::string real = find_nvidia_library(name, toolkit_library_dirs(builder.compiler().path));
+    if (library.treatment == loader::Treatment::Wrapped) {
+        if (real.empty()) return std::nullopt;
+        // A program's run path is this folder, and the library's own helpers lie beside it.
+        for (const fs::directory_entry& file : fs::directory_iterator(fs::path(real).parent_path())) {
+            const std::string file_name = file.path().filename();
+            if (file_name.starts_with(fmt::format("lib{}", name)) && file_name.find(".so.") != std::string::npos)
+                update_link(folder / file_name, file.path());
+        }
+        update(folder / "loader.so", builder.loader_library());
+        return fmt::format("{} AS_NEEDED({})", double_quoted(real), double_quoted(folder / "loader.so"));
+    }
+    std::string inputs;
+    if (library.lacks_functions() && !real.empty()) {
+        const fs::path stubs = folder / fmt::format("{}.o", name);
+        update(stubs, builder.small_object(stubs_for_library(real, installation)));
+        inputs += double_quoted(stubs) + ' ';
+    }
+    if (const std::string path = replacement_path(library, installation); !path.empty())
+        inputs += double_quoted(path) + ' ';
+    return inputs + double_quoted(installation.library());
+}
+
+/// These libraries are text files, which a linker reads as linker scripts.
+void write_libraries(const fs::path& folder, const Builder& builder) {
+    fs::create_directories(folder);
+    for (const loader::NvidiaLibrary& library : loader::nvidia_libraries()) {
+        for (const std::string_view name : split(library.names, ' ')) {
+            const std::optional<std::string> inputs = linker_inputs(library, name, folder, builder);
+            if (!inputs) continue;
+            for (const char* ending : {".so", ".a", "_static.a"})
+                update(folder / fmt::format("lib{}{}", name, ending), fmt::format("INPUT({})\n", *inputs));
+        }
+    }
+}
+
 }  // namespace
 
 void make_toolkit(const std::string& folder, const Builder& builder) {
@@ -71,18 +115,7 @@ void make_toolkit(const std::string& folder, const Builder& builder) {
     update_link(top / "include", headers);
     fs::create_directories(top / "nvvm/libdevice");  // CMake recognises a toolkit by this folder.
 
-    // These libraries are text files, which a linker reads as linker scripts.
-    const fs::path libraries = top / "lib64";
-    const auto input = [](const std::string& path) { return fmt::format("INPUT({})\n", double_quoted(path)); };
-    for (const char* name : {"libcudart.so", "libcudart_static.a"})
-        update(libraries / name, input(builder.installation().library()));
-    for (const char* name : {"libcudadevrt.a", "libculibos.a", "libnvToolsExt.so"})
-        update(libraries / name, "/* Not needed. */\n");
-    update(libraries / "closed.o", builder.object_with_linker_warning(
-                                       "simt provides CUDA's runtime API alone. Calls to the driver API and to closed "
-                                       "libraries (cuBLAS, cuFFT, cuDNN) only run on a real GPU, and stay undefined."));
-    for (const std::string& name : gpu_only_library_names())
-        update(libraries / fmt::format("lib{}.so", name), input(libraries / "closed.o"));
+    write_libraries(top / "lib64", builder);
     update_link(top / "lib", "lib64");
 }
 

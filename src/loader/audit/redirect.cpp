@@ -73,8 +73,7 @@ void redirect_exports(const Object& object, const NvidiaLibrary& library) {
 /// Whether simt's replacement for the file may lack some of its functions.
 bool is_partly_replaced(std::string_view file) {
     const NvidiaLibrary* const library = library_of_file(file);
-    return library != nullptr && library->treatment == Treatment::Replaced &&
-           std::string_view(library->replacement) != kRuntimeLibrary;
+    return library != nullptr && library->treatment == Treatment::Replaced && library->lacks_functions();
 }
 
 /// Otherwise the object could not be loaded if it names one function that a replacement lacks, even if none calls it.

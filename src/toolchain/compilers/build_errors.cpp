@@ -41,6 +41,12 @@ bool is_in_api(std::string_view symbol, std::string_view prefix) {
            std::isupper(static_cast<unsigned char>(symbol[prefix.size()])) != 0;
 }
 
+std::string explain_undefined_function(const loader::NvidiaLibrary& library) {
+    if (library.treatment == loader::Treatment::Replaced && !library.lacks_functions())
+        return fmt::format("part of {} that simt does not support yet", library.title);
+    return fmt::format("part of {}, so link with -l{}", library.title, split(library.names, ' ').front());
+}
+
 std::string explain_symbols(std::string_view messages) {
     std::map<std::string, std::string> symbols_by_cause;
     const auto add = [&](std::string_view symbol, const std::string& cause) {
@@ -57,11 +63,8 @@ std::string explain_symbols(std::string_view messages) {
         }
         // A symbol with parameters is the user's own C++ function, whatever its name: NVIDIA's have C linkage.
         if (symbol.find('(') != std::string_view::npos) continue;
-        const auto* library = std::ranges::find_if(
-            kGpuOnlyLibraries, [&](const GpuOnlyLibrary& each) { return is_in_api(symbol, each.symbol_prefix); });
-        std::string cause;
-        if (is_in_api(symbol, "cuda")) cause = "part of the CUDA runtime API that simt does not support yet";
-        if (library != std::end(kGpuOnlyLibraries)) cause = "part of " + cannot_run(*library);
+        const loader::NvidiaLibrary* const library = loader::library_of_function(symbol);
+        std::string cause = library == nullptr ? "" : explain_undefined_function(*library);
         if (symbol.starts_with("__cudaRegisterLinkedBinary")) {
             cause = "from an object file of nvcc's own -dc; compile that with `simt cc`, or add its -dlink object";
         }
@@ -75,12 +78,6 @@ std::string explain_symbols(std::string_view messages) {
 std::string explain_header(std::string_view header) {
     if (header == "omp.h")
         return "\n  clang needs its own OpenMP library (on Debian or Ubuntu: libomp-NN-dev for clang NN)";
-    for (const GpuOnlyLibrary& library : kGpuOnlyLibraries) {
-        const bool is_for_device = header.starts_with("cuda") || header.starts_with("curand_");
-        if (!is_for_device && header.starts_with(library.symbol_prefix) && library.file_prefix != "cuda") {
-            return fmt::format("\n  <{}> belongs to {}", header, cannot_run(library));
-        }
-    }
     if (header.starts_with("helper_")) {
         return fmt::format("\n  <{}> comes with NVIDIA's samples, not with a compiler: name its folder with -I",
                            header);
@@ -115,6 +112,11 @@ std::string explain_toolkit_in_system_folder(std::string_view messages) {
 std::string explain_build_errors(std::string_view messages) {
     std::string text = explain_symbols(messages) + explain_toolkit_in_system_folder(messages);
     const auto says = [&](std::string_view sign) { return messages.find(sign) != std::string_view::npos; };
+    for (const std::string_view name : names_after(messages, {"cannot find -l"}, ":\n")) {
+        if (const loader::NvidiaLibrary* library = loader::library_named(name))
+            text += fmt::format("\n  {} comes with the CUDA toolkit: put its nvcc on PATH, or name its folder with -L",
+                                library->title);
+    }
     if (says("error: reference to __global__ function") || says("requires separate compilation mode"))
         text += "\n  a kernel that launches another needs nvcc, and -rdc=true";
     if (says("calling a constexpr __host__ function(\"operator()\") from a __global__ function(\"run_lambda\")"))

@@ -4,7 +4,9 @@
 #include <filesystem>
 
 #include "support/failure.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
+#include "toolchain/compilers/missing_functions.hpp"
 #include "toolchain/compilers/nvidia_libraries.hpp"
 #include "toolchain/compilers/recipe.hpp"
 
@@ -36,6 +38,20 @@ Arguments input_files(const Job& job, const std::vector<std::string>& objects, R
     return paths;
 }
 
+/// Adds the step that compiles the stubs which `inputs` need, and returns the path of their object file.
+std::string add_stubs(const Job& job, const Arguments& inputs, Recipe& recipe) {
+    const std::string source = job.folder + "/stubs.c";
+    std::string object = job.folder + "/stubs.o";
+    recipe.prepare = [=] { replace_file(source, stubs_for_program(inputs, job.flags, job.installation)); };
+    recipe.steps.push_back({{compile_c_command(host_driver(job), source, object)}});
+    // The stubs depend on which functions simt's libraries define.
+    for (const loader::NvidiaLibrary& library : loader::nvidia_libraries()) {
+        if (const std::string path = replacement_path(library, job.installation); !path.empty())
+            recipe.programs.push_back(path);
+    }
+    return object;
+}
+
 }  // namespace
 
 Arguments host_driver(const Job& job) {
@@ -43,19 +59,35 @@ Arguments host_driver(const Job& job) {
     return {job.compiler.path, "--driver-mode=g++", "-Qunused-arguments", "-w"};
 }
 
+Arguments compile_c_command(Arguments driver, const std::string& source, const std::string& object) {
+    append(driver, {"-c", "-fPIC", "-x", "c", source, "-o", object});
+    return driver;
+}
+
 Recipe small_object_recipe(const Job& job, const std::string& code) {
     const std::string source = job.folder + "/small.c";
     Recipe recipe{.files = {{source, code}}, .output = job.folder + "/small.o"};
+    recipe.steps = {{{compile_c_command(host_driver(job), source, recipe.output)}}};
+    return recipe;
+}
+
+Recipe loader_library_recipe(const Job& job) {
+    Recipe recipe{.output = job.folder + "/library.so"};
     Arguments command = host_driver(job);
-    append(command, {"-c", "-x", "c", source, "-o", recipe.output});
+    append(command, {"-shared", "-nostdlib", "-x", "c", "/dev/null", "-o", recipe.output});
+    append(command, loader_options(job.installation));
     recipe.steps = {{{command}}};
     return recipe;
 }
 
 Recipe archive_recipe(const Job& job, const std::vector<std::string>& objects) {
     Recipe recipe{.output = job.folder + "/library.a"};
-    Arguments command{find_on_path("ar"), "qcs", recipe.output};
-    if (command.front().empty()) throw Failure(Failure::Kind::Usage, "-lib needs `ar`, which is not on PATH");
+    const std::string& archiver = job.flags.archiver;
+    Arguments command{archiver.find('/') == std::string::npos ? find_on_path(archiver) : absolute_path(archiver)};
+    if (command.front().empty())
+        throw Failure(Failure::Kind::Usage, fmt::format("-lib needs `{}`, which is not on PATH", archiver));
+    append(command, job.flags.archiver_options);
+    append(command, {"-qcs", recipe.output});
     append(command, input_files(job, objects, recipe));
     recipe.steps = {{{command}}};
     recipe.list_inputs = [inputs = job.flags.link_inputs](const std::string& /*out*/) { return inputs; };
@@ -72,7 +104,10 @@ Recipe link_recipe(const Job& job, const std::vector<std::string>& objects) {
     Arguments command = host_driver(job);
     if (flags.shared) command.emplace_back("-shared");
     append(command, {"-o", recipe.output, "-Wl,--trace"});
-    append(command, input_files(job, objects, recipe));
+    const Arguments inputs = input_files(job, objects, recipe);
+    append(command, inputs);
+    // The stubs' folder serves a -lcudart that reaches the linker through -Xlinker or -Xcompiler.
+    append(command, {"-L", job.installation.forwarder_dir() + "/stubs"});
     append(command, flags.host_options);
     for (const std::string& option : flags.linker_options) append(command, {"-Xlinker", option});
 
@@ -81,13 +116,16 @@ Recipe link_recipe(const Job& job, const std::vector<std::string>& objects) {
     for (const std::string& dir : library_dirs) {
         append(command, {"-L", absolute_path(dir), "-Xlinker", "-rpath", "-Xlinker", absolute_path(dir)});
     }
+    for (const std::string& dir : toolkit_library_dirs(job.compiler.path)) append(command, {"-L", dir});
     for (const std::string& library : flags.libraries) {
-        if (!is_nvidia_library(library)) command.push_back("-l" + library);
+        if (loader::library_named(library) == nullptr) command.push_back("-l" + library);
     }
+    if (may_need_stubs(flags)) command.push_back(add_stubs(job, inputs, recipe));
+    append(command, nvidia_link_options(flags, job.installation, job.compiler.path));
     // Even a program that makes no CUDA call loads the library, and so writes the report that it was asked for.
     append(command, {"-Wl,--no-as-needed", "-lsimt", "-Wl,--as-needed", "-pthread", "-lstdc++", "-lm", "-ldl", "-lrt"});
     // The linker's messages are searched for missing symbols, so they must not be translated.
-    recipe.steps = {{{command, {{"LC_ALL", "C"}}}}};
+    recipe.steps.push_back({{command, {{"LC_ALL", "C"}}}});
     return recipe;
 }
 

@@ -1,48 +1,33 @@
-// NVIDIA's own libraries and headers, which simt either replaces or cannot run.
+// What a program is linked with in place of NVIDIA's libraries. loader/nvidia_libraries.cpp lists those.
 #pragma once
 
 #include <string>
-#include <string_view>
-#include <vector>
+
+#include "loader/nvidia_libraries.hpp"
+#include "toolchain/flags/flags.hpp"
+#include "toolchain/installation.hpp"
 
 namespace simt::toolchain {
-
-/// One of NVIDIA's libraries that only works with a real GPU.
-struct GpuOnlyLibrary {
-    std::string_view file_prefix;
-    std::string_view symbol_prefix;
-    const char* title;
-};
-
-// The driver comes last, since its prefix `cu` also matches most of the others.
-inline constexpr GpuOnlyLibrary kGpuOnlyLibraries[] = {
-    {"cublas", "cublas", "cuBLAS"},
-    {"cufft", "cufft", "cuFFT"},
-    {"curand", "curand", "cuRAND's host API"},
-    {"cusparse", "cusparse", "cuSPARSE"},
-    {"cusolver", "cusolver", "cuSOLVER"},
-    {"cudnn", "cudnn", "cuDNN"},
-    {"nccl", "nccl", "NCCL"},
-    {"nvrtc", "nvrtc", "NVRTC"},
-    {"nvjpeg", "nvjpeg", "nvJPEG"},
-    {"cutensor", "cutensor", "cuTENSOR"},
-    {"nvidia-ml", "nvml", "NVML"},
-    {"cuda", "cu", "the CUDA driver API"},
-};
-
-/// A phrase for messages: the library's title, and why simt cannot run it.
-std::string cannot_run(const GpuOnlyLibrary& library);
-
-/// Whether `-lNAME` is one of NVIDIA's. None of them is linked, so a call to a GPU-only one is an undefined symbol.
-bool is_nvidia_library(std::string_view name);
-
-/// Each NAME of a `-lNAME` that only runs on a real GPU.
-std::vector<std::string> gpu_only_library_names();
 
 /// Whether `dir` holds a CUDA toolkit's headers, which do not compile together with simt's.
 bool is_toolkit_include_dir(const std::string& dir);
 
-/// Why a built program that needs this shared library cannot run, or empty if the library is no obstacle.
-std::string explain_needed_library(std::string_view file_name);
+/// If `path` is one of NVIDIA's libraries, adds it to `flags` as if `-l` had named it, and returns true.
+bool add_nvidia_library_file(Flags& flags, const std::string& path);
+
+/// The library folders of the toolkit that `compiler` belongs to, or else of one whose nvcc is on PATH.
+Arguments toolkit_library_dirs(const std::string& compiler);
+
+/// The path of NVIDIA's own libNAME.so, or "" if it is in none of the folders.
+std::string find_nvidia_library(std::string_view name, const Arguments& dirs);
+
+/// The path of simt's library that has some or all of the library's functions, or "" if there is none.
+std::string replacement_path(const loader::NvidiaLibrary& library, const Installation& installation);
+
+/// The options that make a program start simt's loader even if it is run directly.
+Arguments loader_options(const Installation& installation);
+
+/// The compiler driver's options that stand for those of `flags.libraries` that are NVIDIA's.
+Arguments nvidia_link_options(const Flags& flags, const Installation& installation, const std::string& compiler);
 
 }  // namespace simt::toolchain

@@ -19,6 +19,7 @@ struct Step {
 
 struct Recipe {
     std::map<std::string, std::string> files;  ///< The contents of files to write before the first step, by path.
+    std::function<void()> prepare;  ///< If set, runs once those are written, to write others that depend on them.
     std::vector<Step> steps;
     std::string output;
     Arguments programs;     ///< Programs that the steps start indirectly, such as nvcc's host compiler.
@@ -44,13 +45,18 @@ Recipe link_recipe(const Job& job, const std::vector<std::string>& objects);
 
 /// Makes a static library of `objects` and of the object files on the command line.
 Recipe archive_recipe(const Job& job, const std::vector<std::string>& objects);
-/// Compiles a line of C, which may be empty, without any of the user's options.
+/// Compiles C code, which may be empty, without any of the user's options.
 Recipe small_object_recipe(const Job& job, const std::string& code);
+/// Makes an empty shared library. A program that is linked with it starts simt's loader even if it is run directly.
+Recipe loader_library_recipe(const Job& job);
 
 // Helpers that the recipes share.
 
 /// The start of a command that runs the host's C++ compiler driver, as linking needs.
 Arguments host_driver(const Job& job);
+
+/// The command by which `driver` compiles C code that simt generated.
+Arguments compile_c_command(Arguments driver, const std::string& source, const std::string& object);
 
 /// The C++ compiler that nvcc is to use. Throws a Failure if there is none.
 std::string nvcc_host_compiler(const Flags& flags);

@@ -22,7 +22,20 @@ struct Macro {
 };
 
 /// What nvcc is asked to make.
-enum class Phase { Link, Compile, DeviceLink, Archive, Ptx, Preprocess, Dependencies, Version, Help };
+enum class Phase {
+    Link,
+    Compile,
+    DeviceLink,
+    Archive,
+    Ptx,
+    Cubin,
+    Fatbin,
+    Preprocess,
+    Dependencies,
+    Version,
+    ListTargets,
+    Help
+};
 
 struct DependencyFlags {
     bool with_compile = false;         ///< -MD
@@ -35,6 +48,7 @@ struct DependencyFlags {
 struct Flags {
     Phase phase = Phase::Link;
     bool shared = false;
+    std::string phase_flag;  ///< The last flag that asks for something other than a program.
     bool runs = false;
     Arguments run_arguments;
     bool verbose = false;
@@ -69,7 +83,11 @@ struct Flags {
     Arguments linker_options;
     Arguments library_dirs;
     Arguments libraries;
+    std::string archiver = "ar";
+    Arguments archiver_options;
 };
+
+bool is_object_or_library(const std::string& path);
 
 /// Throws a Failure that names a flag which is unknown, unsupported or has a bad value.
 Flags parse_nvcc_command(const Arguments& arguments);
