@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/context.hpp"
+#include "runtime/launch_refusal.hpp"
 #include "runtime/listener.hpp"
 #include "runtime/objects.hpp"
 #include "runtime/thread_state.hpp"
@@ -78,7 +79,11 @@ std::shared_ptr<backend::SyncPoint> enqueue(Context& context, backend::Stream& q
         context.objects().events.set(id, {before.device, before.has_timing, point});
         return point;
     }
-    return context.backend().submit(queue, std::move(command));
+    try {
+        return context.backend().submit(queue, std::move(command));
+    } catch (const backend::LaunchRefusal& refusal) {
+        throw misuse_of(refusal);
+    }
 }
 
 void submit(Context& context, StreamId id, Command command) {

@@ -15,13 +15,24 @@ int cuDriverGetVersion(int* version) { *version = VERSION; return 0; }
 int cuDeviceGetAttribute(int* value, int which, int device) { *value = ATTRIBUTES[which]; return 0; }
 int cuMemAlloc_v2(long* address, long size) { static long next = 1L << 40; *address = next += 1L << 32; return 0; }
 int cuModuleLoadDataEx() { return LOAD; }
+int cuLaunchKernelEx() { return LAUNCH; }
+"""
+
+# Only simt's driver has cuGetProcAddress_v2.
+OPENS_THE_DRIVER = r"""#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+#include <stdio.h>
+int main() {
+    int error = cudaFree(0);
+    printf("%d %d\n", error, dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuGetProcAddress_v2") != 0);
+}
 """
 
 
 class NoGpu(CommandTest):
     shares_cache = True
 
-    def install_driver(self, init: int = 0, version: int = 13000, load: int = 0) -> None:
+    def install_driver(self, init: int = 0, version: int = 13000, load: int = 0, launch: int = 0) -> None:
         if "without the CUDA backend" in self.start(SIMT, "devices").stdout:
             self.skipTest("this build has no CUDA backend")
         rows = re.findall(r"cudaDeviceAttr\((\d+)\)\t(\d+)", (ROOT / "tests/data/hardware/attributes.tsv").read_text())
@@ -30,7 +41,7 @@ class NoGpu(CommandTest):
         others = [name + suffix for name in names for suffix in ("", "_v2") if f"{name}{suffix}(" not in DRIVER]
         stubs = "".join(f"int {name}() {{ return 0; }}\n" for name in others)
         self.write("driver.c", f"static int ATTRIBUTES[256] = {{{values}}};\n{DRIVER}{stubs}")
-        macros = [f"-DINIT={init}", f"-DVERSION={version}", f"-DLOAD={load}"]
+        macros = [f"-DINIT={init}", f"-DVERSION={version}", f"-DLOAD={load}", f"-DLAUNCH={launch}"]
         self.start("cc", "-shared", "-fPIC", "-w", *macros, "driver.c", "-o", "libcuda.so.1")
         self.environment["LD_LIBRARY_PATH"] = f"{self.folder}:{self.environment.get('LD_LIBRARY_PATH', '')}"
 
@@ -63,6 +74,23 @@ class NoGpu(CommandTest):
     def test_ptx_newer_than_the_driver(self) -> None:
         self.install_driver(version=12000, load=UNSUPPORTED_PTX_VERSION)
         self.assert_refused("newer than the NVIDIA driver")
+
+    def test_the_program_gets_the_error_that_the_driver_gave_its_launch(self) -> None:
+        # The runtime and the driver number these errors alike.
+        self.write(
+            "a.cu",
+            '__global__ void k() {}\nint main() { k<<<1, 1>>>(); printf("%d", cudaGetLastError() ?: cudaDeviceSynchronize()); }',
+        )
+        self.start(SIMT, "cc", "-include", "cstdio", "a.cu")
+        for code in (1, 2, 701, 720, 912, 700, 702, 710, 714, 715, 716, 717, 718, 719):
+            with self.subTest(code):
+                self.install_driver(launch=code)
+                self.assertEqual(self.start(SIMT, "run", "--backend", "cuda", "a.out").stdout, str(code))
+
+    def test_the_program_never_gets_the_driver_that_simt_has_opened(self) -> None:
+        self.install_driver(version=12340)
+        self.write("main.c", OPENS_THE_DRIVER)
+        self.assertEqual(self.start(SIMT, "run", "--backend", "cuda", "main.c").stdout, "0 1\n")
 
     def test_a_verb_on_the_wrong_backend(self) -> None:
         self.assertIn("needs the simulator", self.start(SIMT, "check", "--backend", "cuda", PROGRAM, status=2).stderr)

@@ -3,12 +3,24 @@
 #include <fmt/core.h>
 
 #include "backend/gpu/gpu_module.hpp"
+#include "backend/launch_refusal.hpp"
 #include "support/failure.hpp"
 
 namespace simt::backend::cuda {
 namespace {
 
 const GpuKernel& kernel_of(const Launch& launch) { return static_cast<const GpuKernel&>(*launch.kernel); }
+
+std::optional<LaunchRefusal::Cause> refusal_cause(CUresult result) {
+    using enum LaunchRefusal::Cause;
+    switch (result) {
+        case CUDA_ERROR_OUT_OF_MEMORY: return OutOfMemory;
+        case CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE: return CooperativeLaunchTooLarge;
+        case CUDA_ERROR_INVALID_CLUSTER_SIZE: return InvalidClusterSize;
+        case CUDA_ERROR_INVALID_VALUE: return InvalidValue;
+        default: return std::nullopt;
+    }
+}
 
 }  // namespace
 
@@ -46,11 +58,14 @@ bool Launches::start(CUstream stream, Command& command) {
                                 static_cast<unsigned>(attributes.size())};
     const CUresult result = gpu_->cuLaunchKernelEx(&config, kernel.function, arguments.data(), nullptr);
     if (result == CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES) {
-        throw Failure(Failure::Kind::Unsupported,
-                      fmt::format("the GPU has too few registers for kernel {}: a block has {} threads of {} each\n  "
-                                  "use smaller blocks, or __launch_bounds__",
-                                  launch.name, launch.block.volume(), kernel.known_attributes.registers_per_thread));
+        throw LaunchRefusal(LaunchRefusal::Cause::OutOfResources,
+                            fmt::format("the GPU has too few registers for a block of {} threads with {} each; use "
+                                        "smaller blocks, or __launch_bounds__",
+                                        launch.block.volume(), kernel.known_attributes.registers_per_thread),
+                            launch.name);
     }
+    if (const auto cause = refusal_cause(result))
+        throw LaunchRefusal(*cause, "the CUDA driver says " + gpu_->explain(result), launch.name);
     if (kernel.uses_device_heap) has_device_heap_ = true;
     if (result == CUDA_SUCCESS) return true;
     if (!gpu_.is_lost(result) || gpu_.sticky_error() == DeviceError::None)
