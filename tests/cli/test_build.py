@@ -86,12 +86,11 @@ class Errors(CommandTest):
         self.assertNotIn("unit.cu", message)
 
     def test_missing_symbols_are_explained(self) -> None:
-        names = ["cudaOfTomorrow", "cuInit", "cublasCreate_v2"]
+        names = ["cudaOfTomorrow", "cuOfTomorrow"]
         self.write("a.c", "".join(f"void {name}(void);" for name in names) + f"int main() {{ {'();'.join(names)}(); }}")
-        message = self.start(SIMT, "run", "a.c", "-lcuda", "-lcublas", status=2).stderr
-        self.assertRegex(message, "cudaOfTomorrow: .*does not support yet")
-        self.assertRegex(message, "cuInit: .*driver API")
-        self.assertRegex(message, "cublasCreate_v2: .*cuBLAS")
+        message = self.start(SIMT, "run", "a.c", "-lcuda", status=2).stderr
+        self.assertRegex(message, "cudaOfTomorrow: .*runtime API .*does not support yet")
+        self.assertRegex(message, "cuOfTomorrow: .*driver API")
 
     def test_a_graph_is_updated_with_the_arguments_of_cuda_11(self) -> None:
         self.assertEqual(self.start(SIMT, "run", PROGRAMS / "graph_update.cu").stdout, "0 0\n910 2\n")

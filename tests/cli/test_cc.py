@@ -1,6 +1,7 @@
 """`simt cc` in the builds of people who wrote them for nvcc."""
 
 import os
+import re
 import shutil
 
 from harness import COMPILER, PROGRAMS, ROOT, SIMT, CommandTest, main_with_compiler
@@ -71,6 +72,23 @@ class OwnBuilds(CommandTest):
         self.assertEqual(result.stdout, "496\n" * 3)
         self.assertIn("kernel add_lanes (3 launches", result.stderr)
 
+    def test_every_flag_of_nvccs_help_is_known(self) -> None:
+        if COMPILER != "nvcc":
+            self.skipTest("the list of flags is nvcc's")
+        rows = re.findall(r"^(--\S+) +([^\s(-]\S*)?.*?\(?(-[\w-]+)\)? *$", self.start("nvcc", "--help").stdout, re.M)
+        self.assertGreater(len(rows), 100)
+        for long_name, value, short_name in rows:
+            for name in (long_name, short_name.replace("--", "-")):
+                # Neither form is valid, so simt stops at once, and says whether the flag takes a value.
+                message = self.start(SIMT, "cc", name if value else f"{name}=1", status=2).stderr
+                self.assertIn(f"{name} {'needs a' if value else 'takes no'} value", message)
+
+    def test_a_cubin_is_ptx_that_the_driver_api_loads(self) -> None:
+        self.write("k.cu", 'extern "C" __global__ void k() {}')
+        self.write("main.c", CUBIN_MAIN)
+        self.start(SIMT, "cc", "-cubin", "-arch=sm_90", "k.cu")
+        self.start(SIMT, "run", "main.c", "-lcuda")
+
     def test_mistakes_lose_nothing(self) -> None:
         source = self.write("a.c", "int main() { return oops; }")
         self.assertIn("oops", self.start(SIMT, "cc", "-c", "a.c", status=1).stderr)
@@ -88,6 +106,16 @@ int main() {
         std::printf("%u\\n", reinterpret_cast<unsigned (*)()>(dlsym(plugin, "sum_of_lanes"))());
         dlclose(plugin);
     }
+}
+"""
+
+CUBIN_MAIN = """#include <cuda.h>
+int main() {
+    CUcontext context;
+    CUmodule module;
+    CUfunction kernel;
+    return cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) || cuCtxSetCurrent(context) ||
+           cuModuleLoad(&module, "k.cubin") || cuModuleGetFunction(&kernel, module, "k");
 }
 """
 

@@ -4,7 +4,6 @@
 
 #include "support/failure.hpp"
 #include "toolchain/compilers/build_errors.hpp"
-#include "toolchain/compilers/nvidia_libraries.hpp"
 
 namespace simt::toolchain {
 namespace {
@@ -77,7 +76,7 @@ TEST(Flags, InputsGoByExtensionUnlessXSaysOtherwise) {
 TEST(Flags, WhatIsRefusedIsNamed) {
     const std::pair<Arguments, const char*> cases[] = {{{"--frobnicate"}, "'--frobnicate'"},
                                                        {{"-Wall"}, "-Xcompiler"},
-                                                       {{"-cubin"}, "-cubin is not supported"},
+                                                       {{"-optix-ir"}, "-optix-ir is not supported"},
                                                        {{"-dc"}, "-dc makes no program to run"},
                                                        {{"-I"}, "-I needs a value"},
                                                        {{"-G=1"}, "takes no value"},
@@ -92,11 +91,21 @@ TEST(Flags, WhatIsRefusedIsNamed) {
     }
 }
 
-TEST(NvidiaLibraries, AreDistinguishedFromTheUsersOwn) {
-    for (const char* name : {"cudart", "cudart_static", "cuda", "cublasLt", "cufft_static"}) {
-        EXPECT_TRUE(is_nvidia_library(name)) << name;
-    }
-    for (const char* name : {"m", "curl", "cuda_helpers"}) EXPECT_FALSE(is_nvidia_library(name)) << name;
+TEST(Flags, AFlagIsNotMistakenForOneWithAnAttachedValue) {
+    const Flags flags = parse_flags({"-ldir", "folder", "-Ofc", "max", "-t0", "-arch=lto_90", "-noeh", "-ldl", "a.cu"});
+    EXPECT_THAT(flags.libraries, ElementsAre("dl"));
+    EXPECT_THAT(flags.other_inputs, ElementsAre());
+    EXPECT_THAT(flags.host_options, ElementsAre("-fno-exceptions"));
+    EXPECT_THAT(flags.nvcc_only, ElementsAre("-Ofc", "max"));
+}
+
+TEST(Flags, TheFileOfOneOfNvidiasLibrariesCountsAsItsName) {
+    const Flags flags = parse_flags({"a.cu", "/cuda/lib64/libcublas.so.13", "libcuda_helpers.a"});
+    EXPECT_THAT(flags.libraries, ElementsAre("cublas"));
+    EXPECT_THAT(flags.link_inputs, ElementsAre("libcuda_helpers.a"));
+}
+
+TEST(BuildErrors, TheUsersOwnSymbolsGetNoHint) {
     EXPECT_EQ(explain_build_errors("undefined reference to `curve'\nundefined reference to `cudaHelper(int)'"), "");
 }
 
