@@ -18,6 +18,15 @@ int cuModuleLoadDataEx() { return LOAD; }
 int cuLaunchKernelEx() { return LAUNCH; }
 """
 
+PRINTS_ITS_ERROR = """#include <cstdio>
+__global__ void k() {}
+int main() {
+    k<<<1, 1>>>();
+    const cudaError_t error = cudaGetLastError();
+    printf("%d", error != cudaSuccess ? error : cudaDeviceSynchronize());
+}
+"""
+
 # Only simt's driver has cuGetProcAddress_v2.
 OPENS_THE_DRIVER = r"""#include <cuda_runtime_api.h>
 #include <dlfcn.h>
@@ -77,11 +86,8 @@ class NoGpu(CommandTest):
 
     def test_the_program_gets_the_error_that_the_driver_gave_its_launch(self) -> None:
         # The runtime and the driver number these errors alike.
-        self.write(
-            "a.cu",
-            '__global__ void k() {}\nint main() { k<<<1, 1>>>(); printf("%d", cudaGetLastError() ?: cudaDeviceSynchronize()); }',
-        )
-        self.start(SIMT, "cc", "-include", "cstdio", "a.cu")
+        self.write("a.cu", PRINTS_ITS_ERROR)
+        self.start(SIMT, "cc", "a.cu")
         for code in (1, 2, 701, 720, 912, 700, 702, 710, 714, 715, 716, 717, 718, 719):
             with self.subTest(code):
                 self.install_driver(launch=code)

@@ -30,8 +30,8 @@ LIBRARIES = ["cuda", "cublas", "cublasLt", "curand", "cufft", "cusparse"]
 # A cubin has the PTX's text only if NVRTC was wrapped.
 NVRTC_PROGRAM = r"""#define _GNU_SOURCE
 #include <string.h>
-int nvrtcCreateProgram(void**, const char*, const char*, int, void*, void*), nvrtcCompileProgram(void*, int, const char**);
-int nvrtcGetCUBIN(void*, char*);
+int nvrtcCreateProgram(void**, const char*, const char*, int, void*, void*);
+int nvrtcCompileProgram(void*, int, const char**), nvrtcGetCUBIN(void*, char*);
 int main(void) {
     static char cubin[1 << 20];
     void* program;

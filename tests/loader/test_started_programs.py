@@ -110,7 +110,8 @@ class Loading(CommandTest):
         self.write("nvrtc.c", f"double nvrtcOfTomorrow({parameters}) {{ return {total}; }}")
         self.start("cc", "-shared", "-fPIC", "nvrtc.c", "-o", "libnvrtc.so.13")
         arguments = ", ".join(str(i * i) for i in range(len(types)))
-        text = f'int printf(); double nvrtcOfTomorrow({parameters});\nint main() {{ printf("%g", nvrtcOfTomorrow({arguments})); }}'
+        text = f"int printf(); double nvrtcOfTomorrow({parameters});\n"
+        text += f'int main() {{ printf("%g", nvrtcOfTomorrow({arguments})); }}'
         result = self.start(SIMT, "run", self.program(text, "./libnvrtc.so.13"))
         self.assertEqual(int(result.stdout), sum(i * i * (i + 1) for i in range(len(types))))
 
