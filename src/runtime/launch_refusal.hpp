@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backend/launch_refusal.hpp"
-#include "runtime/errors.hpp"
+#include "runtime/error.hpp"
 
 namespace simt::runtime {
 
