@@ -15,6 +15,7 @@ foreach(layer IN ITEMS support loader results options isa report toolchain devic
                        plugins backend runtime api cli)
     add_subdirectory(src/${layer})
 endforeach()
+add_subdirectory(python)
 include(cmake/Package.cmake)
 
 if(PROJECT_IS_TOP_LEVEL AND SIMT_HAS_DEVICE_COMPILER)

@@ -68,6 +68,20 @@ configure() {
     cmake --preset release --log-level=WARNING "$@" >/dev/null
 }
 
+# Sets SIMT_FRAMEWORKS to a virtual environment that has Python's GPU frameworks, unless it names one already.
+install_frameworks() {
+    [[ -z ${SIMT_FRAMEWORKS:-} ]] || return 0
+    local requirements=tests/data/python/requirements.txt digest
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    digest=$(python3 --version | cat - "$requirements" | sha256sum)
+    export SIMT_FRAMEWORKS=${XDG_CACHE_HOME:-$HOME/.cache}/simt-frameworks/${digest:0:12}
+    [[ ! -f $SIMT_FRAMEWORKS/installed ]] || return 0
+    say "Installing Python's GPU frameworks in $SIMT_FRAMEWORKS"
+    python3 -m venv --clear "$SIMT_FRAMEWORKS"
+    "$SIMT_FRAMEWORKS/bin/pip" install --quiet --disable-pip-version-check --no-cache-dir --requirement "$requirements"
+    touch "$SIMT_FRAMEWORKS/installed"
+}
+
 # One job for each core that has a gigabyte of memory to go with it.
 job_count() {
     local cores gigabytes

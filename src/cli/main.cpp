@@ -73,7 +73,8 @@ constexpr const char* kFooter = R"(Example:
 `simt VERB --help` lists a verb's options.)";
 
 constexpr const char* kInputHelp =
-    R"(INPUT is source files (.cu, .cpp, .c) with nvcc's flags beside them, or one built program.
+    R"(INPUT is source files (.cu, .cpp, .c) with nvcc's flags beside them, a Python script,
+or one program, such as ./a.out or pytest.
 The usual flags: -I -D -U -include -std -O -G --use_fast_math -fmad -arch -Xcompiler -L -l -o
 
 )";

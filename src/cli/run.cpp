@@ -17,6 +17,7 @@
 #include "support/failure.hpp"
 #include "support/files.hpp"
 #include "toolchain/launch/executable.hpp"
+#include "toolchain/launch/python.hpp"
 #include "toolchain/workspace.hpp"
 
 namespace simt::command {
@@ -34,6 +35,15 @@ toolchain::Arguments input_paths(const toolchain::Flags& flags) {
     toolchain::append(paths, flags.link_inputs);
     for (const toolchain::Source& source : flags.sources) paths.push_back(source.path);
     return paths;
+}
+
+/// As in a shell, a bare name may be a program on PATH, such as `pytest`. A file in the current folder comes first.
+void resolve_program_name(toolchain::Flags& flags) {
+    if (flags.other_inputs.empty()) return;
+    std::string& name = flags.other_inputs.front();
+    std::error_code error;
+    if (name.find('/') != std::string::npos || fs::is_regular_file(name, error)) return;
+    if (std::string found = toolchain::find_on_path(name); !found.empty()) name = std::move(found);
 }
 
 void check_inputs(const toolchain::Flags& flags, const toolchain::Arguments& inputs_and_flags) {
@@ -79,8 +89,14 @@ toolchain::Command prepare(const RunRequest& request, const toolchain::Flags& fl
         if (!fs::exists(library))
             throw Failure(Failure::Kind::System, fmt::format("simt's library '{}' is missing", library));
     }
-    if (!flags.other_inputs.empty())
-        return toolchain::command_for_program(flags.other_inputs.front(), installation, folder);
+    if (!flags.other_inputs.empty()) {
+        const std::string& input = flags.other_inputs.front();
+        if (!toolchain::is_python_script(input)) return toolchain::command_for_program(input, installation, folder);
+        toolchain::Command command =
+            toolchain::command_for_program(toolchain::find_python(input), installation, folder);
+        command.arguments.push_back(input);
+        return command;
+    }
     const std::string program =
         make_builder(request.compiler, flags, toolchain::Cache::default_folder()).build_program();
     if (!flags.output.empty()) toolchain::write_executable(flags.output, program);
@@ -104,6 +120,7 @@ void show_signal(const report::RunReport& report, int signal) {
 
 void show(const report::RunReport& report, const options::Settings& settings) {
     const report::Style style = report::stderr_style();
+    for (const std::string& text : report.notes()) report::print(report::note(report::printable(text), style));
     for (const Finding& finding : report.findings())
         report::print(report::render_finding(finding, style, settings.mode));
     for (const std::string& failure : report.failures()) report::print(report::render_failure(failure, style));
@@ -128,6 +145,7 @@ int exit_status(const report::RunReport& report, const options::Settings& settin
 toolchain::ExitStatus run_program(const RunRequest& request, const toolchain::Flags& flags, const std::string& folder,
                                   const options::Settings& settings) {
     toolchain::Command command = prepare(request, flags, folder + "/program");
+    toolchain::set_up_python(command, toolchain::Installation::of_this_program(), folder);
     toolchain::append(command.arguments, request.program_arguments);
     command.environment.insert(request.environment.begin(), request.environment.end());
     command.environment[options::kJournalVariable] = settings.journal;
@@ -138,7 +156,8 @@ toolchain::ExitStatus run_program(const RunRequest& request, const toolchain::Fl
 }  // namespace
 
 int run(const RunRequest& request) {
-    const toolchain::Flags flags = toolchain::parse_flags(request.inputs_and_flags);
+    toolchain::Flags flags = toolchain::parse_flags(request.inputs_and_flags);
+    resolve_program_name(flags);
     options::Settings settings = request.settings;
     check_inputs(flags, request.inputs_and_flags);
     check_output("--json", settings.json, flags);

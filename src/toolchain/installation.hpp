@@ -13,6 +13,7 @@ struct Installation {
     std::string loader() const { return library_dir + "/libsimt_loader.so"; }
     /// Holds the libraries that have the file names of NVIDIA's, and forward to simt's.
     std::string forwarder_dir() const { return library_dir + "/simt"; }
+    std::string python_package() const { return library_dir + "/simt/python/simt"; }
 
     /// Finds include/ and lib/ beside the running program's bin/. The build tree has the same layout as an
     /// installation.

@@ -18,6 +18,10 @@ class Installed(CommandTest):
     def test_the_command_runs_an_example(self):
         self.start(self.simt, "check", self.prefix / "share/doc/simt/kernels/vector_add.cu")
 
+    def test_a_python_script_gets_the_installed_package(self):
+        self.write("a.py", "import simt; print(simt.__file__)")
+        self.assertTrue(self.start(self.simt, "run", "a.py").stdout.startswith(str(self.prefix)))
+
     def test_find_package_gives_the_function(self):
         self.start(CMAKE, ROOT / "tests/install/project", "-B", "out", f"-DCMAKE_PREFIX_PATH={self.prefix}")
         self.start(CMAKE, "--build", "out")

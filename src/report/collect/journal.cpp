@@ -20,7 +20,7 @@ constexpr const char* kSums = ".sums";
 constexpr u64 kMinBytesToCompact = 1 << 20;
 
 /// An entry is a tag and one value, as a MessagePack array. Unlike JSON text, that can hold any bytes in a string.
-enum class Tag { Launch, Kernel, LibraryCalls, Finding, Suppressed, Failure, Selected, NotSelected, Pending };
+enum class Tag { Launch, Kernel, LibraryCalls, Finding, Suppressed, Failure, Note, Selected, NotSelected, Pending };
 
 template <class T>
 std::string entry(Tag tag, const T& value) {
@@ -43,6 +43,7 @@ void read_entry(const nlohmann::json& entry, std::span<const ResultType* const> 
         case Tag::Finding: report.add(deserialise<Finding>(value)); return;
         case Tag::Suppressed: report.add_suppressed(deserialise<Finding>(value)); return;
         case Tag::Failure: report.add_failure(deserialise<std::string>(value)); return;
+        case Tag::Note: report.add_note(deserialise<std::string>(value)); return;
         case Tag::Selected: report.add_selection(deserialise<std::string>(value), true); return;
         case Tag::NotSelected: report.add_selection(deserialise<std::string>(value), false); return;
         case Tag::Pending: pending = deserialise<std::vector<Finding>>(value); return;
@@ -89,6 +90,8 @@ void Journal::add_suppressed(const Finding& finding) { append(entry(Tag::Suppres
 
 void Journal::add_failure(std::string_view message) { append(entry(Tag::Failure, std::string(message))); }
 
+void Journal::add_note(std::string_view text) { append(entry(Tag::Note, std::string(text))); }
+
 void Journal::add_selection(std::string_view kernel, bool is_selected) { append(selection_entry(kernel, is_selected)); }
 
 void Journal::set_pending(const std::vector<Finding>& findings) {
@@ -104,6 +107,7 @@ void Journal::compact(const RunReport& sum) {
     for (const Finding& finding : sum.findings()) entries += entry(Tag::Finding, finding);
     for (const auto& [key, finding] : sum.suppressed_findings()) entries += entry(Tag::Suppressed, finding);
     for (const std::string& failure : sum.failures()) entries += entry(Tag::Failure, failure);
+    for (const std::string& text : sum.notes()) entries += entry(Tag::Note, text);
     for (const auto& [kernel, is_selected] : sum.selection()) entries += selection_entry(kernel, is_selected);
     bytes_ = compacted_bytes_ = entries.size();
     replace_file(path(kSums), entries);

@@ -21,6 +21,7 @@ public:
     void add(const LibraryCalls& calls);
     void add_suppressed(const Finding& finding);
     void add_failure(std::string_view message);
+    void add_note(std::string_view text);
     void add_selection(std::string_view kernel, bool is_selected);
     /// These findings are reported unless a later call replaces them.
     void set_pending(const std::vector<Finding>& findings);

@@ -160,6 +160,14 @@ void Recorder::failure(std::string_view message) noexcept {
     });
 }
 
+void Recorder::note(std::string_view text) noexcept {
+    locked([&] {
+        if (!report_.add_note(text)) return;
+        if (try_journal([&](Journal& journal) { journal.add_note(text); })) return;
+        print(report::note(printable(text), stderr_style()));
+    });
+}
+
 void Recorder::finish() noexcept {
     // Under `simt`, the command writes the report. A forked child must not write one, since it has only a copy of its
     // parent's.

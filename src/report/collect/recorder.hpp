@@ -39,6 +39,8 @@ public:
     void pending(const std::vector<Finding>& findings) noexcept;
     /// Records a Failure's message, once, and makes `simt` exit with status 2.
     void failure(std::string_view message) noexcept;
+    /// Records a remark on how the program was run, once.
+    void note(std::string_view text) noexcept;
 
     /// The terminal's progress line. launch() erases it.
     ProgressLine& progress() { return progress_; }

@@ -42,6 +42,12 @@ void add_launch_lines(Finding& merged, const Finding& more) {
     }
 }
 
+bool add_if_new(std::vector<std::string>& texts, std::string_view text) {
+    if (std::find(texts.begin(), texts.end(), text) != texts.end()) return false;
+    texts.emplace_back(text);
+    return true;
+}
+
 }  // namespace
 
 void RunReport::add(LaunchRecord launch) {
@@ -111,11 +117,9 @@ bool RunReport::add_suppressed(const Finding& finding) {
     return suppressed_.try_emplace(merge_key(finding), finding).second;
 }
 
-bool RunReport::add_failure(std::string_view message) {
-    if (std::find(failures_.begin(), failures_.end(), message) != failures_.end()) return false;
-    failures_.emplace_back(message);
-    return true;
-}
+bool RunReport::add_failure(std::string_view message) { return add_if_new(failures_, message); }
+
+bool RunReport::add_note(std::string_view text) { return add_if_new(notes_, text); }
 
 bool RunReport::add_selection(std::string_view kernel, bool is_selected) {
     return !selection_.contains(kernel) && selection_.emplace(kernel, is_selected).second;

@@ -61,6 +61,7 @@ public:
     // These return true if the entry is new to the report.
     bool add_suppressed(const Finding& finding);
     bool add_failure(std::string_view message);
+    bool add_note(std::string_view text);
     /// Records whether `--kernel` selected a kernel that was launched.
     bool add_selection(std::string_view kernel, bool is_selected);
 
@@ -91,9 +92,11 @@ public:
     /// By library, and within each with the most called function first.
     std::vector<LibraryCalls> library_calls() const;
 
-    // Both are in the order in which they were added.
+    // These are in the order in which they were added.
     const std::vector<Finding>& findings() const { return findings_; }
     const std::vector<std::string>& failures() const { return failures_; }
+    /// What the reader should know about how the program was run.
+    const std::vector<std::string>& notes() const { return notes_; }
 
     u64 suppressed() const { return suppressed_.size(); }
     /// The first occurrence of each suppressed finding, under the key by which findings merge.
@@ -112,6 +115,7 @@ private:
     std::map<std::string, std::size_t> finding_index_;
     std::map<std::string, Finding> suppressed_;
     std::vector<std::string> failures_;
+    std::vector<std::string> notes_;
     std::map<std::string, bool, std::less<>> selection_;
 };
 

@@ -81,6 +81,8 @@ std::string data(const RunReport& report, const std::string& device_id) {
     Sources sources;
     SizeBudgets budgets;
     const std::size_t kernel_count = report.kernels_with<TraceResult>().size();
+    std::vector<std::string> notes = report.notes();
+    std::ranges::copy(trace_notes(report), std::back_inserter(notes));
     // The order matters: "files" holds the lines that earlier members asked for, and "omissions" what did not fit.
     const Json all =
         Json::object({{"device", device_id},
@@ -95,7 +97,7 @@ std::string data(const RunReport& report, const std::string& device_id) {
                       {"kernelCount", kernel_count},
                       {"launches", kernel_count > 0 ? Json::array() : describe_launch_table(report, budgets.launches)},
                       {"libraryCalls", describe_library_calls(report, budgets.library_calls)},
-                      {"notes", describe_texts(trace_notes(report), budgets.notes)},
+                      {"notes", describe_texts(notes, budgets.notes)},
                       {"contextLines", Sources::kContextLines},
                       {"files", sources.describe(budgets)},
                       {"omissions", budgets.omissions()}});

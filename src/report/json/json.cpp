@@ -170,7 +170,7 @@ Json describe(const LibraryCalls& calls) {
     return {{"library", calls.library}, {"function", calls.function}, {"count", calls.count}};
 }
 
-Json describe(const std::string& failure) { return {{"message", failure}}; }
+Json describe(const std::string& message) { return {{"message", message}}; }
 
 void append_field(std::string& text, const std::string& name, const Json& value) {
     text += ",\n  \"" + name + "\": " + dump(value);
@@ -252,6 +252,7 @@ void write_json(const std::string& path, const std::string& device_id, const Run
     append_list(text, "findings", report.findings());
     if (report.suppressed() > 0) append_field(text, "suppressed", report.suppressed());
     append_list(text, "failures", report.failures());
+    if (!report.notes().empty()) append_list(text, "notes", report.notes());
     text += "\n}\n";
     replace_file(path, text);
 }

@@ -44,11 +44,6 @@ std::size_t thread_local_reserve(const Arguments& needed_libraries) {
     return has_sanitizer ? kForSanitizers : kForAllocators;
 }
 
-std::string prepend_to_variable(const std::string& entry, const char* variable) {
-    const std::string existing = environment_value(variable);
-    return existing.empty() ? entry : entry + ':' + existing;
-}
-
 }  // namespace
 
 void write_executable(const std::string& path, std::string_view content) {

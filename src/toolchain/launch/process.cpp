@@ -150,6 +150,11 @@ std::string environment_value(const char* name) {
     return value == nullptr ? "" : value;
 }
 
+std::string prepend_to_variable(const std::string& entry, const char* variable) {
+    const std::string existing = environment_value(variable);
+    return existing.empty() ? entry : entry + ':' + existing;
+}
+
 Arguments find_all_on_path(const std::string& name) {
     Arguments found;
     const std::string folders = environment_value("PATH");

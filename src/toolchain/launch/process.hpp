@@ -43,6 +43,8 @@ ToolResult run_tool(const Command& command);
 
 /// The variable's value, or empty.
 std::string environment_value(const char* name);
+/// The value of a variable such as PATH, with `entry` put first.
+std::string prepend_to_variable(const std::string& entry, const char* variable);
 
 /// The path of the first program of that name on PATH, or empty.
 std::string find_on_path(const std::string& name);

@@ -1,0 +1,37 @@
+"""What adapters ask of libsimt.so. None of it starts the device, so a program may still fork afterwards."""
+
+import ctypes
+import os
+from functools import cache
+from pathlib import Path
+
+
+@cache
+def library() -> ctypes.CDLL:
+    """libsimt.so, whose CUDA functions take the place of NVIDIA's in every library that is loaded later."""
+    return ctypes.CDLL(os.environ["SIMT_LIBRARY"], ctypes.RTLD_GLOBAL)
+
+
+def verb() -> str:
+    """The verb that the program runs under, such as "check"."""
+    return os.environ.get("SIMT_MODE") or "run"
+
+
+@cache
+def note(text: str) -> None:
+    """Puts a note in the report. It appears once, however many times and processes ask for it."""
+    library().simt_python_note(os.fsencode(text))
+
+
+def fail(message: str) -> None:
+    """Reports something that simt cannot do, which makes the `simt` command exit with status 2."""
+    library().simt_python_failure(os.fsencode(message))
+
+
+def cache_folder(name: str) -> Path:
+    """A folder in simt's cache, for what a framework builds. The framework's own cache is then left as it is."""
+    root = library().simt_python_cache_folder
+    root.restype = ctypes.c_char_p
+    folder = Path(os.fsdecode(root()), "python", name)
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

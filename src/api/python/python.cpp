@@ -1,0 +1,39 @@
+// What the Python package asks of the library. python/simt/runtime.py is the other side.
+#include "toolchain/launch/python.hpp"
+#include "options/settings.hpp"
+#include "runtime/process.hpp"
+
+namespace simt {
+namespace {
+
+/// Does not start the runtime, after which a forked child could not use the device.
+template <class Action>
+void with_recorder(Action action) {
+    if (runtime::Process* process = runtime::Process::if_started()) return action(process->recorder());
+    report::Recorder recorder({.journal = toolchain::environment_value(options::kJournalVariable)}, "");
+    action(recorder);
+}
+
+// A script that runs `PYTHONPATH=src python train.py` would otherwise start a Python without simt's set-up.
+[[gnu::constructor]] void restore_python_path() { toolchain::restore_python_path(); }
+
+}  // namespace
+}  // namespace simt
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+void simt_python_note(const char* text) {
+    simt::with_recorder([&](simt::report::Recorder& recorder) { recorder.note(text); });
+}
+
+void simt_python_failure(const char* message) {
+    simt::with_recorder([&](simt::report::Recorder& recorder) { recorder.failure(message); });
+}
+
+const char* simt_python_cache_folder() {
+    static const std::string folder = simt::toolchain::python_cache_folder();
+    return folder.c_str();
+}
+}
+#pragma GCC visibility pop

@@ -1,0 +1,72 @@
+"""The import hook and what all adapters share, tried on a made-up framework."""
+
+import sys
+import unittest
+
+from harness import SIMT, CommandTest
+
+ADAPTER = """
+from simt.adapters.adapter import Adapter
+
+ADAPTER = Adapter(
+    "Frame",
+    oldest="2.4",
+    tested="2.10",
+    prepare=lambda: print("prepare"),
+    patches={"frame": lambda frame: frame.hook("patch"), "frame.extra": lambda extra: print("patch", extra.NAME)},
+)
+"""
+PROGRAM = """
+import importlib.util, sys
+from simt import adapters
+
+adapters.watch("frame", "frame_adapter")
+assert importlib.util.find_spec("frame").origin.endswith("__init__.py")
+assert "frame_adapter" not in sys.modules
+import frame
+print(type(frame.__loader__).__name__, type(frame.__spec__.loader).__name__)
+import frame.extra
+"""
+LOADERS = "SourceFileLoader SourceFileLoader"
+ADAPTED = ["prepare", "import", "patch", LOADERS, "patch extra"]
+NOT_ADAPTED = ["prepare", "import", LOADERS]
+
+
+class Adapters(CommandTest):
+    def run_with(self, version, status=0, hook="hook = print", program=PROGRAM):
+        self.write("frame/__init__.py", f"__version__ = '{version}'\nprint('import')\n{hook}\n")
+        self.write("frame/extra.py", "NAME = 'extra'")
+        self.write("frame_adapter.py", ADAPTER)
+        result = self.start(SIMT, "run", sys.executable, "--", "-c", program, status=status)
+        return result.stdout.splitlines(), result.stderr
+
+    def test_each_step_runs_when_its_module_is_imported(self):
+        self.assertEqual(self.run_with("2.10.1+cu130"), (ADAPTED, ""))
+
+    def test_a_framework_that_is_already_imported_is_adapted_at_once(self):
+        program = "import frame.extra; from simt import adapters; adapters.watch('frame', 'frame_adapter')"
+        self.assertEqual(self.run_with("2.10", program=program)[0], ["import", "prepare", "patch", "patch extra"])
+
+    def test_another_version_is_tried_with_a_note(self):
+        note = "simt: note: simt is tested with Frame 2.10, and this is 2.9.0.\n"
+        self.assertEqual(self.run_with("2.9.0"), (ADAPTED, note))
+
+    def test_an_old_version_is_refused(self):
+        lines, errors = self.run_with("2.3.9", status=2)
+        self.assertEqual(lines, NOT_ADAPTED)
+        self.assertIn("cannot run Frame 2.3.9: it needs version 2.4 or newer", errors)
+
+    def test_a_patch_that_fails_is_reported_and_ends_the_adapting(self):
+        lines, errors = self.run_with("3.0", status=2, hook="")
+        self.assertEqual(lines, NOT_ADAPTED)
+        self.assertIn("cannot run Frame 3.0: AttributeError: module 'frame' has no attribute 'hook'", errors)
+
+    def test_a_missing_framework_or_a_mere_folder_of_its_name_is_left_alone(self):
+        program = "from simt import adapters; adapters.watch('absent', 'frame_adapter'); import absent"
+        self.assertIn("No module named 'absent'", self.run_with("2.10", status=1, program=program)[1])
+        (self.folder / "absent").mkdir()
+        self.assertEqual(self.run_with("2.10", program=program), ([], ""))
+
+
+if __name__ == "__main__":
+    unittest.main()
