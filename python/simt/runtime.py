@@ -28,6 +28,11 @@ def fail(message: str) -> None:
     library().simt_python_failure(os.fsencode(message))
 
 
+def ignore_leaks_from(part_of_path: str) -> None:
+    """Memory that a shared library with this in its path allocates is a framework's pool, and so is never a leak."""
+    library().simt_python_ignore_leaks_from(os.fsencode(part_of_path))
+
+
 def cache_folder(name: str) -> Path:
     """A folder in simt's cache, for what a framework builds. The framework's own cache is then left as it is."""
     root = library().simt_python_cache_folder

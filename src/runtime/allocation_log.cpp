@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/allocation.hpp"
+#include "runtime/pool_libraries.hpp"
 #include "support/text.hpp"
 
 namespace simt::runtime {
@@ -36,8 +37,9 @@ Finding finding_of(const Leak& leak) {
 }  // namespace
 
 void AllocationLog::add(Address address, u64 bytes, MemoryKind kind, const HostLine& made_at) {
+    const bool is_pooled = is_called_by_pool_library();
     const std::lock_guard lock(mutex_);
-    live_[address] = {{address, bytes, kind}, ++count_, made_at};
+    live_[address] = {{address, bytes, kind}, ++count_, made_at, is_pooled};
 }
 
 void AllocationLog::remove(Address address) {
@@ -68,7 +70,9 @@ bool AllocationLog::was_freed_host_memory(Address address) const {
 std::vector<Finding> AllocationLog::leaks() const {
     const std::lock_guard lock(mutex_);
     std::map<u64, const Entry*> in_order;
-    for (const auto& [address, entry] : live_) in_order[entry.number] = &entry;
+    for (const auto& [address, entry] : live_) {
+        if (!entry.is_pooled) in_order[entry.number] = &entry;
+    }
 
     std::vector<Leak> leaks;
     std::map<std::pair<std::string, int>, std::size_t> index_by_line;

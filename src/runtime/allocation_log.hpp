@@ -29,6 +29,7 @@ private:
         MemoryRange range;
         u64 number = 0;
         HostLine made_at;
+        bool is_pooled = false;  ///< See pool_libraries.hpp.
     };
 
     mutable std::mutex mutex_;

@@ -80,6 +80,17 @@ class Startup(CommandTest):
         )
         self.assertEqual(self.start(SIMT, "run", "a.py").stdout, "0\n")
 
+    def test_what_a_pool_library_allocates_is_no_leak(self):
+        self.write(
+            "a.py",
+            "import ctypes\n"
+            "from simt import runtime\n"
+            "for size, library in [(100, 'another'), (20, 'libffi'), (3, '_ctypes')]:\n"
+            "    runtime.library().cudaMalloc(ctypes.byref(ctypes.c_void_p()), size)\n"
+            "    runtime.ignore_leaks_from(library)\n",
+        )
+        self.assertIn("120 bytes of device memory in 2 allocations", self.start(SIMT, "check", "a.py").stderr)
+
     def test_a_cache_folder_is_in_simts_cache_or_else_temporary(self):
         self.write("a.py", "from simt import runtime; f = runtime.cache_folder('x'); print(f); assert f.is_dir()")
         self.assertEqual(self.start(SIMT, "run", "a.py").stdout, f"{self.cache}/python/x\n")

@@ -1,6 +1,7 @@
 // What the Python package asks of the library. python/simt/runtime.py is the other side.
 #include "toolchain/launch/python.hpp"
 #include "options/settings.hpp"
+#include "runtime/pool_libraries.hpp"
 #include "runtime/process.hpp"
 
 namespace simt {
@@ -30,6 +31,8 @@ void simt_python_note(const char* text) {
 void simt_python_failure(const char* message) {
     simt::with_recorder([&](simt::report::Recorder& recorder) { recorder.failure(message); });
 }
+
+void simt_python_ignore_leaks_from(const char* part_of_path) { simt::runtime::add_pool_libraries(part_of_path); }
 
 const char* simt_python_cache_folder() {
     static const std::string folder = simt::toolchain::python_cache_folder();
