@@ -8,8 +8,7 @@ from pathlib import Path
 
 @cache
 def library() -> ctypes.CDLL:
-    """libsimt.so, whose CUDA functions take the place of NVIDIA's in every library that is loaded later."""
-    return ctypes.CDLL(os.environ["SIMT_LIBRARY"], ctypes.RTLD_GLOBAL)
+    return ctypes.CDLL(os.environ["SIMT_LIBRARY"])
 
 
 def verb() -> str:

@@ -5,7 +5,7 @@ add_library(simt_loader STATIC mapped_elf.cpp nvidia_libraries.cpp static_runtim
 target_link_libraries(simt_loader PUBLIC simt_build_options)
 target_compile_options(simt_loader PRIVATE ${options})
 
-add_library(simt_audit MODULE audit/audit.cpp audit/installation.cpp)
+add_library(simt_audit MODULE audit/audit.cpp audit/installation.cpp audit/python_path.cpp)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     target_sources(simt_audit PRIVATE audit/redirect.cpp audit/thunks.cpp)
 endif()

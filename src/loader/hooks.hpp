@@ -8,6 +8,9 @@ namespace simt::loader {
 /// In a program that simt started, libcuda.so.1 is simt's. The loader lets dlopen() find NVIDIA's under this name.
 inline constexpr const char* kNvidiaDriverAlias = "simt-nvidia-driver";
 
+/// The command sets this variable to the folder that has simt's sitecustomize.py.
+inline constexpr const char* kPythonStartupVariable = "SIMT_PYTHON_STARTUP";
+
 }  // namespace simt::loader
 
 #pragma GCC visibility push(default)

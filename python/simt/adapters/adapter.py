@@ -38,7 +38,6 @@ class Adapter:
     def attach(self, framework: str) -> None:
         """Call this just before the module `framework` is imported."""
         with self.reporting_failure():
-            runtime.library()
             self.prepare()
         import_hook.after_import(framework, self._patch_framework)
 

@@ -15,9 +15,6 @@ void with_recorder(Action action) {
     action(recorder);
 }
 
-// A script that runs `PYTHONPATH=src python train.py` would otherwise start a Python without simt's set-up.
-[[gnu::constructor]] void restore_python_path() { toolchain::restore_python_path(); }
-
 }  // namespace
 }  // namespace simt
 

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "loader/audit/installation.hpp"
+#include "loader/audit/python_path.hpp"
 #include "loader/audit/redirect.hpp"
 #include "loader/hooks.hpp"
 #include "loader/nvidia_libraries.hpp"
@@ -24,8 +25,10 @@ char* find_installed(std::string_view name, const char* subfolder) {
 
 }  // namespace
 
-// The first version of the interface has all that is used here.
-[[gnu::visibility("default")]] unsigned la_version(unsigned /*version*/) { return 1; }
+[[gnu::visibility("default")]] unsigned la_version(unsigned /*version*/) {
+    restore_python_path();
+    return 1;  // The first version of the interface has all that is used here.
+}
 
 [[gnu::visibility("default")]] char* la_objsearch(const char* name, uintptr_t* /*cookie*/, unsigned flag) {
     char* ours = nullptr;

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 
+#include "loader/hooks.hpp"
 #include "support/failure.hpp"
 #include "toolchain/cache/cache.hpp"
 
@@ -15,8 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kLibraryVariable = "SIMT_LIBRARY";
-/// The folder that has simt's sitecustomize.py.
-constexpr const char* kStartupVariable = "SIMT_PYTHON_STARTUP";
 
 }  // namespace
 
@@ -33,15 +31,9 @@ void set_up_python(Command& command, const Installation& installation, const std
     // The link's path has no colon, which PYTHONPATH could not express.
     const std::string startup = folder + "/startup";
     fs::create_directory_symlink(installation.python_package() + "/startup", startup);
-    command.environment[kStartupVariable] = startup;
+    command.environment[loader::kPythonStartupVariable] = startup;
     command.environment[kLibraryVariable] = installation.library();
     command.environment["PYTHONPATH"] = prepend_to_variable(startup, "PYTHONPATH");
-}
-
-void restore_python_path() {
-    const std::string startup = environment_value(kStartupVariable);
-    if (startup.empty() || environment_value("PYTHONPATH").starts_with(startup)) return;
-    setenv("PYTHONPATH", prepend_to_variable(startup, "PYTHONPATH").c_str(), 1);
 }
 
 std::string python_cache_folder() {
@@ -49,7 +41,7 @@ std::string python_cache_folder() {
     std::error_code error;
     fs::create_directories(folder, error);
     if (access(folder.c_str(), W_OK) == 0) return fs::absolute(folder, error);
-    return fs::path(environment_value(kStartupVariable)).parent_path();
+    return fs::path(environment_value(loader::kPythonStartupVariable)).parent_path();
 }
 
 }  // namespace simt::toolchain

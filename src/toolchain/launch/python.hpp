@@ -16,9 +16,6 @@ std::string find_python(const std::string& script);
 /// Sets the command's variables. They rely on a symbolic link that this function makes in `folder`.
 void set_up_python(Command& command, const Installation& installation, const std::string& folder);
 
-/// Puts simt's entry back on this process's PYTHONPATH, if it runs under set_up_python() and the entry is gone.
-void restore_python_path();
-
 /// Where frameworks keep what they build under simt. If the user has no cache, this lasts as long as the run.
 std::string python_cache_folder();
 
