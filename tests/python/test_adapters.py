@@ -59,7 +59,7 @@ class Adapters(CommandTest):
     def test_a_patch_that_fails_is_reported_and_ends_the_adapting(self):
         lines, errors = self.run_with("3.0", status=2, hook="")
         self.assertEqual(lines, NOT_ADAPTED)
-        self.assertIn("cannot run Frame 3.0: AttributeError: module 'frame' has no attribute 'hook'", errors)
+        self.assertRegex(errors, "cannot run Frame 3.0: AttributeError: .* has no attribute 'hook'")
 
     def test_a_missing_framework_or_a_mere_folder_of_its_name_is_left_alone(self):
         program = "from simt import adapters; adapters.watch('absent', 'frame_adapter'); import absent"
