@@ -110,9 +110,11 @@ TEST_F(RecorderTest, JournalsMergeFindingsFromAllThreads) {
 
 TEST_F(RecorderTest, LibraryCallsAddUpInAJournalThatStaysSmall) {
     Recorder recorder(under_simt(), "h100");
-    const std::string long_name(1000, 'x');
+    const std::string long_name(50'000, 'x');
     recorder.library_call("cuFFT", "cufftExecC2C");
     for (int i = 0; i < 3000; ++i) recorder.library_call("cuBLAS", long_name);
+    EXPECT_EQ(read_journals(folder_.path(), options::Mode::Run).library_calls().size(), 2) << "even after a crash";
+    recorder.finish();
     EXPECT_LT(std::filesystem::directory_iterator(folder_.path())->file_size(), 2'000'000);
     const std::vector<LibraryCalls> calls = read_journals(folder_.path(), options::Mode::Run).library_calls();
     EXPECT_THAT(calls, ElementsAre(testing::FieldsAre("cuBLAS", long_name, 3000),
@@ -126,7 +128,7 @@ TEST_F(RecorderTest, LibraryCallsTakeOneLineForEachLibraryAndAreAllInTheJson) {
     CaptureStderr();
     recorder.finish();
     EXPECT_THAT(GetCapturedStderr(), HasSubstr("simt: note: 10 library calls ran on the CPU\n"
-                                               "  Frame: f (3), e (2), a (1), b (1) and 2 other functions\n"
+                                               "  Frame: f (3), e (2), a (1) and 3 other functions\n"
                                                "  cuFFT: cufftExecC2C (1)\n"
                                                "  Library calls have no counters"));
     ASSERT_EQ(written()["library_calls"].size(), 7);

@@ -114,12 +114,19 @@ void Recorder::launch(LaunchRecord record) noexcept {
     });
 }
 
+void Recorder::add_batch(const std::pair<std::string, std::string>& name, u64& count) {
+    if (count == 0) return;
+    const LibraryCalls calls{name.first, name.second, std::exchange(count, 0)};
+    report_.add(calls);
+    if (journal_) journal_->add(calls);
+}
+
 void Recorder::library_call(const std::string& library, const std::string& function) noexcept {
     if (settings_.mode == options::Mode::Run && !needs_launches_) return;
     locked([&] {
-        const LibraryCalls call{library, function};
-        report_.add(call);
-        if (journal_) journal_->add(call);
+        constexpr u64 kBatchSize = 64;
+        const auto [entry, is_first] = batched_calls_.try_emplace({library, function});
+        if (++entry->second == kBatchSize || is_first) add_batch(entry->first, entry->second);
     });
 }
 
@@ -169,10 +176,11 @@ void Recorder::note(std::string_view text) noexcept {
 }
 
 void Recorder::finish() noexcept {
-    // Under `simt`, the command writes the report. A forked child must not write one, since it has only a copy of its
-    // parent's.
-    if (journal_ || getpid() != process_id_) return;
+    // A forked child must not write a report, since it has only a copy of its parent's.
+    if (getpid() != process_id_) return;
     locked([&] {
+        for (auto& [name, count] : batched_calls_) add_batch(name, count);
+        if (journal_) return;  // The `simt` command writes the report.
         for (std::size_t i = 0; i < counts_shown_.size(); ++i) {
             const Finding& finding = report_.findings()[i];
             if (std::exchange(counts_shown_[i], finding.count) == finding.count) continue;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -31,7 +32,8 @@ public:
     void kernel_queued(std::string_view kernel) noexcept;
     /// Records a launch that ran, even if it faulted. This costs nothing unless the report needs launches.
     void launch(LaunchRecord record) noexcept;
-    /// Counts a library call that ran. This costs nothing in a plain run that writes no report.
+    /// Counts a library call that ran. A framework makes very many, so after a function's first call they are recorded
+    /// in batches, and a program that crashes loses the count of its last batch.
     void library_call(const std::string& library, const std::string& function) noexcept;
     /// Returns false if the user has suppressed the finding.
     bool finding(const Finding& finding) noexcept;
@@ -55,6 +57,7 @@ private:
     bool try_journal(Write write);
     bool lists_launches() const;
     void add_to_sums(const LaunchRecord& record);
+    void add_batch(const std::pair<std::string, std::string>& name, u64& count);
 
     const options::Settings settings_;
     const std::string device_id_;
@@ -68,6 +71,7 @@ private:
     std::optional<Journal> journal_;
     RunReport report_;  ///< If there is a journal, launches are stored there and not in this report.
     const bool needs_launches_;
+    std::map<std::pair<std::string, std::string>, u64> batched_calls_;  ///< By library and function.
     u64 listed_launches_ = 0;
     u64 last_listed_order_ = 0;
     std::vector<u64> counts_shown_;  ///< For each of the report's findings, the count that stderr has shown.

@@ -13,7 +13,7 @@ namespace {
 
 /// Names the most called of one library's functions.
 std::string render_library(std::span<const LibraryCalls> functions) {
-    constexpr std::size_t kMaxNames = 4;
+    constexpr std::size_t kMaxNames = 3;
     const std::size_t named = std::min(functions.size(), kMaxNames);
     std::string text = functions.front().library + ':';
     for (std::size_t i = 0; i < named; ++i)
