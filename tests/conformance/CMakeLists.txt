@@ -38,6 +38,9 @@ function(probe_test name)
                                                            ENVIRONMENT SIMT_CACHE_DIR=${PROJECT_BINARY_DIR}/simt-cache)
 endfunction()
 
+probe_test(library_fft)
+probe_test(library_rand)
+
 file(GLOB core_programs RELATIVE ${data}/conformance/programs CONFIGURE_DEPENDS ${data}/conformance/programs/core_*.cu)
 list(TRANSFORM core_programs REPLACE "\\.cu$" "")
 
