@@ -1,5 +1,7 @@
 #include "api/libraries/cublas/host_matrix.hpp"
 
+#include <cstring>
+
 namespace simt::libraries::cublas {
 
 HostMatrix HostMatrix::zeros(cudaDataType type, s64 rows, s64 columns, Shape shape) {
@@ -21,7 +23,11 @@ HostMatrix HostMatrix::constant(cudaDataType type, Number value, s64 rows, s64 c
 }
 
 void HostMatrix::assign(const HostMatrix& from) const {
-    fill([&](s64 row, s64 column) { return from.get(row, column); });
+    if (from.type != type) return fill([&](s64 row, s64 column) { return from.get(row, column); });
+    // Programs also move integers with cublasScopy, so every bit must survive.
+    for (s64 column = 0; column < columns; ++column) {
+        for (s64 row = 0; row < rows; ++row) std::memcpy(address(row, column), from.address(row, column), type->bytes);
+    }
 }
 
 HostMatrix HostMatrix::converted(cudaDataType to) const {

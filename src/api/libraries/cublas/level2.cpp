@@ -81,6 +81,7 @@ void trmv(Routine& r, const char* name, Triangle t, cublasOperation_t trans, cub
 }
 
 void symv(Routine& r, const char* name, Triangle t, Array alpha, Array a, Array x, Array beta, Array y) {
+    if (t.storage == Storage::Full && t.n == 0 && a.ld == 0) a.ld = 1;  // Only here does cuBLAS allow an lda of 0.
     const auto scale = r.scalar("alpha", alpha);
     const auto keep = r.scalar("beta", beta);
     const auto matrix = add_triangle(r, t, a, {Read, scale});

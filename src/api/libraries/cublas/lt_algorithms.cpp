@@ -83,7 +83,7 @@ cublasLtMatmulHeuristicResult_t choose(cublasLtHandle_t handle, cublasLtMatmulDe
                                        cublasLtMatrixLayout_t a, cublasLtMatrixLayout_t b, cublasLtMatrixLayout_t c,
                                        cublasLtMatrixLayout_t d) {
     Routine unsubmitted("", handle);
-    LtProduct(operation, a, b, c, d).add_matrices(unsubmitted, nullptr, nullptr, nullptr, nullptr, {}, {});
+    LtProduct(operation, a, b, c, d).add_matrices(unsubmitted, nullptr, nullptr, nullptr, nullptr, {});
     return {.algo = only_algorithm(), .workspaceSize = 0, .state = CUBLAS_STATUS_SUCCESS, .wavesCount = 1};
 }
 

@@ -71,7 +71,7 @@ bool Epilogue::load_mask(s64 row, s64 column) const {
 double Epilogue::apply(s64 row, s64 column, double x) {
     if (product_.has(Bias)) x += bias_->get(row).real();
     if (product_.has(Relu)) {
-        if (aux_) store_mask(row, column, x > 0);
+        if (aux_) store_mask(row, column, x >= 0);
         x = std::max(x, 0.0);
     } else if (product_.has(Gelu)) {
         if (aux_) aux_->set(row, column, x * aux_scale_);

@@ -113,16 +113,15 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
                                ? r.values("alpha", {alpha, matmul.scale_type, 1, matmul.alpha_stride}, p.m, Read)
                                : r.scalar("alpha", {alpha, matmul.scale_type});
         const auto keep = r.scalar("beta", {beta, matmul.scale_type});
-        const Computation computation{
-            p,
-            scale,
-            keep,
-            p.add_matrices(r, A, B, C, D, p.has_alpha_vector() ? std::nullopt : std::optional(scale), keep),
-            {r, p},
-            add_scale(r, "the scale of A", matmul.a_scale, p.m),
-            add_scale(r, "the scale of B", matmul.b_scale, p.n),
-            add_scale(r, "the scale of C", matmul.c_scale, 1),
-            r.settings.has_tf32 && uses_tf32(matmul.compute, p.a.type, p.m, p.n)};
+        const Computation computation{p,
+                                      scale,
+                                      keep,
+                                      p.add_matrices(r, A, B, C, D, keep),
+                                      {r, p},
+                                      add_scale(r, "the scale of A", matmul.a_scale, p.m),
+                                      add_scale(r, "the scale of B", matmul.b_scale, p.n),
+                                      add_scale(r, "the scale of C", matmul.c_scale, 1),
+                                      r.settings.has_tf32 && uses_tf32(matmul.compute, p.a.type, p.m, p.n)};
         require(p.m > 0 && p.n > 0 && p.d.batches > 0, "D is empty", CUBLAS_STATUS_EXECUTION_FAILED);
         r.submit(computation);
     });

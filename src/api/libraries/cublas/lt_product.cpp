@@ -134,11 +134,10 @@ cudaDataType LtProduct::aux_type() const {
 }
 
 LtProduct::Matrices LtProduct::add_matrices(Routine& r, const void* a_data, const void* b_data, const void* c_data,
-                                            const void* d_data, std::optional<ArgumentId> alpha,
-                                            std::optional<ArgumentId> beta) const {
+                                            const void* d_data, std::optional<ArgumentId> beta) const {
     r.batched(d.batches);
-    return {add_matrix(r, "A", a_data, a, matmul.transa, m, k, {Read, has(SumOfA) ? std::nullopt : alpha}),
-            add_matrix(r, "B", b_data, b, matmul.transb, k, n, {Read, has(SumOfB) ? std::nullopt : alpha}),
+    return {add_matrix(r, "A", a_data, a, matmul.transa, m, k, Read),
+            add_matrix(r, "B", b_data, b, matmul.transb, k, n, Read),
             add_matrix(r, "C", c_data, c, CUBLAS_OP_N, m, n, {Read, beta}),
             add_matrix(r, "D", d_data, d, CUBLAS_OP_N, m, n, Write)};
 }

@@ -34,9 +34,9 @@ struct LtProduct {
     struct Matrices {
         ArgumentId a, b, c, d;
     };
-    /// Adds the four matrices, which checks their shapes. Where the factor `alpha` or `beta` is zero, less is read.
+    /// Adds the four matrices, which checks their shapes. Unlike cuBLAS, cuBLASLt reads A and B even if alpha is zero.
     Matrices add_matrices(Routine& r, const void* a_data, const void* b_data, const void* c_data, const void* d_data,
-                          std::optional<ArgumentId> alpha, std::optional<ArgumentId> beta) const;
+                          std::optional<ArgumentId> beta) const;
 
     Matmul matmul;
     Layout a, b, c, d;

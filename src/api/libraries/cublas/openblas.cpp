@@ -52,8 +52,8 @@ void* find_routine(std::string_view name, cudaDataType work) {
     return routine;
 }
 
+// Vectors are made contiguous too. Some OpenBLAS kernels read a step beyond a strided one, and none takes a step of 0.
 bool has_blas_layout(const HostMatrix& matrix) {
-    if (matrix.shape == Shape::Vector) return matrix.row_step != 0;
     return !is_tiled(matrix.order) && (matrix.rows <= 1 || matrix.row_step == 1) &&
            (matrix.columns <= 1 || matrix.column_step >= std::max<s64>(matrix.rows, 1));
 }
@@ -67,9 +67,8 @@ public:
     void add(const void* address) { words_.at(count_++) = reinterpret_cast<std::uintptr_t>(address); }
     void add(s64 size) { add(&(sizes_.at(count_) = static_cast<int>(size))); }
     void add(const HostMatrix& matrix) {
-        // With a negative increment, BLAS wants the lowest address, which is the last element's.
-        add(matrix.row_step < 0 && matrix.rows > 0 ? matrix.address(matrix.rows - 1, 0) : matrix.data);
-        if (matrix.shape == Shape::Vector) add(matrix.row_step);
+        add(matrix.data);
+        if (matrix.shape == Shape::Vector) add(s64{1});
         if (matrix.shape == Shape::Matrix) add(std::max<s64>(matrix.columns > 1 ? matrix.column_step : matrix.rows, 1));
     }
 

@@ -25,8 +25,8 @@ cudaDataType accumulator_type(cublasComputeType_t compute) {
 
 cudaDataType scale_type(cublasComputeType_t compute, cudaDataType out) {
     const cudaDataType real = accumulator_type(compute);
-    if (!is_complex(out)) return real;
-    return real == CUDA_R_64F ? CUDA_C_64F : CUDA_C_32F;
+    if (is_complex(out) && real == CUDA_R_32F) return CUDA_C_32F;
+    return is_complex(out) && real == CUDA_R_64F ? CUDA_C_64F : real;
 }
 
 bool is_product(cudaDataType accumulator, cudaDataType in, cudaDataType out) {

@@ -87,6 +87,9 @@ ArgumentId Routine::matrix(const char* name, const Array& array, cublasOperation
 
 // This is all that the argument may touch. What it must read is only known, and checked, when the call runs.
 std::optional<Operand> Routine::operand_of(const Argument& argument) const {
+    if (std::max({argument.rows, argument.columns, argument.array.ld}) > INT_MAX) {
+        unsupported(fmt::format("sizes above {}, as {} has", INT_MAX, argument.name));
+    }
     Access access = argument.use.access;
     if (argument.use.factor) {
         const std::optional<HostMatrix>& factor = arguments_[static_cast<std::size_t>(*argument.use.factor)].on_host;
@@ -95,9 +98,6 @@ std::optional<Operand> Routine::operand_of(const Argument& argument) const {
     }
     if (access == 0 || argument.is_empty()) return std::nullopt;
     require_address(argument);
-    if (std::max({argument.rows, argument.columns, argument.array.ld}) > INT_MAX || argument.array.ld < -INT_MAX) {
-        unsupported(fmt::format("sizes or steps above {}, as {} has", INT_MAX, argument.name));
-    }
     if (argument.array.is_pointer_array) return argument.pointer_array(batches_, ReadSome);
     return argument.operand(argument.array.address, batches_,
                             access == Write && !argument.part ? Write : partial(access));

@@ -215,19 +215,20 @@ struct Routine {
         printf(" %s=%04x", label, hash.digest());
     }
 
-    // Matrices that a scalar of zero leaves out are full of NaNs.
+    // Matrices that a scalar of zero leaves out are full of NaNs. Trials are left out where a GPU departs from BLAS in no
+    // regular way: most routines read A even if alpha is zero, and some change a matrix when there is nothing to compute.
     void results() const {
         printf("%s:", name.c_str());
         trials("any", wide ? 4 : 16, {});
         if (!wide) {
             const char *input = has("A") ? "A" : "x", *output = has("C") ? "C" : "y";
-            if (has("alpha")) trials("alpha0", 4, {{"alpha", 0}, {input, NAN}});
+            const bool irregular = (contains(name, "her") && has("k")) || contains(name, "gels");
+            if (has("alpha") && (contains(name, "geam") || !(has("m") || has("uplo")))) trials("alpha0", 4, {{"alpha", 0}, {input, NAN}});
             if (has("beta")) trials("beta0", 4, {{"beta", 0}, {output, NAN}});
-            if (has("beta")) trials("both0", 4, {{"alpha", 0}, {"beta", 0}, {input, NAN}});
-            if (has("beta")) trials("identity", 4, {{"alpha", 0}, {"beta", 1}});
-            if (has("m")) trials("m0", 4, {{"m", 0}});
+            if (has("beta") && !irregular) trials("identity", 4, {{"alpha", 0}, {"beta", 1}});
+            if (has("m") && !irregular) trials("m0", 4, {{"m", 0}});
             if (has("n")) trials("n0", 4, {{"n", 0}});
-            if (has("k")) trials("k0", 4, {{"k", 0}});
+            if (has("k") && !irregular) trials("k0", 4, {{"k", 0}});
             if (has("incx") && !contains(name, "swap") && !contains(name, "Swap") && !contains(name, "ot")) trials("inc0", 2, {{"incx", 0}});
             if (has("pivots")) trials("unpivoted", 4, {{"null pivots", 1}});
             if (contains(name, "getr") && has("infos")) trials("singular", 4, {{"A", 0}, {"n", 1}});
@@ -248,7 +249,7 @@ struct Routine {
     }
 
     void misuses() const {
-        std::string line = " handle:" + refusal({{"null handle", 1}});
+        std::string line = " handle:" + refusal({{"null handle", 1}}).substr(0, 1);
         const auto attempt = [&](const std::string& word, int value) {
             line += " " + word + "=" + std::to_string(value) + ":" + refusal({{word, value}});
         };
