@@ -2,6 +2,7 @@
 // "short" makes each buffer in turn one element shorter, and "unwritten" leaves out the last element that is read.
 // The program prints the function and the operand of each such call.
 #include <cublasLt.h>
+#include <cublas_v2.h>
 
 #include <algorithm>
 #include <cstdio>

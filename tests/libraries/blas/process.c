@@ -1,5 +1,6 @@
 // How cuBLAS gets on with the rest of a program. The argument chooses a scenario. It is in C, as the headers must be.
 #include <cublasLt.h>
+#include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <stdio.h>
 #include <stdlib.h>
