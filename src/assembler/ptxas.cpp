@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <sstream>
 
 #include "support/failure.hpp"
 #include "support/files.hpp"
@@ -53,33 +54,65 @@ std::string with_plain_file_names(std::string_view ptx) {
     return text;
 }
 
-}  // namespace
-
-std::optional<u32> assembled_registers(std::string_view ptx, const std::string& kernel, u32 architecture) try {
+/// Assembles the kernel. Returns `read(cubin's path, ptxas's messages)`, which it keeps in the cache, or nothing.
+template <class Read>
+std::optional<std::string> ask_ptxas(const PtxasInput& input, Arguments flags, Read read) try {
     const std::string assembler = find_on_path("ptxas");
     if (assembler.empty()) return std::nullopt;
-    const std::string target = fmt::format("-arch=sm_{}", architecture);
+    append(flags, {fmt::format("-arch=sm_{}", input.architecture), "--entry", input.kernel});
+    Digest digest;
+    digest.add_program(assembler).add(input.ptx);
+    for (const std::string& flag : flags) digest.add(flag);
     const Cache cache(Cache::default_folder());
-    const std::string key = Digest().add_program(assembler).add(target).add(kernel).add(ptx).text();
+    const std::string key = digest.text();
     std::optional<std::string> answer = cache.load(key);
     if (!answer) {
         const Workspace workspace;
-        const std::string input = workspace.path() + "/unit.ptx";
-        const std::string output = workspace.path() + "/unit.cubin";
-        replace_file(input, with_plain_file_names(ptx));
-        const bool succeeded = run_tool({{assembler, target, "--entry", kernel, input, "-o", output}}).succeeded;
-        answer = std::to_string(
-            succeeded ? registers_in_cubin(ElfFile(read_file(output), "cannot read the cubin"), kernel).value_or(0)
-                      : 0);
+        const std::string source = workspace.path() + "/unit.ptx";
+        const std::string cubin = workspace.path() + "/unit.cubin";
+        replace_file(source, with_plain_file_names(input.ptx));
+        Command command{{assembler, source, "-o", cubin}};
+        append(command.arguments, flags);
+        const ToolResult result = run_tool(command);
+        answer = result.succeeded ? read(cubin, result.err) : std::string();
         cache.store(key, *answer);
     }
-    const auto count = static_cast<u32>(std::stoul(*answer));
-    return count > 0 ? std::optional(count) : std::nullopt;
+    return answer->empty() ? std::nullopt : answer;
 } catch (const Failure&) {
     return std::nullopt;
 } catch (const Interrupted& interruption) {
     std::raise(interruption.signal);  // This code runs inside the user's program, so pass the signal on to it.
     return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<u32> assembled_registers(const PtxasInput& input) {
+    const auto answer = ask_ptxas(input, {}, [&](const std::string& cubin, const std::string& /*messages*/) {
+        const auto count = registers_in_cubin(ElfFile(read_file(cubin), "cannot read the cubin"), input.kernel);
+        return count ? std::to_string(*count) : std::string();
+    });
+    return answer ? std::optional(static_cast<u32>(std::stoul(*answer))) : std::nullopt;
+}
+
+std::optional<std::map<std::string, u32>> assembled_frames(const PtxasInput& input, bool is_debug,
+                                                           bool is_relocatable) {
+    Arguments flags{"--verbose"};
+    if (is_debug) append(flags, {"--device-debug", "--dont-merge-basicblocks", "--return-at-end"});
+    if (is_relocatable) flags.emplace_back("--compile-only");
+    const auto messages =
+        ask_ptxas(input, flags, [](const std::string& /*cubin*/, const std::string& text) { return text; });
+    if (!messages) return std::nullopt;
+    // The cubin does not hold each function's own size. The messages say "Function properties for NAME", and then
+    // "N bytes stack frame".
+    constexpr std::string_view kHeading = "Function properties for ";
+    std::map<std::string, u32> frames;
+    std::istringstream lines(*messages);
+    for (std::string line; std::getline(lines, line);) {
+        if (const std::size_t at = line.find(kHeading); at != std::string::npos)
+            lines >> frames[line.substr(at + kHeading.size())];
+    }
+    return frames;
 }
 
 }  // namespace simt::toolchain

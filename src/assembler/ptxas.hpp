@@ -1,15 +1,26 @@
 // Asks the CUDA toolkit's assembler, ptxas, about a kernel.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "support/types.hpp"
 
 namespace simt::toolchain {
 
-/// How many registers ptxas gives each thread of a kernel, for a compute capability such as 90. Returns nothing if
-/// ptxas is not on PATH or rejects the PTX. Answers are kept in the build cache.
-std::optional<u32> assembled_registers(std::string_view ptx, const std::string& kernel, u32 architecture);
+struct PtxasInput {
+    std::string_view ptx;
+    std::string kernel;
+    u32 architecture = 0;  ///< 90 for sm_90.
+};
+
+// These return nothing if ptxas is not on PATH or rejects the PTX. Answers are kept in the build cache.
+
+/// How many registers ptxas gives each thread of the kernel.
+std::optional<u32> assembled_registers(const PtxasInput& input);
+/// The bytes of the stack frame of the kernel, and of each function that ptxas does not inline, by mangled name.
+std::optional<std::map<std::string, u32>> assembled_frames(const PtxasInput& input, bool is_debug, bool is_relocatable);
 
 }  // namespace simt::toolchain

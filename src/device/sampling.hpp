@@ -2,8 +2,9 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
-#include "device/texture.hpp"
+#include "device/mipmap.hpp"
 
 namespace simt::device {
 
@@ -12,16 +13,19 @@ struct Footprint {
     static constexpr u32 kWholeWeight = 256;
 
     struct Texel {
-        std::optional<u64> offset;  ///< Empty if the sample reads the border colour.
-        u32 weight = kWholeWeight;
+        std::optional<u64> offset;  ///< From the texture's address. Empty if the sample reads the border colour.
+        u32 weight = 0;
     };
 
-    std::array<Texel, 8> texels;  ///< Ordered with x changing fastest.
-    u32 count = 1;
+    std::array<Texel, 16> texels;  ///< Ordered with x changing fastest, and the mipmap level slowest.
+    u32 count = 0;
+
+    std::span<const Texel> used() const { return std::span(texels).first(count); }
 };
 
-/// A gather (`tld4`) reads the same neighbouring texels as linear filtering does.
-Footprint footprint(const Texture& texture, u32 layer, std::array<f32, 3> coordinates, bool gathers);
+/// For a cubemap, the coordinates are a direction, and `layer` counts whole cubes. A gather (`tld4`) reads the same
+/// neighbouring texels as linear filtering does.
+Footprint footprint(const Texture& texture, u32 layer, Coordinates coordinates, f32 level_of_detail, bool gathers);
 Footprint footprint(const Texture& texture, u32 layer, std::array<s32, 3> indices);
 
 }  // namespace simt::device

@@ -31,18 +31,23 @@ void add_texture_rows(Table& t) {
     for (const Type result : {U32, S32, F32}) {
         for (const Type coordinate : {S32, F32})
             t.composite("tex{.base,.level,.grad}" + shapes + ".v4", {result, coordinate});
-        t.composite("tld4(.r,.g,.b,.a)(.2d,.a2d).v4", {result, F32});
+        t.composite("tex{.base,.level,.grad}(.cube,.acube).v4", {result, F32});
+        t.composite("tld4(.r,.g,.b,.a)(.2d,.a2d,.cube,.acube).v4", {result, F32});
     }
     for (const Type type : {B8, B16, B32, B64}) {
         t.composite("suld.b" + shapes + "{.ca,.cg,.cs,.cv}{.v2,.v4}(.trap,.clamp,.zero)", {type});
         t.composite("sust.b" + shapes + "{.wb,.cg,.cs,.wt}{.v2,.v4}(.trap,.clamp,.zero)", {type});
     }
     // The operands of these micro-ops are described at their Builtin.
+    const std::string kinds = "{.2d,.3d,.a1d,.cube}";
+    t.builtin("simt_level_of_detail", {F32}, Builtin::LevelOfDetail, {F32},
+              {B64, B32, F32, F32, F32, F32, F32, F32, F32, F32, F32});
     for (const Type c : {S32, F32}) {
-        t.builtin("simt_find_texel", {c}, Builtin::FindTexel, {B64, Pred}, {B64, B32, c, c, c});
-        t.builtin("simt_sample", {c}, Builtin::Sample, {B32, B32, B32, B32}, {B64, B32, c, c, c, B32});
+        t.builtin("simt_find_texel" + kinds, {c}, Builtin::FindTexel, {B64, Pred}, {B64, B32, c, c, c, F32});
+        t.builtin("simt_sample" + kinds, {c}, Builtin::Sample, {B32, B32, B32, B32}, {B64, B32, c, c, c, F32, B32});
     }
-    t.builtin("simt_gather", {F32}, Builtin::Gather, {B32, B32, B32, B32}, {B64, B32, F32, F32, F32, B32, B32});
+    t.builtin("simt_gather" + kinds, {F32}, Builtin::Gather, {B32, B32, B32, B32},
+              {B64, B32, F32, F32, F32, F32, B32, B32});
     t.builtin("simt_find_in_surface(.trap,.clamp,.zero)", {}, Builtin::FindInSurface, {B64, Pred},
               {B64, B32, S32, S32, S32, B32});
 }
@@ -52,6 +57,7 @@ void add_texture_rows(Table& t) {
 // A dim3 argument is passed as three sources.
 void add_runtime_functions(Table& t) {
     t.builtin("malloc", {}, Builtin::Allocate, {B64}, {B64});
+    t.builtin("__cuda_syscall_aligned_malloc", {}, Builtin::AllocateAligned, {B64}, {B64, B64});
     t.builtin("free", {}, Builtin::Free, {}, {B64});
     const auto add = [&](const std::string& name, Builtin builtin, Type result, std::initializer_list<Type> sources) {
         t.builtin("__cudaCDP2" + name, {}, builtin, {result}, sources);
@@ -66,13 +72,16 @@ void add_runtime_functions(Table& t) {
     add("GetErrorString", Builtin::ErrorString, B64, {B32});
     add("GetErrorName", Builtin::ErrorName, B64, {B32});
     add("GetDevice", Builtin::StoreDevice, B32, {B64});
+    add("GetDeviceCount", Builtin::StoreDeviceCount, B32, {B64});
+    add("DeviceGetAttribute", Builtin::StoreAttribute, B32, {B64, B32, B32});
     // Child kernels run one at a time in launch order, which satisfies any ordering by streams and events.
-    for (const char* name : {"StreamCreateWithFlags", "EventCreateWithFlags"})
-        add(name, Builtin::CreateStream, B32, {B64, B32});
+    add("StreamCreateWithFlags", Builtin::CreateStream, B32, {B64, B32});
+    add("EventCreateWithFlags", Builtin::CreateEvent, B32, {B64, B32});
     for (const char* name : {"StreamDestroy", "EventDestroy"}) add(name, Builtin::Succeed, B32, {B64});
-    for (const char* name : {"EventRecord", "EventRecord_ptsz"}) add(name, Builtin::Succeed, B32, {B64, B64});
+    // A wait takes its stream first and a record takes it second, but both refuse the same streams.
+    for (const char* name : {"EventRecord", "EventRecord_ptsz"}) add(name, Builtin::RecordEvent, B32, {B64, B64});
     for (const char* name : {"StreamWaitEvent", "StreamWaitEvent_ptsz"})
-        add(name, Builtin::Succeed, B32, {B64, B64, B32});
+        add(name, Builtin::RecordEvent, B32, {B64, B64, B32});
 }
 
 void add_builtin_rows(Table& t) {

@@ -1,6 +1,7 @@
 #include "memory/address_space.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
@@ -96,7 +97,9 @@ std::shared_ptr<const Allocation> AddressSpace::allocate(Allocation allocation) 
         OpenPage& page = is_host_visible(kind) ? open_host_page_ : open_device_page_;
         const u64 rounded = align_up(std::max<u64>(size, 1), alignment_of(kind));
         const u64 with_gap = rounded + std::min(4 * rounded, kWidestGap);
-        page.used = align_up(page.used, alignment_of(kind));
+        // A kernel's aligned malloc relies on this for the heap.
+        const u64 divisor = kind == Kind::Heap ? u64{1} << std::countr_zero(rounded) : alignment_of(kind);
+        page.used = align_up(page.used, divisor);
         if (!page.region || page.used + with_gap > kPageBytes) page = {map_region(kPageBytes, is_host_visible(kind))};
         if (!page.region) return nullptr;
         allocation.region = page.region;

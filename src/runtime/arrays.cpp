@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <climits>
+#include <bit>
 
+#include "device/array_layout.hpp"
 #include "runtime/allocation.hpp"
 #include "runtime/context.hpp"
 #include "runtime/objects.hpp"
@@ -14,65 +15,111 @@ namespace simt::runtime {
 namespace {
 
 using device::Texture;
+using enum ArrayShape::Flag;
 
-constexpr u64 kLongestSide = 1 << 17;
+[[noreturn]] void refuse(const std::string& reason) { throw Misuse(ErrorCode::InvalidValue, reason); }
 
-void require_aligned(Context& context, u64 value, const std::string& attribute, std::string_view what) {
-    const s64 alignment = context.device().attributes.at(attribute);
-    if (value % static_cast<u64>(alignment) != 0)
-        throw Misuse(ErrorCode::InvalidValue, fmt::format("a texture's {} must be a multiple of {}", what, alignment));
+u32 dimensions_of(const ArrayShape& shape) {
+    return shape.depth > 0 && !shape.has(Layered) && !shape.has(Cubemap) ? 3 : shape.height > 0 ? 2 : 1;
 }
 
-void place(Context& context, Texture& texture, Address address, u64 width, u64 height) {
-    require_aligned(context, address, "TextureAlignment", "address");
-    require(width > 0 && width <= INT_MAX && height > 0 && height <= INT_MAX);
-    texture.address = address;
-    texture.size = {static_cast<u32>(width), static_cast<u32>(height), 1};
+void check_flags(const ArrayShape& shape) {
+    constexpr unsigned kSparseOrDeferred = 0xC0;
+    if ((shape.flags & kSparseOrDeferred) != 0)
+        throw Failure(Failure::Kind::Unsupported, "simt has no sparse arrays, and none with deferred mapping");
+    if ((shape.flags & ~(Layered | SurfaceLoadStore | Cubemap | TextureGather)) != 0)
+        refuse(fmt::format("{} is not a combination of an array's flags", hex(shape.flags)));
+    if (shape.has(TextureGather) && (shape.height == 0 || shape.depth > 0)) refuse("only a 2D array allows gathers");
+    if (!shape.has(Cubemap)) return;
+    if (shape.width != shape.height) refuse("the faces of a cubemap must be square");
+    if (shape.has(Layered) ? shape.depth % device::kCubeFaces != 0 : shape.depth != device::kCubeFaces)
+        refuse("the depth of a cubemap must be 6, or a multiple of 6 if it is layered");
 }
 
-void require_allocated(Context& context, const Texture& texture) {
-    const auto range = context.memory().find(texture.address);
-    if (range && texture.bytes() <= range->bytes_from(texture.address)) return;
-    throw MemoryMisuse(bad_pointer_reason(
-        context, texture.address, fmt::format("does not start {} of device memory", counted(texture.bytes(), "byte"))));
+/// The largest width, height and depth for this kind of array. `use` is Texture or Surface, as in the names of the
+/// device's attributes.
+std::array<u64, 3> largest_size(const device::Description& device, const ArrayShape& shape, std::string_view use) {
+    const auto limit = [&](std::string_view name) -> u64 {
+        return device.attributes.at(fmt::format("Max{}{}", use, name));
+    };
+    if (shape.has(Cubemap)) {
+        const u64 side = limit(shape.has(Layered) ? "CubemapLayeredWidth" : "CubemapWidth");
+        return {side, side, shape.has(Layered) ? limit("CubemapLayeredLayers") : device::kCubeFaces};
+    }
+    if (shape.has(Layered)) {
+        if (shape.height == 0) return {limit("1DLayeredWidth"), 0, limit("1DLayeredLayers")};
+        return {limit("2DLayeredWidth"), limit("2DLayeredHeight"), limit("2DLayeredLayers")};
+    }
+    if (shape.height == 0) return {limit("1DWidth"), 0, 0};
+    if (shape.has(TextureGather) && use == "Texture") return {limit("2DGatherWidth"), limit("2DGatherHeight"), 0};
+    if (shape.depth == 0) return {limit("2DWidth"), limit("2DHeight"), 0};
+    // A narrower texture may be deeper.
+    if (shape.depth > limit("3DDepth") && use == "Texture")
+        return {limit("3DWidthAlt"), limit("3DHeightAlt"), limit("3DDepthAlt")};
+    return {limit("3DWidth"), limit("3DHeight"), limit("3DDepth")};
+}
+
+void require_within(const ArrayShape& shape, const std::array<u64, 3>& largest) {
+    if (shape.width <= largest[0] && shape.height <= largest[1] && shape.depth <= largest[2]) return;
+    refuse(fmt::format("an array of {} x {} x {}; the limit for its kind is {} x {} x {}", shape.width, shape.height,
+                       shape.depth, largest[0], largest[1], largest[2]));
+}
+
+/// Allocates all levels at once. `levels` is clamped to the number that the shape can have.
+Texture allocate_texels(Context& context, Texture texels, const ArrayShape& shape, u32 levels) {
+    const auto side = [](u64 size) { return static_cast<u32>(std::max<u64>(size, 1)); };
+    texels.size = {side(shape.width), side(shape.height), side(shape.depth)};
+    texels.dimensions = dimensions_of(shape);
+    texels.row_pitch = device::array_row_pitch(shape.width * texels.texel_bytes());
+    texels.is_layered = shape.has(Layered);
+    texels.is_cubemap = shape.has(Cubemap);
+    const u32 longest = *std::max_element(texels.size.begin(), texels.size.begin() + texels.dimensions);
+    texels.levels = std::clamp<u32>(levels, 1, std::bit_width(longest));
+    const Texture last = texels.level(texels.levels - 1);
+    void* memory = nullptr;
+    allocate(context, MemoryKind::Device, &memory, last.address - texels.address + last.bytes());
+    texels.address = address_of(memory);
+    return texels;
+}
+
+ArrayId add_array(Context& context, const Array& array) {
+    const auto id = context.objects().new_id<ArrayId>();
+    context.objects().arrays.set(id, array);
+    return id;
 }
 
 }  // namespace
 
 Pitched Array::box(u64 x, u64 y, u64 z, const Extent& extent) const {
     const auto fits = [](u64 first, u64 count, u64 size) { return first <= size && count <= size - first; };
-    if (!fits(x, extent.width, texels.row_pitch) || !fits(y, extent.rows, texels.size[1]) ||
+    if (!fits(x, extent.width, row_bytes()) || !fits(y, extent.rows, texels.size[1]) ||
         !fits(z, extent.slices, texels.size[2])) {
         throw MemoryMisuse(fmt::format("the copy does not fit an array of {} of {}", counted(texels.size[1], "row"),
-                                       counted(texels.row_pitch, "byte")));
+                                       counted(row_bytes(), "byte")));
     }
     return {texels.address + texels.offset_of(0, static_cast<u32>(y), static_cast<u32>(z)) + x, texels.row_pitch,
             texels.row_pitch * texels.size[1]};
 }
 
-void check_shape(const ArrayShape& shape) {
-    require(shape.width > 0 && (shape.is_layered ? shape.depth > 0 : shape.height > 0 || shape.depth == 0));
-    require(std::max({shape.width, shape.height, shape.depth}) <= kLongestSide);
+void check_shape(const Context& context, const ArrayShape& shape) {
+    if (shape.width == 0) refuse("an array's width is 0");
+    if (shape.has(Layered) && shape.depth == 0) refuse("a layered array has no layers");
+    if (!shape.has(Layered) && shape.depth > 0 && shape.height == 0) refuse("an array has a depth but no height");
+    check_flags(shape);
+    require_within(shape, largest_size(context.device(), shape, "Texture"));
+    if (shape.has(SurfaceLoadStore)) require_within(shape, largest_size(context.device(), shape, "Surface"));
 }
 
 ArrayId create_array(Context& context, const Texture& format, const ArrayShape& shape) {
-    Array array{format, shape};
-    const auto side = [](u64 size) { return static_cast<u32>(std::max<u64>(size, 1)); };
-    array.texels.size = {side(shape.width), side(shape.height), side(shape.depth)};
-    array.texels.dimensions = shape.depth > 0 && !shape.is_layered ? 3 : shape.height > 0 ? 2 : 1;
-    array.texels.row_pitch = shape.width * format.texel_bytes();
-    void* memory = nullptr;
-    allocate(context, MemoryKind::Device, &memory, array.texels.bytes());
-    array.texels.address = address_of(memory);
-    const auto id = context.objects().new_id<ArrayId>();
-    context.objects().arrays.set(id, array);
-    return id;
+    check_shape(context, shape);
+    return add_array(context, {allocate_texels(context, format, shape, 1), shape});
 }
 
 void free_array(Context& context, ArrayId id) {
-    const Address address = find_array(context, id).texels.address;
+    const Array array = find_array(context, id);
+    if (array.is_level) return;
     context.objects().arrays.erase(id);
-    free_memory(context, address, MemoryKind::Device);
+    free_memory(context, array.texels.address, MemoryKind::Device);
 }
 
 Array find_array(Context& context, ArrayId id) {
@@ -81,37 +128,43 @@ Array find_array(Context& context, ArrayId id) {
     return *array;
 }
 
-Texture linear_texture(Context& context, Texture format, Address address, u64 bytes) {
-    place(context, format, address, bytes / format.texel_bytes(), 1);
-    format.is_buffer = true;
-    require_allocated(context, format);
-    return format;
+MipmappedArrayId create_mipmapped_array(Context& context, const Texture& format, const ArrayShape& shape, u32 levels) {
+    check_shape(context, shape);
+    if (shape.depth == 0) {
+        const auto limit = [&](const char* name) -> u64 { return context.device().attributes.at(name); };
+        require_within(shape, {limit(shape.height == 0 ? "MaxTexture1DMipmappedWidth" : "MaxTexture2DMipmappedWidth"),
+                               limit("MaxTexture2DMipmappedHeight"), 0});
+    }
+    MipmappedArray mipmap{allocate_texels(context, format, shape, levels)};
+    for (u32 index = 0; index < mipmap.texels.levels; ++index) {
+        const Texture level = mipmap.texels.level(index);
+        const ArrayShape level_shape{level.size[0], shape.height == 0 ? 0 : level.size[1],
+                                     shape.depth == 0 ? 0 : level.size[2], shape.flags};
+        mipmap.levels.push_back(add_array(context, {level, level_shape, /*is_level=*/true}));
+    }
+    const auto id = context.objects().new_id<MipmappedArrayId>();
+    context.objects().mipmapped_arrays.set(id, mipmap);
+    return id;
 }
 
-Texture pitched_texture(Context& context, Texture format, Pitched rows, u64 width, u64 height) {
-    place(context, format, rows.address, width, height);
-    require_aligned(context, rows.row_pitch, "TexturePitchAlignment", "pitch");
-    require(rows.row_pitch >= width * format.texel_bytes() && rows.row_pitch <= INT_MAX);
-    format.dimensions = 2;
-    format.row_pitch = rows.row_pitch;
-    require_allocated(context, format);
-    return format;
+void free_mipmapped_array(Context& context, MipmappedArrayId id) {
+    const MipmappedArray mipmap = find_mipmapped_array(context, id);
+    context.objects().mipmapped_arrays.erase(id);
+    for (const ArrayId level : mipmap.levels) context.objects().arrays.erase(level);
+    free_memory(context, mipmap.texels.address, MemoryKind::Device);
 }
 
-void set_sampling(Texture& texture, bool filters_linearly, bool reads_normalised) {
-    const bool is_float = texture.kind == Texture::ChannelKind::Float;
-    texture.normalises_values = reads_normalised && !is_float && texture.channel_bytes <= 2;
-    texture.filters_linearly = filters_linearly && !texture.is_buffer;
-    if (texture.filters_linearly && !is_float && !texture.normalises_values)
-        throw Misuse(ErrorCode::InvalidFilterSetting,
-                     "integers cannot be filtered, unless they are read as normalised floats");
-    if (reads_normalised && texture.channel_bytes > 2)
-        throw Misuse(ErrorCode::InvalidNormSetting, "only 8- and 16-bit integers can be read as normalised floats");
+MipmappedArray find_mipmapped_array(Context& context, MipmappedArrayId id) {
+    std::optional<MipmappedArray> mipmap = context.objects().mipmapped_arrays.find(id);
+    if (!mipmap) throw Misuse(ErrorCode::InvalidHandle, "the mipmapped array was never allocated, or has been freed");
+    return *std::move(mipmap);
 }
 
-void destroy_texture(Context& context, u64 handle) {
-    context.backend().wait(backend::WholeDevice{});
-    context.memory().destroy_texture(handle);
+ArrayId mipmap_level(Context& context, MipmappedArrayId id, u32 level) {
+    const std::vector<ArrayId> levels = find_mipmapped_array(context, id).levels;
+    if (level >= levels.size())
+        refuse(fmt::format("level {} of a mipmapped array that has {}", level, counted(levels.size(), "level")));
+    return levels[level];
 }
 
 }  // namespace simt::runtime

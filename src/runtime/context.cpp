@@ -71,7 +71,10 @@ void Context::reset() {
     const auto is_own = [&](const auto& object) { return object.device == ordinal(); };
     objects_.streams.erase_if(is_own);
     objects_.events.erase_if(is_own);
-    objects_.arrays.erase_if([&](const Array& array) { return !memory().find(array.texels.address); });
+    objects_.textures.erase_if(is_own);
+    const auto is_freed = [&](const auto& array) { return !memory().find(array.texels.address); };
+    objects_.arrays.erase_if(is_freed);
+    objects_.mipmapped_arrays.erase_if(is_freed);
     objects_.allocation_log.keep_only_live(memory());
     objects_.pool_of_allocation.erase_if([&](const std::shared_ptr<Pool>& pool) {
         if (is_own(*pool)) pool->used_bytes = 0;

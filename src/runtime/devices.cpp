@@ -1,5 +1,6 @@
 #include "runtime/devices.hpp"
 
+#include "device/attributes.hpp"
 #include "ir/kernel.hpp"
 #include "runtime/capture.hpp"
 #include "runtime/context.hpp"
@@ -20,38 +21,9 @@ u64 largest_value(Limit limit) {
 }  // namespace
 
 s64 device_attribute(const Context& context, const std::string& name) {
-    const device::Description& device = context.device();
-    // The simulator itself uses these, so they are fields of the description instead of rows in its table.
-    const std::pair<std::string_view, u32> fields[] = {
-        {"ComputeCapabilityMajor", device.compute_major},
-        {"ComputeCapabilityMinor", device.compute_minor},
-        {"MultiProcessorCount", device.sm_count},
-        {"ClockRate", device.clock_khz},
-        {"TotalConstantMemory", device.constant_memory_bytes},
-        {"WarpSize", kWarpSize},
-        {"MaxBlocksPerMultiprocessor", device.sm.blocks},
-        {"MaxThreadsPerMultiProcessor", device.sm.warps * kWarpSize},
-        {"MaxRegistersPerMultiprocessor", device.sm.registers},
-        {"MaxSharedMemoryPerMultiprocessor", device.sm.shared_bytes},
-        {"MaxThreadsPerBlock", device.max_threads_per_block},
-        {"MaxBlockDimX", device.max_block.x},
-        {"MaxBlockDimY", device.max_block.y},
-        {"MaxBlockDimZ", device.max_block.z},
-        {"MaxGridDimX", device.max_grid.x},
-        {"MaxGridDimY", device.max_grid.y},
-        {"MaxGridDimZ", device.max_grid.z},
-        {"MaxRegistersPerBlock", device.max_registers_per_block},
-        {"MaxSharedMemoryPerBlock", device.shared_bytes_per_block},
-        {"MaxSharedMemoryPerBlockOptin", device.shared_bytes_per_block_opt_in},
-        {"ReservedSharedMemoryPerBlock", device.reserved_shared_bytes_per_block},
-    };
-    for (const auto& [field, value] : fields) {
-        if (field == name) return value;
-    }
-    const auto found = device.attributes.find(name);
-    require(found != device.attributes.end());
-    // All simulated devices share one description, but programs tell them apart by their bus.
-    return found->second + (name == "PciBusId" ? context.ordinal() : 0);
+    const std::optional<s64> value = device::attribute(context.device(), context.ordinal(), name);
+    require(value.has_value());
+    return *value;
 }
 
 std::array<char, 16> device_uuid(const Context& context) {
@@ -67,7 +39,8 @@ u64 get_limit(Context& context, Limit limit) {
 
 void set_limit(Context& context, Limit limit, u64 value) {
     require(value <= largest_value(limit));
-    if (limit == Limit::MallocHeapSize) context.backend().wait(backend::WholeDevice{});  // Queued kernels may use it.
+    if (limit == Limit::MallocHeapSize || limit == Limit::StackSize || limit == Limit::PendingLaunchCount)
+        context.backend().wait(backend::WholeDevice{});  // Queued kernels may use it.
     if (!context.memory().set_limit(limit, value))
         throw Misuse(ErrorCode::InvalidValue, "the limit must be set before a kernel uses what it limits");
     context.settings().limits.set(limit, value);

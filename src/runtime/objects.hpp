@@ -8,6 +8,7 @@
 #include "runtime/capture.hpp"
 #include "runtime/context_stack.hpp"
 #include "runtime/pools.hpp"
+#include "runtime/textures.hpp"
 #include "runtime/virtual_memory.hpp"
 #include "support/shared_map.hpp"
 
@@ -32,6 +33,8 @@ struct Objects {
     SharedMap<StreamId, Stream> streams;
     SharedMap<EventId, Event> events;
     SharedMap<ArrayId, Array> arrays;
+    SharedMap<MipmappedArrayId, MipmappedArray> mipmapped_arrays;
+    SharedMap<u64, TextureObject> textures;  ///< Surfaces too.
     SharedMap<Address, unsigned> host_flags;  ///< Of pinned and registered memory, by its first address.
     AllocationLog allocation_log;             ///< Only filled under `check`.
 

@@ -206,7 +206,9 @@ void Program::configure(const backend::Backend& backend, const void* host_stub, 
     const std::lock_guard lock(mutex_);
     const auto found = kernels_.find(host_stub);
     require(found != kernels_.end(), ErrorCode::InvalidHandle);
-    found->second.loaded[backend.ordinal()].settings = settings;
+    LoadedKernel& kernel = found->second.loaded[backend.ordinal()];
+    kernel.settings = settings;
+    if (kernel.code) kernel.code->set_limits(kernel.limits());
 }
 
 void Program::reload(backend::Backend& backend) {

@@ -48,12 +48,14 @@ __SIMT_DEVICE T from_channels(const unsigned (&words)[4]) {
 
 }  // namespace __simt
 
+#define __SIMT_UNWRAP(...) __VA_ARGS__
+
 // The instruction's result type does not change the bits that come back.
-#define __SIMT_TEXTURE(name, parameters, arguments, form, coordinates, ...)                  \
+#define __SIMT_FETCH(name, parameters, arguments, form, operands, ...)                       \
     template <class T>                                                                       \
     __SIMT_DEVICE T name(cudaTextureObject_t texture, __SIMT_UNWRAP parameters) {            \
         unsigned w[4];                                                                       \
-        asm volatile(form " {%0, %1, %2, %3}, [%4, " coordinates "];"                        \
+        asm volatile(form " {%0, %1, %2, %3}, [%4, " operands ";"                            \
                      : "=r"(w[0]), "=r"(w[1]), "=r"(w[2]), "=r"(w[3])                        \
                      : "l"(texture), __VA_ARGS__);                                           \
         return __simt::from_channels<T>(w);                                                  \
@@ -62,16 +64,33 @@ __SIMT_DEVICE T from_channels(const unsigned (&words)[4]) {
     __SIMT_DEVICE void name(T* out, cudaTextureObject_t texture, __SIMT_UNWRAP parameters) { \
         *out = name<T>(texture, __SIMT_UNWRAP arguments);                                    \
     }
-#define __SIMT_UNWRAP(...) __VA_ARGS__
 
-__SIMT_TEXTURE(tex1Dfetch, (int x), (x), "tex.1d.v4.u32.s32", "{%5}", "r"(x))
-__SIMT_TEXTURE(tex1D, (float x), (x), "tex.1d.v4.u32.f32", "{%5}", "f"(x))
-__SIMT_TEXTURE(tex2D, (float x, float y), (x, y), "tex.2d.v4.u32.f32", "{%5, %6}", "f"(x), "f"(y))
-__SIMT_TEXTURE(tex3D, (float x, float y, float z), (x, y, z), "tex.3d.v4.u32.f32", "{%5, %6, %7, %7}", "f"(x), "f"(y),
-               "f"(z))
-__SIMT_TEXTURE(tex1DLayered, (float x, int layer), (x, layer), "tex.a1d.v4.u32.f32", "{%5, %6}", "r"(layer), "f"(x))
-__SIMT_TEXTURE(tex2DLayered, (float x, float y, int layer), (x, y, layer), "tex.a2d.v4.u32.f32", "{%5, %6, %7, %7}",
-               "r"(layer), "f"(x), "f"(y))
+// A fetch, with its Lod and Grad forms. The four operands of `position` are %5 to %8, and `place` picks from them.
+#define __SIMT_TEXTURE(name, parameters, arguments, shape, place, position, Gradient, gradients)                      \
+    __SIMT_FETCH(name, parameters, arguments, "tex." shape ".v4.u32.f32", place "]", __SIMT_UNWRAP position)          \
+    __SIMT_FETCH(name##Lod, (__SIMT_UNWRAP parameters, float level), (__SIMT_UNWRAP arguments, level),                \
+                 "tex.level." shape ".v4.u32.f32", place "], %9", __SIMT_UNWRAP position, "f"(level))                 \
+    __SIMT_FETCH(name##Grad, (__SIMT_UNWRAP parameters, Gradient dx, Gradient dy), (__SIMT_UNWRAP arguments, dx, dy), \
+                 "tex.grad." shape ".v4.u32.f32", place "], " gradients, __SIMT_UNWRAP position,                      \
+                 __SIMT_GRADIENTS_##Gradient)
+#define __SIMT_GRADIENTS_float "f"(dx), "f"(dy)
+#define __SIMT_GRADIENTS_float2 "f"(dx.x), "f"(dx.y), "f"(dy.x), "f"(dy.y)
+#define __SIMT_GRADIENTS_float4 "f"(dx.x), "f"(dx.y), "f"(dx.z), "f"(dy.x), "f"(dy.y), "f"(dy.z)
+
+__SIMT_FETCH(tex1Dfetch, (int x), (x), "tex.1d.v4.u32.s32", "{%5}]", "r"(x))
+__SIMT_TEXTURE(tex1D, (float x), (x), "1d", "{%6}", ("r"(0), "f"(x), "f"(x), "f"(x)), float, "{%9}, {%10}")
+__SIMT_TEXTURE(tex2D, (float x, float y), (x, y), "2d", "{%6, %7}", ("r"(0), "f"(x), "f"(y), "f"(y)), float2,
+               "{%9, %10}, {%11, %12}")
+__SIMT_TEXTURE(tex3D, (float x, float y, float z), (x, y, z), "3d", "{%6, %7, %8, %8}",
+               ("r"(0), "f"(x), "f"(y), "f"(z)), float4, "{%9, %10, %11, %11}, {%12, %13, %14, %14}")
+__SIMT_TEXTURE(tex1DLayered, (float x, int layer), (x, layer), "a1d", "{%5, %6}", ("r"(layer), "f"(x), "f"(x), "f"(x)),
+               float, "{%9}, {%10}")
+__SIMT_TEXTURE(tex2DLayered, (float x, float y, int layer), (x, y, layer), "a2d", "{%5, %6, %7, %7}",
+               ("r"(layer), "f"(x), "f"(y), "f"(y)), float2, "{%9, %10}, {%11, %12}")
+__SIMT_TEXTURE(texCubemap, (float x, float y, float z), (x, y, z), "cube", "{%6, %7, %8, %8}",
+               ("r"(0), "f"(x), "f"(y), "f"(z)), float4, "{%9, %10, %11, %11}, {%12, %13, %14, %14}")
+__SIMT_TEXTURE(texCubemapLayered, (float x, float y, float z, int layer), (x, y, z, layer), "acube", "{%5, %6, %7, %8}",
+               ("r"(layer), "f"(x), "f"(y), "f"(z)), float4, "{%9, %10, %11, %11}, {%12, %13, %14, %14}")
 
 #define tex2Dgather _Pragma("GCC error \"texture gathers need nvcc\"") tex2D
 
@@ -133,5 +152,12 @@ __SIMT_TEXTURE(tex2DLayered, (float x, float y, int layer), (x, y, layer), "tex.
 __SIMT_SURFACE(surf1D, (int x), (x), "1d", "{%5}", "r"(x))
 __SIMT_SURFACE(surf2D, (int x, int y), (x, y), "2d", "{%5, %6}", "r"(x), "r"(y))
 __SIMT_SURFACE(surf3D, (int x, int y, int z), (x, y, z), "3d", "{%5, %6, %7, %7}", "r"(x), "r"(y), "r"(z))
+__SIMT_SURFACE(surf1DLayered, (int x, int layer), (x, layer), "a1d", "{%5, %6}", "r"(layer), "r"(x))
+__SIMT_SURFACE(surf2DLayered, (int x, int y, int layer), (x, y, layer), "a2d", "{%5, %6, %7, %7}", "r"(layer), "r"(x),
+               "r"(y))
+__SIMT_SURFACE(surfCubemap, (int x, int y, int face), (x, y, face), "a2d", "{%5, %6, %7, %7}", "r"(face), "r"(x),
+               "r"(y))
+__SIMT_SURFACE(surfCubemapLayered, (int x, int y, int face), (x, y, face), "a2d", "{%5, %6, %7, %7}", "r"(face), "r"(x),
+               "r"(y))
 
 #endif

@@ -57,7 +57,10 @@ public:
     }
 
     void on_guard(const WarpEvent& event) override { undefined_.on_guard(event); }
-    void on_entry(const WarpEvent& event) override { undefined_.on_entry(event); }
+    void on_entry(const WarpEvent& event) override {
+        undefined_.on_entry(event);
+        if (checker_.stack_) checker_.stack_->on_entry(event);
+    }
 
     void on_instruction(const WarpEvent& event) override {
         undefined_.on_instruction(event);
@@ -227,9 +230,11 @@ private:
 constinit const Plugin kCheckPlugin{
     .name = "check",
     .start = [](const LaunchContext& context) -> std::unique_ptr<LaunchAnalysis> {
-        return std::make_unique<Checker>(context.launch, context.kernel_name,
-                                         context.kernel_cache.get<KernelFacts>(context.lines), context.device.memory,
-                                         context.machine_state.get<OriginTable>());
+        auto checker = std::make_unique<Checker>(context.launch, context.kernel_name,
+                                                 context.kernel_cache.get<KernelFacts>(context.lines),
+                                                 context.device.memory, context.machine_state.get<OriginTable>());
+        checker->check_stack_depth(context);
+        return checker;
     },
     .events = {.values = true},
     .one_block_at_a_time = true,

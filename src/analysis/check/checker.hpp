@@ -1,9 +1,10 @@
-// The check plug-in: finds races, uninitialised values, array overruns and misused barriers.
+// The check plug-in: finds races, uninitialised values, array overruns, misused barriers and stack overflows.
 #pragma once
 
 #include "analysis/check/check_context.hpp"
 #include "analysis/check/origin_table.hpp"
 #include "analysis/check/shadow_memory.hpp"
+#include "analysis/check/stack_depth.hpp"
 #include "analysis/plugin.hpp"
 
 namespace simt::analysis {
@@ -20,6 +21,9 @@ public:
     /// Also adds the generic address of every word that has a race to `words`.
     void list_racing_words_in(std::unordered_set<Address>& words) { context_.racing_words = &words; }
 
+    /// Also checks that recursion fits the device's stack.
+    void check_stack_depth(const LaunchContext& launch) { stack_.emplace(context_, launch); }
+
     Output finish() override { return {.findings = context_.findings.take()}; }
 
 private:
@@ -29,6 +33,7 @@ private:
 
     CheckContext context_;
     OriginTable& origins_;
+    std::optional<StackDepthCheck> stack_;
     SyncGraph graph_;
     ShadowMemory global_shadow_;
     std::vector<std::unique_ptr<BlockChecker>> block_checkers_;

@@ -43,9 +43,13 @@ std::string summarise(const std::vector<Finding>& findings) {
 /// `simt check` reports these itself, and lets the program go on so that one run finds them all.
 bool is_only_found_by_check(const Finding& finding) {
     const FindingKind kind = finding.kind;
-    return !finding.ended_launch && (kind == FindingKind::Race || kind == FindingKind::Uninitialized ||
-                                     kind == FindingKind::BarrierDivergence || kind == FindingKind::WarpSync);
+    return !finding.ended_launch &&
+           (kind == FindingKind::Race || kind == FindingKind::Uninitialized || kind == FindingKind::BarrierDivergence ||
+            kind == FindingKind::WarpSync || kind == FindingKind::StackOverflow);
 }
+
+/// It has been printed, and is no reason to throw.
+bool is_warning(const Finding& finding) { return finding.kind == FindingKind::PrintfFormat; }
 
 /// Exceptions use CUDA's words for its errors, which users know.
 const char* text_of(ErrorCode code) { return cudart::error_string(cudart::to_cuda(code)); }
@@ -67,6 +71,7 @@ void throw_if_faulted(Context& context) {
     const ErrorCode error = wait_and_clear_error(context);
     std::vector<Finding> findings = context.take_findings();
     std::erase_if(findings, is_only_found_by_check);
+    std::erase_if(findings, is_warning);
     if (error == ErrorCode::None && findings.empty()) return;
     const std::string message = findings.empty() ? text_of(error) : summarise(findings);
     throw Error("in an earlier launch: " + message, std::move(findings));
@@ -206,8 +211,9 @@ Report launch(const LaunchConfig& config, const Caller& caller, KernelKind kind,
             throw Error(fmt::format("kernel {}: {}", kernel.name, text_of(runtime::code_of(outcome.error))),
                         std::move(outcome.findings));
         }
-        const bool is_faulty =
-            config.check ? !outcome.findings.empty() : !std::ranges::all_of(outcome.findings, is_only_found_by_check);
+        const bool is_faulty = std::ranges::any_of(outcome.findings, [&](const Finding& finding) {
+            return !is_warning(finding) && (config.check || !is_only_found_by_check(finding));
+        });
         if (ended || (is_faulty && !config.allow_findings)) {
             const std::string message = summarise(outcome.findings);
             throw Error(message, std::move(outcome.findings));

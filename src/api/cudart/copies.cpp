@@ -3,6 +3,7 @@
 
 #include "api/cudart/translate.hpp"
 #include "runtime/arrays.hpp"
+#include "runtime/boxes.hpp"
 #include "runtime/program.hpp"
 #include "runtime/transfer.hpp"
 
@@ -28,14 +29,6 @@ cudaError_t copy_call(Order order, MakeCopy make_copy, const char* function = __
 
 Pitched at(const void* pointer, u64 row_pitch = 0) { return {address_of(pointer), row_pitch}; }
 
-void require_row_fits(u64 width, u64 pitch, ErrorCode otherwise) {
-    if (width > pitch) throw Misuse(otherwise, fmt::format("rows of {} bytes do not fit a pitch of {}", width, pitch));
-}
-
-void require_slice_fits(u64 rows, u64 height, ErrorCode otherwise) {
-    if (rows > height) throw Misuse(otherwise, fmt::format("{} rows do not fit slices of {}", rows, height));
-}
-
 Copy copy_of(Context& context, Pitched to, Pitched from, Extent extent, cudaMemcpyKind kind) {
     switch (kind) {
         case cudaMemcpyHostToHost: return {to, from, extent, CopyDirection::HostToHost};
@@ -50,42 +43,55 @@ Copy copy_of(Context& context, Pitched to, Pitched from, Extent extent, cudaMemc
     throw MemoryMisuse(fmt::format("{} is not a cudaMemcpyKind", kind), ErrorCode::InvalidCopyDirection);
 }
 
+Pitched rows_in(Pitched memory, const Extent& extent) {
+    return extent.empty() ? memory : box_in({memory.address, memory.row_pitch}, {}, extent);
+}
+
 Copy copy_2d(Context& context, Pitched to, Pitched from, Extent extent, cudaMemcpyKind kind) {
-    if (!extent.empty()) {
-        require_row_fits(extent.width, std::min(to.row_pitch, from.row_pitch),
-                         extent.rows > 1 ? ErrorCode::InvalidPitch : ErrorCode::InvalidValue);
-    }
-    return copy_of(context, to, from, extent, kind);
+    return copy_of(context, rows_in(to, extent), rows_in(from, extent), extent, kind);
 }
 
-/// The box of `extent` at `corner` inside a pitched allocation.
-Pitched box_in(const cudaPitchedPtr& memory, const cudaPos& corner, const Extent& extent) {
-    require_row_fits(extent.width, memory.pitch, ErrorCode::InvalidPitch);
-    require_row_fits(corner.x + extent.width, memory.pitch, ErrorCode::InvalidValue);
-    if (extent.slices > 1) require_slice_fits(extent.rows, memory.ysize, ErrorCode::InvalidPitch);
-    require_slice_fits(corner.y + extent.rows, memory.ysize, ErrorCode::InvalidValue);
-    const u64 slice_pitch = memory.pitch * memory.ysize;
-    return {address_of(memory.ptr) + corner.z * slice_pitch + corner.y * memory.pitch + corner.x, memory.pitch,
-            slice_pitch};
-}
-
-Pitched box_in(Context& context, cudaArray_const_t array, const cudaPos& corner, const Extent& extent) {
-    return find_array(context, id_of(array)).box(corner.x, corner.y, corner.z, extent);
-}
-
-/// cudaMemcpyToArray and cudaMemcpyFromArray run on from the end of one row into the next, so only the start must fit.
-Pitched start_in(Context& context, cudaArray_const_t array, u64 x, u64 y) {
-    return box_in(context, array, {x, y, 0}, {0});
+/// An array or a variable is on the device. `natural` is the direction of a copy between it and the host.
+void require_direction(cudaMemcpyKind kind, cudaMemcpyKind natural, std::string_view what) {
+    if (kind != natural && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
+        throw MemoryMisuse(fmt::format("its direction puts the {} on the host", what), ErrorCode::InvalidCopyDirection);
 }
 
 enum class ArrayIs { Destination, Source };
 
-Copy copy_array_rows(Context& context, ArrayIs role, cudaArray_const_t array, cudaPos corner, Pitched memory,
+Copy copy_with_array(Context& context, ArrayIs role, Pitched box, Pitched memory, Extent extent, cudaMemcpyKind kind) {
+    const bool is_source = role == ArrayIs::Source;
+    if (!extent.empty()) require_direction(kind, is_source ? cudaMemcpyDeviceToHost : cudaMemcpyHostToDevice, "array");
+    return copy_of(context, is_source ? memory : box, is_source ? box : memory, extent, kind);
+}
+
+/// cudaMemcpyToArray and cudaMemcpyFromArray run on from the end of one row into the next.
+cudaError_t array_run_call(Order order, ArrayIs role, cudaArray_const_t array, Corner corner, const void* memory,
+                           u64 bytes, cudaMemcpyKind kind, const char* function = __builtin_FUNCTION()) {
+    return api_call(
+        [&](Context& context) {
+            for (const auto& [box, linear, extent] :
+                 pieces_of_run(context, id_of(array), corner, address_of(memory), bytes))
+                copy(context, copy_with_array(context, role, box, linear, extent, kind), order.form,
+                     id_of(order.stream));
+        },
+        function);
+}
+
+Copy copy_array_rows(Context& context, ArrayIs role, cudaArray_const_t array, Corner corner, Pitched memory,
                      Extent extent, cudaMemcpyKind kind) {
-    const Pitched box = box_in(context, array, corner, extent);
-    if (extent.rows > 1) require_row_fits(extent.width, memory.row_pitch, ErrorCode::InvalidPitch);
-    return role == ArrayIs::Destination ? copy_of(context, box, memory, extent, kind)
-                                        : copy_of(context, memory, box, extent, kind);
+    const Pitched box = box_in(context, id_of(array), corner, extent);
+    return copy_with_array(context, role, box, rows_in(memory, extent), extent, kind);
+}
+
+/// The bytes for which one unit of a 3D copy's width stands: a texel if either side is an array, and otherwise one.
+u64 width_unit(Context& context, cudaArray_const_t to, cudaArray_const_t from) {
+    const auto texel_bytes = [&](cudaArray_const_t array) {
+        return find_array(context, id_of(array)).texels.texel_bytes();
+    };
+    if (to != nullptr && from != nullptr && texel_bytes(to) != texel_bytes(from))
+        throw MemoryMisuse("the two arrays have texels of different sizes");
+    return to != nullptr ? texel_bytes(to) : from != nullptr ? texel_bytes(from) : 1;
 }
 
 Copy copy_peer(void* to, int to_device, const void* from, int from_device, u64 bytes) {
@@ -93,23 +99,17 @@ Copy copy_peer(void* to, int to_device, const void* from, int from_device, u64 b
     return {at(to), at(from), {bytes}, CopyDirection::DeviceToDevice};
 }
 
-void require_direction(cudaMemcpyKind kind, cudaMemcpyKind natural) {
-    if (kind != natural && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) {
-        throw MemoryMisuse("its direction puts the variable on the host", ErrorCode::InvalidCopyDirection);
-    }
-}
-
 Copy to_symbol(Context& context, const void* symbol, const void* from, u64 bytes, u64 offset, cudaMemcpyKind kind) {
     if (bytes == 0) return {};
     const Address to = address_in_variable(context, symbol, offset, bytes);
-    require_direction(kind, cudaMemcpyHostToDevice);
+    require_direction(kind, cudaMemcpyHostToDevice, "variable");
     return copy_of(context, {to}, at(from), {bytes}, kind);
 }
 
 Copy from_symbol(Context& context, void* to, const void* symbol, u64 bytes, u64 offset, cudaMemcpyKind kind) {
     if (bytes == 0) return {};
     const Address from = address_in_variable(context, symbol, offset, bytes);
-    require_direction(kind, cudaMemcpyDeviceToHost);
+    require_direction(kind, cudaMemcpyDeviceToHost, "variable");
     return copy_of(context, at(to), {from}, {bytes}, kind);
 }
 
@@ -134,15 +134,16 @@ Copy simt::cudart::copy_1d(Context& context, void* to, const void* from, u64 byt
 
 Copy simt::cudart::copy_3d(Context& context, const cudaMemcpy3DParms* parameters) {
     const cudaMemcpy3DParms& p = deref(parameters);
-    // If either side is an array, widths count its texels instead of bytes.
-    cudaArray_t any = p.srcArray != nullptr ? p.srcArray : p.dstArray;
-    const u64 unit = any != nullptr ? find_array(context, id_of(any)).texels.texel_bytes() : 1;
+    if ((p.srcArray != nullptr && p.srcPtr.ptr != nullptr) || (p.dstArray != nullptr && p.dstPtr.ptr != nullptr))
+        throw MemoryMisuse("one side of the copy has both an array and a pointer");
+    const u64 unit = width_unit(context, p.dstArray, p.srcArray);
     require(p.extent.width <= SIZE_MAX / unit);
     const Extent extent{p.extent.width * unit, p.extent.height, p.extent.depth};
     if (extent.empty()) return {};
     const auto side = [&](cudaArray_t array, const cudaPitchedPtr& memory, cudaPos corner) {
-        return array == nullptr ? box_in(memory, corner, extent)
-                                : box_in(context, array, {corner.x * unit, corner.y, corner.z}, extent);
+        return array == nullptr ? box_in({address_of(memory.ptr), memory.pitch, memory.ysize},
+                                         {corner.x, corner.y, corner.z}, extent)
+                                : box_in(context, id_of(array), {corner.x * unit, corner.y, corner.z}, extent);
     };
     const Pitched to = side(p.dstArray, p.dstPtr, p.dstPos);
     return copy_of(context, to, side(p.srcArray, p.srcPtr, p.srcPos), extent, p.kind);
@@ -239,16 +240,22 @@ cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes
 }
 
 cudaError_t cudaMemcpyToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes, cudaMemcpyKind kind) {
-    return copy_call(kSync, [&](Context& context) {
-        return copy_of(context, start_in(context, to, x, y), at(from), {bytes}, kind);
-    });
+    return array_run_call(kSync, ArrayIs::Destination, to, {x, y, 0}, from, bytes, kind);
 }
 
 cudaError_t cudaMemcpyFromArray(void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
                                 cudaMemcpyKind kind) {
-    return copy_call(kSync, [&](Context& context) {
-        return copy_of(context, at(to), start_in(context, from, x, y), {bytes}, kind);
-    });
+    return array_run_call(kSync, ArrayIs::Source, from, {x, y, 0}, to, bytes, kind);
+}
+
+cudaError_t cudaMemcpyToArrayAsync(cudaArray_t to, size_t x, size_t y, const void* from, size_t bytes,
+                                   cudaMemcpyKind kind, cudaStream_t stream) {
+    return array_run_call(async(stream), ArrayIs::Destination, to, {x, y, 0}, from, bytes, kind);
+}
+
+cudaError_t cudaMemcpyFromArrayAsync(void* to, cudaArray_const_t from, size_t x, size_t y, size_t bytes,
+                                     cudaMemcpyKind kind, cudaStream_t stream) {
+    return array_run_call(async(stream), ArrayIs::Source, from, {x, y, 0}, to, bytes, kind);
 }
 
 cudaError_t cudaMemcpy2DToArray(cudaArray_t to, size_t x, size_t y, const void* from, size_t pitch, size_t width,
@@ -283,7 +290,8 @@ cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, c
                                      size_t from_y, size_t width, size_t height, cudaMemcpyKind kind) {
     return copy_call(kSync, [&](Context& context) {
         const Extent extent{width, height};
-        const Pitched target = box_in(context, to, {to_x, to_y, 0}, extent);
-        return copy_of(context, target, box_in(context, from, {from_x, from_y, 0}, extent), extent, kind);
+        require_direction(kind, cudaMemcpyDeviceToDevice, "array");
+        const Pitched target = box_in(context, id_of(to), {to_x, to_y, 0}, extent);
+        return copy_of(context, target, box_in(context, id_of(from), {from_x, from_y, 0}, extent), extent, kind);
     });
 }

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "analysis/wording.hpp"
+#include "engine/builtins/device_printf.hpp"
 #include "engine/exec/call_stack.hpp"
 #include "ir/analysis/provenance.hpp"
 #include "ir/source.hpp"
@@ -68,7 +69,23 @@ std::vector<Finding> Explainer::findings(const engine::LaunchResult& result) con
     for (const Fault& access : result.out_of_bounds) all.push_back(finding(access));
     const std::optional<Fault>& fault = result.fault;
     if (fault && fault->kind != Fault::Kind::Trap && fault->kind != Fault::Kind::Assert) all.push_back(finding(*fault));
+    std::vector<engine::GarbledFormat> formats;
+    for (const engine::BlockOutput& block : result.output) {
+        for (const engine::GarbledFormat& format : block.garbled_formats) engine::add_garbled(formats, format);
+    }
+    for (const engine::GarbledFormat& format : formats) all.push_back(finding(format));
     return all;
+}
+
+Finding Explainer::finding(const engine::GarbledFormat& format) const {
+    Finding finding{.kind = FindingKind::PrintfFormat,
+                    .message = fmt::format("a GPU garbles {} in printf, in kernel {}\nit prints that text or a wrong "
+                                           "number, and later arguments go wrong too\n{}",
+                                           format.conversion, name_, format.advice),
+                    .count = format.count,
+                    .kernel = name_};
+    if (const auto line = location(format.backtrace)) finding.locations.push_back(*line);
+    return finding;
 }
 
 Finding Explainer::finding(const Fault& fault) const {
@@ -82,11 +99,13 @@ Finding Explainer::finding(const Fault& fault) const {
         case Fault::Kind::Interrupted:
         case Fault::Kind::Deadlock: explain_deadlock(fault, finding); break;
         case Fault::Kind::StackOverflow:
-            finding.kind = FindingKind::OutOfBounds;
+            finding.kind = FindingKind::StackOverflow;
             finding.message = fmt::format(
-                "stack overflow in kernel {}\n{} is {} deep; a thread may have {} calls and {} KiB of local memory",
-                name_, thread_of(fault), counted(fault.backtrace.size(), "call"), engine::CallStack::kDeepestCall,
-                ir::kMaxLocalBytes >> 10);
+                "stack overflow in kernel {}\n{} is {} deep\na thread may have {} KiB of local memory, and {} calls "
+                "unless "
+                "cudaLimitStackSize is raised to hold more",
+                name_, thread_of(fault), counted(fault.backtrace.size(), "call"), ir::kMaxLocalBytes >> 10,
+                engine::CallStack::kDeepestCall);
             break;
         case Fault::Kind::BadTarget:
             finding.message = fault.backtrace[0].instruction->operation() == isa::Operation::Call
@@ -123,7 +142,7 @@ Finding Explainer::finding(const Fault& fault) const {
         case Fault::Kind::BadTexture:
             finding.message = fmt::format(
                 "bad texture or surface object in kernel {}\n{} uses {}, which was never created on this device or has "
-                "been destroyed, or whose memory has been freed",
+                "been destroyed, or whose memory is not allocated on a device",
                 name_, thread_of(fault), hex(fault.address));
             break;
         case Fault::Kind::OutsideSurface:

@@ -22,6 +22,7 @@ private:
     std::string thread_of(const engine::Fault& fault) const;
 
     Finding finding(const engine::Fault& fault) const;
+    Finding finding(const engine::GarbledFormat& format) const;
     void explain_access(const engine::Fault& fault, Finding& finding) const;
     std::string global_position(const engine::Fault& fault, Finding& finding) const;
     std::string window_position(const engine::Fault& fault) const;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "assembler/stack_frames.hpp"
+
 namespace simt::backend {
 namespace {
 
@@ -33,11 +35,11 @@ u32 estimate_registers(const engine::Program& program) {
 }  // namespace
 
 SimulatedKernel::SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit,
-                                 AskAssembler ask_assembler, FindSibling find_sibling)
+                                 std::optional<toolchain::PtxasInput> ptxas_input, FindSibling find_sibling)
     : sibling_at(std::move(find_sibling)),
       program_(std::move(program)),
       unit_(unit),
-      ask_assembler_(std::move(ask_assembler)) {
+      ptxas_input_(std::move(ptxas_input)) {
     const ir::Kernel& kernel = program_->kernel;
     attributes_ = {.parameter_bytes = kernel.parameter_bytes,
                    .static_shared_bytes = kernel.static_shared_bytes,
@@ -68,8 +70,25 @@ std::shared_ptr<const engine::Program> SimulatedKernel::program(engine::Events e
 
 std::optional<u32> SimulatedKernel::assembled_registers() const {
     const std::scoped_lock lock(mutex_);
-    if (ask_assembler_) assembled_registers_ = std::exchange(ask_assembler_, nullptr)();
+    if (ptxas_input_ && !std::exchange(has_asked_for_registers_, true))
+        assembled_registers_ = toolchain::assembled_registers(*ptxas_input_);
     return assembled_registers_;
+}
+
+std::vector<u32> SimulatedKernel::frame_sizes() const {
+    const std::scoped_lock lock(mutex_);
+    if (frame_sizes_.empty()) frame_sizes_ = assembler::frame_sizes(program_->kernel, ptxas_input_);
+    return frame_sizes_;
+}
+
+void SimulatedKernel::set_limits(const device::KernelLimits& limits) const {
+    const std::scoped_lock lock(mutex_);
+    changed_limits_ = limits;
+}
+
+device::KernelLimits SimulatedKernel::limits() const {
+    const std::scoped_lock lock(mutex_);
+    return changed_limits_.value_or(attributes_.limits());
 }
 
 }  // namespace simt::backend

@@ -5,6 +5,7 @@
 
 #include "analysis/line_table.hpp"
 #include "analysis/type_cache.hpp"
+#include "assembler/ptxas.hpp"
 #include "backend/backend.hpp"
 
 namespace simt::backend {
@@ -12,17 +13,21 @@ namespace simt::backend {
 /// A kernel compiled for the simulator. What only analyses need is computed on first use. Thread-safe.
 class SimulatedKernel final : public Kernel {
 public:
-    using AskAssembler = std::function<std::optional<u32>()>;
     using FindSibling = std::function<std::shared_ptr<const Kernel>(Address)>;
 
-    SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit, AskAssembler ask_assembler,
-                    FindSibling find_sibling);
+    /// The text in `ptxas_input` must live as long as `program`. Without it, ptxas is never run.
+    SimulatedKernel(std::shared_ptr<const engine::Program> program, isa::VectorUnit unit,
+                    std::optional<toolchain::PtxasInput> ptxas_input, FindSibling find_sibling);
 
     /// Finds the kernel of the same module at a function address, or returns null. Throws as Module::kernel() does.
     const FindSibling sibling_at;
 
     const Attributes& attributes() const override { return attributes_; }
     std::optional<u32> assembled_registers() const override;
+    /// As assembler::frame_sizes().
+    std::vector<u32> frame_sizes() const;
+    void set_limits(const device::KernelLimits& limits) const override;
+    device::KernelLimits limits() const;
     /// The kernel, instrumented to report `events`.
     std::shared_ptr<const engine::Program> program(engine::Events events = {}) const;
     const analysis::LineTable& lines() const { return cache_.get<analysis::LineTable>(program_->kernel); }
@@ -32,13 +37,16 @@ public:
 private:
     const std::shared_ptr<const engine::Program> program_;
     const isa::VectorUnit unit_;
+    const std::optional<toolchain::PtxasInput> ptxas_input_;
     Attributes attributes_;
     mutable analysis::TypeCache cache_;
 
     mutable std::mutex mutex_;
     mutable std::map<engine::Events, std::shared_ptr<const engine::Program>> instrumented_;
-    mutable AskAssembler ask_assembler_;  ///< Runs ptxas. It is cleared after the first call.
+    mutable bool has_asked_for_registers_ = false;
     mutable std::optional<u32> assembled_registers_;
+    mutable std::vector<u32> frame_sizes_;
+    mutable std::optional<device::KernelLimits> changed_limits_;
 };
 
 }  // namespace simt::backend

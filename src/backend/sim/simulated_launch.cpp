@@ -30,7 +30,8 @@ const engine::Launch& SimulatedLaunch::prepare(u64 number, analysis::TypeCache& 
                .parameters = std::move(request.parameters),
                .id = number,
                .one_block_at_a_time = std::ranges::any_of(plugins, &analysis::Plugin::one_block_at_a_time),
-               .cluster = request.cluster};
+               .cluster = request.cluster,
+               .limits_of_child = [this](Address function) { return child_kernel(function)->limits(); }};
     if (request.time_limit)
         launch_.deadline = std::chrono::steady_clock::now() +
                            std::chrono::duration_cast<std::chrono::nanoseconds>(*request.time_limit);
@@ -56,9 +57,11 @@ void SimulatedLaunch::start_analyses(analysis::TypeCache& machine_state) {
         .lines = kernel.lines(),
         .kernel_cache = kernel.analysis_cache(),
         .machine_state = machine_state,
-        .count_registers = [&kernel] {
-            return analysis::RegisterCount{kernel.registers(), !kernel.assembled_registers()};
-        }};
+        .count_registers =
+            [&kernel] {
+                return analysis::RegisterCount{kernel.registers(), !kernel.assembled_registers()};
+            },
+        .frame_sizes = [&kernel] { return kernel.frame_sizes(); }};
     for (const analysis::Plugin* plugin : request.analyses.plugins)
         launch_.analyses.push_back(analyses_.emplace_back(plugin->start(context)).get());
 }
@@ -74,24 +77,23 @@ void SimulatedLaunch::finish_analyses(LaunchOutcome& outcome) {
     analyses_.clear();  // Free their memory before the next launch starts.
 }
 
+std::shared_ptr<const SimulatedKernel> SimulatedLaunch::child_kernel(Address function) const {
+    if (const auto kernel = kernel_of(request).sibling_at(function))
+        return std::static_pointer_cast<const SimulatedKernel>(kernel);
+    throw Failure(Failure::Kind::Unsupported,
+                  fmt::format("kernel {} launches {}, which is no kernel of its module", request.name, hex(function)));
+}
+
 Launch SimulatedLaunch::child_of(const engine::ChildLaunch& child) const {
-    Launch made{.kernel = kernel_of(request).sibling_at(child.function),
+    const std::shared_ptr<const SimulatedKernel> kernel = child_kernel(child.function);
+    Launch made{.kernel = kernel,
+                .name = kernel_display_name(kernel->program()->kernel.entry().text->name),
                 .grid = child.shape.grid,
                 .block = child.shape.block,
                 .dynamic_shared_bytes = static_cast<u32>(child.shape.dynamic_shared_bytes),
-                .parameters = child.parameters};
-    if (!made.kernel)
-        throw Failure(Failure::Kind::Unsupported, fmt::format("kernel {} launches {}, which is no kernel of its module",
-                                                              request.name, hex(child.function)));
-    made.name = kernel_display_name(kernel_of(made).program()->kernel.entry().text->name);
-    made.parameters.resize(made.kernel->attributes().parameter_bytes);
-    made.cluster = made.kernel->attributes().required_cluster.value_or(made.cluster);
-    const device::KernelLimits limits = made.kernel->attributes().limits();
-    for (const auto refusal : {device::launch_refusal, device::cluster_refusal}) {
-        if (const auto reason = refusal(device_.description, limits, child.shape))
-            throw Failure(Failure::Kind::Unsupported,
-                          fmt::format("kernel {} cannot launch {}: {}", request.name, made.name, *reason));
-    }
+                .parameters = child.parameters,
+                .cluster = kernel->limits().required_cluster.value_or(Dim3{1, 1, 1})};
+    made.parameters.resize(kernel->attributes().parameter_bytes);
     return made;
 }
 
@@ -106,6 +108,7 @@ SimulatedLaunch::Conclusion SimulatedLaunch::conclude(const engine::LaunchResult
     for (const engine::BlockOutput& block : result.output) {
         output.out += block.out;
         output.err += block.err;
+        device_.pending_launches -= std::ranges::count_if(block.children, &engine::ChildLaunch::is_tail);
     }
     if (result.fault) outcome.error = error_of(*result.fault);
     if (result.fault && result.fault->kind == engine::Fault::Kind::Trap)

@@ -5,6 +5,8 @@
 
 namespace simt::backend {
 
+class SimulatedKernel;
+
 /// Turns a backend launch into an engine launch with the requested analyses, and the engine's result into an outcome.
 class SimulatedLaunch {
 public:
@@ -28,6 +30,7 @@ public:
 private:
     void start_analyses(analysis::TypeCache& machine_state);
     void finish_analyses(LaunchOutcome& outcome);
+    std::shared_ptr<const SimulatedKernel> child_kernel(Address function) const;
     Launch child_of(const engine::ChildLaunch& child) const;
 
     engine::Device& device_;

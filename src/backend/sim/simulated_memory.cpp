@@ -28,6 +28,9 @@ bool SimulatedMemory::set_peer_access(u32 peer, bool is_allowed) {
 }
 
 bool SimulatedMemory::set_limit(Limit limit, u64 value) {
+    constexpr u64 kStackUnit = 16;
+    if (limit == Limit::StackSize) device_.stack_bytes = align_up(value, kStackUnit);
+    if (limit == Limit::PendingLaunchCount) device_.max_pending_launches = value;
     if (limit != Limit::MallocHeapSize) return true;
     if (!device_.has_used_heap) device_.heap_bytes = value;
     return !device_.has_used_heap;
@@ -40,6 +43,9 @@ void SimulatedMemory::reset() {
     device_.error_strings.clear();
     device_.peers = 0;
     device_.heap_bytes = device_.description.limits.at(name_of(Limit::MallocHeapSize));
+    device_.stack_bytes = device_.description.limits.at(name_of(Limit::StackSize));
+    device_.max_pending_launches = device_.description.limits.at(name_of(Limit::PendingLaunchCount));
+    device_.pending_launches = 0;
     device_.heap_bytes_used = 0;
     device_.has_used_heap = false;
 }

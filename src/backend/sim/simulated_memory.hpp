@@ -26,7 +26,6 @@ public:
     void destroy_texture(u64 texture) override { device_.textures.erase(texture); }
 
     bool set_peer_access(u32 peer, bool is_allowed) override;
-    /// Only the size of the heap has any effect.
     bool set_limit(Limit limit, u64 value) override;
 
     /// Frees everything and restores the defaults. No kernel may be running.

@@ -86,17 +86,15 @@ std::shared_ptr<const Kernel> SimulatedModule::kernel(const std::string& name) {
     const std::shared_ptr<const engine::Program> program(
         engine::compile(std::move(lowered), unit_).release(),
         [module = module_](const engine::Program* done) { delete done; });
-    return kernel = std::make_shared<SimulatedKernel>(
-               program, unit_,
-               [module = module_, name, capability = device_ != nullptr ? device_->description.capability() : 0] {
-                   const u32 architecture = std::max(module->header().target, capability);
-                   return capability == 0 ? std::nullopt
-                                          : toolchain::assembled_registers(module->code().text(), name, architecture);
-               },
-               [weak = weak_from_this()](Address address) {
-                   const std::shared_ptr<SimulatedModule> self = weak.lock();
-                   return self ? self->kernel_at(address) : nullptr;
-               });
+    std::optional<toolchain::PtxasInput> ptxas_input;
+    if (device_ != nullptr)
+        ptxas_input = {module_->code().text(), name,
+                       std::max(module_->header().target, device_->description.capability())};
+    return kernel = std::make_shared<SimulatedKernel>(program, unit_, std::move(ptxas_input),
+                                                      [weak = weak_from_this()](Address address) {
+                                                          const std::shared_ptr<SimulatedModule> self = weak.lock();
+                                                          return self ? self->kernel_at(address) : nullptr;
+                                                      });
 }
 
 std::shared_ptr<const Kernel> SimulatedModule::kernel_at(Address address) {

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <utility>
 
+#include "engine/builtins/printf_format.hpp"
 #include "engine/exec/block.hpp"
 #include "support/failure.hpp"
 
@@ -53,13 +54,18 @@ public:
     Formatter(LaneReader& reader, Address arguments, std::string& out)
         : reader_(reader), next_argument_(arguments), out_(out) {}
 
+    std::optional<GarbledFormat> garbled;  ///< The first conversion that a GPU does not know.
+
     /// Returns the number of arguments used, as CUDA's printf does.
     int format(std::string_view text) {
         while (!text.empty()) {
             const std::size_t percent = std::min(text.find('%'), text.size());
             out_ += text.substr(0, percent);
             text.remove_prefix(percent);
-            if (!text.empty()) text.remove_prefix(convert(text));
+            if (text.empty()) break;
+            const Conversion conversion = parse_conversion(text);
+            convert(conversion);
+            text.remove_prefix(conversion.text.size());
         }
         return arguments_used_;
     }
@@ -83,30 +89,26 @@ private:
         std::snprintf(&out_[at], static_cast<std::size_t>(length) + 1, specification.c_str(), value);
     }
 
-    /// Handles the conversion specification at the start of `text`, and returns its length. Like an H100, it prints an
-    /// unknown one literally, and does not know `%.*f`.
-    std::size_t convert(std::string_view text) {
-        constexpr std::string_view kDigits = "0123456789";
-        std::size_t at = 1;
-        const auto take = [&](std::string_view characters) {
-            const std::size_t begin = std::exchange(at, std::min(text.find_first_not_of(characters, at), text.size()));
-            return std::string(text.substr(begin, at - begin));
-        };
-        const auto take_one = [&](char c) { return at < text.size() && text[at] == c && ++at > 0; };
-        const std::string flags = take("-+ #0");
-        const bool has_width_argument = take_one('*');
-        const std::string width = has_width_argument ? "" : take(kDigits);
-        const std::string precision = take_one('.') ? "." + take(kDigits) : "";
-        const std::string size = take("hlzjt");
-        const char type = at < text.size() ? text[at++] : '\0';
-        const auto is_one_of = [&](std::string_view types) { return types.find(type) != std::string_view::npos; };
-
-        if (type == '%' || !is_one_of("diouxXcspeEfFgGaA") || arguments_used_ >= kMaxArguments) {
-            out_ += type == '%' ? "%" : text.substr(0, at);
-            return at;
+    /// Like an H100, this prints a conversion that it does not know literally, and takes no argument for it.
+    void convert(const Conversion& conversion) {
+        if (!conversion.takes_argument()) {
+            out_ += conversion.text == "%%" ? "%" : conversion.text;
+            return;
         }
-        const std::string start = "%" + flags + (has_width_argument ? std::to_string(next<int>()) : width) + precision;
-        if (is_one_of("eEfFgGaA")) {
+        std::string advice = arguments_used_ < kMaxArguments
+                                 ? conversion.advice()
+                                 : fmt::format("pass at most {} arguments in one call", kMaxArguments);
+        if (advice.empty()) return print_argument(conversion);
+        out_ += conversion.text;
+        if (!garbled) garbled = {.conversion = std::string(conversion.text), .advice = std::move(advice)};
+    }
+
+    void print_argument(const Conversion& conversion) {
+        const std::string width = conversion.width == "*" ? std::to_string(next<int>()) : std::string(conversion.width);
+        const std::string precision(conversion.precision);
+        const std::string start = fmt::format("%{}{}{}", conversion.flags, width, precision);
+        const char type = conversion.type;
+        if (conversion.is_float()) {
             print(start + type, next<f64>());
         } else if (type == 'p') {
             print(start + type, next<const void*>());
@@ -114,13 +116,16 @@ private:
             const auto address = next<Address>();
             const std::size_t most =
                 precision.empty() ? std::string::npos : std::strtoull(precision.c_str() + 1, nullptr, 10);
-            print(start + type, address == 0 ? "(null)" : reader_.string(address, most).c_str());
-        } else if (type == 'c' || size.empty() || size[0] == 'h') {
-            print(start + (type == 'c' || size.empty() ? "" : size == "hh" ? "hh" : "h") + type, next<int>());
+            const std::string null = "(null)";  // It is printed whole or not at all.
+            print(start + type, (address != 0         ? reader_.string(address, most)
+                                 : most < null.size() ? ""
+                                                      : null)
+                                    .c_str());
+        } else if (type == 'c' || !conversion.size.starts_with('l')) {
+            print(start + (type != 'c' && conversion.size == "h" ? "h" : "") + type, next<int>());
         } else {
             print(start + "ll" + type, next<long long>());
         }
-        return at;
     }
 
     LaneReader& reader_;
@@ -133,6 +138,12 @@ std::string brackets(Dim3 at) { return fmt::format("[{},{},{}]", at.x, at.y, at.
 
 }  // namespace
 
+void add_garbled(std::vector<GarbledFormat>& formats, const GarbledFormat& format) {
+    const auto known = std::ranges::find(formats, format.backtrace, &GarbledFormat::backtrace);
+    if (known == formats.end()) return formats.push_back(format);
+    known->count += format.count;
+}
+
 void device_printf(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active) {
     const isa::Slot* const slots = op.arguments.slots;
     for (const unsigned lane : isa::Lanes(active)) {
@@ -142,6 +153,10 @@ void device_printf(const BytecodeOp& op, Warp& warp, isa::Registers registers, M
         const std::size_t before = out.size();
         Formatter formatter(reader, slots[2].in<u64>(registers)[lane], out);
         slots[0].in<s32>(registers)[lane] = format == 0 ? -1 : formatter.format(reader.string(format));
+        if (formatter.garbled) {
+            formatter.garbled->backtrace = warp.frame().backtrace(op);
+            add_garbled(warp.block().output().garbled_formats, *formatter.garbled);
+        }
         constexpr u64 kMaxMebibytes = 256;
         if ((warp.block().device().unread_output_bytes += out.size() - before) > kMaxMebibytes << 20)
             throw Failure(Failure::Kind::Unsupported,

@@ -1,6 +1,8 @@
 // The functions that device code calls: `malloc`, `free`, and the device runtime for launching other kernels.
+#include <bit>
 #include <cstring>
 
+#include "device/attributes.hpp"
 #include "engine/builtins/builtins.hpp"
 #include "engine/exec/block.hpp"
 
@@ -24,10 +26,26 @@ const char* error_text(u32 error, bool wants_name) {
     }
 }
 
+const char* attribute_name(u32 attribute) {
+    switch (attribute) {
+#define SIMT_DEVICE_ATTRIBUTE(name, value) \
+    case value:                            \
+        return #name;
+#include "cuda_compat/simt_compat/device_attributes.def"
+#undef SIMT_DEVICE_ATTRIBUTE
+        default: return "";
+    }
+}
+
 constexpr u64 kHeapUnit = 16;
 constexpr u64 kParameterBufferBytes = 4096;
 constexpr u64 kTailLaunchStream = 3;
+constexpr u64 kFireAndForgetStream = 4;
 constexpr u64 kAnyHandle = 0x100;
+constexpr u32 kNonBlockingStream = 1;
+constexpr u32 kEventWithoutTiming = 2;
+
+bool allows_events(u64 stream) { return stream != kTailLaunchStream && stream != kFireAndForgetStream; }
 
 /// One lane's call of a heap or device runtime function.
 class Call {
@@ -40,7 +58,9 @@ public:
         const auto first = [&] { return operands_.source<u64>(0); };
         switch (const isa::Builtin builtin = op_.instruction->builtin()) {
             case Allocate: return operands_.set<u64>(0, allocate(first()));
+            case AllocateAligned: return operands_.set<u64>(0, allocate_aligned(first(), operands_.source<u64>(1)));
             case AllocateInto: {
+                if (operands_.source<u64>(1) == 0) return finish(cudaErrorInvalidValue);
                 const Address memory = allocate(operands_.source<u64>(1));
                 store(first(), memory);
                 return finish(memory != 0 ? cudaSuccess : cudaErrorMemoryAllocation);
@@ -54,7 +74,14 @@ public:
             case ErrorName:
                 return operands_.set<u64>(0, address_of(error_text(operands_.source<u32>(0), builtin == ErrorName)));
             case StoreDevice: store(first(), device_.ordinal); break;
-            case CreateStream: store(first(), kAnyHandle); break;
+            case StoreDeviceCount: store(first(), device_.device_count); break;
+            case StoreAttribute: return finish(store_attribute(first(), operands_.source<u32>(1)));
+            case CreateStream: return finish(create_handle(first(), operands_.source<u32>(1) <= kNonBlockingStream));
+            case CreateEvent:
+                return finish(create_handle(first(), (operands_.source<u32>(1) & kEventWithoutTiming) != 0));
+            case RecordEvent:
+                if (allows_events(first()) && allows_events(operands_.source<u64>(1))) break;
+                return finish(cudaErrorInvalidValue);
             default: break;
         }
         finish(cudaSuccess);
@@ -74,6 +101,18 @@ private:
                     &value, sizeof value);
     }
 
+    Error store_attribute(Address address, u32 attribute) {
+        const std::optional<s64> value =
+            device::attribute(device_.description, device_.ordinal, attribute_name(attribute));
+        if (value) store(address, static_cast<s32>(*value));
+        return value ? cudaSuccess : cudaErrorInvalidValue;
+    }
+
+    Error create_handle(Address address, bool has_valid_flags) {
+        if (has_valid_flags) store(address, kAnyHandle);
+        return has_valid_flags ? cudaSuccess : cudaErrorInvalidValue;
+    }
+
     std::shared_ptr<const memory::Allocation> place(memory::Kind kind, u64 size, std::string name = {}) {
         return device_.memory.allocate(
             {.size = size, .kind = kind, .name = std::move(name), .device = device_.ordinal});
@@ -86,12 +125,22 @@ private:
 
     Address allocate(u64 size) {
         device_.has_used_heap = true;
-        if (size == 0 || size > device_.heap_bytes) return 0;
+        size = std::max<u64>(size, 1);
+        if (size > device_.heap_bytes) return 0;
         const u64 taken = align_up(size, kHeapUnit);
         const auto allocation =
             (device_.heap_bytes_used += taken) <= device_.heap_bytes ? place(memory::Kind::Heap, size) : nullptr;
         if (!allocation) device_.heap_bytes_used -= taken;
         return allocation ? allocation->address : 0;
+    }
+
+    /// The heap aligns a block to the largest power of two that divides its size.
+    Address allocate_aligned(u64 size, u64 alignment) {
+        if (!std::has_single_bit(alignment) || size > device_.heap_bytes) return 0;
+        const Address address = allocate(align_up(std::max<u64>(size, 1), alignment));
+        if (address % alignment == 0) return address;
+        free(address);
+        return 0;
     }
 
     void free(Address address) {
@@ -139,7 +188,15 @@ private:
         child->parameters.assign(bytes, bytes + used);
         child->is_tail = stream == kTailLaunchStream;
         release(buffer);
-        if (device::launch_refusal(device_.description, {}, child->shape)) return cudaErrorInvalidConfiguration;
+        const auto& limits_of = warp_.block().launch().limits_of_child;
+        const device::KernelLimits limits = limits_of ? limits_of(child->function) : device::KernelLimits{};
+        if (device::launch_refusal(device_.description, limits, child->shape)) return cudaErrorInvalidConfiguration;
+        if (device::cluster_refusal(device_.description, limits, child->shape)) return cudaErrorInvalidClusterSize;
+        // Only tail launches count, since a GPU may have finished the others while their parent still runs.
+        if (child->is_tail && ++device_.pending_launches > device_.max_pending_launches) {
+            --device_.pending_launches;
+            return cudaErrorLaunchPendingCountExceeded;
+        }
         warp_.block().output().children.push_back(*std::move(child));
         return cudaSuccess;
     }

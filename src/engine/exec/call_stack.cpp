@@ -56,7 +56,7 @@ void CallStack::reserve_local(u32 bytes) {
 Frame* CallStack::call(Frame& caller, const BytecodeOp& op, const CompiledFunction& callee, Mask lanes) {
     const u32 begin = align_up(caller.local_end, callee.function->frame_alignment);
     const u32 end = callee.function->frame_bytes == 0 ? caller.local_end : begin + callee.function->frame_bytes;
-    if (end > ir::kMaxLocalBytes || caller.depth == kDeepestCall) return nullptr;
+    if (end > ir::kMaxLocalBytes) return nullptr;
     reserve_local(end);
 
     if (free_frames_.empty()) free_frames_.push_back(frames_.emplace_back(std::make_unique<Frame>()).get());

@@ -217,7 +217,10 @@ void Warp::call(const BytecodeOp& op) {
         return failure;
     };
     const auto enter = [&](const CompiledFunction& callee, Mask callers) {
-        Frame* const callee_frame = stack_.call(caller, op, callee, callers);
+        // A program that has enlarged its stack may go as deep as it could on a GPU, where a call takes 16 bytes or
+        // more.
+        const u64 deepest = std::max<u64>(CallStack::kDeepestCall, block_.device().stack_bytes / 16);
+        Frame* const callee_frame = caller.depth < deepest ? stack_.call(caller, op, callee, callers) : nullptr;
         if (callee_frame == nullptr) throw fail(Fault::Kind::StackOverflow, callers);
         paths_.push({.pc = callee.ops.data(), .frame = callee_frame, .lanes = callers});
     };

@@ -1,4 +1,7 @@
 // Expands tex, tld4, suld and sust.
+#include <bit>
+#include <limits>
+
 #include "ir/expand/expander.hpp"
 
 namespace simt::ir {
@@ -9,40 +12,74 @@ using isa::Opcode;
 using isa::Type;
 using Operands = Expander::Operands;
 
+bool is_cube(const Expander& expander) { return expander.has(Modifier::Cube) || expander.has(Modifier::ArrayCube); }
+
+std::size_t coordinate_count(const Expander& expander) {
+    if (expander.has(Modifier::Dim3) || is_cube(expander)) return 3;
+    return expander.has(Modifier::Dim2) || expander.has(Modifier::Array2d) ? 2 : 1;
+}
+
+/// Appends the first `used` elements of a vector. PTX pads a vector of three elements to four.
+void append_vector(Expander& expander, const ptx::Operand& vector, Type type, std::size_t used, Operands& all) {
+    const Operands given = expander.sources(vector, type, used == 3 ? 4 : used);
+    all.insert(all.end(), given.begin(), given.begin() + static_cast<std::ptrdiff_t>(used));
+}
+
 /// Reads `[object, {layer, x, y}]` as five operands: the object, a layer and three coordinates. Missing ones are zero.
 Operands position(Expander& expander, std::size_t index, Type type) {
     const ptx::Operand& written = expander.written(index);
     if (written.kind != ptx::Operand::Kind::Address || written.elements.size() != 1)
         expander.context().unsupported("simt takes a texture or surface object and its coordinates, with no sampler");
-    const bool is_layered = expander.has(Modifier::Array1d) || expander.has(Modifier::Array2d);
-    const std::size_t used = (expander.has(Modifier::Dim3)                                      ? 3
-                              : expander.has(Modifier::Dim2) || expander.has(Modifier::Array2d) ? 2
-                                                                                                : 1) +
-                             (is_layered ? 1 : 0);
+    const bool is_layered =
+        expander.composite().modifiers.has_any(Modifier::Array1d, Modifier::Array2d, Modifier::ArrayCube);
     Operands all = expander.sources({.name = written.name}, Type::B64, 1);
     if (!is_layered) all.push_back(Expander::constant(0));
-    const Operands given = expander.sources(written.elements[0], type, used == 3 ? 4 : used);
-    all.insert(all.end(), given.begin(), given.begin() + static_cast<std::ptrdiff_t>(used));
+    append_vector(expander, written.elements[0], type, coordinate_count(expander) + (is_layered ? 1 : 0), all);
     all.resize(5, Expander::constant(0));
     return all;
+}
+
+/// The kind of texture that a fetch can read. It has none if it reads linear memory.
+std::optional<Modifier> texture_kind(const Expander& expander, Type type) {
+    if (is_cube(expander)) return Modifier::Cube;
+    if (expander.has(Modifier::Dim3)) return Modifier::Dim3;
+    if (expander.has(Modifier::Array1d)) return Modifier::Array1d;
+    return coordinate_count(expander) == 1 && type == Type::S32 ? std::nullopt : std::optional(Modifier::Dim2);
+}
+
+/// A fetch that has no level of detail reads the largest level that the texture allows, whatever its bias.
+Operand level_of_detail(Expander& expander, Operands position, Type type) {
+    if (type == Type::F32 && expander.has(Modifier::Level)) return expander.source(2, Type::F32);
+    if (type == Type::F32 && expander.has(Modifier::Grad)) {
+        for (const std::size_t gradient : {2, 3}) {
+            const std::size_t end = position.size() + 3;
+            append_vector(expander, expander.written(gradient), Type::F32, coordinate_count(expander), position);
+            position.resize(end, Expander::constant(0));
+        }
+        return expander.value({Opcode::SimtLevelOfDetail, Type::F32}, position);
+    }
+    if (expander.has(Modifier::Level) || expander.has(Modifier::Grad))
+        expander.context().unsupported("simt reads a mipmap's levels only with floating-point coordinates");
+    return Expander::constant(std::bit_cast<u32>(-std::numeric_limits<f32>::infinity()));
 }
 
 }  // namespace
 
 void expand_texture_fetch(Expander& expander) {
-    // Our textures have one mipmap level, so a level of detail or a gradient changes nothing.
     if (expander.operand_count() > (expander.has(Modifier::Grad)    ? 4
                                     : expander.has(Modifier::Level) ? 3
                                                                     : 2) ||
         expander.written(0).kind == ptx::Operand::Kind::Pair)
         expander.context().unsupported("simt has no texture offsets, depth comparison or sparse textures");
     const Type type = expander.composite().modifiers.last_type;
+    const std::optional<Modifier> kind = texture_kind(expander, type);
     Operands sources = position(expander, 1, type);
+    sources.push_back(level_of_detail(expander, sources, type));
 
     // The sample is made to depend on a load of its first texel. That load is all that the analyses see of the fetch.
     const Operand address = expander.temporary(Type::B64);
     const Operand is_inside = expander.temporary(Type::Pred);
-    expander.add({Opcode::SimtFindTexel, type}, {address, is_inside}, sources);
+    expander.add({Opcode::SimtFindTexel, kind, type}, {address, is_inside}, sources);
     sources.push_back(expander.value({Opcode::Mov, Type::B32}, {Expander::constant(0)}));
     Instruction& load = expander.load(Type::B8, {Space::Global, address}, {sources.back()});
     load.guard = is_inside;
@@ -54,7 +91,7 @@ void expand_texture_fetch(Expander& expander) {
                                              : expander.has(Modifier::G) ? 1
                                              : expander.has(Modifier::B) ? 2
                                                                          : 3));
-    expander.add({gathers ? Opcode::SimtGather : Opcode::SimtSample, type},
+    expander.add({gathers ? Opcode::SimtGather : Opcode::SimtSample, kind, type},
                  expander.results(expander.written(0), Type::B32, 4), sources);
 }
 

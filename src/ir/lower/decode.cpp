@@ -244,14 +244,14 @@ private:
     /// If a library function returns a value through a pointer, this adds a store for the analyses to see.
     void clear_out_argument(const Instruction& call, isa::Builtin builtin) {
         using enum isa::Builtin;
-        if ((builtin != AllocateInto && builtin != CreateStream && builtin != StoreDevice) || call.sources.empty())
-            return;
+        const bool stores_int = builtin == StoreDevice || builtin == StoreDeviceCount || builtin == StoreAttribute;
+        const bool stores_pointer = builtin == AllocateInto || builtin == CreateStream || builtin == CreateEvent;
+        if ((!stores_int && !stores_pointer) || call.sources.empty()) return;
         Expander expander = expander_for(call);
         Operand pointer = call.sources[0];
         if (pointer.kind == Operand::Kind::Local)
             expander.load(Type::B64, {Space::Local, call.sources[0]}, {pointer = expander.temporary(Type::B64)});
-        expander.store(builtin == StoreDevice ? Type::B32 : Type::B64, {Space::Generic, pointer},
-                       {Expander::constant(0)});
+        expander.store(stores_int ? Type::B32 : Type::B64, {Space::Generic, pointer}, {Expander::constant(0)});
     }
 
     Callee built_in(Instruction& call, const std::string& name) {

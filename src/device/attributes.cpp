@@ -1,0 +1,39 @@
+#include "device/attributes.hpp"
+
+namespace simt::device {
+
+std::optional<s64> attribute(const Description& device, u32 ordinal, const std::string& name) {
+    // The simulator itself uses these, so they are fields of the description instead of rows in its table.
+    const std::pair<std::string_view, u32> fields[] = {
+        {"ComputeCapabilityMajor", device.compute_major},
+        {"ComputeCapabilityMinor", device.compute_minor},
+        {"MultiProcessorCount", device.sm_count},
+        {"ClockRate", device.clock_khz},
+        {"TotalConstantMemory", device.constant_memory_bytes},
+        {"WarpSize", kWarpSize},
+        {"MaxBlocksPerMultiprocessor", device.sm.blocks},
+        {"MaxThreadsPerMultiProcessor", device.sm.warps * kWarpSize},
+        {"MaxRegistersPerMultiprocessor", device.sm.registers},
+        {"MaxSharedMemoryPerMultiprocessor", device.sm.shared_bytes},
+        {"MaxThreadsPerBlock", device.max_threads_per_block},
+        {"MaxBlockDimX", device.max_block.x},
+        {"MaxBlockDimY", device.max_block.y},
+        {"MaxBlockDimZ", device.max_block.z},
+        {"MaxGridDimX", device.max_grid.x},
+        {"MaxGridDimY", device.max_grid.y},
+        {"MaxGridDimZ", device.max_grid.z},
+        {"MaxRegistersPerBlock", device.max_registers_per_block},
+        {"MaxSharedMemoryPerBlock", device.shared_bytes_per_block},
+        {"MaxSharedMemoryPerBlockOptin", device.shared_bytes_per_block_opt_in},
+        {"ReservedSharedMemoryPerBlock", device.reserved_shared_bytes_per_block},
+    };
+    for (const auto& [field, value] : fields) {
+        if (field == name) return value;
+    }
+    const auto found = device.attributes.find(name);
+    if (found == device.attributes.end()) return std::nullopt;
+    // All simulated devices share one description, but programs tell them apart by their bus.
+    return found->second + (name == "PciBusId" ? ordinal : 0);
+}
+
+}  // namespace simt::device

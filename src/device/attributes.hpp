@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+
+#include "device/description.hpp"
+
+namespace simt::device {
+
+/// The value of a cudaDeviceAttr, by its name without `cudaDevAttr`, for the device with this ordinal.
+std::optional<s64> attribute(const Description& device, u32 ordinal, const std::string& name);
+
+}  // namespace simt::device
