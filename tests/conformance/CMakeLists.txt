@@ -40,6 +40,9 @@ endfunction()
 
 probe_test(library_fft)
 probe_test(library_rand)
+foreach(probe IN ITEMS arrays mipmaps fetches children printing device_calls)
+    probe_test(api_${probe})
+endforeach()
 
 file(GLOB core_programs RELATIVE ${data}/conformance/programs CONFIGURE_DEPENDS ${data}/conformance/programs/core_*.cu)
 list(TRANSFORM core_programs REPLACE "\\.cu$" "")
