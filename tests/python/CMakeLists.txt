@@ -10,8 +10,11 @@ function(framework_test name module)
     set_property(TEST python.${name} APPEND PROPERTY LABELS frameworks)
 endfunction()
 
+framework_test(torch test_torch)
+
 # Each of these scripts in tests/data/python must print what an H100 printed, under `run` and `check`.
 set(scripts
+    torch_load_inline
 )
 foreach(script IN LISTS scripts)
     framework_test(${script} test_conformance)

@@ -3,7 +3,9 @@
 from simt import import_hook
 
 # Each row has a framework's module, and the module that defines its `ADAPTER`.
-_ADAPTERS: dict[str, str] = {}
+_ADAPTERS = {
+    "torch": "simt.adapters.pytorch",
+}
 
 
 def install() -> None:
