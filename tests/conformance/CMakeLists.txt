@@ -60,6 +60,17 @@ conformance_tests(nvcc optimised full_warp_progress full_occupancy)
 conformance_tests(nvcc debug full_warp_progress full_block_signals full_managed full_streams_events full_async_copy
                   full_cluster full_cooperative_groups full_dynamic_parallelism full_grid_sync)
 
+# `check` reports the bad calls that driver_basics makes on purpose, so test_driver has that verb.
+foreach(compiler IN ITEMS nvcc clang)
+    program_test(conformance.driver_basics.${compiler} ${data}/conformance/programs/driver_basics.cu
+                 LABELS conformance ${compiler} OPTIONS --verb run --verb trace --verb profile --compiler ${compiler}
+                 --expected ${data}/conformance/expected/driver_basics.txt)
+endforeach()
+command_test(driver test_driver nvcc)
+foreach(probe IN ITEMS driver_contexts driver_memory driver_modules driver_streams)
+    probe_test(${probe})
+endforeach()
+
 # kernels/ builds the examples with the default compiler.
 file(GLOB examples ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu)
 foreach(example IN LISTS examples)

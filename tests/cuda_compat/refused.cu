@@ -1,6 +1,6 @@
 // What clang cannot build must not build, and the message must say why.
-#include <cuda.h>
+#include <cuda_runtime.h>
 
 __global__ void __cluster_dims__(2) clustered() {}
 
-int main() { return cuInit(0); }
+int main() {}

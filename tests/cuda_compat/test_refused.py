@@ -7,7 +7,6 @@ class Refused(CommandTest):
     def test_each_error_names_its_line_and_its_cause(self) -> None:
         errors = self.start(SIMT, "run", ROOT / "tests" / "cuda_compat" / "refused.cu", status=2).stderr
         self.assertRegex(errors, r"refused\.cu:4:.*need nvcc")
-        self.assertRegex(errors, r"refused\.cu:6:.*not its driver API")
 
 
 if __name__ == "__main__":

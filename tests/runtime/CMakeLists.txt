@@ -1,6 +1,6 @@
-simt_unit_tests(runtime SOURCES api_test.cpp check_test.cpp process_test.cpp ptx_program.cpp
-                LIBRARIES simt::simt Threads::Threads)
-target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR}/include/cuda_compat)
+simt_unit_tests(runtime SOURCES api_test.cpp check_test.cpp driver_test.cpp process_test.cpp ptx_program.cpp
+                LIBRARIES simt::simt Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR}/include/cuda_compat ${PROJECT_SOURCE_DIR}/src)
 
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME runtime.headers_match_the_toolkit

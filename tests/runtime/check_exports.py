@@ -1,4 +1,4 @@
-"""Checks that libsimt defines every function of our headers and of a toolkit's runtime, and exports only its API.
+"""Checks that libsimt defines every function of our headers and of a toolkit's runtime and driver, and exports only its API.
 
 Usage: check_exports.py OUR_HEADERS NM LIBRARY NVCC, where NVCC may be empty.
 """
@@ -18,27 +18,27 @@ def exports(nm: str, library: str | Path) -> set[str]:
     return {name.partition("@")[0] for _, kind, name in rows if kind != "A"}
 
 
-def toolkit_runtimes(nvcc: str) -> list[Path]:
+def toolkit_libraries(nvcc: str) -> list[Path]:
     if not nvcc:
         return []
     steps = subprocess.run([nvcc, "--dryrun", "a.o"], capture_output=True, text=True, check=True).stderr
-    return [
-        path for folder in set(re.findall(r'"-L([^"]+)"', steps)) for path in Path(folder).glob("libcudart.so.1[23]")
-    ]
+    folders = set(re.findall(r'"-L([^"]+)"', steps))
+    patterns = ["libcudart.so.1[23]", "libcuda.so"]  # The second is the stub that programs are linked with.
+    return [path for folder in folders for pattern in patterns for path in Path(folder).glob(pattern)]
 
 
 def main() -> int:
     headers, nm, library, nvcc = sys.argv[1:]
     text = "".join(path.read_text() for path in Path(headers).rglob("*_api.h"))
     wanted = set(re.findall(r"\b(_*cuda\w+)\(", text) + re.findall(r"__SIMT_PER_THREAD\((_*cuda\w+)\)", text))
-    runtimes = toolkit_runtimes(nvcc)
-    wanted.update(*(exports(nm, runtime) for runtime in runtimes))
+    libraries = toolkit_libraries(nvcc)
+    wanted.update(*(exports(nm, path) for path in libraries))
     exported = exports(nm, library)
 
     problems = [f"missing: {name}" for name in wanted - exported]
     problems += [f"leaked: {name}" for name in exported if not CPP_API.match(name) and not RUNTIME_API.fullmatch(name)]
     print(
-        "\n".join(sorted(problems)) or f"{len(wanted)} functions, of our headers and {len(runtimes)} toolkit runtimes"
+        "\n".join(sorted(problems)) or f"{len(wanted)} functions, of our headers and {len(libraries)} toolkit libraries"
     )
     return 1 if problems or not wanted else 0
 

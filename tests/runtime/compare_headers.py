@@ -1,4 +1,4 @@
-"""Checks our runtime headers against the toolkit's: every constant, struct layout and function type that we declare.
+"""Checks our CUDA headers against the toolkit's: every constant, struct layout and function type that we declare.
 
 Usage: compare_headers.py OUR_HEADERS HOST_COMPILER NVCC. Exits with 77 unless NVCC is of release 13.
 """
@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-INCLUDES = "#include <cuda_profiler_api.h>\n#include <cuda_runtime_api.h>\n"
+INCLUDES = "#include <cudaProfiler.h>\n#include <cuda_profiler_api.h>\n#include <cuda_runtime_api.h>\n"
 SKIPPED = 77
 
 
@@ -18,23 +18,36 @@ def output_of(*command: str | Path, text: str = "") -> str:
     return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
+def fields_of(body: str) -> list[str]:
+    """The designators of a struct's fields, those of nested structs and unions included."""
+
+    def flatten(nested: re.Match[str]) -> str:
+        prefix = f"{nested[2]}." if nested[2] else ""
+        return "".join(f" {prefix}{field};" for field in fields_of(nested[1]))
+
+    while "{" in body:
+        body = re.sub(r"\{([^{}]*)\} ?(\w*);", flatten, body)
+    return re.findall(r"([\w.]+)(?:\[\w+\])?;", body)
+
+
 def questions(ours: str, compiler: str) -> list[str]:
     """Expressions whose values make up the ABI."""
     code = output_of(
         compiler, "-E", "-P", "-dD", "-x", "c++", "-I", ours, "-DSIMT_BUILDING_RUNTIME", "-", text=INCLUDES
     )
-    constants = re.findall(r"^#define (cuda\w+|CUDART_VERSION) ", code, re.MULTILINE)
-    constants += re.findall(r"\b(cuda\w+) = \(?-?\d", code) + ["cudaDevAttrMax"]
+    constants = re.findall(r"^#define (cuda\w+|CU_\w+|CUDA(?:RT)?_\w+) [^\n]", code, re.MULTILINE)
+    constants += re.findall(r"\b(cuda\w+|CU_\w+|CUDA_\w+) = \(?-?\d", code) + ["cudaDevAttrMax"]
     found = [f"(long long){name}" for name in constants]
-    found += [f"typeid({name}).name()" for name in re.findall(r"(?:cudaError_t|char\*) (cuda\w+)\(", code)]
+    found += [f"typeid({name}).name()" for name in re.findall(r"(?:cudaError_t|CUresult|char\*) (cu\w+)\(", code)]
     properties = Path(ours, "simt_compat", "device_properties.def").read_text()
     beyond_the_toolkit = ["reserved", *re.findall(r"\nSIMT_REMOVED_PROPERTY\((\w+)", properties)]
-    flat = re.sub(r"\n    struct \{[^}]*\}", "\n    struct", re.sub(r"(?m)^#.*", "", code))
-    for body, name in re.findall(r"typedef (?:struct|union) [^;{]*\{([^{}]*)\} (cuda\w+);", flat):
+    definition = r"(?m)^typedef (?:struct|union) [^;{]*\{\n((?:[^}\n].*\n|\n)*)\} ((?:cuda|CU)\w+);"
+    for body, name in re.findall(definition, re.sub(r"(?m)^#.*", "", code)):
         found += [f"sizeof({name})", f"alignof({name})"]
-        for field in re.findall(r"(\w+)(?:\[\d+\])?;", body):
+        for field in fields_of(body):
             if name != "cudaDeviceProp" or field not in beyond_the_toolkit:
                 found += [f"offsetof({name}, {field})", f"sizeof({name}::{field})"]
+    found.remove("sizeof(cudaResourceDesc)")  # Ours ends where CUDA 12's does, so that the library serves both.
     return found
 
 
@@ -44,7 +57,9 @@ def main() -> int:
         print("skipped: there is no CUDA 13 toolkit to compare with")
         return SKIPPED
     expressions = questions(ours, compiler)
-    for sample in ("cudaErrorAssert", "cudaMemcpy2D)", "cudaDeviceProp, l2CacheSize", "cudaEventBlockingSync"):
+    samples = ["cudaErrorAssert", "cudaMemcpy2D)", "cudaDeviceProp, l2CacheSize", "cudaEventBlockingSync"]
+    samples += ["CUDA_ERROR_NOT_FOUND", "cuMemAlloc_v2)", "CUDA_RESOURCE_DESC, res.pitch2D.width", "CU_TRSF_SRGB"]
+    for sample in samples:
         assert any(sample in expression for expression in expressions), f"{sample} was not found in our headers"
     lines = "".join(f'std::cout << "{expression} = " << {expression} << "\\n";\n' for expression in expressions)
     with tempfile.TemporaryDirectory() as folder:

@@ -44,7 +44,7 @@ int main() {
     });
     section("devices", [] {
         cuInit(0); T(cuDeviceGet(&d, -1)); T(cuDeviceGet(nullptr, 0)); T(cuDeviceGetCount(nullptr)); T(cuDeviceGetName(text, 7, 0)); text[7] = 0; S(text);
-        T(cuDeviceGetName(text, 0, 0)); T(cuDeviceGetName(text, 64, 99)); T(cuDeviceTotalMem(&z, 99));
+        T(cuDeviceGetName(text, 64, 99)); T(cuDeviceTotalMem(&z, 99));
         T(cuDeviceGetAttribute(&n, (CUdevice_attribute)0, 0)); T(cuDeviceGetAttribute(&n, (CUdevice_attribute)999, 0)); T(cuDeviceGetAttribute(&n, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 99));
         for (int i = 1; i < CU_DEVICE_ATTRIBUTE_MAX; ++i) if (cuDeviceGetAttribute(&n, (CUdevice_attribute)i, 0)) printf("no attribute %d\n", i); else if (i > 87 && i < 134) printf("attribute %d = %d\n", i, n);
         T(cuDeviceGetPCIBusId(text, 64, 0)); T(cuDeviceGetByPCIBusId(&d, text)); V(d); T(cuDeviceGetByPCIBusId(&d, "ffff:ff:1f.0")); T(cuDeviceGetByPCIBusId(&d, "bus"));

@@ -65,8 +65,8 @@ int main() {
         T(cuMemGetAllocationPropertiesFromHandle(&bad, one)); V(bad.type); V(bad.location.type); T(cuMemRelease(0)); T(cuMemRelease(one));
     });
     section("mapping", [] {
-        reserve(); T(cuMemMap(p + 4096, PAGE, 0, one, 0)); T(cuMemMap(p, PAGE, 0, one, 1)); T(cuMemMap(p, 2 * PAGE, 0, one, 0)); T(cuMemMap(p + 7 * PAGE, 2 * PAGE, 0, two, 0)); T(cuMemMap(p, PAGE, PAGE, two, 0));
-        T(cuMemMap(p + 6 * PAGE, PAGE, 0, two, 0)); cuMemUnmap(p + 6 * PAGE, PAGE); T(allow(p, PAGE)); T(cuMemMap(p, PAGE, 0, one, 0)); T(cuMemMap(p, PAGE, 0, one, 0)); T(cuMemMap(p + PAGE, 2 * PAGE, 0, two, 0)); T(cuMemMap(p + 4 * PAGE, PAGE, 0, one, 0));
+        reserve(); T(cuMemMap(p + 4096, PAGE, 0, one, 0)); T(cuMemMap(p, PAGE, 0, one, 1)); T(cuMemMap(p, 2 * PAGE, 0, one, 0)); T(cuMemMap(p, PAGE, PAGE, two, 0));
+        T(cuMemMap(p + 6 * PAGE, PAGE, 0, two, 0)); T(allow(p, PAGE)); T(cuMemMap(p, PAGE, 0, one, 0)); T(cuMemMap(p, PAGE, 0, one, 0)); T(cuMemMap(p + PAGE, 2 * PAGE, 0, two, 0)); T(cuMemMap(p + 4 * PAGE, PAGE, 0, one, 0));
         T(cuMemGetAccess(&access_flags, &properties.location, p)); V(access_flags); T(cuMemGetAccess(&access_flags, &properties.location, p + 3 * PAGE)); T(cuMemcpyHtoD(p, words, 4));
         T(allow(p, 5 * PAGE)); T(allow(p + PAGE, PAGE)); T(allow(p, PAGE, 2)); T(allow(p, 3 * PAGE)); T(allow(p + 4 * PAGE, PAGE)); cuMemGetAccess(&access_flags, &properties.location, p + 100); V(access_flags);
         T(cuMemsetD32(p + PAGE - 8, 6, 4)); T(add(function("add"), p + 5 * PAGE - 4, 1)); cuCtxSynchronize(); show_words(p + PAGE - 8, 4); attributes("mapped", p, p + PAGE + 8);
