@@ -2,7 +2,6 @@
 #include "api/common/jit_options.hpp"
 #include "api/cudart/translate.hpp"
 #include "runtime/modules.hpp"
-#include "runtime/program.hpp"
 
 using namespace simt;
 using namespace simt::cudart;
@@ -17,6 +16,13 @@ void check_library_options(const cudaLibraryOption* options, unsigned count) {
 }
 
 cudaKernel_t kernel_handle(const void* kernel) { return static_cast<cudaKernel_t>(const_cast<void*>(kernel)); }
+
+void* registered(const void* symbol) try {
+    identify_kernel(symbol);
+    return const_cast<void*>(symbol);
+} catch (const CallError&) {
+    throw Misuse(ErrorCode::InvalidDeviceFunction, "the address is not that of a kernel");
+}
 
 MemoryRange variable_in(Context& context, cudaLibrary_t library, const char* name) {
     require(name != nullptr && *name != 0);
@@ -99,15 +105,9 @@ cudaError_t cudaLibraryGetManaged(void** pointer, size_t* bytes, cudaLibrary_t l
 // A kernel has one handle in all APIs. For the program's own kernels it is their address on the host.
 
 cudaError_t cudaGetKernel(cudaKernel_t* kernel, const void* symbol) {
-    return api_call([&](Context& context) {
-        program().kernel(context.backend(), symbol);
-        deref(kernel) = kernel_handle(symbol);
-    });
+    return api_call([&](Context&) { deref(kernel) = kernel_handle(registered(symbol)); });
 }
 
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t* function, const void* symbol) {
-    return api_call([&](Context& context) {
-        program().kernel(context.backend(), symbol);
-        deref(function) = static_cast<cudaFunction_t>(const_cast<void*>(symbol));
-    });
+    return api_call([&](Context&) { deref(function) = static_cast<cudaFunction_t>(registered(symbol)); });
 }

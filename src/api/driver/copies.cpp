@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "api/driver/boxes.hpp"
+#include "runtime/boxes.hpp"
 #include "runtime/transfer.hpp"
 
 using namespace simt;
@@ -85,7 +86,7 @@ Fill fill_of(CUdeviceptr to, u64 pitch, u32 value, u32 element_bytes, u64 width,
     if (extent.empty()) return {.extent = extent};
     if (to % element_bytes != 0 || (height > 1 && pitch % element_bytes != 0))
         throw MemoryMisuse(fmt::format("the address and the pitch must be multiples of {}", element_bytes));
-    if (height > 1 && extent.width > pitch) throw Misuse(ErrorCode::InvalidValue, "the rows do not fit the pitch");
+    if (height > 1) require_row_fits(extent.width, pitch, ErrorCode::InvalidValue);
     return {{to, pitch}, extent, value, element_bytes};
 }
 

@@ -28,6 +28,10 @@ constexpr Address kLargestOffset = u64{1} << 34;
 }  // namespace
 
 DeviceError error_of(const Fault& fault) {
+    // Only mappings that the program has made read-only lie above all allocations, and a GPU's page tables refuse
+    // those.
+    if (fault.kind == Fault::Kind::WrongSpace && fault.address >= memory::kLastHostAllocation)
+        return DeviceError::IllegalAddress;
     switch (fault.kind) {
         case Fault::Kind::OutOfBounds: return DeviceError::None;
         case Fault::Kind::Unmapped:
