@@ -47,3 +47,9 @@ typedef enum libraryPropertyType_t {
     PATCH_LEVEL = 2,
 } libraryPropertyType_t,
     libraryPropertyType;
+
+/// How a library that emulates floating point with fixed point chooses its precision.
+typedef enum cudaEmulationMantissaControl_t {
+    CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC = 0,
+    CUDA_EMULATION_MANTISSA_CONTROL_FIXED = 1,
+} cudaEmulationMantissaControl;

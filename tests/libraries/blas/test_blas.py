@@ -1,6 +1,7 @@
 """What `check` sees of cuBLAS's operands, and how the library behaves in streams, graphs and processes."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from harness import ROOT, SIMT, CommandTest, main_with_compiler
@@ -12,26 +13,25 @@ class Operands(CommandTest):
     shares_cache = True
 
     def check(self, mode, status):
-        """Returns the operands that the program spoiled, and the kinds and operands of the findings."""
-        command = [SIMT, "check", "--json", "report.json", "-std=c++17", "-lcublas", "-lcublasLt", HERE / "operands.cu"]
-        *spoiled, last = self.start(*command, "--", mode, status=status).stdout.splitlines()
+        """Returns how often each function got a spoiled operand, and the count of each kind of finding in each."""
+        command = [SIMT, "check", "--json", "report.json", "-std=c++17", "-lcublas", "-lcublasLt"]
+        *spoiled, last = self.start(*command, HERE / "operands.cpp", "--", mode, status=status).stdout.splitlines()
         self.assertEqual(last, "0 failures")
-        findings = self.report()["findings"]
-        places = [re.search(r"in (\w+)\nit (?:reads and writes|reads|writes) (.*?),", f["message"]) for f in findings]
-        return spoiled, {f["kind"] for f in findings}, [f"{place[1]} {place[2]}" for place in places]
+        found = {(f["kind"], re.search(r"cublas\w+", f["message"])[0]): f["count"] for f in self.report()["findings"]}
+        return Counter(line.split()[0] for line in spoiled), found
+
+    def assert_each_is_found(self, mode, kind):
+        spoiled, found = self.check(mode, 1)
+        self.assertEqual(found, {(kind, function): count for function, count in spoiled.items()})
 
     def test_exact_buffers_raise_no_finding(self):
-        self.assertEqual(self.check("exact", 0), ([], set(), []))
+        self.assertEqual(self.check("exact", 0), ({}, {}))
 
     def test_each_short_buffer_is_found(self):
-        spoiled, kinds, found = self.check("short", 1)
-        self.assertEqual(kinds, {"out-of-bounds"})
-        self.assertCountEqual(found, spoiled)
+        self.assert_each_is_found("short", "out-of-bounds")
 
     def test_each_unwritten_input_is_found(self):
-        spoiled, kinds, found = self.check("unwritten", 1)
-        self.assertEqual(kinds, {"uninitialized"})
-        self.assertCountEqual(found, spoiled)
+        self.assert_each_is_found("unwritten", "uninitialized")
 
 
 class Process(CommandTest):

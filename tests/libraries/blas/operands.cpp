@@ -110,7 +110,7 @@ int main(int argc, char** argv) {
          [](const Pointers& p) { return cublasSaxpy(handle, 3, &one, p[0], -2, p[1], 3); });
     test("cublasSgemv", {{"A", matrix(2, 3, 4)}, {"x", vector(2, 3)}, {"y", {}, vector(3, 2)}},
          [](const Pointers& p) { return cublasSgemv(handle, T, 2, 3, &one, p[0], 4, p[1], 3, &zero, p[2], 2); });
-    // The first and last rows of this band's storage each have an element outside the matrix.
+    // The first element of this band's storage lies outside the matrix.
     const Offsets band = elements(3, 3, 4, [](int i, int j) { return i + j >= 1; });
     test("cublasSgbmv", {{"A", band}, {"x", vector(3, 1)}, {"y", {}, vector(4, 1)}},
          [](const Pointers& p) { return cublasSgbmv(handle, N, 4, 3, 1, 1, &one, p[0], 4, p[1], 1, &zero, p[2], 1); });
