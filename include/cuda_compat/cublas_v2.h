@@ -69,7 +69,7 @@ __SIMT_COPIES(Get, _64, int64_t)
 #undef __SIMT_COPIES
 
 // Routines. Programs call a function such as cublasSgemm_v2 by its name without the version.
-#define __SIMT_FUNCTION(name, parameters, ...) cublasStatus_t name parameters;
+#define __SIMT_BLAS(name, parameters, ...) cublasStatus_t name parameters;
 #define __SIMT_ALIAS(alias, name) extern __typeof__(name) alias __asm__(#name);
 #include "simt_compat/blas_routines.def"
 
