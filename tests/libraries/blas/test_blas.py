@@ -15,7 +15,7 @@ class Operands(CommandTest):
     def check(self, mode, status):
         """Returns how often each function got a spoiled operand, and the count of each kind of finding in each."""
         command = [SIMT, "check", "--json", "report.json", "-std=c++17", "-lcublas", "-lcublasLt"]
-        *spoiled, last = self.start(*command, HERE / "operands.cpp", "--", mode, status=status).stdout.splitlines()
+        *spoiled, last = self.start(*command, HERE / "operands.cu", "--", mode, status=status).stdout.splitlines()
         self.assertEqual(last, "0 failures")
         found = {(f["kind"], re.search(r"cublas\w+", f["message"])[0]): f["count"] for f in self.report()["findings"]}
         return Counter(line.split()[0] for line in spoiled), found
