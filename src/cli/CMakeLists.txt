@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-simt_layer(cli EXCLUDE ^main USES gpu recording device plugins report toolchain)
+simt_layer(cli EXCLUDE main\\.cpp USES gpu recording device plugins report toolchain)
 add_executable(simt_command main.cpp)
 add_executable(simt::command ALIAS simt_command)
 set_target_properties(simt_command PROPERTIES OUTPUT_NAME simt)
@@ -8,6 +8,13 @@ target_compile_definitions(simt_command PRIVATE SIMT_VERSION="${PROJECT_VERSION}
 target_link_libraries(simt_command PRIVATE simt_cli CLI11::CLI11)
 # The command line is parsed once, so optimising CLI11's templates would only slow the build.
 simt_source_options(-O0 main.cpp)
+
+# Other compilers run this one, and users do not, so it is kept beside the libraries.
+add_executable(simt_ptxas ptxas/main.cpp)
+set_target_properties(simt_ptxas PROPERTIES OUTPUT_NAME simt-ptxas RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_link_libraries(simt_ptxas PRIVATE simt_ptx simt_toolchain)
+add_dependencies(simt_command simt_ptxas)
+install(TARGETS simt_ptxas DESTINATION lib)
 
 # The command looks for include/ and lib/ beside its own bin/, in the build tree as in an installed one.
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR}/include SYMBOLIC)
