@@ -59,7 +59,7 @@ template <class Read>
 std::optional<std::string> ask_ptxas(const PtxasInput& input, Arguments flags, Read read) try {
     const std::string assembler = find_on_path("ptxas");
     if (assembler.empty()) return std::nullopt;
-    append(flags, {fmt::format("-arch=sm_{}", input.architecture), "--entry", input.kernel});
+    append(flags, {"-arch=" + input.architecture, "--entry", input.kernel});
     Digest digest;
     digest.add_program(assembler).add(input.ptx);
     for (const std::string& flag : flags) digest.add(flag);

@@ -13,7 +13,7 @@ namespace simt::toolchain {
 struct PtxasInput {
     std::string_view ptx;
     std::string kernel;
-    u32 architecture = 0;  ///< 90 for sm_90.
+    std::string architecture;  ///< Such as sm_90.
 };
 
 // These return nothing if ptxas is not on PATH or rejects the PTX. Answers are kept in the build cache.

@@ -12,8 +12,17 @@
 #include "support/text.hpp"
 
 namespace simt::backend {
+namespace {
 
 using Bytes = ir::Module::Placement::Bytes;
+
+/// PTX for a target with a suffix, such as sm_90a, can only be assembled for that same target.
+std::string architecture_for(const ptx::Index& code, u32 capability) {
+    if (code.target().ends_with('a') || code.target().ends_with('f')) return code.target();
+    return fmt::format("sm_{}", std::max(code.header().target, capability));
+}
+
+}  // namespace
 
 SimulatedModule::SimulatedModule(std::shared_ptr<const ptx::Index> code, engine::Device& device, isa::VectorUnit unit,
                                  Address first_function, const ManagedStorage& storage)
@@ -89,7 +98,7 @@ std::shared_ptr<const Kernel> SimulatedModule::kernel(const std::string& name) {
     std::optional<toolchain::PtxasInput> ptxas_input;
     if (device_ != nullptr)
         ptxas_input = {module_->code().text(), name,
-                       std::max(module_->header().target, device_->description.capability())};
+                       architecture_for(module_->code(), device_->description.capability())};
     return kernel = std::make_shared<SimulatedKernel>(program, unit_, std::move(ptxas_input),
                                                       [weak = weak_from_this()](Address address) {
                                                           const std::shared_ptr<SimulatedModule> self = weak.lock();
