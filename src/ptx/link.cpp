@@ -27,6 +27,7 @@ struct Symbol {
     std::string_view signature;  ///< A function's text up to its body or semicolon. Empty for a variable.
     bool is_kernel = false;
     bool is_definition = false;
+    bool needs_definition = false;
     u32 alignment = 0;
     std::size_t unit = 0;
 };
@@ -58,6 +59,7 @@ Unit read_unit(const Index& index, std::size_t number) {
                                                           .signature = index.signature_of(item),
                                                           .is_kernel = item.kind == Item::Kind::Kernel,
                                                           .is_definition = item.is_definition,
+                                                          .needs_definition = needs_definition(index, item),
                                                           .unit = number});
         if (item.kind == Item::Kind::Variable && !item.is_definition)
             symbol.alignment = parse_variables(lexer, symbol.linkage).front().alignment;
@@ -96,10 +98,7 @@ public:
         for (std::size_t i = 0; i < units_.size(); ++i) {
             for (const Symbol& symbol : units_[i].symbols) {
                 if (chosen_.at(linked_name(symbol)) != &symbol) continue;
-                // An `extern __shared__` array needs no definition.
-                if (!symbol.is_definition &&
-                    (!symbol.signature.empty() || symbol.text.find(".shared") == std::string_view::npos))
-                    undefined.push_back(symbol.name);
+                if (symbol.needs_definition) undefined.push_back(symbol.name);
                 if (symbol.signature.empty()) {
                     variables += rewritten(symbol.text, i) + '\n';
                     continue;
@@ -108,6 +107,9 @@ public:
                 if (symbol.is_definition) bodies += rewritten(symbol.text, i) + '\n';
             }
             for (const std::string_view other : units_[i].others) bodies += rewritten(other, i) + '\n';
+        }
+        for (const Index& index : indexes_) {
+            std::erase_if(undefined, [&](const std::string& name) { return index.without_alias(name) != name; });
         }
         const auto newest = [&](auto field) { return (*std::ranges::max_element(units_, is_older, field)).*field; };
         return {fmt::format(".version {}\n.target {}\n.address_size 64\n{}{}{}", newest(&Unit::version),
@@ -189,6 +191,11 @@ private:
 };
 
 }  // namespace
+
+bool needs_definition(const Index& unit, const Item& item) {
+    if (!item.is_symbol() || item.is_definition) return false;
+    return item.kind != Item::Kind::Variable || unit.text_of(item).find(".shared") == std::string_view::npos;
+}
 
 LinkedText link(std::vector<std::string> units) try {
     return Linker(std::move(units)).write();

@@ -7,6 +7,12 @@
 
 namespace simt::ptx {
 
+class Index;
+struct Item;
+
+/// Whether the item only declares a symbol, and is not an `extern __shared__` array, which is never defined.
+bool needs_definition(const Index& unit, const Item& item);
+
 struct LinkedText {
     std::string text;
     /// For each unit, the new names of the private symbols that clashed with another unit's.

@@ -32,6 +32,7 @@ enum class ErrorCode {
     // Device code that is loaded at run time
     InvalidImage,
     NoBinaryForGpu,
+    UnsupportedPtxVersion,
     FileNotFound,
     NotFound,
     // The state of the process or the device

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -13,6 +12,7 @@
 #include "report/terminal/text.hpp"
 #include "runtime/process.hpp"
 #include "runtime/program.hpp"
+#include "runtime/ptx_checks.hpp"
 #include "support/files.hpp"
 
 namespace simt::runtime {
@@ -59,12 +59,13 @@ Id new_id() {
 
 /// Turns a Failure into a LoadError, whose message starts with `name` if there is one.
 template <class Action>
-auto reporting_errors(const std::string& name, Action action) try {
+auto reporting_errors(const std::string& name, Action action, ErrorCode if_invalid = ErrorCode::InvalidPtx) try {
     return action();
 } catch (const Failure& failure) {
     const std::string message = name.empty() ? failure.what() : fmt::format("{}: {}", name, failure.what());
     if (dynamic_cast<const ptx::DamagedImage*>(&failure) != nullptr) refuse(ErrorCode::InvalidImage, message);
-    if (failure.kind() == Failure::Kind::InvalidPtx) refuse(ErrorCode::InvalidPtx, message);
+    if (dynamic_cast<const PtxTooNew*>(&failure) != nullptr) refuse(ErrorCode::UnsupportedPtxVersion, message);
+    if (failure.kind() == Failure::Kind::InvalidPtx) refuse(if_invalid, message);
     const bool lacks_ptx = dynamic_cast<const ptx::MissingPtx*>(&failure) != nullptr;
     give_up(lacks_ptx ? ErrorCode::NoBinaryForGpu : code_of(failure.kind()), message);
 }
@@ -73,25 +74,14 @@ std::string read_image(const std::string& path) try { return read_file(path); } 
     refuse(ErrorCode::FileNotFound, failure.what());
 }
 
-/// The driver assembles PTX text when it is loaded, and so refuses a wrong instruction then.
-void require_valid_kernels(const ptx::Index& code, backend::Module& module) {
-    for (const ptx::Item& item : code.items()) {
-        try {
-            if (item.is_defined_kernel()) module.kernel(std::string(code.name_of(item)));
-        } catch (const Failure& failure) {
-            // What simt does not support is reported only if the kernel is launched.
-            if (failure.kind() == Failure::Kind::InvalidPtx) throw;
-        }
-    }
-}
-
 ModuleId load(Context& context, std::string ptx, bool is_from_binary, ModuleScope scope) {
     const auto code = std::make_shared<const ptx::Index>(std::move(ptx));
+    if (!is_from_binary) require_loadable(*code, context.device().capability());
     Program::Binary& binary =
         program().add_binary(code, scope == ModuleScope::Device ? std::optional(context.ordinal()) : std::nullopt);
     try {
         const std::shared_ptr<backend::Module> module = program().load(context.backend(), binary);
-        if (!is_from_binary && code->is_small()) require_valid_kernels(*code, *module);
+        if (!is_from_binary) require_valid_kernels(*code, *module);
     } catch (...) {
         for (const auto& [device, module] : program().remove(binary, {})) module->unload();
         throw;
@@ -181,8 +171,9 @@ std::vector<const void*> module_kernels(ModuleId module) {
 
 MemoryRange module_variable(Context& context, ModuleId module, const std::string& name) {
     const std::lock_guard lock(table().mutex);
-    const auto range = program().load(context.backend(), *table().at(module).binary)->variable(name);
-    if (!range) throw_error(ErrorCode::NotFound);
+    Program::Binary& binary = *table().at(module).binary;
+    const auto range = program().load(context.backend(), binary)->variable(name);
+    if (!range) throw_error(binary.code->has_kernel(name) ? ErrorCode::InvalidValue : ErrorCode::NotFound);
     return *range;
 }
 
@@ -211,7 +202,8 @@ void ImageLinker::add(std::string_view input, const std::string& name) {
 void ImageLinker::add_file(const std::string& path) { add(read_image(path), path); }
 
 std::string ImageLinker::link() const {
-    return reporting_errors("", [&] { return ptx::cubin_of(inputs_->link(ir::is_built_in)); });
+    return reporting_errors(
+        "", [&] { return ptx::cubin_of(inputs_->link(ir::is_built_in)); }, ErrorCode::InvalidSource);
 }
 
 }  // namespace simt::runtime

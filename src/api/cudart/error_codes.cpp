@@ -47,6 +47,7 @@ cudaError_t to_cuda(runtime::ErrorCode code) {
         case UnsupportedLimit: return cudaErrorUnsupportedLimit;
         case InvalidImage: return cudaErrorInvalidKernelImage;
         case NoBinaryForGpu: return cudaErrorNoKernelImageForDevice;
+        case UnsupportedPtxVersion: return cudaErrorUnsupportedPtxVersion;
         case FileNotFound: return cudaErrorFileNotFound;
         case NotFound: return cudaErrorSymbolNotFound;
         case OutOfMemory: return cudaErrorMemoryAllocation;
