@@ -18,5 +18,5 @@ function(fuzz_target name library samples)
 endfunction()
 
 fuzz_target(ptx simt_engine data/ptx/*.ptx)
-fuzz_target(fat_binary simt_ptx data/ptx/*.fatbin)
+fuzz_target(image simt_ptx data/ptx/*)
 fuzz_target(recording simt_recording recordings/*.simt)
