@@ -7,10 +7,12 @@
 #include <array>
 
 #include "ptx/image_bytes.hpp"
+#include "support/text.hpp"
 
 namespace simt::ptx {
 namespace {
 
+/// It holds PTX and a zero byte. NVIDIA's linker joins the sections of its inputs, and that byte keeps them apart.
 constexpr std::string_view kOwnSection = ".simt_ptx";
 /// Relocatable code adds a number to this name, so that a linked cubin has one section for each unit.
 constexpr std::string_view kDebugSection = ".nv_debug_ptx_txt";
@@ -92,8 +94,8 @@ std::vector<std::string> ptx_in_cubin(std::string_view cubin) {
     const std::vector<ElfSection> sections = elf_sections(cubin);
     std::vector<std::string> units;
     if (const auto own = std::ranges::find(sections, kOwnSection, &ElfSection::name); own != sections.end()) {
-        units.push_back(copy_text(own->content));
-        return units;
+        for (const std::string_view unit : split(own->content, '\0')) units.push_back(copy_text(unit));
+        if (!units.empty()) return units;
     }
     u64 total = 0;
     for (const auto& [name, content] : sections) {
@@ -121,7 +123,8 @@ std::string with_ptx(std::string_view cubin, std::string_view ptx) {
         sections[names].sh_size = text.size();
     }
     sections[own].sh_offset = append(file, ptx);
-    sections[own].sh_size = ptx.size();
+    file += '\0';
+    sections[own].sh_size = ptx.size() + 1;
     const bool count_fits = sections.size() < SHN_LORESERVE;
     header.e_shnum = count_fits ? static_cast<u16>(sections.size()) : 0;
     sections[0].sh_size = count_fits ? 0 : sections.size();

@@ -49,6 +49,7 @@ class Compilers(CommandTest):
         self.assertRegex(self.client("check", "run_file", "kernel.cubin", "k", status=1).stderr, QUOTED)
         self.start(wrapper, "-arch=sm_90", "-c", "kernel.ptx", "--output-file=unit.cubin")
         self.start(self.toolkit / "bin" / "nvlink", "-arch=sm_90", "unit.cubin", "-o", "linked.cubin")
+        self.assertRegex(self.client("check", "run_file", "linked.cubin", "k", status=1).stderr, QUOTED)
         self.assertIn("fatal", self.start(wrapper, self.write("bad.ptx", "nonsense"), status=255).stderr)
 
 

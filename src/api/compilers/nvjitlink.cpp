@@ -109,7 +109,10 @@ Status complete(Handle handle) noexcept {
     attempt([&] {
         const std::shared_ptr<Link> link = link_of(handle);
         if (std::ranges::count(link->options, "-ptx") > 0) return;
-        link->cubin = ptx::with_ptx(original_output("nvJitLinkGetLinkedCubin", handle), linked_ptx(*link));
+        // If the PTX cannot be linked, this empties the section that the cubin has inherited from some of its inputs.
+        std::string text;
+        attempt([&] { text = linked_ptx(*link); });
+        link->cubin = ptx::with_ptx(original_output("nvJitLinkGetLinkedCubin", handle), text);
     });
     return status;
 }
