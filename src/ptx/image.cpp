@@ -64,9 +64,9 @@ Units units_of_fat_binary(std::string_view image, u32 max_target) {
     using Kind = FatBinaryEntry::Kind;
     std::vector<FatBinaryEntry> entries = fat_binary_entries(image);
     // PTX comes before cubins, since the PTX in a cubin may have lost its source lines.
-    std::ranges::stable_sort(entries, {}, [&](const FatBinaryEntry& entry) {
+    std::ranges::sort(entries, {}, [&](const FatBinaryEntry& entry) {
         const s64 above = s64{entry.target} - max_target;
-        return std::tuple(entry.kind, above > 0, std::abs(above));
+        return std::tuple(entry.kind, above > 0, std::abs(above), entry.bytes.data());
     });
     for (const FatBinaryEntry& entry : entries) {
         if (entry.kind == Kind::Ptx) return one(plain_ptx(unpack(entry)));
