@@ -59,7 +59,7 @@ foreach(compiler IN LISTS compilers)
     conformance_tests(${compiler} "optimised;debug" ${core_programs})
 endforeach()
 # tests/features runs the optimised builds of the remaining programs.
-conformance_tests(nvcc optimised full_warp_progress full_occupancy)
+conformance_tests(nvcc optimised full_warp_progress full_occupancy driver_nvrtc)
 conformance_tests(nvcc debug full_warp_progress full_block_signals full_managed full_streams_events full_async_copy
                   full_cluster full_cooperative_groups full_dynamic_parallelism full_grid_sync)
 

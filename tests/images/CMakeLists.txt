@@ -1,4 +1,3 @@
 command_test(loading test_loading)
 quick_tests(images.loading)
 command_test(compilers test_compilers nvcc)
-conformance_tests(nvcc optimised driver_nvrtc)
