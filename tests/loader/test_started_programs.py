@@ -49,7 +49,7 @@ class Loading(CommandTest):
     def test_a_child_that_uses_no_cuda_loads_only_the_loader(self) -> None:
         self.write("script", "#!/bin/sh\ncat /proc/self/maps").chmod(0o755)
         plain, started = (
-            set(re.findall(r"/(lib[^/]*)$", self.start(*verb, "./script").stdout, re.MULTILINE))
+            set(re.findall(r"/(lib[^/\n]*)$", self.start(*verb, "./script").stdout, re.MULTILINE))
             for verb in ([], [SIMT, "run"])
         )
         self.assertEqual(started - plain, {"libsimt_loader.so"})
