@@ -77,7 +77,8 @@ class OwnBuilds(CommandTest):
             self.skipTest("the list of flags is nvcc's")
         rows = re.findall(r"^(--\S+) +([^\s(-]\S*)?.*?\(?(-[\w-]+)\)? *$", self.start("nvcc", "--help").stdout, re.M)
         self.assertGreater(len(rows), 100)
-        for long_name, value, short_name in rows:
+        for long_name, placeholder, short_name in rows:
+            value = placeholder or short_name == "-MF"  # The help leaves out this flag's value.
             for name in (long_name, short_name.replace("--", "-")):
                 # Neither form is valid, so simt stops at once, and says whether the flag takes a value.
                 message = self.start(SIMT, "cc", name if value else f"{name}=1", status=2).stderr

@@ -15,6 +15,7 @@ int cuDriverGetVersion(int* version) { *version = VERSION; return 0; }
 int cuDeviceGetAttribute(int* value, int which, int device) { *value = ATTRIBUTES[which]; return 0; }
 int cuMemAlloc_v2(long* address, long size) { static long next = 1L << 40; *address = next += 1L << 32; return 0; }
 int cuModuleLoadDataEx() { return LOAD; }
+int cuGetErrorName() { return 1; }
 int cuLaunchKernelEx() { return LAUNCH; }
 """
 
