@@ -33,7 +33,8 @@ EpilogueArguments::EpilogueArguments(Routine& r, const LtProduct& product) {
     }
     if (product.has(Aux)) {
         require_supported(matmul.aux != nullptr, "the epilogue's auxiliary matrix is null");
-        const Access access = product.has(Relu | Gelu) ? Write : Read;
+        // The spare bits of a mask's last byte keep their values.
+        const Access access = product.has(Relu) ? ReadSomeAndWrite : product.has(Gelu) ? Write : Read;
         // A mask's leading dimension and stride are in bits.
         const s64 per_element = product.has_mask() ? 8 : 1;
         const Array array(matmul.aux, product.has_mask() ? CUDA_R_8U : product.aux_type(), matmul.aux_ld / per_element,
@@ -60,8 +61,8 @@ Epilogue::Epilogue(const LtProduct& product, const EpilogueArguments& arguments,
 
 void Epilogue::store_mask(s64 row, s64 column, bool is_set) const {
     std::byte& bits = *aux_->address(row / 8, column);
-    if (row % 8 == 0) bits = {};
-    if (is_set) bits |= std::byte{1} << row % 8;
+    const std::byte bit = std::byte{1} << row % 8;
+    bits = is_set ? bits | bit : bits & ~bit;
 }
 
 bool Epilogue::load_mask(s64 row, s64 column) const {

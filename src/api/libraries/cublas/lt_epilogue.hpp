@@ -17,7 +17,7 @@ class Epilogue {
 public:
     Epilogue(const LtProduct& product, const EpilogueArguments& arguments, const Batch& at);
 
-    /// Turns an element of the product into the one for D. The rows of each column must come in order.
+    /// Turns an element of the product into the one for D.
     double apply(s64 row, s64 column, double x);
     /// Stores the sums and the largest magnitudes. `a` and `b` are the product's inputs.
     void finish(const HostMatrix& a, const HostMatrix& b);
