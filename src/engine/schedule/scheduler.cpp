@@ -126,6 +126,7 @@ void Scheduler::stop(ActiveLaunch& active, u64 from_block) {
             ++batch;
         }
     }
+    note_if_done(active);
     work_changed_.notify_all();
 }
 
@@ -232,15 +233,16 @@ void Scheduler::retire(Batch batch) {
     ++statistics_.batches_finished;
     // A stopped block is kept too, since other blocks of its cluster may still access its shared memory.
     if (batch.block) active.spare_blocks.push_back(std::move(batch.block));
+    note_if_done(active);
+}
+
+void Scheduler::note_if_done(const ActiveLaunch& active) {
+    if (active.waiting.empty() && active.batches_dispatched == 0) done_.insert(active.launch->id);
 }
 
 bool Scheduler::finish_a_launch(std::unique_lock<std::mutex>& lock) {
-    const auto done = std::find_if(launches_.begin(), launches_.end(), [](const auto& entry) {
-        return entry.second->waiting.empty() && entry.second->batches_dispatched == 0;
-    });
-    if (done == launches_.end()) return false;
-    std::unique_ptr<ActiveLaunch> active = std::move(done->second);
-    launches_.erase(done);
+    if (done_.empty()) return false;
+    std::unique_ptr<ActiveLaunch> active = std::move(launches_.extract(done_.extract(done_.begin()).value()).mapped());
     if (!launches_.empty()) work_changed_.notify_all();
     ++busy_workers_;  // The callback may start the work that a waiting block needs, so this is no deadlock yet.
     lock.unlock();

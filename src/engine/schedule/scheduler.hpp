@@ -4,6 +4,7 @@
 #include <functional>
 #include <list>
 #include <map>
+#include <set>
 #include <thread>
 
 #include "engine/launch.hpp"
@@ -63,6 +64,7 @@ private:
     void run_batch(Batch batch, std::unique_lock<std::mutex>& lock);
     void retire(Batch batch);
     void stop(ActiveLaunch& active, u64 from_block);
+    void note_if_done(const ActiveLaunch& active);
     bool finish_a_launch(std::unique_lock<std::mutex>& lock);
     void wait_for_work(std::unique_lock<std::mutex>& lock);
     void declare_deadlock();
@@ -75,7 +77,8 @@ private:
     SpinningCondition work_changed_;
     SmAllocator sms_;
     std::map<u64, std::unique_ptr<ActiveLaunch>> launches_;  ///< By launch id.
-    std::list<Batch> yielded_;                               ///< The blocks that have yielded, oldest first.
+    std::set<u64> done_;        ///< The ids of the launches that have no block left to run.
+    std::list<Batch> yielded_;  ///< The blocks that have yielded, oldest first.
     unsigned busy_workers_ = 0;
     u64 epoch_ = 0;  ///< Increases whenever memory may have changed. A stuck block is retried only after that.
     std::optional<std::pair<u64, std::chrono::steady_clock::time_point>> stuck_since_;
