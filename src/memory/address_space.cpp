@@ -105,7 +105,7 @@ std::shared_ptr<const Allocation> AddressSpace::allocate(Allocation allocation) 
         allocation.region = page.region;
         allocation.address = page.region->address() + page.used;
         page.used += with_gap;
-        std::memset(page.region->host(allocation.address), 0, size);  // An earlier overrun may have written here.
+        Mapping::clear(page.region->host(allocation.address), size);  // An earlier overrun may have written here.
     }
     allocation.host = allocation.region->host(allocation.address);
     return insert(std::move(allocation));

@@ -17,6 +17,14 @@ std::byte* aligned(void* pointer, u64 alignment) {
     return static_cast<std::byte*>(pointer) + (align_up(address, alignment) - address);
 }
 
+/// The start and the end of the host pages that lie wholly inside the range. They are equal if there are none.
+std::pair<std::byte*, std::byte*> whole_pages_in(std::byte* begin, u64 bytes) {
+    static const auto kHostPage = static_cast<u64>(sysconf(_SC_PAGESIZE));
+    std::byte* const first = aligned(begin, kHostPage);
+    std::byte* const last = aligned(begin + bytes + 1, kHostPage) - kHostPage;
+    return first < last ? std::pair(first, last) : std::pair(begin, begin);
+}
+
 }  // namespace
 
 u64 host_memory_bytes() {
@@ -57,10 +65,16 @@ std::optional<Mapping> Mapping::allocate(u64 bytes, bool huge_pages, Address hin
 }
 
 void Mapping::discard(std::byte* begin, u64 bytes) {
-    static const auto kHostPage = static_cast<u64>(sysconf(_SC_PAGESIZE));
-    std::byte* const first = aligned(begin, kHostPage);
-    std::byte* const last = aligned(begin + bytes + 1, kHostPage) - kHostPage;
+    const auto [first, last] = whole_pages_in(begin, bytes);
     if (first < last) madvise(first, static_cast<std::size_t>(last - first), MADV_DONTNEED);
+}
+
+void Mapping::clear(std::byte* begin, u64 bytes) {
+    auto [first, last] = whole_pages_in(begin, bytes);
+    // Pages that the program has locked in memory cannot be discarded.
+    if (first < last && madvise(first, static_cast<std::size_t>(last - first), MADV_DONTNEED) != 0) last = first;
+    std::fill(begin, first, std::byte{0});
+    std::fill(last, begin + bytes, std::byte{0});
 }
 
 }  // namespace simt::memory

@@ -28,6 +28,8 @@ public:
 
     /// Returns to the operating system the host pages that lie wholly inside the range.
     static void discard(std::byte* begin, u64 bytes);
+    /// Zeroes the range, and commits none of the host pages that lie wholly inside it.
+    static void clear(std::byte* begin, u64 bytes);
 
 private:
     Mapping(void* mapped, u64 mapped_bytes);
