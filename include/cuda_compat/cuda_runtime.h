@@ -59,8 +59,13 @@
 #include "cuda_runtime_api.h"
 #include "vector_functions.h"
 
+#ifdef __CUDACC__
+extern "C" __device__ void cudaGraphSetConditional(cudaGraphConditionalHandle handle, unsigned int value);
+#endif
+
 #ifdef __cplusplus
 #include "simt_compat/early_registration.h"
+#include "simt_compat/graph_templates.h"
 #include "simt_compat/runtime_templates.h"
 extern "C++" {
 #include "simt_compat/textures.h"

@@ -137,6 +137,14 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream);
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest);
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned int* flags) __SIMT_PER_THREAD(cudaStreamGetFlags_ptsz);
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) __SIMT_PER_THREAD(cudaStreamGetPriority_ptsz);
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) __SIMT_PER_THREAD(cudaStreamGetId_ptsz);
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) __SIMT_PER_THREAD(cudaStreamGetDevice_ptsz);
+cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaLaunchAttributeID id, cudaLaunchAttributeValue* value)
+    __SIMT_PER_THREAD(cudaStreamGetAttribute_ptsz);
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaLaunchAttributeID id, const cudaLaunchAttributeValue* value)
+    __SIMT_PER_THREAD(cudaStreamSetAttribute_ptsz);
+cudaError_t cudaStreamCopyAttributes(cudaStream_t to, cudaStream_t from)
+    __SIMT_PER_THREAD(cudaStreamCopyAttributes_ptsz);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status)
     __SIMT_PER_THREAD(cudaStreamIsCapturing_ptsz);
 cudaError_t cudaStreamQuery(cudaStream_t stream) __SIMT_PER_THREAD(cudaStreamQuery_ptsz);

@@ -262,46 +262,8 @@ enum cudaSharedCarveout {
     cudaSharedmemCarveoutMaxShared = 100,
 };
 
-typedef enum cudaLaunchAttributeID __SIMT_INT {
-    cudaLaunchAttributeIgnore = 0,
-    cudaLaunchAttributeAccessPolicyWindow = 1,
-    cudaLaunchAttributeCooperative = 2,
-    cudaLaunchAttributeClusterDimension = 4,
-    cudaLaunchAttributeClusterSchedulingPolicyPreference = 5,
-    cudaLaunchAttributeProgrammaticStreamSerialization = 6,
-    cudaLaunchAttributePriority = 8,
-    cudaLaunchAttributeMemSyncDomainMap = 9,
-    cudaLaunchAttributeMemSyncDomain = 10,
-    cudaLaunchAttributePreferredClusterDimension = 11,
-    cudaLaunchAttributePreferredSharedMemoryCarveout = 14,
-} cudaLaunchAttributeID;
-
-typedef union __attribute__((aligned(8))) cudaLaunchAttributeValue {
-    char pad[64];
-    int cooperative;
-    struct {
-        unsigned int x, y, z;
-    } clusterDim;
-    int programmaticStreamSerializationAllowed;
-    int priority;
-    unsigned int sharedMemCarveout;
-} cudaLaunchAttributeValue;
-
-typedef struct cudaLaunchAttribute_st {
-    cudaLaunchAttributeID id;
-    cudaLaunchAttributeValue val;
-} cudaLaunchAttribute;
-
-typedef struct cudaLaunchConfig_st {
-    dim3 gridDim;
-    dim3 blockDim;
-    size_t dynamicSmemBytes;
-    cudaStream_t stream;
-    cudaLaunchAttribute* attrs;
-    unsigned int numAttrs;
-} cudaLaunchConfig_t;
-
 #include "simt_compat/graph_types.h"
+#include "simt_compat/launch_types.h"
 #include "simt_compat/texture_types.h"
 
 #undef __SIMT_INT

@@ -35,6 +35,7 @@ MemoryEffects Command::memory_effects() const {
                    [&](const Launch&) { effects.runs_user_code = true; },
                    [&](const HostCall&) { effects.runs_user_code = true; },
                    [&](const LibraryCall&) { effects.runs_user_code = true; },
+                   [&](const Conditional&) { effects.runs_user_code = true; },
                    [](const RecordEvent&) {},
                    [](const WaitEvent&) {},
                },

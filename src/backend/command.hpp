@@ -107,6 +107,16 @@ struct LibraryCall {
     std::function<void(MappedOperands&)> compute;
 };
 
+class Stream;
+
+/// Runs commands that are chosen when the stream gets here, by the 32-bit word of device memory at `condition`.
+struct Conditional {
+    Address condition = 0;
+    bool repeats = false;  ///< After each body, the word is read again.
+    /// Submits to `stream` the body that `value` chooses, or returns false if it chooses none. It must not throw.
+    std::function<bool(u32 value, Stream& stream)> submit_body;
+};
+
 /// One of the runtime's events. Backends see only the SyncPoint that each record makes.
 enum class EventId : u64 { None = 0 };
 
@@ -169,7 +179,8 @@ struct MemoryEffects {
 };
 
 struct Command {
-    std::variant<WaitEvent, RecordEvent, Launch, Copy, Fill, HostCall, Allocate, Free, LibraryCall, WaitValue>
+    std::variant<WaitEvent, RecordEvent, Launch, Copy, Fill, HostCall, Allocate, Free, LibraryCall, WaitValue,
+                 Conditional>
         operation;
     HostLine host_line;
     /// What the command waits for, in addition to the work that its stream orders before it.

@@ -54,6 +54,11 @@ bool DeviceMemory::was_freed(Address address) const {
     return nearest && nearest->host == nullptr && nearest->contains(address);
 }
 
+bool DeviceMemory::is_in_heap(Address address, u64 bytes) const {
+    const auto allocation = table().find(address);
+    return allocation && allocation->kind == memory::Kind::Heap && allocation->contains(address, bytes);
+}
+
 std::string DeviceMemory::describe(Address address) const { return memory::describe(table(), address); }
 
 std::string DeviceMemory::unset_pointer_hint() const { return memory::unset_pointer_hint(table()); }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -30,6 +32,9 @@ enum class Limit {
 /// The limit's key in a device file, which is CUDA's name for it without `cudaLimit`.
 const char* name_of(Limit limit);
 
+/// A bit for each other device that may use a pool's memory.
+using PoolPeers = std::shared_ptr<const std::atomic<u32>>;
+
 /// Manages one device's memory. Every call takes effect at once, outside any stream, so the caller must first wait for
 /// the work that a change could disturb. Any thread may call any member.
 class DeviceMemory {
@@ -39,6 +44,11 @@ public:
     /// Zeroed memory, or nothing if the device or the host has too little. `size` is not 0. `stored_at` is the
     /// program's pointer variable, if known. It is never read, and only helps to explain a pointer that was left unset.
     virtual std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at) = 0;
+    /// The same for device memory from a pool, which peer access does not cover.
+    virtual std::optional<Address> allocate_from_pool(u64 size, const void* stored_at, HostLine made_at,
+                                                      const PoolPeers& /*peers*/) {
+        return allocate(MemoryKind::Device, size, stored_at, std::move(made_at));
+    }
     /// Lets kernels use the program's own memory. False if it overlaps memory that they can use already.
     virtual bool register_host(void* memory, u64 size) = 0;
     /// Frees or unregisters the range that starts at `address`. False if there is none.
@@ -61,6 +71,8 @@ public:
 
     /// The live range that holds `address`.
     std::optional<MemoryRange> find(Address address) const;
+    /// Whether these bytes are in one allocation that a kernel has made with malloc, which find() leaves out.
+    bool is_in_heap(Address address, u64 bytes) const;
     /// Whether `address` is device memory, allocated or not, which host code must not touch.
     virtual bool is_device_address(Address address) const = 0;
     /// Whether `address` is in an allocation that has been freed recently.

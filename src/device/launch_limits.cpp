@@ -85,6 +85,10 @@ Refusal cluster_refusal(const Description& device, const KernelLimits& kernel, c
     const u64 most = device.compute_major < kFirstWithClusters ? 1 : kernel.allows_large_clusters ? 16 : 8;
     if (cluster.volume() - 1 >= most)
         return fmt::format("{} blocks per cluster; the limit is {}", cluster.volume(), most);
+    if (kernel.max_cluster_blocks && cluster.volume() > *kernel.max_cluster_blocks) {
+        return fmt::format("{} blocks per cluster; the kernel's __launch_bounds__ allow {}", cluster.volume(),
+                           *kernel.max_cluster_blocks);
+    }
     if (launch.grid.x % cluster.x + launch.grid.y % cluster.y + launch.grid.z % cluster.z == 0) return std::nullopt;
     return fmt::format("a grid of {} blocks cannot be cut into clusters of {}", shape(launch.grid), shape(cluster));
 }

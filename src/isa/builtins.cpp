@@ -59,6 +59,7 @@ void add_runtime_functions(Table& t) {
     t.builtin("malloc", {}, Builtin::Allocate, {B64}, {B64});
     t.builtin("__cuda_syscall_aligned_malloc", {}, Builtin::AllocateAligned, {B64}, {B64, B64});
     t.builtin("free", {}, Builtin::Free, {}, {B64});
+    t.builtin("cudaGraphSetConditional", {}, Builtin::Succeed, {}, {B64, B32});  // Lowering adds its store.
     const auto add = [&](const std::string& name, Builtin builtin, Type result, std::initializer_list<Type> sources) {
         t.builtin("__cudaCDP2" + name, {}, builtin, {result}, sources);
     };

@@ -6,6 +6,8 @@
 
 #include <limits>
 
+#include "memory/mapping.hpp"
+#include "runtime/graph_memory.hpp"
 #include "runtime/process.hpp"
 #include "support/text.hpp"
 
@@ -19,6 +21,17 @@ constexpr u64 kPitchAlignment = 512;
 // These are MADV_POPULATE_READ and MADV_POPULATE_WRITE of Linux 5.14, which older C libraries do not define.
 constexpr int kPopulateRead = 22;
 constexpr int kPopulateWrite = 23;
+
+/// The program sees only the error code, and cudaMemGetInfo tells it that the device has room.
+void note_if_host_ran_out(Context& context, MemoryKind kind, u64 bytes) {
+    Process& process = Process::get();
+    if (process.policy().settings().uses_gpu() || kind == MemoryKind::Pinned || bytes > context.memory().free_bytes())
+        return;
+    process.recorder().note(fmt::format(
+        "An allocation failed because this machine, not the simulated GPU, has too little memory: device memory is "
+        "kept in the host's, of which there are {} MiB, swap included.",
+        memory::host_memory_bytes() >> 20));
+}
 
 }  // namespace
 
@@ -61,18 +74,24 @@ bool host_can_access(Address address, u64 bytes, Access access) {
 }
 
 void allocate(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
-    require_capture_mode_allows(context);
+    if (bytes > 0) require_capture_mode_allows(context);
     allocate_despite_capture(context, kind, pointer, bytes);
     if (bytes > 0) adopt(context, address_of(*pointer));
 }
 
-void allocate_despite_capture(Context& context, MemoryKind kind, void** pointer, u64 bytes) {
+void allocate_despite_capture(Context& context, MemoryKind kind, void** pointer, u64 bytes,
+                              const backend::PoolPeers& pool_peers) {
     require(pointer != nullptr);
     *pointer = nullptr;
     if (bytes == 0) return;
     const HostLine line = HostLine::capture();
-    std::optional<Address> address = context.memory().allocate(kind, bytes, pointer, line);
-    if (!address && wait_for_pending_frees(context)) address = context.memory().allocate(kind, bytes, pointer, line);
+    const auto attempt = [&] {
+        return pool_peers ? context.memory().allocate_from_pool(bytes, pointer, line, pool_peers)
+                          : context.memory().allocate(kind, bytes, pointer, line);
+    };
+    std::optional<Address> address = attempt();
+    if (!address && wait_for_pending_frees(context)) address = attempt();
+    if (!address) note_if_host_ran_out(context, kind, bytes);
     require(address.has_value(), ErrorCode::OutOfMemory);
     if (Process::get().checks()) context.objects().allocation_log.add(*address, bytes, kind, line);
     *pointer = pointer_at(*address);
@@ -93,6 +112,7 @@ void allocate_pinned(Context& context, void** pointer, u64 bytes, unsigned flags
 }
 
 void register_host(Context& context, void* pointer, u64 bytes, bool may_be_read_only, unsigned flags) {
+    require_capture_mode_allows(context);
     const Address address = address_of(pointer);
     const auto range = context.memory().find(address);
     require(bytes > 0 && (!range || range->kind == MemoryKind::Registered));
@@ -128,11 +148,13 @@ MemoryRange range_to_free(Context& context, Address address, MemoryKind expected
 
 void free_memory(Context& context, Address address, MemoryKind expected) {
     require_capture_mode_allows(context);
+    if (address == 0) return;
     const MemoryRange range = range_to_free(context, address, expected);
     // Work that is queued on any device may still use the memory.
     for (Context& each : Process::get().contexts()) each.backend().wait(backend::WholeDevice{});
     context.synchronize(backend::WholeDevice{});
-    if (!is_graph_memory(context, address)) require(release(context, range, HostLine::capture()));
+    if (const auto of_graph = find_graph_allocation(context, address)) return of_graph->free();
+    require(release(context, range, HostLine::capture()));
 }
 
 bool release(Context& context, const MemoryRange& range, HostLine freed_at) {
@@ -140,8 +162,7 @@ bool release(Context& context, const MemoryRange& range, HostLine freed_at) {
     disown(context, range.address);
     objects.host_flags.erase(range.address);
     objects.allocation_log.remove(range.address);
-    const auto pool = objects.pool_of_allocation.find(range.address);
-    if (pool && objects.pool_of_allocation.erase(range.address)) (*pool)->used_bytes -= range.size;
+    return_to_pool(context, range.address);
     return context.memory().release(range.address, std::move(freed_at));
 }
 

@@ -19,8 +19,9 @@ bool host_can_access(Address address, u64 bytes, backend::Access access);
 /// Stores the address in `*pointer`, which is null for 0 bytes and after an error. It takes the program's own variable
 /// so that a later message can explain a pointer that was left unset.
 void allocate(Context& context, MemoryKind kind, void** pointer, u64 bytes);
-/// The same for callers that a stream capture does not forbid.
-void allocate_despite_capture(Context& context, MemoryKind kind, void** pointer, u64 bytes);
+/// The same for callers that a stream capture does not forbid. `pool_peers` is set for memory from a pool.
+void allocate_despite_capture(Context& context, MemoryKind kind, void** pointer, u64 bytes,
+                              const backend::PoolPeers& pool_peers = nullptr);
 /// Allocates a box of device memory whose rows are padded, and returns their pitch.
 u64 allocate_pitched(Context& context, void** pointer, Extent extent);
 /// `flags` have no effect, but pinned_flags() gives them back.
@@ -31,7 +32,7 @@ unsigned pinned_flags(Context& context, Address address);
 
 /// The live range that starts at `address`. Throws a Misuse unless the function that frees `expected` memory frees it.
 MemoryRange range_to_free(Context& context, Address address, MemoryKind expected);
-/// Waits for all devices, and then frees or unregisters the memory.
+/// Waits for all devices, and then frees or unregisters the memory. Address 0 frees nothing.
 void free_memory(Context& context, Address address, MemoryKind expected);
 /// Frees the memory without waiting. False if it has been freed already.
 bool release(Context& context, const MemoryRange& range, HostLine freed_at);

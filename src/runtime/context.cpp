@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "runtime/graph_memory.hpp"
 #include "runtime/modules.hpp"
 #include "runtime/objects.hpp"
 #include "runtime/program.hpp"
@@ -47,6 +48,7 @@ void Context::synchronize(backend::WaitTarget target) {
     backend_->wait(target);
     flush_output();
     release_finished_frees(*this);
+    trim_pools(*this);
     check();
 }
 
@@ -65,6 +67,9 @@ std::vector<Finding> Context::take_findings() {
 void Context::reset() {
     backend_->drain();
     flush_output();
+    abandon_captures_of_device(*this);
+    destroy_graphs_of_device(*this);
+    release_finished_frees(*this);
     backend_->reset(backend::ResetScope::Everything);
     ++reset_count_;
     has_thrown_sticky_error_ = false;
@@ -76,14 +81,8 @@ void Context::reset() {
     objects_.arrays.erase_if(is_freed);
     objects_.mipmapped_arrays.erase_if(is_freed);
     objects_.allocation_log.keep_only_live(memory());
-    objects_.pool_of_allocation.erase_if([&](const std::shared_ptr<Pool>& pool) {
-        if (is_own(*pool)) pool->used_bytes = 0;
-        return is_own(*pool);
-    });
-    // A graph belongs to no one device, and any of them may hold kernels that have just been unloaded.
-    objects_.graphs.clear();
-    objects_.executables.clear();
-    objects_.captures.clear();
+    forget_lost_pool_memory(*this);
+    forget_lost_graph_memory(*this);
     pending_frees_.clear();
     settings_.limits.clear();
     settings_.cache_preference = CachePreference::None;

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "runtime/memory_usage.hpp"
 #include "runtime/pending_frees.hpp"
 #include "runtime/types.hpp"
 #include "support/shared_map.hpp"
@@ -36,6 +37,7 @@ public:
     const std::shared_ptr<ContextHandle>& primary() const { return primary_; }
     PoolId default_pool() const { return default_pool_; }
     PendingFrees& pending_frees() { return pending_frees_; }
+    MemoryUsage& graph_memory() { return graph_memory_; }
 
     /// Throws the sticky error, if a kernel has left one.
     void check();
@@ -62,6 +64,7 @@ private:
     const PoolId default_pool_;
     Settings settings_;
     PendingFrees pending_frees_;
+    MemoryUsage graph_memory_{/*counts_pieces=*/true};
     std::atomic<u64> reset_count_ = 0;
     std::atomic<bool> has_thrown_sticky_error_ = false;
     std::mutex output_mutex_;

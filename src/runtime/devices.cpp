@@ -10,11 +10,23 @@ namespace {
 
 using backend::Limit;
 
-u64 largest_value(Limit limit) {
+u64 largest_value(const Context& context, Limit limit) {
     switch (limit) {
         case Limit::StackSize: return ir::kMaxLocalBytes;
         case Limit::L2FetchGranularity: return 128;
-        default: return UINT64_MAX;
+        case Limit::PersistingL2CacheSize:
+            return static_cast<u64>(device_attribute(context, "MaxPersistingL2CacheSize"));
+        default: return INT64_MAX;
+    }
+}
+
+/// The value that an H100 takes when it is asked for `value`.
+u64 rounded(Limit limit, u64 value) {
+    switch (limit) {
+        case Limit::StackSize: return align_up<u64>(value, 16);
+        case Limit::PrintfFifoSize: return std::max<u64>(align_up<u64>(value, 256), 512 << 10);
+        case Limit::MallocHeapSize: return std::max<u64>(align_up<u64>(value, 64 << 10), 4 << 20);
+        default: return value;
     }
 }
 
@@ -38,9 +50,10 @@ u64 get_limit(Context& context, Limit limit) {
 }
 
 void set_limit(Context& context, Limit limit, u64 value) {
-    require(value <= largest_value(limit));
-    if (limit == Limit::MallocHeapSize || limit == Limit::StackSize || limit == Limit::PendingLaunchCount)
-        context.backend().wait(backend::WholeDevice{});  // Queued kernels may use it.
+    require_capture_mode_allows(context);
+    require(value <= largest_value(context, limit));
+    value = rounded(limit, value);
+    context.backend().wait(backend::WholeDevice{});  // Queued kernels may use what it limits.
     if (!context.memory().set_limit(limit, value))
         throw Misuse(ErrorCode::InvalidValue, "the limit must be set before a kernel uses what it limits");
     context.settings().limits.set(limit, value);

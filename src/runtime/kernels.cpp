@@ -83,9 +83,18 @@ void launch_kernel(Context& context, const KernelCall& call, StreamId stream) {
                                  context.ordinal()),
                      program().kernel(context.backend(), call.function).name);
     }
-    if (const auto capturing = capture_of(context, target))
-        return add_captured_node(context, *capturing, kernel_node(context, call));
-    enqueue(context, *target.queue, launch_command(context, program().kernel(context.backend(), call.function), call));
+    if (const auto capturing = capture_of(context, target)) {
+        try {
+            add_captured_node(context, *capturing, kernel_node(context, call));
+        } catch (...) {
+            capturing->capture->is_invalid = true;
+            throw;
+        }
+    } else {
+        enqueue(context, *target.queue,
+                launch_command(context, program().kernel(context.backend(), call.function), call));
+    }
+    for (const EventId event : call.events) record_event(context, event, stream, InCapture::AddEdge);
 }
 
 NodeWork kernel_node(Context& context, const KernelCall& call) {
@@ -99,12 +108,17 @@ NodeWork kernel_node(Context& context, const KernelCall& call) {
     return {std::move(command), stored};
 }
 
-void set_kernel_node(Context& context, Node& node, KernelCall call) {
-    if (const auto& before = node.work.kernel_call) {
-        call.shape.cluster = before->call.shape.cluster;
-        call.is_cooperative = before->call.is_cooperative;
-    }
-    node.replace(kernel_node(context, call));
+NodeWork changed_kernel_node(Context& context, const Node& node, KernelCall call) {
+    call.shape.cluster = stored_call(node).call.shape.cluster;
+    call.is_cooperative = stored_call(node).call.is_cooperative;
+    return kernel_node(context, call);
+}
+
+const StoredKernelCall& stored_call(const Node& node) {
+    if (node.work.kernel_call) return *node.work.kernel_call;
+    if (node.work.type() == NodeType::Kernel)
+        throw Misuse(ErrorCode::NotSupported, "the node is a library's call, which has no kernel in simt");
+    throw Misuse(ErrorCode::InvalidValue, "the node is not a kernel node");
 }
 
 u32 resident_blocks(Context& context, const LoadedKernel& kernel, int threads, u64 dynamic_shared_bytes) {

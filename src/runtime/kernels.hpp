@@ -13,6 +13,8 @@ struct KernelCall {
     void** arguments = nullptr;  ///< The address of each argument.
     bool is_cooperative = false;
     HostLine host_line;
+    /// CUDA may record these as soon as the kernel has started. They are recorded when it ends, which it allows too.
+    std::vector<EventId> events;
 };
 
 /// The call behind a kernel node, which the program can read back. `call.arguments` points into this object.
@@ -26,8 +28,10 @@ struct StoredKernelCall {
 // Each of these copies the arguments, and throws a Misuse that says why if the device refuses the launch.
 void launch_kernel(Context& context, const KernelCall& call, StreamId stream);
 NodeWork kernel_node(Context& context, const KernelCall& call);
-/// The node keeps its cluster size, and stays cooperative if it was.
-void set_kernel_node(Context& context, Node& node, KernelCall call);
+/// New work for a kernel node. It keeps its cluster size, and stays cooperative if it was.
+NodeWork changed_kernel_node(Context& context, const Node& node, KernelCall call);
+/// Throws a Misuse unless the node launches a kernel.
+const StoredKernelCall& stored_call(const Node& node);
 /// For a caller that has looked the kernel up itself. `call.function` is not used.
 Command launch_command(Context& context, const LoadedKernel& kernel, const KernelCall& call);
 

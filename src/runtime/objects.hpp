@@ -31,23 +31,25 @@ struct Objects {
 
     ContextTables contexts;
     SharedMap<StreamId, Stream> streams;
+    SharedMap<const backend::Stream*, Hints> stream_hints;
     SharedMap<EventId, Event> events;
     SharedMap<ArrayId, Array> arrays;
     SharedMap<MipmappedArrayId, MipmappedArray> mipmapped_arrays;
-    SharedMap<u64, TextureObject> textures;  ///< Surfaces too.
+    SharedMap<u64, TextureObject> textures;   ///< Surfaces too.
     SharedMap<Address, unsigned> host_flags;  ///< Of pinned and registered memory, by its first address.
     AllocationLog allocation_log;             ///< Only filled under `check`.
 
     VirtualMemoryTable virtual_memory;
 
     SharedMap<PoolId, std::shared_ptr<Pool>> pools;
-    SharedMap<Address, std::shared_ptr<Pool>> pool_of_allocation;
+    SharedMap<Address, PoolAllocation> pool_allocations;
 
     SharedMap<GraphId, std::shared_ptr<Graph>> graphs;
     SharedMap<ExecutableId, std::shared_ptr<ExecutableGraph>> executables;
     SharedMap<NodeId, std::weak_ptr<Graph>> graph_of_node;
     SharedMap<const backend::Stream*, std::shared_ptr<CapturingStream>> captures;
-    SharedMap<Address, bool> graph_memory;
+    SharedMap<Address, std::weak_ptr<GraphAllocation>> graph_memory;
+    SharedMap<UserObjectId, std::weak_ptr<UserObject>> user_objects;
 
     std::atomic<u64> id_count = 0;
 };

@@ -21,6 +21,7 @@ struct KernelSettings {
     CachePreference cache_preference = CachePreference::None;
     std::optional<Dim3> cluster;
     bool allows_large_clusters = false;
+    int cluster_scheduling_policy = 0;  ///< This has no effect, but the program can read it back.
 };
 
 /// A kernel on one device.

@@ -17,12 +17,28 @@ Event find_event(Context& context, EventId id) {
     return *std::move(event);
 }
 
-bool is_in_open_capture(const Event& event) { return event.captured && !event.captured->capture->has_ended; }
+/// Null unless the event's latest record was captured. Such a record means nothing once its capture is over.
+Capture* capture_holding(const Event& event) {
+    if (!event.captured) return nullptr;
+    Capture& capture = *event.captured->capture;
+    if (capture.has_ended || capture.is_invalid)
+        throw Misuse(ErrorCode::InvalidValue, "the event was last recorded in a capture that has ended or failed");
+    return &capture;
+}
 
-Event uncaptured_event(Context& context, EventId id) {
+Event event_for_unsafe_call(Context& context, EventId id) {
     Event event = find_event(context, id);
-    require(!is_in_open_capture(event), ErrorCode::CapturedEvent);
+    if (Capture* const capture = capture_holding(event))
+        invalidate(*capture, ErrorCode::CapturedEvent, "the event was recorded in a stream that is being captured");
+    require_capture_mode_allows(context);
     return event;
+}
+
+std::shared_ptr<CapturingStream> capture_for_event(Context& context, const Stream& stream, InCapture in_capture) {
+    auto capturing = capture_of(context, stream);
+    if (!capturing && in_capture == InCapture::AddNode)
+        throw Misuse(ErrorCode::IllegalState, "an event can be external only in a stream that is being captured");
+    return capturing;
 }
 
 /// The work may have finished by faulting, so the sticky error is read after the query.
@@ -55,14 +71,47 @@ StreamId create_stream(Context& context, backend::StreamKind kind, int priority)
 }
 
 void destroy_stream(Context& context, StreamId id) {
-    require(context.objects().streams.erase(id), ErrorCode::InvalidHandle);
+    const std::optional<Stream> stream = context.objects().streams.find(id);
+    require(stream && context.objects().streams.erase(id), ErrorCode::InvalidHandle);
+    context.objects().stream_hints.erase(stream->queue.get());
+    leave_capture(context, *stream);
     disown(context, id);
 }
 
-bool is_idle(Context& context, StreamId id) { return is_done(context, uncaptured_stream(context, id).queue.get()); }
+u64 unique_number(Context& context, StreamId id) {
+    const Stream stream = uncaptured_stream(context, id);
+    if (id != StreamId::Legacy && id != StreamId::PerThread) return static_cast<u64>(id);
+    // These stay far below every handle.
+    constexpr u64 kMaxDevices = 32;
+    return (id == StreamId::PerThread ? this_thread().id : 0) * kMaxDevices + stream.device + 1;
+}
+
+int stream_priority(Context& context, StreamId id) {
+    const Stream stream = find_stream(context, id);
+    if (!stream.is_legacy()) capture_of(context, stream);  // It throws if the capture has failed.
+    return stream.priority;
+}
+
+void set_stream_priority(Context& context, StreamId id, int priority) {
+    Stream stream = find_stream(context, id);
+    stream.priority = std::clamp(priority, kGreatestPriority, kLeastPriority);
+    if (context.objects().streams.find(id)) context.objects().streams.set(id, stream);
+}
+
+Hints stream_hints(Context& context, StreamId id) {
+    return context.objects().stream_hints.find(find_stream(context, id).queue.get()).value_or(Hints{});
+}
+
+void set_stream_hints(Context& context, StreamId id, Hints hints) {
+    context.objects().stream_hints.set(find_stream(context, id).queue.get(), std::move(hints));
+}
+
+bool is_idle(Context& context, StreamId id) {
+    return is_done(context, stream_for_unsafe_call(context, id).queue.get());
+}
 
 void synchronize(Context& context, StreamId id) {
-    const Stream stream = uncaptured_stream(context, id);
+    const Stream stream = stream_for_unsafe_call(context, id);
     context_of(stream.device).synchronize(stream.queue.get());
 }
 
@@ -132,7 +181,7 @@ void record_event(Context& context, EventId id, StreamId stream, InCapture in_ca
     const Stream target = find_stream(context, stream);
     if (before.device != target.device)
         throw Misuse(ErrorCode::InvalidHandle, "the event and the stream belong to different devices");
-    const auto capturing = capture_of(context, target);
+    const auto capturing = capture_for_event(context, target, in_capture);
     if (capturing && in_capture == InCapture::AddEdge)
         return context.objects().events.set(id, {before.device, before.has_timing, nullptr, *capturing});
     submit(context, stream, record_command(context, id));
@@ -141,31 +190,38 @@ void record_event(Context& context, EventId id, StreamId stream, InCapture in_ca
 void wait_for_event(Context& context, EventId id, StreamId stream, InCapture in_capture) {
     const Stream target = find_stream(context, stream);
     const Event event = find_event(context, id);
-    if (is_in_open_capture(event)) return join_capture(context, target, *event.captured);
-    if (in_capture == InCapture::AddEdge && capture_of(context, target))
-        return require(!event.point, ErrorCode::CaptureIsolation);
-    submit(context, stream, wait_command(context, id));
+    const auto capturing = capture_for_event(context, target, in_capture);
+    if (in_capture == InCapture::AddNode) return submit(context, stream, wait_command(context, id));
+    if (capture_holding(event) != nullptr) return join_capture(context, target, *event.captured);
+    if (!capturing) return submit(context, stream, wait_command(context, id));
+    if (event.point) {
+        invalidate(*capturing->capture, ErrorCode::CaptureIsolation,
+                   "a captured stream can wait for an event from outside its capture only with cudaEventWaitExternal");
+    }
 }
 
 bool is_reached(Context& context, EventId id) {
-    const Event event = uncaptured_event(context, id);
+    const Event event = event_for_unsafe_call(context, id);
     return !event.point || is_done(context, event.point.get());
 }
 
 void synchronize(Context& context, EventId id) {
-    const Event event = uncaptured_event(context, id);
+    const Event event = event_for_unsafe_call(context, id);
     if (event.point) context_of(event.device).synchronize(event.point.get());
     context.check();
 }
 
 std::optional<float> elapsed_milliseconds(Context& context, EventId start, EventId end) {
-    const auto time_of = [&](EventId id) {
-        const Event event = find_event(context, id);
+    const Event first = find_event(context, start);
+    const Event last = find_event(context, end);
+    const auto time_of = [&](const Event& event) {
+        require(capture_holding(event) == nullptr, ErrorCode::CapturedEvent);
         require(event.point && event.has_timing, ErrorCode::InvalidHandle);
         return context.backend().query(event.point.get());
     };
-    const auto from = time_of(start);
-    const auto to = time_of(end);
+    if (first.device != last.device) throw Misuse(ErrorCode::InvalidHandle, "the events belong to different devices");
+    const auto from = time_of(first);
+    const auto to = time_of(last);
     if (!from || !to) return std::nullopt;
     return std::chrono::duration<float, std::milli>(*to - *from).count();
 }

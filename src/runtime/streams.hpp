@@ -24,6 +24,13 @@ struct Stream {
 Stream find_stream(Context& context, StreamId id);
 StreamId create_stream(Context& context, backend::StreamKind kind, int priority);
 void destroy_stream(Context& context, StreamId id);
+/// A number that no other stream of the process has had. Unlike a handle, it tells the default streams apart.
+u64 unique_number(Context& context, StreamId id);
+int stream_priority(Context& context, StreamId id);
+/// A default stream keeps the least priority.
+void set_stream_priority(Context& context, StreamId id, int priority);
+Hints stream_hints(Context& context, StreamId id);
+void set_stream_hints(Context& context, StreamId id, Hints hints);
 bool is_idle(Context& context, StreamId id);
 void synchronize(Context& context, StreamId id);
 

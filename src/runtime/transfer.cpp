@@ -88,7 +88,13 @@ CopySides check_copy(Context& context, const Copy& request) {
 }
 
 MemoryType check_fill(Context& context, const Fill& request) {
-    return check_side(context, {Access::Write, request.to, request.extent}, /*must_be_device=*/true);
+    const MemoryAccess side{Access::Write, request.to, request.extent};
+    if (request.to.address % request.value_bytes != 0)
+        refuse(fmt::format("the destination {} is not aligned to its elements of {} bytes", hex(request.to.address),
+                           request.value_bytes));
+    // A GPU fills memory from a kernel's malloc, although it refuses to copy it.
+    if (context.memory().is_in_heap(request.to.address, side.bytes_spanned())) return MemoryType::Device;
+    return check_side(context, side, /*must_be_device=*/true);
 }
 
 CopySides check_copy_or_wait(Context& context, const Copy& request, CallForm form, StreamId stream) try {
@@ -166,20 +172,26 @@ void copy(Context& context, Copy request, CallForm form, StreamId stream) {
 void fill(Context& context, const Fill& request, CallForm form, StreamId stream) {
     if (request.extent.empty()) return;
     context.check();
+    // As on a GPU, a captured fill is checked only when its graph is instantiated.
+    if (form == CallForm::Async && capture_of(context, find_stream(context, stream)))
+        return submit(context, stream, {request, calling_line()});
     const MemoryType type = check_fill(context, request);
-    if (form == CallForm::Async) return submit(context, stream, {request, calling_line()});
     const Stream target = uncaptured_stream(context, stream);
     enqueue(context, *target.queue, {request, calling_line()});
-    if (type != MemoryType::Device) context.synchronize(target.queue.get());
+    if (form == CallForm::Sync && type != MemoryType::Device) context.synchronize(target.queue.get());
 }
 
 Command copy_command(Context& context, const Copy& request) {
+    if (request.extent.empty()) throw Misuse(ErrorCode::InvalidValue, "a node cannot copy 0 bytes");
     Command command{request, calling_line()};
     check_transfer(context, command);
     return command;
 }
 
 Command fill_command(Context& context, const Fill& request) {
+    if (request.extent.empty()) throw Misuse(ErrorCode::InvalidValue, "a node cannot fill 0 bytes");
+    if (request.extent.rows > 1 && request.extent.width > request.to.row_pitch)
+        throw Misuse(ErrorCode::InvalidValue, "the rows are wider than their pitch");
     Command command{request, calling_line()};
     check_transfer(context, command);
     return command;

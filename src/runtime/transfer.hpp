@@ -7,7 +7,6 @@ namespace simt::runtime {
 
 using backend::Copy;
 using backend::CopyDirection;
-using backend::Fill;
 
 /// The two forms of a call, as in cudaMemcpy and cudaMemcpyAsync. Whether either waits depends on the memory's type.
 enum class CallForm { Sync, Async };
@@ -16,7 +15,8 @@ enum class CallForm { Sync, Async };
 void copy(Context& context, Copy request, CallForm form, StreamId stream);
 void fill(Context& context, const Fill& request, CallForm form, StreamId stream);
 
-// The same checks, for a graph node. Its command reads host memory when it runs, not when it is made.
+// The same checks, for a graph node, which may not be empty. Its command reads host memory when it runs, not when it is
+// made.
 Command copy_command(Context& context, const Copy& request);
 Command fill_command(Context& context, const Fill& request);
 /// Repeats those checks. Commands that are neither copies nor fills always pass.

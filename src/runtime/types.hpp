@@ -1,6 +1,9 @@
 // The handles and small values that the runtime and its API fronts pass to each other.
 #pragma once
 
+#include <any>
+#include <map>
+
 #include "backend/backend.hpp"
 #include "runtime/error.hpp"
 
@@ -10,6 +13,7 @@ using backend::address_of;
 using backend::Command;
 using backend::EventId;
 using backend::Extent;
+using backend::Fill;
 using backend::MemoryKind;
 using backend::MemoryRange;
 using backend::Pitched;
@@ -24,6 +28,11 @@ enum class PoolId : u64 {};
 enum class GraphId : u64 {};
 enum class ExecutableId : u64 {};
 enum class NodeId : u64 {};
+enum class UserObjectId : u64 {};
+
+/// The attributes of a stream or a node that only tune a GPU's performance. A front keeps them here, by its own numbers
+/// and in its own types, so that the program can read them back.
+using Hints = std::map<int, std::any>;
 
 /// Which threads a stream capture forbids to make calls that are unsafe during it, such as cudaMalloc.
 enum class CaptureMode { Global, ThreadLocal, Relaxed };

@@ -73,6 +73,11 @@ command_test(driver test_driver nvcc)
 foreach(probe IN ITEMS driver_contexts driver_memory driver_modules driver_streams)
     probe_test(${probe})
 endforeach()
+foreach(probe IN ITEMS api_capture api_capture_modes api_graphs api_graph_nodes api_conditionals api_pools api_waiting)
+    probe_test(${probe})
+endforeach()
+probe_test(api_conditionals clang)
+probe_test(api_graph_nodes clang)
 
 # kernels/ builds the examples with the default compiler.
 file(GLOB examples ${PROJECT_SOURCE_DIR}/kernels/*.cu ${PROJECT_SOURCE_DIR}/kernels/cuda/*.cu)

@@ -17,6 +17,11 @@ class Devices(CommandTest):
         result = self.start(SIMT, "run", "--gpus", "2", PROGRAM, "--", "without", status=1)
         self.assertIn("cudaDeviceEnablePeerAccess", result.stderr)
 
+    def test_a_pool_decides_which_devices_use_its_memory(self):
+        self.start(SIMT, "run", "--gpus", "2", PROGRAM, "--", "pool", "open")
+        result = self.start(SIMT, "run", "--gpus", "2", PROGRAM, "--", "pool", "closed", status=1)
+        self.assertIn("cudaMemPoolSetAccess", result.stderr)
+
 
 if __name__ == "__main__":
     main_with_compiler()

@@ -1,4 +1,5 @@
 // Run with --gpus 2. Returns the line of the first check that fails; with an argument, it omits peer access.
+// With `pool open` or `pool closed`, it only shares the memory of a pool.
 #include <thread>
 
 #define EXPECT(condition) \
@@ -18,7 +19,27 @@ int read(const int* cell) {
     return value;
 }
 
-int main(int argc, char**) {
+/// Device 1 uses memory from device 0's pool, which has to allow that even though the two are peers.
+int share_pool(bool allows) {
+    int* cell = nullptr;
+    cudaMemPool_t pool = nullptr;
+    cudaMallocAsync(&cell, 4, nullptr);
+    cudaMemset(cell, 0, 4);
+    cudaDeviceSynchronize();
+    cudaDeviceGetDefaultMemPool(&pool, 0);
+    const cudaMemAccessDesc access{{cudaMemLocationTypeDevice, 1}, cudaMemAccessFlagsProtReadWrite};
+    if (allows) EXPECT(cudaMemPoolSetAccess(pool, &access, 1) == cudaSuccess);
+    cudaSetDevice(1);
+    cudaDeviceEnablePeerAccess(0, 0);
+    add<<<1, 1>>>(cell, cell);
+    EXPECT(cudaDeviceSynchronize() == (allows ? cudaSuccess : cudaErrorIllegalAddress));
+    cudaSetDevice(0);
+    EXPECT(read(cell) == (allows ? 5 : 0));
+    return 0;
+}
+
+int main(int argc, char** argv) {
+    if (argc > 2) return share_pool(argv[2][0] == 'o');
     int count = 0;
     EXPECT(cudaGetDeviceCount(&count) == cudaSuccess && count == 2 && cudaSetDevice(2) == cudaErrorInvalidDevice);
     int* cells[2] = {};
@@ -64,6 +85,29 @@ int main(int argc, char**) {
     int in_new_thread = -1;
     std::thread([&] { cudaGetDevice(&in_new_thread); }).join();
     EXPECT(in_new_thread == 0);
+
+    cudaEvent_t later = nullptr;
+    cudaEventCreate(&later);
+    cudaEventRecord(later);
+    cudaDeviceSynchronize();
+    float milliseconds = 0;
+    EXPECT(cudaEventElapsedTime(&milliseconds, done, later) == cudaErrorInvalidResourceHandle);
+    cudaGetLastError();
+
+    // A reset takes only its own device's graphs.
+    cudaGraphExec_t executables[2] = {};
+    for (const int device : {0, 1}) {
+        cudaGraph_t graph = nullptr;
+        cudaSetDevice(device);
+        cudaStreamBeginCapture(streams[device], cudaStreamCaptureModeGlobal);
+        add<<<1, 1, 0, streams[device]>>>(cells[device], cells[device]);
+        cudaStreamEndCapture(streams[device], &graph);
+        cudaGraphInstantiate(&executables[device], graph, 0);
+    }
     EXPECT(cudaDeviceReset() == cudaSuccess && read(cells[0]) == 10);
+    EXPECT(cudaGraphLaunch(executables[1], nullptr) == cudaErrorInvalidValue);
+    cudaGetLastError();
+    cudaSetDevice(0);
+    EXPECT(cudaGraphLaunch(executables[0], streams[0]) == cudaSuccess && read(cells[0]) == 10 + 10 + 6);
     EXPECT(cudaFree(cells[0]) == cudaSuccess);
 }

@@ -148,20 +148,6 @@ cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void**
     return cudaLaunchCooperativeKernel(__simt::kernel(kernel), grid, block, arguments, shared_bytes, stream);
 }
 
-inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, cudaGraphNode_t* /*bad_node*/,
-                                        char* /*log*/, size_t /*log_bytes*/) {
-    return cudaGraphInstantiate(executable, graph, 0);
-}
-
-inline cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphNode_t* bad_node,
-                                       cudaGraphExecUpdateResult* result) {
-    cudaGraphExecUpdateResultInfo outcome = {cudaGraphExecUpdateError};
-    const cudaError_t error = cudaGraphExecUpdate(executable, graph, &outcome);
-    if (bad_node) *bad_node = outcome.errorNode;
-    if (result) *result = outcome.result;
-    return error;
-}
-
 template <class T>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
     return cudaFuncGetAttributes(attributes, __simt::kernel(kernel));

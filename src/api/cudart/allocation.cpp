@@ -2,7 +2,7 @@
 #include "runtime/allocation.hpp"
 
 #include "api/cudart/translate.hpp"
-#include "runtime/streams.hpp"
+#include "runtime/capture.hpp"
 
 using namespace simt;
 using namespace simt::cudart;
@@ -60,15 +60,11 @@ cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
 }
 
 cudaError_t cudaFree(void* pointer) {
-    return device_call([&](Context& context) {
-        if (pointer != nullptr) free_memory(context, address_of(pointer), MemoryKind::Device);
-    });
+    return device_call([&](Context& context) { free_memory(context, address_of(pointer), MemoryKind::Device); });
 }
 
 cudaError_t cudaFreeHost(void* pointer) {
-    return device_call([&](Context& context) {
-        if (pointer != nullptr) free_memory(context, address_of(pointer), MemoryKind::Pinned);
-    });
+    return device_call([&](Context& context) { free_memory(context, address_of(pointer), MemoryKind::Pinned); });
 }
 
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
@@ -141,13 +137,13 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocat
         require_flags(flags, 0);
         require_location(location, ErrorCode::InvalidDevice);
         managed_range(context, address_of(pointer), bytes);
-        find_stream(context, id_of(stream));
+        uncaptured_stream(context, id_of(stream));
     });
 }
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned flags) {
     return device_call([&](Context& context) {
-        const bool legacy = find_stream(context, id_of(stream)).is_legacy();
+        const bool legacy = stream_for_unsafe_call(context, id_of(stream)).is_legacy();
         require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
                 (flags == cudaMemAttachSingle && !legacy));
         const MemoryRange range = managed_range(context, address_of(pointer), bytes);

@@ -99,20 +99,6 @@ Copy copy_peer(void* to, int to_device, const void* from, int from_device, u64 b
     return {at(to), at(from), {bytes}, CopyDirection::DeviceToDevice};
 }
 
-Copy to_symbol(Context& context, const void* symbol, const void* from, u64 bytes, u64 offset, cudaMemcpyKind kind) {
-    if (bytes == 0) return {};
-    const Address to = address_in_variable(context, symbol, offset, bytes);
-    require_direction(kind, cudaMemcpyHostToDevice, "variable");
-    return copy_of(context, {to}, at(from), {bytes}, kind);
-}
-
-Copy from_symbol(Context& context, void* to, const void* symbol, u64 bytes, u64 offset, cudaMemcpyKind kind) {
-    if (bytes == 0) return {};
-    const Address from = address_in_variable(context, symbol, offset, bytes);
-    require_direction(kind, cudaMemcpyDeviceToHost, "variable");
-    return copy_of(context, at(to), {from}, {bytes}, kind);
-}
-
 cudaError_t fill_call(Order order, cudaPitchedPtr to, int value, Extent extent,
                       const char* function = __builtin_FUNCTION()) {
     return api_call(
@@ -130,6 +116,22 @@ cudaError_t fill_call(Order order, cudaPitchedPtr to, int value, Extent extent,
 
 Copy simt::cudart::copy_1d(Context& context, void* to, const void* from, u64 bytes, cudaMemcpyKind kind) {
     return copy_of(context, at(to), at(from), {bytes}, kind);
+}
+
+Copy simt::cudart::to_symbol(Context& context, const void* symbol, const void* from, u64 bytes, u64 offset,
+                             cudaMemcpyKind kind) {
+    if (bytes == 0) return {};
+    const Address to = address_in_variable(context, symbol, offset, bytes);
+    require_direction(kind, cudaMemcpyHostToDevice, "variable");
+    return copy_of(context, {to}, at(from), {bytes}, kind);
+}
+
+Copy simt::cudart::from_symbol(Context& context, void* to, const void* symbol, u64 bytes, u64 offset,
+                               cudaMemcpyKind kind) {
+    if (bytes == 0) return {};
+    const Address from = address_in_variable(context, symbol, offset, bytes);
+    require_direction(kind, cudaMemcpyDeviceToHost, "variable");
+    return copy_of(context, at(to), {from}, {bytes}, kind);
 }
 
 Copy simt::cudart::copy_3d(Context& context, const cudaMemcpy3DParms* parameters) {

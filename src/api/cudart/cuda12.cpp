@@ -70,6 +70,59 @@ SIMT_EXPORT cudaGraphGetEdges_v2(cudaGraph_t graph, cudaGraphNode_t* from, cudaG
     return cudaGraphGetEdges(graph, from, to, edges, count);
 }
 
+SIMT_EXPORT cuda12GraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                          size_t count) {
+    return cudaGraphRemoveDependencies(graph, from, to, nullptr, count);
+}
+
+SIMT_EXPORT cudaGraphRemoveDependencies_v2(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                           const cudaGraphEdgeData* edges, size_t count) {
+    return cudaGraphRemoveDependencies(graph, from, to, edges, count);
+}
+
+SIMT_EXPORT cuda12GraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* nodes, size_t* count) {
+    return cudaGraphNodeGetDependencies(node, nodes, nullptr, count);
+}
+
+SIMT_EXPORT cudaGraphNodeGetDependencies_v2(cudaGraphNode_t node, cudaGraphNode_t* nodes, cudaGraphEdgeData* edges,
+                                            size_t* count) {
+    return cudaGraphNodeGetDependencies(node, nodes, edges, count);
+}
+
+SIMT_EXPORT cuda12GraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* nodes, size_t* count) {
+    return cudaGraphNodeGetDependentNodes(node, nodes, nullptr, count);
+}
+
+SIMT_EXPORT cudaGraphNodeGetDependentNodes_v2(cudaGraphNode_t node, cudaGraphNode_t* nodes, cudaGraphEdgeData* edges,
+                                              size_t* count) {
+    return cudaGraphNodeGetDependentNodes(node, nodes, edges, count);
+}
+
+SIMT_EXPORT cuda12GraphAddNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count,
+                               cudaGraphNodeParams* parameters) {
+    return cudaGraphAddNode(node, graph, after, nullptr, count, parameters);
+}
+
+SIMT_EXPORT cudaGraphAddNode_v2(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after,
+                                const cudaGraphEdgeData* edges, size_t count, cudaGraphNodeParams* parameters) {
+    return cudaGraphAddNode(node, graph, after, edges, count, parameters);
+}
+
+SIMT_EXPORT cuda12StreamUpdateCaptureDependencies(cudaStream_t stream, cudaGraphNode_t* nodes, size_t count,
+                                                  unsigned flags) {
+    return cudaStreamUpdateCaptureDependencies(stream, nodes, nullptr, count, flags);
+}
+
+cudaError_t cudaStreamUpdateCaptureDependencies_v2(cudaStream_t stream, cudaGraphNode_t* nodes,
+                                                   const cudaGraphEdgeData* edges, size_t count, unsigned flags) {
+    return cudaStreamUpdateCaptureDependencies(stream, nodes, edges, count, flags);
+}
+
+SIMT_EXPORT cuda12StreamUpdateCaptureDependencies_ptsz(cudaStream_t stream, cudaGraphNode_t* nodes, size_t count,
+                                                       unsigned flags) {
+    return cuda12StreamUpdateCaptureDependencies(stream != nullptr ? stream : cudaStreamPerThread, nodes, count, flags);
+}
+
 cudaError_t cudaStreamGetCaptureInfo_v2(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
                                         cudaGraph_t* graph, const cudaGraphNode_t** dependencies, size_t* count) {
     return cudaStreamGetCaptureInfo(stream, status, id, graph, dependencies, nullptr, count);
@@ -84,6 +137,12 @@ cudaError_t cudaStreamGetCaptureInfo_v3(cudaStream_t stream, cudaStreamCaptureSt
 __asm__(
     ".symver cuda12GraphAddDependencies, cudaGraphAddDependencies@libcudart.so.12\n"
     ".symver cuda12GraphGetEdges, cudaGraphGetEdges@libcudart.so.12\n"
+    ".symver cuda12GraphRemoveDependencies, cudaGraphRemoveDependencies@libcudart.so.12\n"
+    ".symver cuda12GraphNodeGetDependencies, cudaGraphNodeGetDependencies@libcudart.so.12\n"
+    ".symver cuda12GraphNodeGetDependentNodes, cudaGraphNodeGetDependentNodes@libcudart.so.12\n"
+    ".symver cuda12GraphAddNode, cudaGraphAddNode@libcudart.so.12\n"
+    ".symver cuda12StreamUpdateCaptureDependencies, cudaStreamUpdateCaptureDependencies@libcudart.so.12\n"
+    ".symver cuda12StreamUpdateCaptureDependencies_ptsz, cudaStreamUpdateCaptureDependencies_ptsz@libcudart.so.12\n"
     ".symver cuda12MemAdvise, cudaMemAdvise@libcudart.so.12\n"
     ".symver cuda12MemPrefetchAsync, cudaMemPrefetchAsync@libcudart.so.12\n"
     ".symver cuda12MemPrefetchAsync, cudaMemPrefetchAsync_ptsz@libcudart.so.12\n");

@@ -20,7 +20,10 @@ constexpr std::pair<cudaLimit, Limit> kLimits[] = {
     {cudaLimitPersistingL2CacheSize, Limit::PersistingL2CacheSize},
 };
 
-Limit limit_of(cudaLimit limit) { return from_cuda(kLimits, limit, ErrorCode::UnsupportedLimit); }
+Limit limit_of(cudaLimit limit) {
+    require(limit != cudaLimitDevRuntimeSyncDepth, ErrorCode::UnsupportedLimit);
+    return from_cuda(kLimits, limit);
+}
 
 }  // namespace
 

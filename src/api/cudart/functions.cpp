@@ -8,10 +8,15 @@ using namespace simt::cudart;
 
 namespace {
 
-void set_cluster_side(KernelSettings& settings, std::uint32_t Dim3::*side, int value) {
-    require(value > 0);
-    if (!settings.cluster) settings.cluster = Dim3{1, 1, 1};
-    *settings.cluster.*side = static_cast<u32>(value);
+/// 0 takes back the size that the program has set.
+void set_cluster_side(LoadedKernel& kernel, std::uint32_t Dim3::*side, int value) {
+    const std::optional<Dim3>& compiled = kernel.code->attributes().required_cluster;
+    require(value >= 0);
+    if (compiled) return require(value == s64{*compiled.*side});
+    std::optional<Dim3>& cluster = kernel.settings.cluster;
+    if (value == 0) return cluster.reset();
+    if (!cluster) cluster = Dim3{1, 1, 1};
+    *cluster.*side = static_cast<u32>(value);
 }
 
 void set_attribute(Context& context, const void* handle, cudaFuncAttribute attribute, int value) {
@@ -26,11 +31,11 @@ void set_attribute(Context& context, const void* handle, cudaFuncAttribute attri
             require(value == cudaSharedmemCarveoutDefault || (value >= 0 && value <= 100));
             settings.carveout_percent = value < 0 ? std::nullopt : std::optional<u32>(value);
             break;
-        case cudaFuncAttributeRequiredClusterWidth: set_cluster_side(settings, &Dim3::x, value); break;
-        case cudaFuncAttributeRequiredClusterHeight: set_cluster_side(settings, &Dim3::y, value); break;
-        case cudaFuncAttributeRequiredClusterDepth: set_cluster_side(settings, &Dim3::z, value); break;
+        case cudaFuncAttributeRequiredClusterWidth: set_cluster_side(kernel, &Dim3::x, value); break;
+        case cudaFuncAttributeRequiredClusterHeight: set_cluster_side(kernel, &Dim3::y, value); break;
+        case cudaFuncAttributeRequiredClusterDepth: set_cluster_side(kernel, &Dim3::z, value); break;
         case cudaFuncAttributeNonPortableClusterSizeAllowed: settings.allows_large_clusters = value != 0; break;
-        case cudaFuncAttributeClusterSchedulingPolicyPreference: break;
+        case cudaFuncAttributeClusterSchedulingPolicyPreference: settings.cluster_scheduling_policy = value; break;
         default: throw_error(ErrorCode::InvalidValue);
     }
     program().configure(context.backend(), handle, settings);
@@ -59,6 +64,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
             .requiredClusterWidth = static_cast<int>(cluster.x),
             .requiredClusterHeight = static_cast<int>(cluster.y),
             .requiredClusterDepth = static_cast<int>(cluster.z),
+            .clusterSchedulingPolicyPreference = loaded.settings.cluster_scheduling_policy,
             .nonPortableClusterSizeAllowed = loaded.settings.allows_large_clusters ? 1 : 0,
         };
     });

@@ -1,9 +1,12 @@
-// Building, describing, instantiating and launching graphs.
+// Graphs as a whole: creating them, their nodes and edges, user objects and the memory of graphs.
+#include <span>
+
 #include "api/cudart/translate.hpp"
-#include "runtime/kernels.hpp"
-#include "runtime/pools.hpp"
-#include "runtime/streams.hpp"
-#include "runtime/transfer.hpp"
+#include "runtime/conditionals.hpp"
+#include "runtime/context.hpp"
+#include "runtime/graph_dot.hpp"
+#include "runtime/user_objects.hpp"
+#include "support/files.hpp"
 
 using namespace simt;
 using namespace simt::cudart;
@@ -17,68 +20,48 @@ constexpr std::pair<cudaGraphNodeType, NodeType> kNodeTypes[] = {
     {cudaGraphNodeTypeMemset, NodeType::Fill},
     {cudaGraphNodeTypeHost, NodeType::HostCall},
     {cudaGraphNodeTypeGraph, NodeType::ChildGraph},
+    {cudaGraphNodeTypeConditional, NodeType::Conditional},
     {cudaGraphNodeTypeEventRecord, NodeType::RecordEvent},
     {cudaGraphNodeTypeWaitEvent, NodeType::WaitEvent},
+    {cudaGraphNodeType{12},
+     NodeType::WaitValue},  // Only the driver API names this type, as a batch of memory operations.
     {cudaGraphNodeTypeMemAlloc, NodeType::Allocate},
     {cudaGraphNodeTypeMemFree, NodeType::Free},
 };
 
-constexpr std::pair<cudaGraphExecUpdateResult, UpdateResult> kUpdateResults[] = {
-    {cudaGraphExecUpdateSuccess, UpdateResult::Updated},
-    {cudaGraphExecUpdateErrorTopologyChanged, UpdateResult::TopologyChanged},
-    {cudaGraphExecUpdateErrorNodeTypeChanged, UpdateResult::NodeTypeChanged},
+constexpr std::pair<cudaGraphMemAttributeType, MemoryUsage::Figure> kMemoryAttributes[] = {
+    {cudaGraphMemAttrUsedMemCurrent, MemoryUsage::Figure::Used},
+    {cudaGraphMemAttrUsedMemHigh, MemoryUsage::Figure::PeakUsed},
+    {cudaGraphMemAttrReservedMemCurrent, MemoryUsage::Figure::Reserved},
+    {cudaGraphMemAttrReservedMemHigh, MemoryUsage::Figure::PeakReserved},
 };
-
-/// The arguments with which every cudaGraphAdd...Node function begins.
-struct NewNode {
-    cudaGraphNode_t* node;
-    cudaGraph_t graph;
-    const cudaGraphNode_t* after;
-    size_t count;
-};
-
-void add_to_graph(Context& context, const NewNode& place, NodeWork work) {
-    std::vector<NodeId> after(place.count);
-    for (size_t i = 0; i < place.count; ++i) after[i] = id_of(place.after[i]);
-    const auto graph = find_graph(context, id_of(place.graph));
-    *place.node = handle_of(add_node(context, graph, std::move(after), std::move(work)));
-}
-
-/// `make_work` returns a NodeWork or a Command.
-template <class MakeWork>
-cudaError_t add(const NewNode& place, MakeWork make_work, const char* function = __builtin_FUNCTION()) {
-    return device_call(
-        [&](Context& context) {
-            require(place.node != nullptr && (place.after != nullptr || place.count == 0));
-            add_to_graph(context, place, NodeWork{make_work(context)});
-        },
-        function);
-}
-
-Node& node_in(Context& context, cudaGraphExec_t executable, cudaGraphNode_t node) {
-    return find_executable(context, id_of(executable))->node(id_of(node));
-}
 
 /// With no `out`, `count` receives the length of the list. Otherwise it is the capacity, and receives how much is used.
-void copy_out(const std::vector<NodeId>& nodes, cudaGraphNode_t* out, size_t& count) {
+/// Edges keep no data, since CUDA allows even a programmatic edge to wait for the whole of the earlier node.
+void copy_out(const std::vector<NodeId>& nodes, cudaGraphNode_t* out, size_t& count,
+              cudaGraphEdgeData* edges = nullptr) {
     if (out != nullptr) {
+        require(count > 0);
         for (size_t i = 0; i < count; ++i) out[i] = i < nodes.size() ? handle_of(nodes[i]) : nullptr;
+        if (edges != nullptr) std::fill_n(edges, count, cudaGraphEdgeData{});
     }
     count = out == nullptr ? nodes.size() : std::min(count, nodes.size());
 }
 
-Command memset_command(Context& context, const cudaMemsetParams* parameters) {
-    const cudaMemsetParams& p = deref(parameters);
-    require(p.elementSize == 1 || p.elementSize == 2 || p.elementSize == 4);
-    return fill_command(context,
-                        {{address_of(p.dst), p.pitch}, {p.width * p.elementSize, p.height}, p.value, p.elementSize});
-}
-
-Command host_command(const cudaHostNodeParams* parameters) {
-    return host_function_command(deref(parameters).fn, deref(parameters).userData);
+void change_edges(Graph& graph, void (Graph::*change)(NodeId, NodeId), const cudaGraphNode_t* from,
+                  const cudaGraphNode_t* to, size_t count) {
+    require(count == 0 || (from != nullptr && to != nullptr));
+    for (size_t i = 0; i < count; ++i) (graph.*change)(id_of(from[i]), id_of(to[i]));
 }
 
 }  // namespace
+
+std::vector<NodeId> simt::cudart::ids_of(const cudaGraphNode_t* nodes, size_t count) {
+    require(nodes != nullptr || count == 0);
+    std::vector<NodeId> ids;
+    for (cudaGraphNode_t node : std::span(nodes, count)) ids.push_back(id_of(node));
+    return ids;
+}
 
 cudaError_t cudaGraphCreate(cudaGraph_t* graph, unsigned flags) {
     return device_call([&](Context& context) {
@@ -94,78 +77,34 @@ cudaError_t cudaGraphClone(cudaGraph_t* clone, cudaGraph_t graph) {
     });
 }
 
+cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* node, cudaGraphNode_t original, cudaGraph_t clone) {
+    return device_call([&](Context& context) {
+        const auto graph = find_graph(context, id_of(clone));
+        const auto found = graph->clones.find(id_of(original));
+        require(found != graph->clones.end() && graph->nodes.contains(found->second));
+        deref(node) = handle_of(found->second);
+    });
+}
+
 cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
     return device_call([&](Context& context) { destroy_graph(context, id_of(graph)); });
-}
-
-#define SIMT_NEW_NODE cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count
-
-cudaError_t cudaGraphAddKernelNode(SIMT_NEW_NODE, const cudaKernelNodeParams* parameters) {
-    return add({node, graph, after, count},
-               [&](Context& context) { return kernel_node(context, kernel_call(parameters)); });
-}
-
-cudaError_t cudaGraphAddMemcpyNode(SIMT_NEW_NODE, const cudaMemcpy3DParms* parameters) {
-    return add({node, graph, after, count},
-               [&](Context& context) { return copy_command(context, copy_3d(context, parameters)); });
-}
-
-cudaError_t cudaGraphAddMemcpyNode1D(SIMT_NEW_NODE, void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-    return add({node, graph, after, count},
-               [&](Context& context) { return copy_command(context, copy_1d(context, to, from, bytes, kind)); });
-}
-
-cudaError_t cudaGraphAddMemsetNode(SIMT_NEW_NODE, const cudaMemsetParams* parameters) {
-    return add({node, graph, after, count}, [&](Context& context) { return memset_command(context, parameters); });
-}
-
-cudaError_t cudaGraphAddHostNode(SIMT_NEW_NODE, const cudaHostNodeParams* parameters) {
-    return add({node, graph, after, count}, [&](Context&) { return host_command(parameters); });
-}
-
-cudaError_t cudaGraphAddChildGraphNode(SIMT_NEW_NODE, cudaGraph_t child) {
-    return add({node, graph, after, count}, [&](Context& context) {
-        return NodeWork{.child = std::make_shared<const ExecutableGraph>(*find_graph(context, id_of(child)))};
-    });
-}
-
-cudaError_t cudaGraphAddEmptyNode(SIMT_NEW_NODE) {
-    return add({node, graph, after, count}, [](Context&) { return NodeWork{}; });
-}
-
-cudaError_t cudaGraphAddEventRecordNode(SIMT_NEW_NODE, cudaEvent_t event) {
-    return add({node, graph, after, count}, [&](Context& context) { return record_command(context, id_of(event)); });
-}
-
-cudaError_t cudaGraphAddEventWaitNode(SIMT_NEW_NODE, cudaEvent_t event) {
-    return add({node, graph, after, count}, [&](Context& context) { return wait_command(context, id_of(event)); });
-}
-
-cudaError_t cudaGraphAddMemAllocNode(SIMT_NEW_NODE, cudaMemAllocNodeParams* parameters) {
-    return add({node, graph, after, count}, [&](Context&) {
-        Context& owner = context_of(deref(parameters).poolProps.location.id);
-        Command command = graph_allocation_command(owner, parameters->bytesize);
-        parameters->dptr = pointer_at(command.as<backend::Allocate>()->address);
-        return command;
-    });
-}
-
-cudaError_t cudaGraphAddMemFreeNode(SIMT_NEW_NODE, void* pointer) {
-    return add({node, graph, after, count},
-               [&](Context& context) { return graph_free_command(context, address_of(pointer)); });
 }
 
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
     return device_call([&](Context& context) { destroy_node(context, id_of(node)); });
 }
 
-// The edges' data is ignored, since CUDA allows even a programmatic edge to wait for the whole of the earlier node.
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
                                      const cudaGraphEdgeData* /*edges*/, size_t count) {
     return device_call([&](Context& context) {
-        const auto target = find_graph(context, id_of(graph));
-        require(count == 0 || (from != nullptr && to != nullptr));
-        for (size_t i = 0; i < count; ++i) target->add_dependency(id_of(from[i]), id_of(to[i]));
+        change_edges(*find_graph(context, id_of(graph)), &Graph::add_dependency, from, to, count);
+    });
+}
+
+cudaError_t cudaGraphRemoveDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                        const cudaGraphEdgeData* /*edges*/, size_t count) {
+    return device_call([&](Context& context) {
+        change_edges(*find_graph(context, id_of(graph)), &Graph::remove_dependency, from, to, count);
     });
 }
 
@@ -198,9 +137,21 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGrap
             later.resize(earlier.size(), id);
         }
         size_t capacity = deref(count);
-        if (edges != nullptr && from != nullptr) std::fill_n(edges, capacity, cudaGraphEdgeData{});
-        copy_out(earlier, from, capacity);
+        copy_out(earlier, from, capacity, edges);
         copy_out(later, to, *count);
+    });
+}
+
+cudaError_t cudaGraphNodeGetDependencies(cudaGraphNode_t node, cudaGraphNode_t* nodes, cudaGraphEdgeData* edges,
+                                         size_t* count) {
+    return device_call(
+        [&](Context& context) { copy_out(find_node(context, id_of(node)).after, nodes, deref(count), edges); });
+}
+
+cudaError_t cudaGraphNodeGetDependentNodes(cudaGraphNode_t node, cudaGraphNode_t* nodes, cudaGraphEdgeData* edges,
+                                           size_t* count) {
+    return device_call([&](Context& context) {
+        copy_out(graph_holding(context, id_of(node))->dependents_of(id_of(node)), nodes, deref(count), edges);
     });
 }
 
@@ -209,87 +160,70 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) 
         [&](Context& context) { deref(type) = to_cuda(kNodeTypes, find_node(context, id_of(node)).work.type()); });
 }
 
-cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* parameters) {
+cudaError_t cudaGraphConditionalHandleCreate(cudaGraphConditionalHandle* handle, cudaGraph_t graph, unsigned value,
+                                             unsigned flags) {
     return device_call([&](Context& context) {
-        const KernelCall& call = deref(find_node(context, id_of(node)).work.kernel_call.get()).call;
-        const auto dim3_of = [](Dim3 size) { return dim3(size.x, size.y, size.z); };
-        deref(parameters) = {const_cast<void*>(call.function), dim3_of(call.shape.grid), dim3_of(call.shape.block),
-                             static_cast<unsigned>(call.shape.dynamic_shared_bytes), call.arguments};
+        require_flags(flags, cudaGraphCondAssignDefault);
+        require(handle != nullptr);
+        *handle = create_condition(context, *find_graph(context, id_of(graph)),
+                                   flags == 0 ? std::nullopt : std::optional(value));
     });
 }
 
-cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelNodeParams* parameters) {
+// The flags ask for more detail, in a form that CUDA does not specify.
+cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned /*flags*/) {
     return device_call([&](Context& context) {
-        Node& target = find_node(context, id_of(node));
-        set_kernel_node(context, target, kernel_call(parameters));
+        require(path != nullptr);
+        const std::string text = to_dot(*find_graph(context, id_of(graph)));
+        try {
+            replace_file(path, text);
+        } catch (const Failure& failure) {
+            throw Misuse(ErrorCode::OperatingSystem, failure.what());
+        }
     });
 }
 
-cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
+cudaError_t cudaUserObjectCreate(cudaUserObject_t* object, void* data, cudaHostFn_t destroy, unsigned count,
+                                 unsigned flags) {
     return device_call([&](Context& context) {
-        if ((flags & cudaGraphInstantiateFlagDeviceLaunch) != 0)
-            throw Failure(Failure::Kind::Unsupported, "cudaGraphInstantiate: a kernel cannot launch a graph in simt");
-        require(executable != nullptr);
-        *executable = handle_of(instantiate(context, id_of(graph)));
+        require(object != nullptr && flags == cudaUserObjectNoDestructorSync);
+        *object = handle_of(create_user_object(context, destroy, data, count));
     });
 }
 
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t graph, unsigned long long flags) {
-    return cudaGraphInstantiate(executable, graph, flags);
+cudaError_t cudaUserObjectRetain(cudaUserObject_t object, unsigned count) {
+    return api_call([&](Context& context) { find_user_object(context, id_of(object))->retain(count); });
 }
 
-cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t stream) {
+cudaError_t cudaUserObjectRelease(cudaUserObject_t object, unsigned count) {
+    return api_call([&](Context& context) { find_user_object(context, id_of(object))->release(count); });
+}
+
+cudaError_t cudaGraphRetainUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned count, unsigned flags) {
     return device_call([&](Context& context) {
-        find_executable(context, id_of(executable));
-        find_stream(context, id_of(stream));
+        require_flags(flags, cudaGraphUserObjectMove);
+        retain_user_object(context, *find_graph(context, id_of(graph)), id_of(object), count, flags != 0);
     });
 }
 
-cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
-    return device_call([&](Context& context) { launch_graph(context, id_of(executable), id_of(stream)); });
-}
-
-cudaError_t cudaGraphExecUpdate(cudaGraphExec_t executable, cudaGraph_t graph, cudaGraphExecUpdateResultInfo* outcome) {
-    return device_call([&](Context& context) {
-        const auto target = find_executable(context, id_of(executable));
-        const auto source = find_graph(context, id_of(graph));
-        require(outcome != nullptr);
-        *outcome = {to_cuda(kUpdateResults, update(*target, *source))};
-        require(outcome->result == cudaGraphExecUpdateSuccess, ErrorCode::GraphUpdateFailed);
-    });
-}
-
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
-                                             const cudaKernelNodeParams* parameters) {
-    return device_call([&](Context& context) {
-        Node& target = node_in(context, executable, node);
-        set_kernel_node(context, target, kernel_call(parameters));
-    });
-}
-
-cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
-                                             const cudaMemcpy3DParms* parameters) {
-    return device_call([&](Context& context) {
-        node_in(context, executable, node).replace({copy_command(context, copy_3d(context, parameters))});
-    });
-}
-
-cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
-                                             const cudaMemsetParams* parameters) {
+cudaError_t cudaGraphReleaseUserObject(cudaGraph_t graph, cudaUserObject_t object, unsigned count) {
     return device_call(
-        [&](Context& context) { node_in(context, executable, node).replace({memset_command(context, parameters)}); });
+        [&](Context& context) { release_user_object(*find_graph(context, id_of(graph)), id_of(object), count); });
 }
 
-cudaError_t cudaGraphExecHostNodeSetParams(cudaGraphExec_t executable, cudaGraphNode_t node,
-                                           const cudaHostNodeParams* parameters) {
-    return device_call(
-        [&](Context& context) { node_in(context, executable, node).replace({host_command(parameters)}); });
+cudaError_t cudaDeviceGetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void* value) {
+    return device_call([&](Context&) {
+        deref(static_cast<u64*>(value)) =
+            context_of(device).graph_memory().get(from_cuda(kMemoryAttributes, attribute));
+    });
 }
 
-cudaError_t cudaGraphNodeSetEnabled(cudaGraphExec_t executable, cudaGraphNode_t node, unsigned is_enabled) {
-    return device_call([&](Context& context) { node_in(context, executable, node).is_enabled = is_enabled != 0; });
+cudaError_t cudaDeviceSetGraphMemAttribute(int device, cudaGraphMemAttributeType attribute, void* value) {
+    return device_call([&](Context&) {
+        context_of(device).graph_memory().set(from_cuda(kMemoryAttributes, attribute), deref(static_cast<u64*>(value)));
+    });
 }
 
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t executable) {
-    return device_call([&](Context& context) { destroy_executable(context, id_of(executable)); });
+cudaError_t cudaDeviceGraphMemTrim(int device) {
+    return device_call([&](Context&) { context_of(device).graph_memory().trim(0); });
 }

@@ -32,7 +32,9 @@ KernelCall call_of(const void* kernel, const CallConfiguration& configuration, v
     };
 }
 
-void apply(const cudaLaunchAttribute& attribute, KernelCall& call) {
+}  // namespace
+
+void simt::cudart::apply(const cudaLaunchAttribute& attribute, KernelCall& call) {
     const auto& [x, y, z] = attribute.val.clusterDim;
     switch (attribute.id) {
         // These only tune performance.
@@ -46,13 +48,20 @@ void apply(const cudaLaunchAttribute& attribute, KernelCall& call) {
         case cudaLaunchAttributePreferredClusterDimension:
         case cudaLaunchAttributePreferredSharedMemoryCarveout: return;
         case cudaLaunchAttributeCooperative: call.is_cooperative = attribute.val.cooperative != 0; return;
-        case cudaLaunchAttributeClusterDimension: call.shape.cluster = {x, y, z}; return;
+        case cudaLaunchAttributeClusterDimension:
+            call.shape.cluster = (x | y | z) == 0 ? std::nullopt : std::optional(Dim3{x, y, z});
+            return;
+        case cudaLaunchAttributeProgrammaticEvent:
+            return call.events.push_back(id_of(attribute.val.programmaticEvent.event));
+        case cudaLaunchAttributeLaunchCompletionEvent:
+            return call.events.push_back(id_of(attribute.val.launchCompletionEvent.event));
+        case cudaLaunchAttributeSynchronizationPolicy:
+            throw Misuse(ErrorCode::InvalidValue, "only a stream has a synchronisation policy");
+        case cudaLaunchAttributeDeviceUpdatableKernelNode: break;
     }
     throw Failure(Failure::Kind::Unsupported,
                   fmt::format("cudaLaunchKernelEx: launch attribute {} is not supported", attribute.id));
 }
-
-}  // namespace
 
 KernelCall simt::cudart::kernel_call(const cudaKernelNodeParams* parameters) {
     const cudaKernelNodeParams& p = deref(parameters);

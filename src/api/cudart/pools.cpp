@@ -1,7 +1,7 @@
 // Stream-ordered allocation and memory pools.
 #include "runtime/pools.hpp"
 
-#include <cstring>
+#include <span>
 
 #include "api/cudart/translate.hpp"
 
@@ -10,24 +10,49 @@ using namespace simt::cudart;
 
 namespace {
 
-struct PoolAttribute {
-    std::atomic<u64> Pool::*field;
-    std::size_t bytes;  ///< The size of the variable that the program passes.
+constexpr std::pair<cudaMemPoolAttr, MemoryUsage::Figure> kFigures[] = {
+    {cudaMemPoolAttrReservedMemCurrent, MemoryUsage::Figure::Reserved},
+    {cudaMemPoolAttrReservedMemHigh, MemoryUsage::Figure::PeakReserved},
+    {cudaMemPoolAttrUsedMemCurrent, MemoryUsage::Figure::Used},
+    {cudaMemPoolAttrUsedMemHigh, MemoryUsage::Figure::PeakUsed},
 };
 
-// A pool holds no spare memory, so what it has reserved is what is in use.
-constexpr std::pair<cudaMemPoolAttr, PoolAttribute> kAttributes[] = {
-    {cudaMemPoolReuseFollowEventDependencies, {&Pool::reuse_follows_events, sizeof(int)}},
-    {cudaMemPoolReuseAllowOpportunistic, {&Pool::reuse_is_opportunistic, sizeof(int)}},
-    {cudaMemPoolReuseAllowInternalDependencies, {&Pool::reuse_adds_dependencies, sizeof(int)}},
-    {cudaMemPoolAttrReleaseThreshold, {&Pool::release_threshold, sizeof(u64)}},
-    {cudaMemPoolAttrReservedMemCurrent, {&Pool::used_bytes, sizeof(u64)}},
-    {cudaMemPoolAttrReservedMemHigh, {&Pool::peak_used_bytes, sizeof(u64)}},
-    {cudaMemPoolAttrUsedMemCurrent, {&Pool::used_bytes, sizeof(u64)}},
-    {cudaMemPoolAttrUsedMemHigh, {&Pool::peak_used_bytes, sizeof(u64)}},
-};
+/// Null unless the attribute is one of the switches, which the program passes as an int.
+std::atomic<int>* switch_of(Pool& pool, cudaMemPoolAttr attribute) {
+    switch (attribute) {
+        case cudaMemPoolReuseFollowEventDependencies: return &pool.reuse_follows_events;
+        case cudaMemPoolReuseAllowOpportunistic: return &pool.reuse_is_opportunistic;
+        case cudaMemPoolReuseAllowInternalDependencies: return &pool.reuse_adds_dependencies;
+        default: return nullptr;
+    }
+}
+
+Context& device_of_pools(const cudaMemLocation* location, cudaMemAllocationType type) {
+    return device_of_pool({.allocType = type, .location = deref(location)});
+}
 
 }  // namespace
+
+Context& simt::cudart::device_at(cudaMemLocation location) {
+    require(location.type == cudaMemLocationTypeDevice && location.id >= 0 && location.id < s64{device_count()});
+    return context_of(location.id);
+}
+
+Context& simt::cudart::device_of_pool(const cudaMemPoolProps& properties) {
+    const cudaMemLocationType place = properties.location.type;
+    if (properties.allocType == cudaMemAllocationTypeManaged || properties.handleTypes != cudaMemHandleTypeNone ||
+        place == cudaMemLocationTypeHost || place == cudaMemLocationTypeHostNuma) {
+        throw Failure(Failure::Kind::Unsupported,
+                      "simt has no pools of host or managed memory, or for other processes");
+    }
+    require(properties.allocType == cudaMemAllocationTypePinned);
+    return device_at(properties.location);
+}
+
+bool simt::cudart::allows_access(cudaMemAccessFlags flags) {
+    require_one_of(flags, {cudaMemAccessFlagsProtNone, cudaMemAccessFlagsProtReadWrite});
+    return flags == cudaMemAccessFlagsProtReadWrite;
+}
 
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
     return device_call([&](Context& context) { allocate_async(context, std::nullopt, pointer, bytes, id_of(stream)); });
@@ -55,13 +80,25 @@ cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool) {
     return device_call([&](Context& context) { set_current_pool(context, device, id_of(pool)); });
 }
 
+cudaError_t cudaMemGetDefaultMemPool(cudaMemPool_t* pool, cudaMemLocation* location, cudaMemAllocationType type) {
+    return device_call([&](Context&) { deref(pool) = handle_of(device_of_pools(location, type).default_pool()); });
+}
+
+cudaError_t cudaMemGetMemPool(cudaMemPool_t* pool, cudaMemLocation* location, cudaMemAllocationType type) {
+    return device_call(
+        [&](Context&) { deref(pool) = handle_of(device_of_pools(location, type).settings().pool.load()); });
+}
+
+cudaError_t cudaMemSetMemPool(cudaMemLocation* location, cudaMemAllocationType type, cudaMemPool_t pool) {
+    return device_call([&](Context& context) {
+        set_current_pool(context, static_cast<int>(device_of_pools(location, type).ordinal()), id_of(pool));
+    });
+}
+
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
     return device_call([&](Context&) {
-        require(deref(properties).allocType == cudaMemAllocationTypePinned);
-        if (properties->location.type != cudaMemLocationTypeDevice || properties->handleTypes != cudaMemHandleTypeNone)
-            throw Failure(Failure::Kind::Unsupported,
-                          "cudaMemPoolCreate: simt has no pools on the host, or for other processes");
-        deref(pool) = handle_of(create_pool(context_of(properties->location.id)));
+        require(pool != nullptr && properties != nullptr);
+        *pool = handle_of(create_pool(device_of_pool(*properties), properties->maxSize));
     });
 }
 
@@ -71,25 +108,46 @@ cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool) {
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
     return device_call([&](Context& context) {
-        const auto [field, bytes] = from_cuda(kAttributes, attribute);
-        const u64 number = *find_pool(context, id_of(pool)).*field;
-        require(value != nullptr);
-        std::memcpy(value, &number, bytes);
+        const std::shared_ptr<Pool> source = find_pool(context, id_of(pool));
+        if (const std::atomic<int>* const setting = switch_of(*source, attribute)) {
+            deref(static_cast<int*>(value)) = *setting;
+        } else if (attribute == cudaMemPoolAttrReleaseThreshold) {
+            deref(static_cast<u64*>(value)) = source->release_threshold;
+        } else {
+            deref(static_cast<u64*>(value)) = source->usage.get(from_cuda(kFigures, attribute));
+        }
     });
 }
 
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void* value) {
     return device_call([&](Context& context) {
-        const auto [field, bytes] = from_cuda(kAttributes, attribute);
-        require(value != nullptr && field != &Pool::used_bytes);
-        u64 number = 0;
-        std::memcpy(&number, value, bytes);
         const std::shared_ptr<Pool> target = find_pool(context, id_of(pool));
-        // Resetting the peak of reserved memory must leave the peak of used memory alone, and they are one field.
-        if (attribute != cudaMemPoolAttrReservedMemHigh) *target.*field = number;
+        if (std::atomic<int>* const setting = switch_of(*target, attribute)) {
+            *setting = deref(static_cast<int*>(value));
+        } else if (attribute == cudaMemPoolAttrReleaseThreshold) {
+            target->release_threshold = deref(static_cast<u64*>(value));
+        } else {
+            target->usage.set(from_cuda(kFigures, attribute), deref(static_cast<u64*>(value)));
+        }
     });
 }
 
-cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t /*bytes_to_keep*/) {
-    return device_call([&](Context& context) { find_pool(context, id_of(pool)); });
+cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags* flags, cudaMemPool_t pool, cudaMemLocation* location) {
+    return device_call([&](Context& context) {
+        const bool is_open = find_pool(context, id_of(pool))->is_open_to(device_at(deref(location)).ordinal());
+        deref(flags) = is_open ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone;
+    });
+}
+
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* accesses, size_t count) {
+    return device_call([&](Context& context) {
+        const std::shared_ptr<Pool> target = find_pool(context, id_of(pool));
+        require(accesses != nullptr || count == 0);
+        for (const cudaMemAccessDesc& access : std::span(accesses, count))
+            target->set_access(device_at(access.location).ordinal(), allows_access(access.flags));
+    });
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytes_to_keep) {
+    return device_call([&](Context& context) { trim_pool(context, id_of(pool), bytes_to_keep); });
 }

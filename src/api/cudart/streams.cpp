@@ -1,19 +1,12 @@
-// Streams, their capture, host functions and events.
+// Streams, host functions and events.
 #include "api/cudart/translate.hpp"
 #include "runtime/capture.hpp"
-#include "runtime/thread_state.hpp"
 
 using namespace simt;
 using namespace simt::cudart;
 using backend::StreamKind;
 
 namespace {
-
-constexpr std::pair<cudaStreamCaptureMode, CaptureMode> kCaptureModes[] = {
-    {cudaStreamCaptureModeGlobal, CaptureMode::Global},
-    {cudaStreamCaptureModeThreadLocal, CaptureMode::ThreadLocal},
-    {cudaStreamCaptureModeRelaxed, CaptureMode::Relaxed},
-};
 
 cudaError_t readiness(bool is_done) { return is_done ? cudaSuccess : cudaErrorNotReady; }
 
@@ -60,13 +53,22 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
     return device_call([&](Context& context) {
-        const bool is_non_blocking = find_stream(context, id_of(stream)).kind == StreamKind::NonBlocking;
+        const bool is_non_blocking = uncaptured_stream(context, id_of(stream)).kind == StreamKind::NonBlocking;
         deref(flags) = is_non_blocking ? cudaStreamNonBlocking : cudaStreamDefault;
     });
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
-    return device_call([&](Context& context) { deref(priority) = find_stream(context, id_of(stream)).priority; });
+    return device_call([&](Context& context) { deref(priority) = stream_priority(context, id_of(stream)); });
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+    return device_call([&](Context& context) { deref(id) = unique_number(context, id_of(stream)); });
+}
+
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
+    return device_call(
+        [&](Context& context) { deref(device) = static_cast<int>(uncaptured_stream(context, id_of(stream)).device); });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
@@ -100,47 +102,6 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
     return device_call(
         [&](Context& context) { submit(context, id_of(stream), host_function_command(function, data)); });
-}
-
-cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
-    return device_call(
-        [&](Context& context) { begin_capture(context, id_of(stream), from_cuda(kCaptureModes, mode)); });
-}
-
-cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
-    return device_call([&](Context& context) {
-        deref(graph) = nullptr;
-        *graph = handle_of(end_capture(context, id_of(stream)));
-    });
-}
-
-cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatus* status, unsigned long long* id,
-                                     cudaGraph_t* graph, const cudaGraphNode_t** dependencies,
-                                     const cudaGraphEdgeData** edges, size_t* count) {
-    return device_call([&](Context& context) {
-        const auto capturing = peek_capture(context, find_stream(context, id_of(stream)));
-        deref(status) = cudaStreamCaptureStatusNone;
-        if (!capturing) return;
-        const Capture& capture = *capturing->capture;
-        *status = capture.is_invalid ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
-        if (id != nullptr) *id = static_cast<u64>(capture.graph_id);
-        if (graph != nullptr) *graph = handle_of(capture.graph_id);
-        if (dependencies != nullptr)
-            *dependencies = reinterpret_cast<const cudaGraphNode_t*>(capturing->dependencies.data());
-        if (edges != nullptr) *edges = nullptr;
-        if (count != nullptr) *count = capturing->dependencies.size();
-    });
-}
-
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* status) {
-    return cudaStreamGetCaptureInfo(stream, status);
-}
-
-cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-    return api_call([&](Context&) {
-        const CaptureMode wanted = from_cuda(kCaptureModes, deref(mode));
-        *mode = to_cuda(kCaptureModes, std::exchange(this_thread().capture_mode, wanted));
-    });
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }

@@ -77,6 +77,7 @@ SIMT_HANDLE(cudaMemPool_t, PoolId)
 SIMT_HANDLE(cudaGraph_t, GraphId)
 SIMT_HANDLE(cudaGraphExec_t, ExecutableId)
 SIMT_HANDLE(cudaGraphNode_t, NodeId)
+SIMT_HANDLE(cudaUserObject_t, UserObjectId)
 #undef SIMT_HANDLE
 
 inline ArrayId id_of(cudaArray_const_t array) { return std::bit_cast<ArrayId>(array); }
@@ -87,9 +88,18 @@ inline StreamId id_of(cudaStream_t stream) {
     return api_thread().per_thread_default_stream ? StreamId::PerThread : StreamId::Legacy;
 }
 
+std::vector<NodeId> ids_of(const cudaGraphNode_t* nodes, size_t count);
+
 // Graph nodes take the same parameters as direct calls do. These are defined beside those calls.
 backend::Copy copy_1d(Context& context, void* to, const void* from, u64 bytes, cudaMemcpyKind kind);
 backend::Copy copy_3d(Context& context, const cudaMemcpy3DParms* parameters);
+backend::Copy to_symbol(Context& context, const void* symbol, const void* from, u64 bytes, u64 offset,
+                        cudaMemcpyKind kind);
+backend::Copy from_symbol(Context& context, void* to, const void* symbol, u64 bytes, u64 offset, cudaMemcpyKind kind);
+Context& device_at(cudaMemLocation location);
+Context& device_of_pool(const cudaMemPoolProps& properties);
+bool allows_access(cudaMemAccessFlags flags);
+void apply(const cudaLaunchAttribute& attribute, KernelCall& call);
 KernelCall kernel_call(const cudaKernelNodeParams* parameters);
 KernelCall kernel_call(const void* kernel, const cudaLaunchConfig_t* config);
 

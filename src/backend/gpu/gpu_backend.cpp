@@ -66,6 +66,10 @@ public:
                        [&](const LibraryCall& call) { call_library(stream, call, command.host_line); },
                        [&](const RecordEvent&) { recorded = std::make_shared<GpuSyncPoint>(shared_gpu_, handle); },
                        [&](const WaitValue& wait) { wait_for_value(handle, wait); },
+                       [](const Conditional&) {
+                           throw Failure(Failure::Kind::Unsupported,
+                                         "the cuda backend does not have conditional graph nodes; the simulator does");
+                       },
                        [](const WaitEvent&) {},
                        [](const Allocate&) {},
                        [](const Free&) {},

@@ -25,6 +25,13 @@ using ir::Space;
 /// An address below this is taken to be a null pointer plus an offset.
 constexpr Address kLargestOffset = u64{1} << 34;
 
+const char* how_to_share(const memory::AddressSpace& memory, Address address) {
+    const auto allocation = memory.find(address);
+    return allocation && allocation->pool_peers
+               ? "peer access does not cover this memory: call cudaMemPoolSetAccess for a pool's, or cuMemSetAccess"
+               : "call cudaDeviceEnablePeerAccess first";
+}
+
 }  // namespace
 
 DeviceError error_of(const Fault& fault) {
@@ -125,10 +132,9 @@ Finding Explainer::finding(const Fault& fault) const {
                                           thread_of(fault));
             break;
         case Fault::Kind::OtherDevice:
-            finding.message = fmt::format(
-                "use of another device's memory in kernel {}\n{} uses an address {}\ncall cudaDeviceEnablePeerAccess "
-                "first",
-                name_, thread_of(fault), memory::describe(memory_, fault.address));
+            finding.message = fmt::format("use of another device's memory in kernel {}\n{} uses an address {}\n{}",
+                                          name_, thread_of(fault), memory::describe(memory_, fault.address),
+                                          how_to_share(memory_, fault.address));
             break;
         case Fault::Kind::AbsentBlock:
             finding.message = fmt::format(

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "ir/lower/declarations.hpp"
 
 #include "assembler/stack_frames.hpp"
 
@@ -50,6 +51,8 @@ SimulatedKernel::SimulatedKernel(std::shared_ptr<const engine::Program> program,
                    .required_block = kernel.required_block,
                    .required_cluster = kernel.required_cluster,
                    .target = kernel.text->target};
+    if (const auto most = ir::dimensions(*kernel.entry().text, "maxclusterrank"))
+        attributes_.max_cluster_blocks = most->x;
     for (u32 i = 0; i < kernel.parameter_count; ++i) {
         attributes_.parameters.push_back(
             {static_cast<u32>(kernel.variables[i].address), static_cast<u32>(kernel.variables[i].size)});

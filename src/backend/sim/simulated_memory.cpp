@@ -11,6 +11,16 @@ std::optional<Address> SimulatedMemory::allocate(MemoryKind kind, u64 size, cons
     return allocation ? std::optional(allocation->address) : std::nullopt;
 }
 
+std::optional<Address> SimulatedMemory::allocate_from_pool(u64 size, const void* stored_at, HostLine made_at,
+                                                           const PoolPeers& peers) {
+    const auto allocation = device_.memory.allocate({.size = size,
+                                                     .stored_at = stored_at,
+                                                     .made_at = std::move(made_at),
+                                                     .device = device_.ordinal,
+                                                     .pool_peers = peers});
+    return allocation ? std::optional(allocation->address) : std::nullopt;
+}
+
 bool SimulatedMemory::release(Address address, HostLine freed_at) {
     return device_.memory.release(address, std::move(freed_at));
 }
@@ -28,9 +38,9 @@ bool SimulatedMemory::set_peer_access(u32 peer, bool is_allowed) {
 }
 
 bool SimulatedMemory::set_limit(Limit limit, u64 value) {
-    constexpr u64 kStackUnit = 16;
-    if (limit == Limit::StackSize) device_.stack_bytes = align_up(value, kStackUnit);
+    if (limit == Limit::StackSize) device_.stack_bytes = value;
     if (limit == Limit::PendingLaunchCount) device_.max_pending_launches = value;
+    if (limit == Limit::PrintfFifoSize) return !device_.has_used_printf;
     if (limit != Limit::MallocHeapSize) return true;
     if (!device_.has_used_heap) device_.heap_bytes = value;
     return !device_.has_used_heap;
@@ -48,6 +58,7 @@ void SimulatedMemory::reset() {
     device_.pending_launches = 0;
     device_.heap_bytes_used = 0;
     device_.has_used_heap = false;
+    device_.has_used_printf = false;
 }
 
 }  // namespace simt::backend

@@ -16,6 +16,8 @@ public:
         : device_(device), texture_count_(texture_count) {}
 
     std::optional<Address> allocate(MemoryKind kind, u64 size, const void* stored_at, HostLine made_at) override;
+    std::optional<Address> allocate_from_pool(u64 size, const void* stored_at, HostLine made_at,
+                                              const PoolPeers& peers) override;
     bool register_host(void* memory, u64 size) override { return device_.memory.register_host(memory, size); }
     bool release(Address address, HostLine freed_at) override;
     u64 free_bytes() const override { return device_.memory.free_bytes(device_.ordinal); }

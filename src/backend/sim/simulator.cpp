@@ -1,5 +1,6 @@
 #include "backend/sim/simulator.hpp"
 
+#include <cstring>
 #include <utility>
 
 #include "backend/sim/direct_view.hpp"
@@ -123,6 +124,8 @@ private:
                               "comparing needs a GPU: call simt::use_backend(simt::Backend::Cuda) first, or set "
                               "SIMT_BACKEND=cuda");
             }
+        } else if (const auto* const conditional = command.as<Conditional>()) {
+            buffers.from = device_.memory.find(conditional->condition);
         } else if (command.as<HostCall>() == nullptr && command.as<LibraryCall>() == nullptr) {
             return nullptr;
         }
@@ -136,6 +139,7 @@ private:
         }
         if (const auto* const wait = job.command.as<WaitValue>())
             return value_waits_.start(*wait, job.buffers.from, [this, task] { queue_.finish(task); });
+        if (const auto* const conditional = job.command.as<Conditional>()) return start_body(task, *conditional);
         if (const auto* const call = job.command.as<HostCall>()) {
             listener_.on_host_call(ordinal(), *call);
         } else if (const auto* const library_call = job.command.as<LibraryCall>()) {
@@ -146,6 +150,18 @@ private:
             scheduler_.memory_changed();
         }
         return true;
+    }
+
+    /// True if there is no further body to run. Otherwise the task starts again when the body is done.
+    bool start_body(const TaskPointer& task, const Conditional& conditional) {
+        Job& job = *task->job;
+        if (skips_work() || !job.buffers.from || (job.body && !conditional.repeats)) return true;
+        u32 value = 0;
+        std::memcpy(&value, job.buffers.from->host, sizeof value);
+        job.body = WorkQueue::create_body_stream(*task);
+        if (!conditional.submit_body(value, *job.body)) return true;
+        queue_.restart_after(task, *job.body);
+        return false;
     }
 
     /// True if the launch is over already, because it was skipped or could not start. Otherwise a worker thread

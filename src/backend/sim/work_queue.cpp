@@ -12,7 +12,9 @@ namespace {
 // A host that gets this many tasks ahead has to wait, as it does with a GPU, so that the queue's memory is bounded.
 constexpr u64 kLongestQueue = 16384;
 
-bool is_host_call(const WorkQueue::Task& task) { return task.job && task.job->command.as<HostCall>() != nullptr; }
+bool needs_host_call_thread(const WorkQueue::Task& task) {
+    return task.job && (task.job->command.as<HostCall>() != nullptr || task.job->command.as<Conditional>() != nullptr);
+}
 
 }  // namespace
 
@@ -23,6 +25,7 @@ public:
     const StreamKind kind;
     const u32 device;
     TaskPointer tail;
+    Task* parent = nullptr;
 };
 
 WorkQueue::WorkQueue(u32 device_count, bool models_time)
@@ -41,6 +44,12 @@ std::shared_ptr<Stream> WorkQueue::create_stream(StreamKind kind, u32 device) {
     return std::make_shared<QueuedStream>(kind, device);
 }
 
+std::shared_ptr<Stream> WorkQueue::create_body_stream(Task& parent) {
+    const auto stream = std::make_shared<QueuedStream>(StreamKind::NonBlocking, parent.device);
+    stream->parent = &parent;
+    return stream;
+}
+
 template <class Done>
 void WorkQueue::block_until(std::unique_lock<std::mutex>& lock, Done done) {
     while (!done()) {
@@ -56,7 +65,7 @@ WorkQueue::TaskPointer WorkQueue::add(Stream& stream, const std::vector<std::sha
     task->job = std::move(job);
 
     std::unique_lock lock(mutex_);
-    if (is_host_call(*task) && !host_call_thread_.joinable())
+    if (needs_host_call_thread(*task) && !host_call_thread_.joinable())
         host_call_thread_ = start_thread([this] { serve_host_calls(); });
     if (task->job && std::this_thread::get_id() != host_call_thread_.get_id())
         block_until(lock, [&] { return tasks_added_ - tasks_finished_ < kLongestQueue; });
@@ -72,6 +81,7 @@ void WorkQueue::link(const TaskPointer& task, QueuedStream& stream,
                      const std::vector<std::shared_ptr<SyncPoint>>& after) {
     task->number = ++tasks_added_;
     task->device = stream.device;
+    task->parent = stream.parent;
     DeviceTasks& device = devices_[stream.device];
     std::vector<std::shared_ptr<DeviceTime::Entry>> earlier_entries;
     const auto depend_on = [&](Task* earlier) {
@@ -90,7 +100,7 @@ void WorkQueue::link(const TaskPointer& task, QueuedStream& stream,
         if (stream.tail) device.blocking_tails.erase(stream.tail->number);
         device.blocking_tails[task->number] = task;
     }
-    if (device_time_) task->timeline_entry = device_time_->add(std::move(earlier_entries));
+    if (device_time_ && task->parent == nullptr) task->timeline_entry = device_time_->add(std::move(earlier_entries));
     stream.tail = device.unfinished[task->number] = task;
 }
 
@@ -98,7 +108,7 @@ void WorkQueue::run(std::vector<TaskPointer> ready) {
     ++working_threads_;
     for (std::size_t i = 0; i < ready.size(); ++i) {
         const TaskPointer task = std::move(ready[i]);
-        if (is_host_call(*task)) {
+        if (needs_host_call_thread(*task)) {
             ++working_threads_;  // A host call counts as work from now until it has returned.
             const std::scoped_lock lock(mutex_);
             host_calls_.push_back(task);
@@ -119,7 +129,10 @@ void WorkQueue::complete(Task& task, std::vector<TaskPointer>& ready) {
         if (--successor->unfinished_dependencies == 0) ready.push_back(std::move(successor));
     }
     DeviceTasks& device = devices_[task.device];
-    if (device_time_) {
+    if (task.parent != nullptr) {
+        DeviceTime::Cost& total = task.parent->job->cost;
+        total = {DeviceTime::Engine::Kernels, total.nanoseconds + cost.nanoseconds};
+    } else if (device_time_) {
         // The task stays in `blocking_tails`: it may still be running on the modelled GPU, where the legacy stream has
         // to come after it.
         device_time_->finish(*task.timeline_entry, {cost.engine, cost.nanoseconds, task.device});
@@ -136,6 +149,18 @@ void WorkQueue::finish(const TaskPointer& task) {
     std::vector<TaskPointer> ready;
     complete(*task, ready);
     run(std::move(ready));
+}
+
+void WorkQueue::restart_after(const TaskPointer& task, Stream& body) {
+    std::unique_lock lock(mutex_);
+    const TaskPointer& last = static_cast<QueuedStream&>(body).tail;
+    if (last && !last->finished) {
+        last->successors.push_back(task);
+        task->unfinished_dependencies = 1;
+        return;
+    }
+    lock.unlock();
+    run({task});
 }
 
 void WorkQueue::serve_host_calls() {
@@ -175,9 +200,19 @@ std::optional<TimePoint> WorkQueue::query(QueryTarget target) {
     return time;
 }
 
+WorkQueue::TaskPointer WorkQueue::end_of(QueuedStream& stream) {
+    // Waiting for the legacy stream also waits for the Blocking streams, as an empty task in it does. The reverse does
+    // not hold on a GPU.
+    if (stream.kind == StreamKind::Legacy) return add(stream, {}, nullptr);
+    const std::scoped_lock lock(mutex_);
+    return stream.tail;
+}
+
 void WorkQueue::wait(WaitTarget target, u32 device) {
-    // An empty task stands for the stream, since it waits for all that the stream's next command would wait for.
-    if (const auto* const stream = std::get_if<Stream*>(&target)) return wait(add(**stream, {}, nullptr).get(), device);
+    if (const auto* const stream = std::get_if<Stream*>(&target)) {
+        if (const TaskPointer last = end_of(static_cast<QueuedStream&>(**stream))) wait(last.get(), device);
+        return;
+    }
 
     std::unique_lock lock(mutex_);
     if (const auto* const point = std::get_if<const SyncPoint*>(&target)) {

@@ -14,7 +14,8 @@ namespace simt::backend {
 /// Orders the commands in the streams of all simulated devices, and starts each when all that it waits for is done.
 ///
 /// There is no dispatcher thread. A command is started by whichever thread makes it ready: the one that submits it, or
-/// the one that finishes its last dependency. Only host calls, which may block, go to a thread of their own.
+/// the one that finishes its last dependency. Host calls, which may block, go to a thread of their own. So do
+/// conditional commands, so that a loop neither nests calls nor holds up the thread that submitted it.
 class WorkQueue {
 public:
     class Task;
@@ -38,6 +39,7 @@ public:
         DeviceTime::Cost cost;  ///< What the command would take on the modelled GPU.
         std::vector<Launch>
             children;  ///< Launches that its kernels have made and that have yet to start, the next last.
+        std::shared_ptr<Stream> body;  ///< Holds the latest body of a conditional command.
     };
 
     /// A node in the graph of dependencies.
@@ -52,6 +54,7 @@ public:
         friend class WorkQueue;
 
         u32 device = 0;
+        Task* parent = nullptr;  ///< The task whose body this one is in. It does not finish before this one.
         unsigned unfinished_dependencies = 0;
         std::vector<TaskPointer> successors;
         std::optional<TimePoint> finished;
@@ -63,10 +66,14 @@ public:
     ~WorkQueue();
 
     static std::shared_ptr<Stream> create_stream(StreamKind kind, u32 device);
+    /// A stream for commands that are a part of `parent`, and whose modelled time is added to its own.
+    static std::shared_ptr<Stream> create_body_stream(Task& parent);
 
     /// Adds a task that waits for its stream and for `after`. If the task is ready, this thread starts it.
     TaskPointer add(Stream& stream, const std::vector<std::shared_ptr<SyncPoint>>& after, std::unique_ptr<Job> job);
     void finish(const TaskPointer& task);
+    /// Starts a running task again, once what is now in `body` is done.
+    void restart_after(const TaskPointer& task, Stream& body);
 
     std::optional<TimePoint> query(QueryTarget target);
     /// `device` is the one that WholeDevice stands for.
@@ -94,6 +101,8 @@ private:
     void run(std::vector<TaskPointer> ready);
     void complete(Task& task, std::vector<TaskPointer>& ready);
     bool is_idle(const QueuedStream& stream) const;
+    /// The task to wait for in place of the stream. Null if the stream has had none.
+    TaskPointer end_of(QueuedStream& stream);
     template <class Done>
     void block_until(std::unique_lock<std::mutex>& lock, Done done);
     void serve_host_calls();

@@ -146,6 +146,7 @@ void add_garbled(std::vector<GarbledFormat>& formats, const GarbledFormat& forma
 
 void device_printf(const BytecodeOp& op, Warp& warp, isa::Registers registers, Mask active) {
     const isa::Slot* const slots = op.arguments.slots;
+    warp.block().device().has_used_printf = true;
     for (const unsigned lane : isa::Lanes(active)) {
         LaneReader reader(op, warp, lane);
         const Address format = slots[1].in<u64>(registers)[lane];

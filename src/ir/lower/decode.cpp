@@ -254,6 +254,19 @@ private:
         expander.store(stores_int ? Type::B32 : Type::B64, {Space::Generic, pointer}, {Expander::constant(0)});
     }
 
+    /// A conditional graph node's handle is the address of the word that controls it.
+    void store_condition(const Instruction& call) {
+        Expander expander = expander_for(call);
+        const auto argument = [&](std::size_t index, Type type) {
+            Operand value = call.sources[index];
+            if (value.kind == Operand::Kind::Local)
+                expander.load(type, {Space::Local, call.sources[index]}, {value = expander.temporary(type)});
+            return value;
+        };
+        const Operand handle = argument(0, Type::B64);
+        expander.store(Type::B32, {Space::Global, handle}, {argument(1, Type::B32)});
+    }
+
     Callee built_in(Instruction& call, const std::string& name) {
         if (name == "vprintf") {
             expect_signature(call, 2, 1);
@@ -267,6 +280,7 @@ private:
             unpack_structures(call);
             clear_out_argument(call, form->builtin);
             expect_signature(call, form->sources.size(), form->results.size());
+            if (name == "cudaGraphSetConditional") store_condition(call);
             return {.kind = Callee::Kind::Library, .library = form};
         }
         constexpr std::string_view kRuntimePrefix = "__cudaCDP2";
