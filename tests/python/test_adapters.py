@@ -68,5 +68,21 @@ class Adapters(CommandTest):
         self.assertEqual(self.run_with("2.10", program=program), ([], ""))
 
 
+class ExtensionFlags(CommandTest):
+    def test_each_architecture_gets_ptx_once_and_lines_unless_it_has_them(self):
+        cases = {
+            "-gencode=arch=compute_80,code=sm_80": "-gencode=arch=compute_80,code=compute_80 -lineinfo",
+            "-gencode arch=compute_90a,code=sm_90a -G": "-gencode=arch=compute_90a,code=compute_90a",
+            "-gencode=arch=compute_90,code=[sm_90,compute_90] -lineinfo": "",
+            "-arch=sm_90": "-lineinfo",
+        }
+        self.write(
+            "a.py",
+            "from simt.adapters.pytorch.extensions import flags_for_simt\n"
+            f"for flags in {list(cases)}: print(*flags_for_simt(flags.split()))",
+        )
+        self.assertEqual(self.start(SIMT, "run", "a.py").stdout.splitlines(), list(cases.values()))
+
+
 if __name__ == "__main__":
     unittest.main()

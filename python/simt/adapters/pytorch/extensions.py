@@ -9,7 +9,8 @@ def flags_for_simt(flags: Sequence[str]) -> list[str]:
     """What nvcc needs besides `flags`. The machine code stays, so that the extension still runs on a GPU."""
     text = " ".join(flags)
     architectures = dict.fromkeys(re.findall(r"\barch=(compute_\w+)", text))
-    added = [f"-gencode=arch={each},code={each}" for each in architectures if not re.search(rf"code=\S*{each}\b", text)]
+    has_ptx = re.findall(r"compute_\w+", " ".join(re.findall(r"\bcode=\S+", text)))
+    added = [f"-gencode=arch={each},code={each}" for each in architectures if each not in has_ptx]
     has_lines = {"-G", "--device-debug", "-lineinfo", "--generate-line-info"} & set(text.split())
     return added if has_lines else [*added, "-lineinfo"]
 
