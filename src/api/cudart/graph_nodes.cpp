@@ -1,4 +1,5 @@
 // Adding nodes to graphs, and changing them there or in executable graphs.
+#include "api/common/kernel_arguments.hpp"
 #include "api/cudart/translate.hpp"
 #include "runtime/conditionals.hpp"
 #include "runtime/graph_memory.hpp"
@@ -36,7 +37,9 @@ using MakeWork = std::function<NodeWork(const Site&)>;
 
 MakeWork kernel_work(const cudaKernelNodeParams* parameters) {
     return [=](const Site& site) {
-        const KernelCall call = kernel_call(parameters);
+        KernelCall call = kernel_call(parameters);
+        api::KernelArguments arguments(site.context, call.function, call.arguments, parameters->extra);
+        call.arguments = arguments.addresses();
         return site.node != nullptr ? changed_kernel_node(site.context, *site.node, call)
                                     : kernel_node(site.context, call);
     };

@@ -65,8 +65,6 @@ void simt::cudart::apply(const cudaLaunchAttribute& attribute, KernelCall& call)
 
 KernelCall simt::cudart::kernel_call(const cudaKernelNodeParams* parameters) {
     const cudaKernelNodeParams& p = deref(parameters);
-    if (p.extra != nullptr)
-        throw Failure(Failure::Kind::Unsupported, "simt takes a kernel node's arguments in kernelParams, not in extra");
     return call_of(p.func, {p.gridDim, p.blockDim, p.sharedMemBytes}, p.kernelParams);
 }
 

@@ -73,3 +73,54 @@ CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus* statu
                                    const CUgraphNode** dependencies, size_t* count) {
     return cuStreamGetCaptureInfo_v3(stream, status, id, graph, dependencies, nullptr, count);
 }
+
+// The first versions of these have no data for edges.
+
+CUresult cuStreamUpdateCaptureDependencies(CUstream stream, CUgraphNode* nodes, size_t count, unsigned flags) {
+    return cuStreamUpdateCaptureDependencies_v2(stream, nodes, nullptr, count, flags);
+}
+
+SIMT_EXPORT cuGraphAddDependencies(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to, size_t count) {
+    return cuGraphAddDependencies_v2(graph, from, to, nullptr, count);
+}
+
+SIMT_EXPORT cuGraphRemoveDependencies(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to, size_t count) {
+    return cuGraphRemoveDependencies_v2(graph, from, to, nullptr, count);
+}
+
+SIMT_EXPORT cuGraphGetEdges(CUgraph graph, CUgraphNode* from, CUgraphNode* to, size_t* count) {
+    return cuGraphGetEdges_v2(graph, from, to, nullptr, count);
+}
+
+SIMT_EXPORT cuGraphNodeGetDependencies(CUgraphNode node, CUgraphNode* nodes, size_t* count) {
+    return cuGraphNodeGetDependencies_v2(node, nodes, nullptr, count);
+}
+
+SIMT_EXPORT cuGraphNodeGetDependentNodes(CUgraphNode node, CUgraphNode* nodes, size_t* count) {
+    return cuGraphNodeGetDependentNodes_v2(node, nodes, nullptr, count);
+}
+
+SIMT_EXPORT cuGraphAddNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* after, size_t count,
+                           CUgraphNodeParams* parameters) {
+    return cuGraphAddNode_v2(node, graph, after, nullptr, count, parameters);
+}
+
+SIMT_EXPORT cuGraphInstantiate_v2(CUgraphExec* executable, CUgraph graph, CUgraphNode* bad_node, char* log,
+                                  size_t log_bytes) {
+    CUDA_GRAPH_INSTANTIATE_PARAMS parameters{};
+    const CUresult result = cuGraphInstantiateWithParams(executable, graph, &parameters);
+    if (bad_node != nullptr) *bad_node = parameters.hErrNode_out;
+    if (log != nullptr && log_bytes > 0) log[0] = '\0';
+    return result;
+}
+
+SIMT_SAME_AS_V2(cuGraphInstantiate, 5)
+
+SIMT_EXPORT cuGraphExecUpdate(CUgraphExec executable, CUgraph graph, CUgraphNode* bad_node,
+                              CUgraphExecUpdateResult* outcome) {
+    CUgraphExecUpdateResultInfo info{};
+    const CUresult result = cuGraphExecUpdate_v2(executable, graph, &info);
+    if (bad_node != nullptr) *bad_node = info.errorNode;
+    if (outcome != nullptr) *outcome = info.result;
+    return result;
+}

@@ -11,6 +11,11 @@ SIMT_FORWARD(context_call, cuStreamCreateWithPriority, cudaStreamCreateWithPrior
 SIMT_FORWARD(driver_call, cuStreamDestroy_v2, cudaStreamDestroy, 1)
 SIMT_FORWARD(driver_call, cuStreamGetFlags, cudaStreamGetFlags, 2)
 SIMT_FORWARD(driver_call, cuStreamGetPriority, cudaStreamGetPriority, 2)
+SIMT_FORWARD(driver_call, cuStreamGetDevice, cudaStreamGetDevice, 2)
+SIMT_FORWARD(driver_call, cuStreamGetId, cudaStreamGetId, 2)
+SIMT_FORWARD(driver_call, cuStreamGetAttribute, cudaStreamGetAttribute, 3)
+SIMT_FORWARD(driver_call, cuStreamSetAttribute, cudaStreamSetAttribute, 3)
+SIMT_FORWARD(driver_call, cuStreamCopyAttributes, cudaStreamCopyAttributes, 2)
 SIMT_FORWARD(driver_call, cuStreamQuery, cudaStreamQuery, 1)
 SIMT_FORWARD(driver_call, cuStreamSynchronize, cudaStreamSynchronize, 1)
 SIMT_FORWARD(driver_call, cuStreamWaitEvent, cudaStreamWaitEvent, 3)
@@ -18,6 +23,8 @@ SIMT_FORWARD(driver_call, cuStreamAddCallback, cudaStreamAddCallback, 4)
 SIMT_FORWARD(driver_call, cuLaunchHostFunc, cudaLaunchHostFunc, 3)
 
 SIMT_FORWARD(driver_call, cuStreamBeginCapture_v2, cudaStreamBeginCapture, 2)
+SIMT_FORWARD(driver_call, cuStreamBeginCaptureToGraph, cudaStreamBeginCaptureToGraph, 6)
+SIMT_FORWARD(driver_call, cuStreamUpdateCaptureDependencies_v2, cudaStreamUpdateCaptureDependencies, 5)
 SIMT_FORWARD(driver_call, cuStreamEndCapture, cudaStreamEndCapture, 2)
 SIMT_FORWARD(driver_call, cuStreamIsCapturing, cudaStreamIsCapturing, 2)
 SIMT_FORWARD(driver_call, cuStreamGetCaptureInfo_v3, cudaStreamGetCaptureInfo, 7)
@@ -30,11 +37,6 @@ SIMT_FORWARD(driver_call, cuEventRecordWithFlags, cudaEventRecordWithFlags, 3)
 SIMT_FORWARD(driver_call, cuEventQuery, cudaEventQuery, 1)
 SIMT_FORWARD(driver_call, cuEventSynchronize, cudaEventSynchronize, 1)
 SIMT_FORWARD(driver_call, cuEventElapsedTime_v2, cudaEventElapsedTime, 3)
-
-CUresult cuStreamGetDevice(CUstream stream, CUdevice* device) {
-    return driver_call(
-        [&](Context& context) { deref(device) = static_cast<CUdevice>(device_of(context, stream).ordinal()); });
-}
 
 CUresult cuStreamGetCtx_v2(CUstream stream, CUcontext* handle, CUgreenCtx* green_context) {
     return driver_call([&](Context& context) {
