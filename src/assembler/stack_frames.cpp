@@ -5,6 +5,19 @@
 namespace simt::assembler {
 namespace {
 
+/// Arguments and results are left out, since they travel in registers.
+u64 local_variable_bytes(const ir::Function& function) {
+    u64 bytes = 0;
+    for (const ir::Variable& local : function.locals) bytes += local.is_call_parameter ? 0 : local.size;
+    return bytes;
+}
+
+/// If a function's local variables are aligned to 16 bytes, ptxas reports 8 bytes more than its machine code takes.
+u32 corrected_frame_size(const ir::Function& function, u32 reported) {
+    constexpr u32 kAlignment = 16;
+    return local_variable_bytes(function) == 0 ? reported : reported / kAlignment * kAlignment;
+}
+
 u32 least_frame_size(const ir::Function& function) {
     constexpr u64 kReturnAddressBytes = 8;
     const bool makes_calls = std::ranges::any_of(function.instructions, [](const ir::Instruction& each) {
@@ -12,10 +25,8 @@ u32 least_frame_size(const ir::Function& function) {
         return each.operation() == isa::Operation::Call &&
                (each.callee.kind == Function || each.callee.kind == Indirect);
     });
-    u64 bytes = makes_calls && !function.text->is_kernel ? kReturnAddressBytes : 0;
-    // Arguments and results travel in registers.
-    for (const ir::Variable& local : function.locals) bytes += local.is_call_parameter ? 0 : local.size;
-    return static_cast<u32>(bytes);
+    return static_cast<u32>(local_variable_bytes(function) +
+                            (makes_calls && !function.text->is_kernel ? kReturnAddressBytes : 0));
 }
 
 }  // namespace
@@ -33,7 +44,8 @@ std::vector<u32> frame_sizes(const ir::Kernel& kernel, const std::optional<toolc
             sizes.push_back(least_frame_size(function));
         } else {
             const auto found = assembled->find(function.text->name);
-            sizes.push_back(found == assembled->end() ? 0 : found->second);  // A missing one was inlined.
+            const bool is_inlined = found == assembled->end();
+            sizes.push_back(is_inlined ? 0 : corrected_frame_size(function, found->second));
         }
     }
     return sizes;

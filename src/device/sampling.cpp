@@ -93,7 +93,7 @@ void split_weight(std::span<Footprint::Texel> texels, const std::array<u32, 3>& 
         if (1U << axis >= texels.size()) continue;
         for (u32 i = 0; i < texels.size(); ++i) {
             if ((i & ~split) != 0) continue;
-            const bool ties_go_down = axis == 1 && i % 2 == 0;
+            const bool ties_go_down = axis == 2 || (axis == 1 && i % 2 == 0);
             const u32 far = (texels[i].weight * fractions[axis] + kWhole / 2 - (ties_go_down ? 1 : 0)) / kWhole;
             texels[i | 1U << axis].weight = far;
             texels[i].weight -= far;
