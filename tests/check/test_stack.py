@@ -41,7 +41,7 @@ class Stack(CommandTest):
         self.assertEqual((result.stdout, result.stderr), ("cudaSuccess\n", ""))
 
     def test_without_ptxas_the_least_frames_are_assumed(self) -> None:
-        self.start(SIMT, "build", "-O3", SOURCE, "-o", "stack")
+        self.start(SIMT, "cc", "-O3", SOURCE, "-o", "stack")
         for depth, status in [("8", 0), ("200", 1)]:
             result = self.start(
                 SIMT, "check", "./stack", "--", "array", "0", depth, status=status, PATH=str(self.folder)
