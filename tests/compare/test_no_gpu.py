@@ -97,7 +97,9 @@ class NoGpu(CommandTest):
     def test_the_program_never_gets_the_driver_that_simt_has_opened(self) -> None:
         self.install_driver(version=12340)
         self.write("main.c", OPENS_THE_DRIVER)
-        self.assertEqual(self.start(SIMT, "run", "--backend", "cuda", "main.c").stdout, "0 1\n")
+        # A program that uses NVRTC is linked with the loader like this, and so has two of them under a verb.
+        for options in ([], ["-Xlinker", f"--audit={Path(SIMT).parents[1]}/lib/libsimt_loader.so"]):
+            self.assertEqual(self.start(SIMT, "run", "--backend", "cuda", "main.c", *options).stdout, "0 1\n")
 
     def test_a_verb_on_the_wrong_backend(self) -> None:
         self.assertIn("needs the simulator", self.start(SIMT, "check", "--backend", "cuda", PROGRAM, status=2).stderr)

@@ -1,6 +1,7 @@
 // libsimt_loader.so, which the dynamic linker consults as it loads a program: see rtld-audit(7). Unlike LD_PRELOAD,
 // this also catches a library that is opened by its path, and loads nothing of CUDA's into a program that does not use
 // it.
+#include <dlfcn.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -23,6 +24,13 @@ char* find_installed(std::string_view name, const char* subfolder) {
     return access(file->path(), F_OK) == 0 ? const_cast<char*>(file->path()) : nullptr;
 }
 
+/// A process has two loaders if it is linked with one and started by a verb, or if one verb starts another. The second
+/// is then asked about the first one's answer, which lies in that loader's memory.
+bool is_answer_of_a_loader(const char* name) {
+    Dl_info object;
+    return dladdr(name, &object) != 0 && file_name(object.dli_fname) == "libsimt_loader.so";
+}
+
 }  // namespace
 
 [[gnu::visibility("default")]] unsigned la_version(unsigned /*version*/) {
@@ -36,7 +44,8 @@ char* find_installed(std::string_view name, const char* subfolder) {
         const std::string_view wanted = name;
         // The search goes on with the new name, and does not come here with LA_SER_ORIG again.
         if (wanted == kNvidiaDriverAlias) return const_cast<char*>("libcuda.so.1");
-        if (library_of_file(wanted) != nullptr) ours = find_installed(file_name(wanted), "simt/");
+        if (library_of_file(wanted) != nullptr && !is_answer_of_a_loader(name))
+            ours = find_installed(file_name(wanted), "simt/");
         // A program that `simt cc` linked may have been moved away from its simt.
         if (wanted.starts_with("libsimt")) ours = find_installed(wanted, "");
     }
