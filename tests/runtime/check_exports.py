@@ -1,4 +1,4 @@
-"""Checks that libsimt defines every function of our headers and of a toolkit's runtime and driver, and exports only its API.
+"""Checks that libsimt defines every function of our headers and of a toolkit, and exports only its API.
 
 Usage: check_exports.py OUR_HEADERS NM LIBRARY NVCC, where NVCC may be empty.
 """
