@@ -2,7 +2,6 @@
 
 import ctypes
 import enum
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from ctypes import POINTER, byref, c_char_p, c_int32, c_uint32, c_uint64, c_void_p
@@ -101,11 +100,9 @@ class HostAccess:
 
 
 class LibraryCall:
-    def __init__(self, library: str, function: str, stream: int, line: tuple[str, int] | None) -> None:
+    def __init__(self, library: str, function: str, stream: int) -> None:
         self._function = function
         self._call = _Call(library.encode(), function.encode(), stream)
-        if line is not None:
-            self._call.file, self._call.line = os.fsencode(line[0]), line[1]
 
     @contextmanager
     def begin(self) -> Iterator[HostAccess]:

@@ -2,6 +2,8 @@
 
 import ctypes
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -30,6 +32,16 @@ def fail(message: str) -> None:
 def ignore_leaks_from(part_of_path: str) -> None:
     """Memory that a shared library with this in its path allocates is a framework's pool, and so is never a leak."""
     library().simt_python_ignore_leaks_from(os.fsencode(part_of_path))
+
+
+@contextmanager
+def sharing_line() -> Iterator[None]:
+    """Meanwhile, reports give the caller's line to CUDA calls from threads that run none of the user's code."""
+    library().simt_python_share_line()
+    try:
+        yield
+    finally:
+        library().simt_python_stop_sharing_line()
 
 
 def cache_folder(name: str) -> Path:

@@ -99,7 +99,7 @@ std::string dependency_rule(const toolchain::DependencyFlags& wanted, const std:
                             const toolchain::Source& source, Arguments inputs) {
     std::erase_if(inputs, [&](const std::string& path) {
         std::error_code error;
-        return fs::equivalent(path, source.path, error) || (wanted.skip_system_headers && is_library_path(path));
+        return fs::equivalent(path, source.path, error) || (wanted.skip_system_headers && is_system_path(path));
     });
     std::string phony_rules;
     if (wanted.phony_targets) {

@@ -2,23 +2,17 @@
 
 #include <fmt/core.h>
 
+#include "ir/user_frames.hpp"
 #include "ptx/parser.hpp"
-#include "support/library_path.hpp"
 #include "support/text.hpp"
 
 namespace simt::ir {
 namespace {
 
 std::optional<SourceLocation> user_frame(const ptx::Module& module, const ptx::Function& function,
-                                         std::optional<u32> at) {
-    for (; at; at = function.locations[*at].inlined_at) {
-        const ptx::Location& location = function.locations[*at];
-        const auto file = module.files.find(location.file);
-        if (location.line != 0 && file != module.files.end() && !is_library_path(file->second)) {
-            return SourceLocation{file->second, static_cast<int>(location.line)};
-        }
-    }
-    return std::nullopt;
+                                         const ptx::Instruction& instruction) {
+    std::vector<SourceLocation> frames = user_frames(module, function, instruction);
+    return frames.empty() ? std::nullopt : std::optional(std::move(frames.front()));
 }
 
 }  // namespace
@@ -30,7 +24,7 @@ std::vector<SourceLocation> user_lines(const ptx::Module& module, const ptx::Fun
         const auto* const instruction = std::get_if<ptx::Instruction>(&statement);
         if (instruction == nullptr) continue;
         ++seen;
-        std::optional<SourceLocation> line = user_frame(module, function, instruction->location);
+        std::optional<SourceLocation> line = user_frame(module, function, *instruction);
         if (!line && !lines.empty()) line = lines.back();
         if (line) lines.resize(seen, *line);
     }
@@ -39,7 +33,7 @@ std::vector<SourceLocation> user_lines(const ptx::Module& module, const ptx::Fun
 
 std::optional<SourceLocation> user_line(const ptx::Module& module, const ptx::Function& function,
                                         const ptx::Instruction& instruction) {
-    if (auto own = user_frame(module, function, instruction.location)) return own;
+    if (auto own = user_frame(module, function, instruction)) return own;
     const std::vector<SourceLocation> lines = user_lines(module, function);
     auto line = lines.begin();
     for (auto statement = function.body.begin(); line != lines.end(); ++statement) {

@@ -15,6 +15,7 @@
 #include <mutex>
 
 #include "support/library_path.hpp"
+#include "support/python_frames.hpp"
 
 namespace simt {
 namespace {
@@ -82,9 +83,15 @@ bool is_ours(const link_map* object) {
            std::filesystem::path(object->l_name).filename().string().starts_with("libsimt_");
 }
 
+/// Whether it is CPython or part of an installed package. Those may have line tables, but not of the user's code.
+bool is_python_library(const link_map* object) {
+    return python_interpreter() != nullptr &&
+           (object == object_at(python_interpreter()) || is_library_path(object->l_name));
+}
+
 Line look_up(const void* return_address) {
     const link_map* object = object_at(return_address);
-    if (object == nullptr || is_ours(object)) return std::nullopt;
+    if (object == nullptr || is_ours(object) || is_python_library(object)) return std::nullopt;
     const int file = open(*object->l_name == '\0' ? "/proc/self/exe" : object->l_name, O_RDONLY | O_CLOEXEC);
     if (file < 0) return std::nullopt;
     const std::unique_ptr<Dwarf, decltype(&dwarf_end)> dwarf(dwarf_begin(file, DWARF_C_READ), &dwarf_end);
@@ -106,6 +113,7 @@ Line look_up_cached(const void* return_address) {
 }  // namespace
 
 HostLine HostLine::capture() {
+    if (Line line = python_line()) return HostLine(std::move(*line));
     struct Walk {
         Backtrace frames{};
         std::size_t count = 0;

@@ -5,7 +5,7 @@
 
 namespace simt {
 
-bool is_library_path(std::string_view path) {
+bool is_system_path(std::string_view path) {
     constexpr std::array<std::string_view, 3> kRoots = {"/usr/include/", "/usr/lib/", "/usr/local/include/"};
     constexpr std::array<std::string_view, 10> kFolders = {
         "/include/simt/",   "/include/cuda_compat/",
@@ -18,6 +18,15 @@ bool is_library_path(std::string_view path) {
     return std::any_of(kRoots.begin(), kRoots.end(), [&](std::string_view root) { return path.starts_with(root); }) ||
            std::any_of(kFolders.begin(), kFolders.end(), contains) ||
            (path.starts_with("/usr/local/cuda") && contains("/include/"));
+}
+
+bool is_library_path(std::string_view path) {
+    constexpr std::array<std::string_view, 6> kPythonFolders = {
+        "/site-packages/", "/dist-packages/", "/lib/python3.",
+        "/lib64/python3.", "/python/simt/",   "/python/torchinductor/" /* what torch.compile generates */,
+    };
+    const auto contains = [&](std::string_view part) { return path.find(part) != std::string_view::npos; };
+    return std::ranges::any_of(kPythonFolders, contains) || is_system_path(path);
 }
 
 }  // namespace simt

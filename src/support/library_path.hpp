@@ -4,7 +4,12 @@
 
 namespace simt {
 
-/// Whether a source file belongs to the system, the CUDA toolkit or simt, and so is not where the user should look.
+/// Whether a header belongs to the system, a compiler, the CUDA toolkit or simt.
+bool is_system_path(std::string_view path);
+
+/// Whether a file is not where the user should look: it belongs to the system, to Python or to an installed package.
 bool is_library_path(std::string_view path);
+
+inline bool is_python_path(std::string_view path) { return path.ends_with(".py"); }
 
 }  // namespace simt

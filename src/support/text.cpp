@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "support/numba_names.hpp"
+
 namespace simt {
 namespace {
 
@@ -54,7 +56,10 @@ std::string unqualified_name(const std::string& symbol) {
 }
 
 std::string kernel_display_name(const std::string& symbol) {
+    if (const auto python_name = numba_function_name(symbol)) return *python_name;
     std::string name = demangle(symbol);
+    for (std::size_t tag = 0; (tag = name.find("[abi:", tag)) != std::string::npos;)
+        name.erase(tag, std::min(name.find(']', tag), name.size()) + 1 - tag);
     if (!name.ends_with(')')) return name;
     name = name.substr(0, rfind_outside_brackets(name, '(', name.size() - 1));
     constexpr std::string_view kReturnType = "void ";

@@ -7,6 +7,7 @@
 #include "api/cudart/compiler_hooks.hpp"
 #include "api/cudart/translate.hpp"
 #include "runtime/kernels.hpp"
+#include "support/python_frames.hpp"
 
 using namespace simt;
 using namespace simt::cudart;
@@ -28,7 +29,9 @@ KernelCall call_of(const void* kernel, const CallConfiguration& configuration, v
         .function = kernel,
         .shape = {to_dim3(configuration.grid), to_dim3(configuration.block), configuration.shared_bytes},
         .arguments = arguments,
-        .host_line = return_address != nullptr ? HostLine(return_address) : HostLine::capture(),
+        // A Python program's line is not at the return address, which is in an extension.
+        .host_line = return_address != nullptr && python_interpreter() == nullptr ? HostLine(return_address)
+                                                                                  : HostLine::capture(),
     };
 }
 

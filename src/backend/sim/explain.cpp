@@ -10,7 +10,9 @@
 #include "engine/exec/call_stack.hpp"
 #include "ir/analysis/provenance.hpp"
 #include "ir/source.hpp"
+#include "ir/user_frames.hpp"
 #include "memory/describe.hpp"
+#include "support/library_path.hpp"
 #include "support/text.hpp"
 
 namespace simt::backend {
@@ -30,6 +32,27 @@ const char* how_to_share(const memory::AddressSpace& memory, Address address) {
     return allocation && allocation->pool_peers
                ? "peer access does not cover this memory: call cudaMemPoolSetAccess for a pool's, or cuMemSetAccess"
                : "call cudaDeviceEnablePeerAccess first";
+}
+
+/// Adds the user's lines that led to the finding's own, since a helper's overrun is often its caller's mistake.
+void relate_callers(const ptx::Module& module, const engine::Backtrace& backtrace, Finding& finding) {
+    constexpr std::size_t kMaxLines = 4;
+    for (const auto& [function, instruction] : backtrace) {
+        if (instruction->text == nullptr) continue;
+        for (const SourceLocation& line : ir::user_frames(module, *function->text, *instruction->text)) {
+            const auto is_same = [&](const SourceLocation& known) {
+                return known.file == line.file && known.line == line.line;
+            };
+            if (finding.locations.size() == kMaxLines) return;
+            if (std::ranges::none_of(finding.locations, is_same)) finding.relate(line, "called from here");
+        }
+    }
+}
+
+/// Quotes the Python line that made an allocation. For C++, the message's file and line are all that is given.
+void relate_allocation(const memory::Allocation& allocation, Finding& finding) {
+    const std::optional<SourceLocation> line = allocation.made_at.resolve();
+    if (line && is_python_path(line->file) && !finding.locations.empty()) finding.relate(*line, "allocated here");
 }
 
 }  // namespace
@@ -167,6 +190,7 @@ Finding Explainer::finding(const Fault& fault) const {
 
 void Explainer::explain_access(const Fault& fault, Finding& finding) const {
     finding.kind = FindingKind::OutOfBounds;
+    relate_callers(*kernel().text, fault.backtrace, finding);
     const std::string position =
         fault.space == Space::Global ? global_position(fault, finding) : window_position(fault);
     std::string problem = finding.kind == FindingKind::OutOfBounds    ? "out of bounds"
@@ -194,8 +218,9 @@ std::string Explainer::global_position(const Fault& fault, Finding& finding) con
     const std::optional<memory::Allocation> nearest = memory_.nearby(fault.address).nearest;
     if (!nearest || !memory::is_near(*nearest, fault.address)) {
         finding.kind = FindingKind::InvalidPointer;
-    } else if (nearest->host == nullptr) {
-        finding.kind = FindingKind::UseAfterFree;
+    } else {
+        if (nearest->host == nullptr) finding.kind = FindingKind::UseAfterFree;
+        relate_allocation(*nearest, finding);
     }
     return fmt::format("address {}, {}", hex(fault.address), memory::describe(memory_, fault.address));
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "report/advice/languages.hpp"
 #include "support/text.hpp"
 
 namespace simt::report {
@@ -75,9 +76,10 @@ std::string bottleneck(const LaunchProfile& profile) {
                            profile.sm_count, profile.waves < 1 ? "the grid is small" : "the last blocks run alone");
     }
     const WarpState stall = main_stall(profile.states);
+    const SourceLocation line = profile.lines.empty() ? SourceLocation{} : costliest_lines(profile).front()->location;
     return fmt::format("latency: warps spend {} of their time {} and no unit is full; {}",
                        share(profile.states[static_cast<std::size_t>(stall)] / total(profile.states)),
-                       state_in_words(stall), remedy_for(profile, stall));
+                       state_in_words(stall), reworded(remedy_for(profile, stall), line));
 }
 
 std::string describe(const Occupancy& occupancy) {

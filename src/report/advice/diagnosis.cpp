@@ -8,6 +8,7 @@
 #include <set>
 
 #include "report/advice/branch_advice.hpp"
+#include "report/advice/languages.hpp"
 #include "report/wording.hpp"
 #include "support/text.hpp"
 
@@ -30,8 +31,14 @@ const PerKind& of_kind(const AccessCounters<PerKind>& counters, AccessKind kind)
 }
 
 Problem problem(ProblemKind kind, const TracedLine& line, u64 waste, std::string cost, const Advice& advice) {
-    return {kind,         {line.counters.file, line.counters.line}, waste, advice.title, std::move(cost), advice.cause,
-            advice.remedy};
+    const SourceLocation location{line.counters.file, line.counters.line};
+    return {kind,
+            location,
+            waste,
+            advice.title,
+            std::move(cost),
+            advice.cause,
+            reworded_remedy(advice.title, advice.remedy, location)};
 }
 
 std::optional<Problem> conflicts(const KernelTrace& kernel, const TracedLine& line, const AccessSample& sample) {
@@ -120,10 +127,12 @@ std::string summarise(const Counters& total, const std::vector<Problem>& problem
 std::optional<std::string> select_note(const std::vector<KernelTrace>& kernels) {
     constexpr std::size_t kMaxLines = 3;
     std::set<std::pair<std::string, int>> lines;
+    SourceLocation example;
     for (const KernelTrace& kernel : kernels) {
         for (const TracedLine& line : kernel.lines) {
             if (!kernel.optimised || line.counters.divergent_selects == 0) continue;
             lines.emplace(std::filesystem::path(line.counters.file).filename(), line.counters.line);
+            example = {line.counters.file, line.counters.line};
         }
     }
     if (lines.empty()) return std::nullopt;
@@ -134,10 +143,11 @@ std::optional<std::string> select_note(const std::vector<KernelTrace>& kernels) 
         places += fmt::format("{}{}:{}", listed == 1 ? " at " : ", ", file, line);
     }
     if (listed > kMaxLines) places += fmt::format(" and {} more", listed - kMaxLines);
-    return fmt::format(
-        "Lanes disagree in a select{}. The optimiser turns short branches into selects, which do not diverge; -G shows "
-        "them as written.",
-        places);
+    return reworded(fmt::format("Lanes disagree in a select{}. The optimiser turns short branches into selects, which "
+                                "do not diverge; -G shows "
+                                "them as written.",
+                                places),
+                    example);
 }
 
 }  // namespace

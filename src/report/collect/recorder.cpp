@@ -6,6 +6,7 @@
 #include <chrono>
 #include <utility>
 
+#include "report/advice/languages.hpp"
 #include "report/collect/abort_notice.hpp"
 #include "report/conclusion.hpp"
 #include "report/terminal/terminal.hpp"
@@ -140,10 +141,11 @@ bool Recorder::finding(const Finding& finding) noexcept {
             return;
         }
         if (!finding.ended_launch && !finding.kernel.empty() && !filter_.selects(finding.kernel)) return;
-        const bool is_new = report_.add(finding);
+        const Finding shown = reworded(finding);
+        const bool is_new = report_.add(shown);
         counts_shown_.resize(report_.findings().size(), finding.count);
-        if (try_journal([&](Journal& journal) { journal.add(is_new ? finding : without_detail(finding)); })) return;
-        if (is_new) print(render_finding(finding, stderr_style(), settings_.mode));
+        if (try_journal([&](Journal& journal) { journal.add(is_new ? shown : without_detail(shown)); })) return;
+        if (is_new) print(render_finding(shown, stderr_style(), settings_.mode));
     });
     return is_reported;
 }

@@ -24,11 +24,12 @@ def _patch(torch: ModuleType) -> None:
     if torch.version.cuda is None:
         runtime.note(f"PyTorch {torch.__version__} was built without CUDA, so it cannot use the simulated GPU.")
         return
-    from simt.adapters.pytorch import backends, graphs, overrides
+    from simt.adapters.pytorch import autograd, backends, graphs, overrides
 
     overrides.install()
     backends.install()
     graphs.install()
+    autograd.install()
 
 
 ADAPTER = Adapter(

@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 
-from simt import frames
 from simt.adapters.pytorch import precision, random
 from simt.adapters.pytorch.memory import CPU, HostTensors, Layout
 from simt.adapters.pytorch.operator import Operator, Parameter
@@ -44,7 +43,7 @@ class Call:
 
     def library_call(self) -> LibraryCall:
         stream = torch._C._cuda_getCurrentRawStream(self.device.index)
-        return LibraryCall("PyTorch", f"aten::{self.operator.name}", stream, frames.user_line({"torch"}))
+        return LibraryCall("PyTorch", f"aten::{self.operator.name}", stream)
 
     def compute(self, host: HostTensors) -> list[Any]:
         """The operator's results, as CPU tensors. Arguments that it changes in place are changed on the device."""

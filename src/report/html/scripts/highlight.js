@@ -1,4 +1,4 @@
-// Colours one line of CUDA C++ or of PTX.
+// Colours one line of CUDA C++, Python or PTX.
 
 const KEYWORDS =
     `auto bool break case char class const constexpr continue default do double else enum extern false float
@@ -10,6 +10,18 @@ const SOURCE_TOKENS = new RegExp(
     String.raw`(?<comment>//.*|/\*.*?(?:\*/|$))|(?<literal>"(?:\\.|[^"\\])*"|\b\d[\w.']*)|(?<keyword>\b(?:${KEYWORDS})\b|^\s*#\s*\w+)`,
     "gs",
 );
+const PYTHON_KEYWORDS =
+    `and as assert async await break class continue def del elif else except False finally for from global if import in
+  is lambda None nonlocal not or pass raise return True try while with yield`
+        .split(/\s+/)
+        .join("|");
+// A triple quote stands alone, since what it opens is often a kernel in C++, and may end on another line.
+const PYTHON_TOKENS = new RegExp(
+    String.raw`(?<comment>#.*)|(?<literal>"""(?:.*?""")?|'''(?:.*?''')?|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\b\d[\w.]*)|(?<keyword>(?<!\.)\b(?:${PYTHON_KEYWORDS})\b|^\s*@[\w.]+)`,
+    "gs",
+);
+/** A line of a Python file that starts or ends like this is C++ in a string, as CuPy and PyCUDA take it. */
+const CPP_LINE = /^\s*(?:\/\/|#\s*(?:include|define|pragma)\b)|^[^#]*(?:;\s*(?:\/\/.*)?$|\)\s*\{\s*$|__global__)/;
 const PTX_TOKENS = /(?<keyword>(?<=^\s*(?:@\S+\s+)?)[a-z][\w.:]*)|(?<literal>(?<![\w%$.])\d\w*)/g;
 
 /** A longer line is probably machine-generated, and highlighting it would only be slow. */
@@ -28,8 +40,9 @@ function highlighted(text, tokens) {
 }
 
 /** A line that wraps continues at its own indentation. */
-function sourceCode(text) {
-    const code = highlighted(text, SOURCE_TOKENS);
+function sourceCode(text, file) {
+    const isPython = file.name.endsWith(".py") && !CPP_LINE.test(text);
+    const code = highlighted(text, isPython ? PYTHON_TOKENS : SOURCE_TOKENS);
     code.style.setProperty("--indent", text.match(/^\s*/)[0].replaceAll("\t", "    ").length);
     return code;
 }

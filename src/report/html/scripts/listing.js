@@ -67,12 +67,13 @@ class Listing {
             ),
             numbers.map((number, index) => [
                 index > 0 && number > numbers[index - 1] + 1 && html("div", { class: "gap", "aria-hidden": true }),
-                this.#row(number, file.lines.get(number), lines.get(number)),
+                this.#row(file, number, lines.get(number)),
             ]),
         );
     }
 
-    #row(number, text, line) {
+    #row(file, number, line) {
+        const text = file.lines.get(number);
         const attributes = line
             ? {
                   class: "row ran",
@@ -86,7 +87,7 @@ class Listing {
             { role: "option", ...attributes },
             html("span", { class: "heat" }),
             html("span", { class: "number" }, number > 0 && number),
-            text === undefined ? html("code", { class: "comment" }, "no source text") : sourceCode(text),
+            text === undefined ? html("code", { class: "comment" }, "no source text") : sourceCode(text, file),
         );
         if (line) this.#rows.set(line, row);
         return row;

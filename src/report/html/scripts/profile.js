@@ -23,7 +23,7 @@ function stallTable({ lines, states, stateNames, stateKeys }) {
         const text = place && fileOf(place).lines.get(place.line);
         const main = cycles.indexOf(Math.max(...cycles));
         return [
-            [html("span", { class: "quiet" }, `${placeName(place)} `), text && sourceCode(text.trim())],
+            [html("span", { class: "quiet" }, `${placeName(place)} `), text && sourceCode(text.trim(), fileOf(place))],
             stateNames[main],
             percent(sumOf(cycles), all),
             meter(

@@ -24,7 +24,7 @@ function excerpt(place, role) {
             "div",
             { class: number === place.line ? "row marked" : "row aside" },
             html("span", { class: "number" }, number),
-            sourceCode(file.lines.get(number)),
+            sourceCode(file.lines.get(number), file),
         );
     const hasText = file.lines.has(place.line);
     return html(
