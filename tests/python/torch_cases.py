@@ -74,6 +74,20 @@ class Operators(Case):
         m = x.view(4, 4).bfloat16()
         same(torch.mm(m.cuda(), m.cuda(), out_dtype=torch.float32), m.float() @ m.float())
 
+    def test_torch_compile_leaves_simts_own_functions_alone(self):
+        devices = set()
+
+        def backend(graph, inputs):
+            devices.update(x.device.type for x in inputs if torch.is_tensor(x))
+            return graph
+
+        @torch.compile(backend=backend)
+        def work(x):
+            return x[: int(x.sum().item())].nonzero() + 1
+
+        same(work(torch.ones(2, device="cuda")), torch.tensor([[1], [2]]))
+        self.assertEqual(devices, {"cuda"})
+
     def test_sparse_tensors(self):
         x = torch.randn(5, 5).relu()
         sparse = x.cuda().to_sparse()

@@ -71,7 +71,7 @@ def _softmax(operator: Any, x: Any, dim: int, half_to_float: bool) -> Any:
 
 
 def _softmax_backward(operator: Any, d_y: Any, y: Any, dim: int, input_dtype: Any) -> Any:
-    return operator(d_y, y.to(d_y.dtype), dim, d_y.dtype).to(input_dtype)
+    return operator(d_y, y, dim, d_y.dtype).to(input_dtype)
 
 
 def _product_as(operator: Any, *args: Any, **kwargs: Any) -> Any:
