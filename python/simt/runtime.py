@@ -44,6 +44,16 @@ def sharing_line() -> Iterator[None]:
         library().simt_python_stop_sharing_line()
 
 
+@contextmanager
+def autotuning_trial(configuration: str) -> Iterator[None]:
+    """Leaves this thread's launches out of the report, but not their findings. Wait for them inside the block."""
+    library().simt_python_begin_trial(os.fsencode(configuration))
+    try:
+        yield
+    finally:
+        library().simt_python_end_trial()
+
+
 def cache_folder(name: str) -> Path:
     """A folder in simt's cache, for what a framework builds. The framework's own cache is then left as it is."""
     root = library().simt_python_cache_folder

@@ -1,7 +1,9 @@
 #include "runtime/listener.hpp"
 
+#include <limits>
 #include <utility>
 
+#include "runtime/autotuning.hpp"
 #include "runtime/interrupts.hpp"
 #include "runtime/library_calls.hpp"
 #include "runtime/process.hpp"
@@ -10,6 +12,14 @@
 namespace simt::runtime {
 namespace {
 
+/// The `report_order` of an autotuner's trial, which has no place in the report.
+constexpr u64 kTrialOrder = std::numeric_limits<u64>::max();
+
+/// A trial is neither compared nor recorded. It has no name here, so as not to count as its kernel's first launch.
+plugins::LaunchPlan plan_trial(plugins::LaunchPolicy& policy, const backend::Launch& launch) {
+    return {.analyses = policy.plan("", launch.grid, launch.block).analyses};
+}
+
 /// Gives the outcome to the recorder, and removes from it the findings that the user has suppressed.
 void record(const backend::Launch& launch, const HostLine& host_line, backend::LaunchOutcome& outcome) {
     report::Recorder& recorder = Process::get().recorder();
@@ -17,8 +27,11 @@ void record(const backend::Launch& launch, const HostLine& host_line, backend::L
     // The program reads the results itself only if it asked for an analysis.
     entry.results = launch.requested_analyses.empty() ? std::move(outcome.results) : outcome.results;
     entry.comparison = outcome.comparison;
-    recorder.launch(std::move(entry));
+    const bool is_trial = launch.report_order == kTrialOrder;
+    if (!is_trial) recorder.launch(std::move(entry));
+    const std::string configuration = is_trial ? trial_configuration() : "";
     for (Finding& finding : std::exchange(outcome.findings, {})) {
+        if (!configuration.empty()) finding.message += "\nwhile the autotuner tried " + configuration;
         if (const auto line = host_line.resolve()) finding.relate(*line, report::kLaunchRole);
         if (recorder.finding(finding)) outcome.findings.push_back(std::move(finding));
     }
@@ -67,14 +80,16 @@ void prepare_observation(backend::Launch& launch) {
     Process& process = Process::get();
     report::Recorder& recorder = process.recorder();
     recorder.kernel_queued(launch.name);
-    plugins::LaunchPlan plan = process.policy().plan(launch.name, launch.grid, launch.block, launch.requested_analyses);
+    plugins::LaunchPlan plan =
+        is_in_trial() ? plan_trial(process.policy(), launch)
+                      : process.policy().plan(launch.name, launch.grid, launch.block, launch.requested_analyses);
     launch.analyses = std::move(plan.analyses);
     if (plan.shows_progress)
         launch.analyses.on_progress = recorder.progress().follow(launch.name, launch.grid.volume());
     if (!launch.compare) launch.compare = std::move(plan.compare);
     launch.record = plan.record;
     if (const auto seconds = process.policy().settings().time_limit) launch.time_limit.emplace(*seconds);
-    launch.report_order = recorder.next_launch_order();
+    launch.report_order = is_in_trial() ? kTrialOrder : recorder.next_launch_order();
     count_queued_launch();
 }
 

@@ -12,6 +12,7 @@ function(framework_test name module)
 endfunction()
 
 framework_test(torch test_torch)
+framework_test(triton test_triton)
 
 # Each of these scripts in tests/data/python must print what an H100 printed, under `run` and `check`.
 set(scripts

@@ -5,6 +5,7 @@ from simt import import_hook
 # Each row has a framework's module, and the module that defines its `ADAPTER`.
 _ADAPTERS = {
     "torch": "simt.adapters.pytorch",
+    "triton": "simt.adapters.triton",
 }
 
 

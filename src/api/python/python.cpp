@@ -1,6 +1,7 @@
 // What the Python package asks of the library. python/simt/runtime.py is the other side.
 #include "toolchain/launch/python.hpp"
 #include "options/settings.hpp"
+#include "runtime/autotuning.hpp"
 #include "runtime/pool_libraries.hpp"
 #include "runtime/process.hpp"
 
@@ -30,6 +31,10 @@ void simt_python_failure(const char* message) {
 }
 
 void simt_python_ignore_leaks_from(const char* part_of_path) { simt::runtime::add_pool_libraries(part_of_path); }
+
+void simt_python_begin_trial(const char* configuration) { simt::runtime::begin_trial(configuration); }
+
+void simt_python_end_trial() { simt::runtime::end_trial(); }
 
 const char* simt_python_cache_folder() {
     static const std::string folder = simt::toolchain::python_cache_folder();

@@ -13,8 +13,10 @@ from simt.adapters.pytorch import extensions
 
 def _prepare() -> None:
     os.environ["TORCH_EXTENSIONS_DIR"] = str(runtime.cache_folder("torch_extensions"))
-    os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(runtime.cache_folder("torchinductor"))
     os.environ["PYTORCH_KERNEL_CACHE_PATH"] = str(runtime.cache_folder("torch_kernels"))
+    # A compiled graph holds the choices of autotuning, which only `profile` makes by time.
+    inductor = "torchinductor-profile" if runtime.verb() == "profile" else "torchinductor"
+    os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(runtime.cache_folder(inductor))
     if runtime.verb() == "check":
         # The usual allocator carves tensors out of large blocks, in which an overrun is a valid access.
         os.environ["PYTORCH_CUDA_ALLOC_CONF"] = "backend:cudaMallocAsync"

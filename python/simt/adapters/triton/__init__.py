@@ -1,0 +1,20 @@
+"""Triton, and the Triton kernels that `torch.compile` generates."""
+
+from simt.adapters.adapter import Adapter
+from simt.adapters.triton import benchmarks, compiler, inductor
+
+ADAPTER = Adapter(
+    "Triton",
+    oldest="3.4",  # The first version with `triton.knobs`.
+    tested="3.6",
+    prepare=compiler.prepare,
+    patches={
+        "triton": compiler.patch_triton,
+        "triton.backends.nvidia.compiler": compiler.patch_backend,
+        "triton.runtime.autotuner": benchmarks.patch_autotuner,
+        "triton.testing": benchmarks.patch_testing,
+        "torch._inductor.config": inductor.patch_config,
+        "torch._inductor.runtime.benchmarking": inductor.patch_benchmarking,
+        "torch._inductor.runtime.static_triton_launcher": inductor.patch_static_launcher,
+    },
+)

@@ -1,0 +1,72 @@
+"""Triton and torch.compile under the command. Importing them takes seconds, so each script holds several cases."""
+
+from collections import Counter
+from pathlib import Path
+
+from frameworks import FrameworkTest, main_with_frameworks
+from harness import ROOT
+
+DATA = ROOT / "tests/data/python"
+RECORDED = [*sorted(DATA.glob("triton_*.py")), DATA / "torch_compile_pointwise.py"]
+RUN_EACH = "import runpy, sys\nfor script in sys.argv[1:]: runpy.run_path(script, run_name='__main__')"
+CASES = Path(__file__).with_name("triton_cases.py")
+
+
+def line_of(text):
+    (number,) = (number for number, line in enumerate(CASES.read_text().splitlines(), 1) if text in line)
+    return number
+
+
+class Triton(FrameworkTest):
+    def launches(self):
+        return Counter((each["kernel"], each["grid"][0]) for each in self.report()["launches"])
+
+    def notes_with(self, text):
+        return [note for note in self.report()["notes"] if text in note]
+
+    def test_scripts_print_what_an_h100_printed_and_leave_the_users_caches_alone(self):
+        expected = "".join(script.with_suffix(".txt").read_text() for script in RECORDED)
+        mine = self.folder / "mine"
+        caches = dict.fromkeys(["TRITON_CACHE_DIR", "TRITON_HOME", "TORCHINDUCTOR_CACHE_DIR"], str(mine))
+        for verb in ("run", "check"):
+            with self.subTest(verb):
+                self.assertEqual(self.simt(verb, RUN_EACH, "--", *RECORDED, **caches).stdout, expected)
+                self.assertEqual(self.report()["findings"], [])
+                self.assertEqual(len(self.notes_with("DISABLE_MMA_V3=1")), 1)
+                self.assertFalse(mine.exists())
+
+    def test_trace_tries_only_the_first_configuration_that_fits(self):
+        result = self.simt("trace", CASES, "--", "tune")
+        self.assertEqual(result.stdout, "tried [32] kept 32\n")
+        self.assertEqual(self.launches(), {("double", 4096): 1})
+        self.assertEqual(len(self.notes_with("kept the first")), 1)
+        self.assertEqual(self.notes_with("DISABLE_MMA_V3"), [])
+
+    def test_profile_tunes_and_benchmarks_by_modelled_time(self):
+        result = self.simt("profile", CASES, "--", "tune", "bench")
+        tuned, benchmark, no_kernel = result.stdout.splitlines()
+        self.assertEqual(tuned, "tried [32, 1024] kept 1024")
+        self.assertEqual(self.launches(), {("double", 128): 3})
+        modelled = self.report()["launches"][-1]["timing"]["nanoseconds"]
+        for milliseconds in benchmark.split():
+            self.assertAlmostEqual(float(milliseconds) * 1e6 / modelled, 1, delta=0.02)
+        self.assertEqual(no_kernel, "nan")
+
+    def test_check_reports_an_overrun_that_only_one_configuration_has(self):
+        result = self.simt("check", CASES, "--", "overrun", status=1)
+        (finding,) = self.report()["findings"]
+        self.assertEqual((finding["kind"], finding["kernel"]), ("out-of-bounds", "fill"))
+        place = finding["locations"][0]
+        self.assertEqual((Path(place["file"]).name, place["line"]), (CASES.name, line_of("# No mask.")))
+        self.assertIn("while the autotuner tried block: 256", finding["message"])
+        self.assertIn("# No mask.", result.stderr)
+
+    def test_wgmma_and_tensor_maps_fail_by_name(self):
+        self.simt("run", CASES, "--", "tensor_map", "wgmma", status=2, DISABLE_MMA_V3="0")
+        tensor_map, wgmma = (each["message"] for each in self.report()["failures"])
+        self.assertIn("cuTensorMapEncodeTiled", tensor_map)
+        self.assertIn("wgmma", wgmma)
+
+
+if __name__ == "__main__":
+    main_with_frameworks()
