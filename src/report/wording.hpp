@@ -12,6 +12,9 @@ namespace simt::report {
 inline constexpr const char* kLibraryCallCaveat =
     "Library calls have no counters and no predicted time, and they do not round as a GPU does.";
 
+/// The role of the line that allocated the memory which a finding is about.
+inline constexpr const char* kAllocationRole = "allocated here";
+
 /// A quotient to at most one decimal place: "32", "4.5".
 std::string ratio(u64 total, u64 count);
 

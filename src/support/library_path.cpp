@@ -21,9 +21,10 @@ bool is_system_path(std::string_view path) {
 }
 
 bool is_library_path(std::string_view path) {
-    constexpr std::array<std::string_view, 6> kPythonFolders = {
-        "/site-packages/", "/dist-packages/", "/lib/python3.",
-        "/lib64/python3.", "/python/simt/",   "/python/torchinductor/" /* what torch.compile generates */,
+    // The last two hold the code that frameworks generate, in simt's cache.
+    constexpr std::array<std::string_view, 7> kPythonFolders = {
+        "/site-packages/", "/dist-packages/",        "/lib/python3.",      "/lib64/python3.",
+        "/python/simt/",   "/python/torchinductor/", "/python/generated/",
     };
     const auto contains = [&](std::string_view part) { return path.find(part) != std::string_view::npos; };
     return std::ranges::any_of(kPythonFolders, contains) || is_system_path(path);

@@ -131,6 +131,11 @@ class Reports(CommandTest):
                 self.assertIn(f'{SCRIPT}:3: note: launched here\n    3 |     launch("k", x)\n', text)
                 self.assertIn("mask=", text)
 
+    def test_one_mistake_is_one_finding_wherever_its_arrays_were_allocated(self):
+        self.ptx(OVERRUN, ".loc 1 3 0\n")
+        self.simt("run", 'launch("k", empty(124))\nlaunch("k", empty(120))')
+        self.assertEqual([finding["count"] for finding in self.report()["findings"]], [3])
+
     def test_a_kernel_that_is_all_in_a_package_keeps_its_outermost_line(self):
         self.ptx(OVERRUN, ".loc 1 5 0\n.loc 1 9 0, function_name $name, inlined_at 1 5 0\n", files=[PACKAGE])
         self.simt("run", 'launch("k", empty(124))')
@@ -176,7 +181,7 @@ class Reports(CommandTest):
     def test_remedies_are_in_the_language_of_the_kernel(self):
         for verb, body, shape, expected in [
             ("check", RACE, "1, 64", ["no tl.debug_barrier() between", "no cuda.syncthreads() between", "no __sync"]),
-            ("trace", CONFLICT, "1, 32", ["fix: Triton lays out", "row of `cuda.shared.array` by", "fix: pad each"]),
+            ("trace", CONFLICT, "1, 32", ["fix: Triton lays out", "row of the `cuda.shared.array` by", "fix: pad each"]),
             ("trace", STRIDED, "1, 32", ["stride of 1", "let cuda.threadIdx.x pick", "let threadIdx.x pick"]),
             ("profile", SLOW, "132, 32", ["smaller BLOCK sizes", "a larger grid", "a larger grid"]),
         ]:
@@ -187,7 +192,7 @@ class Reports(CommandTest):
     def test_no_kernel_is_told_of_cuda_malloc(self):
         for language in LINES:
             text = self.advice("check", UNWRITTEN, language, status=1)
-            self.assertIn("such as one from `empty`", text)
+            self.assertIn("such as one from empty()", text)
             self.assertNotIn("cudaMalloc", text)
 
 

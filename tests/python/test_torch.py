@@ -27,6 +27,8 @@ extension.launch(ctypes.c_void_p(x.data_ptr()), 10)
 extension.leak()
 pinned = x.cpu().pin_memory()
 ctypes.pythonapi.Py_IncRef(ctypes.py_object(x))
+w = torch.ones(4, device="cuda", requires_grad=True)
+w.exp().backward(torch.empty_like(w))  # on autograd's thread
 '''
 
 
@@ -42,13 +44,16 @@ class PyTorch(FrameworkTest):
     def test_check_finds_mistakes_at_their_lines_and_leaves_the_users_cache_alone(self):
         result = self.simt("check", MISTAKES, status=1, TORCH_EXTENSIONS_DIR=str(self.folder / "mine"))
         self.assertEqual(result.stdout, "5.0\n")
-        unwritten, overrun, leak = self.report()["findings"]
+        findings = self.report()["findings"]
         self.assertEqual(
-            [each["kind"] for each in (unwritten, overrun, leak)], ["uninitialized", "out-of-bounds", "leak"]
+            [each["kind"] for each in findings], ["uninitialized", "out-of-bounds", "uninitialized", "leak"]
         )
+        self.assertEqual(findings[1]["roles"], ["", "allocated here", "launched here"])
+        self.assertEqual([place["line"] for place in findings[1]["locations"][1:]], [13, 17])
+        self.assertIn("# on autograd's thread", result.stderr)
         self.assertIn("x.sum()  # unwritten", result.stderr)
         self.assertIn("x[threadIdx.x] = 1;", result.stderr)
-        self.assertIn("77 bytes of device memory in 1 allocation", leak["message"])
+        self.assertIn("77 bytes of device memory in 1 allocation", findings[-1]["message"])
         self.assertFalse((self.folder / "mine").exists())
 
     def test_an_operator_that_only_a_gpu_has_fails_by_name(self):

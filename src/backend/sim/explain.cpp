@@ -12,6 +12,7 @@
 #include "ir/source.hpp"
 #include "ir/user_frames.hpp"
 #include "memory/describe.hpp"
+#include "report/wording.hpp"
 #include "support/library_path.hpp"
 #include "support/text.hpp"
 
@@ -52,7 +53,8 @@ void relate_callers(const ptx::Module& module, const engine::Backtrace& backtrac
 /// Quotes the Python line that made an allocation. For C++, the message's file and line are all that is given.
 void relate_allocation(const memory::Allocation& allocation, Finding& finding) {
     const std::optional<SourceLocation> line = allocation.made_at.resolve();
-    if (line && is_python_path(line->file) && !finding.locations.empty()) finding.relate(*line, "allocated here");
+    if (line && is_python_path(line->file) && !finding.locations.empty())
+        finding.relate(*line, report::kAllocationRole);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace {
 using Row = Language::Table::value_type;
 
 constexpr Row kPythonPhrases[] = {
-    {"cudaMalloc does not clear memory", "a new allocation, such as one from `empty`, is not cleared"},
+    {"cudaMalloc does not clear memory", "a new allocation, such as one from empty(), is not cleared"},
     {"null: cudaMalloc never set it", "null, as None and an empty array are"},
     {"no call of cudaMalloc returned that", "that is not device memory, so copy the array to the device first"},
     {"Copy it with cudaMemcpy, or allocate it with cudaMallocManaged.", "Copy it to the host first."},
@@ -43,8 +43,12 @@ constexpr Row kTritonPhrases[] = {
     {"The optimiser turns short branches into selects", "Masks and tl.where become selects"},
 };
 
-constexpr Row kTritonRemedies[] = {
+constexpr Row kTritonHints[] = {
     {"out-of-bounds", "give tl.load and tl.store a mask= that is false outside the tensor, as in mask=offsets < n"},
+    {"misaligned", "Triton widens accesses where tl.multiple_of or tl.max_contiguous allows it: check that they hold"},
+};
+
+constexpr Row kTritonRemedies[] = {
     {"bank conflicts", "Triton lays out shared memory itself; other BLOCK sizes or num_warps may get a better layout"},
     {"uncoalesced",
      "let the block's last axis run along the tensor's stride of 1, or make the tensor contiguous along that axis"},
@@ -64,6 +68,7 @@ constexpr Row kNumbaPhrases[] = {
     {"use an atomic", "use an atomic such as cuda.atomic.add"},
     {"with shuffles", "with cuda.shfl_down_sync"},
     {"shared variable _cudapy_smem_#", "a cuda.shared.array"},
+    {"`_cudapy_smem_#", "the `cuda.shared.array"},
     {"_cudapy_smem_#", "cuda.shared.array"},
     {"a local array", "a cuda.local.array"},
     {"let threadIdx.x pick neighbouring elements", "let cuda.threadIdx.x pick the array's last index"},
@@ -73,22 +78,22 @@ constexpr Row kNumbaPhrases[] = {
     {"-G shows them", "cuda.jit(debug=True, opt=False) shows them"},
 };
 
-constexpr Row kNumbaRemedies[] = {
-    {"out-of-bounds", "Numba does not check indices: compare each with the array's shape, as in `if i < a.size:`"},
+constexpr Row kNumbaHints[] = {
+    {"out-of-bounds", "Numba does not check indices: compare each with the array's shape, as in i < a.size"},
 };
 
 // CUDA C++ in a string, as CuPy and PyCUDA take it, needs no rewording.
 constexpr std::string_view kCppMarkers[] = {"__global__", "__device__", "ElementwiseKernel", "ReductionKernel"};
 
 constexpr Language kLanguages[] = {
-    {kTritonMarkers, kTritonPhrases, kTritonRemedies},
-    {kNumbaMarkers, kNumbaPhrases, kNumbaRemedies},
-    {kCppMarkers, {}, {}},
+    {kTritonMarkers, kTritonPhrases, kTritonHints, kTritonRemedies},
+    {kNumbaMarkers, kNumbaPhrases, kNumbaHints, {}},
+    {kCppMarkers, {}, {}, {}},
 };
 
 }  // namespace
 
-constinit const Language kPython{{}, kPythonPhrases, {}};
+constinit const Language kPython{{}, kPythonPhrases, {}, {}};
 constinit const std::span<const Language> kKernelLanguages = kLanguages;
 
 }  // namespace simt::report

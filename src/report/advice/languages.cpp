@@ -50,10 +50,11 @@ void replace_phrases(std::string& text, const Language* language) {
     }
 }
 
-std::optional<std::string_view> remedy_for(std::string_view topic, const Language* language) {
+std::optional<std::string_view> look_up(const Language* language, Language::Table Language::*table,
+                                        std::string_view key) {
     if (language == nullptr) return std::nullopt;
-    for (const auto& [known, remedy] : language->remedies) {
-        if (known == topic) return remedy;
+    for (const auto& [known, text] : language->*table) {
+        if (known == key) return text;
     }
     return std::nullopt;
 }
@@ -67,7 +68,7 @@ std::string reworded(std::string text, const SourceLocation& line) {
 }
 
 std::string reworded_remedy(std::string_view title, std::string remedy, const SourceLocation& line) {
-    const std::optional<std::string_view> own = remedy_for(title, kernel_language(line));
+    const std::optional<std::string_view> own = look_up(kernel_language(line), &Language::remedies, title);
     return own ? std::string(*own) : reworded(std::move(remedy), line);
 }
 
@@ -76,7 +77,8 @@ Finding reworded(Finding finding) {
     const Language* const language = finding.kernel.empty() ? nullptr : kernel_language(finding.locations.front());
     replace_phrases(finding.message, language);
     replace_phrases(finding.message, &kPython);
-    if (const auto remedy = remedy_for(kind_name(finding.kind), language)) finding.message.append("\n").append(*remedy);
+    if (const auto hint = look_up(language, &Language::hints, kind_name(finding.kind)))
+        finding.message.append("\n").append(*hint);
     return finding;
 }
 

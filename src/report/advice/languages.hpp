@@ -18,7 +18,9 @@ struct Language {
     std::span<const std::string_view> markers;
     /// Text for CUDA C++, and what replaces it, applied in order. A final '#' stands for a number.
     Table phrases;
-    /// By a finding's kind, a line to add to its message. By a problem's title, the remedy to give instead.
+    /// By a finding's kind, a line to add to its message.
+    Table hints;
+    /// By a problem's title, the remedy to give instead.
     Table remedies;
 };
 

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "report/wording.hpp"
+
 namespace simt::report {
 namespace {
 
@@ -20,7 +22,7 @@ std::string merge_key(const Finding& finding) {
     std::set<std::string> lines;
     for (std::size_t i = 0; i < finding.locations.size(); ++i) {
         const SourceLocation& location = finding.locations[i];
-        if (!location.file.empty() && !is_launch(finding, i))
+        if (!location.file.empty() && !is_launch(finding, i) && role_of(finding, i) != kAllocationRole)
             lines.insert(location.file + ':' + std::to_string(location.line));
     }
     std::string key(kind_name(finding.kind));

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "report/advice/diagnosis.hpp"
+#include "report/advice/languages.hpp"
 
 namespace simt::report::page {
 namespace {
@@ -53,7 +54,7 @@ Json describe(const Counters& counters) {
                          {"global", describe(counters.global)}});
 }
 
-Json describe(const AccessSample& sample) {
+Json describe(const AccessSample& sample, const LineCounters& line) {
     return Json::object({{"space", sample.is_shared ? "shared" : "global"},
                          {"kind", name_of(sample.kind)},
                          {"width", sample.width},
@@ -64,12 +65,12 @@ Json describe(const AccessSample& sample) {
                          {"lanesPerGroup", sample.lanes_per_group},
                          {"repeatsQueue", sample.serialises_same_address},
                          {"warp", describe(sample.warp)},
-                         {"array", sample.array}});
+                         {"array", reworded(sample.array, {line.file, line.line})}});
 }
 
 Json describe(const TracedLine& line, Sources& sources) {
     Json accesses = Json::array();
-    for (const AccessSample& sample : line.accesses) accesses.push(describe(sample));
+    for (const AccessSample& sample : line.accesses) accesses.push(describe(sample, line.counters));
     Json item = Json::object(
         {{"place", sources.place(location_of(line))}, {"counters", describe(line.counters)}, {"accesses", accesses}});
     if (const auto& branch = line.divergence) {
