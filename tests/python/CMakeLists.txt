@@ -4,6 +4,8 @@ command_test(startup test_startup)
 command_test(adapters test_adapters)
 command_test(reports test_reports)
 quick_tests(python.reports python.startup python.adapters)
+command_test(source_lines test_source_lines)
+quick_tests(python.startup python.adapters python.source_lines)
 
 # framework_test(NAME MODULE): a test module that uses frameworks.py.
 function(framework_test name module)
@@ -11,11 +13,21 @@ function(framework_test name module)
     set_property(TEST python.${name} APPEND PROPERTY LABELS frameworks)
 endfunction()
 
+framework_test(cupy test_cupy)
+framework_test(numba test_numba)
 framework_test(torch test_torch)
 framework_test(triton test_triton)
 
 # Each of these scripts in tests/data/python must print what an H100 printed, under `run` and `check`.
 set(scripts
+    cudapy_driver_ptx
+    cupy_elementwise
+    cupy_matmul
+    cupy_rawkernel
+    cupy_streams
+    numba_matmul_shared
+    numba_saxpy
+    numba_ufunc_random
     torch_load_inline
 )
 foreach(script IN LISTS scripts)

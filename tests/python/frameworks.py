@@ -18,6 +18,12 @@ class FrameworkTest(CommandTest):
             script = self.write("script.py", textwrap.dedent(script).lstrip("\n"))
         return self.start(SIMT, verb, "--json", "report.json", script, *arguments, status=status, **variables)
 
+    def line_with(self, text: str) -> dict[str, str | int]:
+        """The one line of script.py that has this text, as a report's JSON gives it."""
+        script = self.folder / "script.py"
+        (number,) = (number for number, line in enumerate(script.read_text().splitlines(), 1) if text in line)
+        return {"file": str(script), "line": number}
+
 
 def main_with_frameworks() -> None:
     """Runs the module's tests with that environment first on PATH, or skips them all if there is none."""

@@ -1,0 +1,48 @@
+"""Numba under the command."""
+
+from frameworks import FrameworkTest, main_with_frameworks
+
+MISTAKES = """\
+import numpy as np
+from numba import cuda, int32
+
+@cuda.jit(device=True)
+def store(x, i):
+    x[i + 1] = 1  # overrun
+
+@cuda.jit(cache=True)
+def reverse(x):
+    tile = cuda.shared.array(64, int32)
+    i = cuda.threadIdx.x
+    tile[i] = x[i]  # write
+    x[i] = tile[63 - i]  # read
+
+@cuda.jit
+def shift(x):
+    store(x, cuda.threadIdx.x)
+
+x = cuda.to_device(np.arange(64, dtype=np.int32))
+reverse[1, 64](x)
+print(sum(reverse.stats.cache_hits.values()))
+shift[1, 64](x)
+"""
+
+
+class Numba(FrameworkTest):
+    shares_cache = False
+
+    def test_check_finds_mistakes_at_their_lines_and_leaves_the_users_cache_alone(self):
+        for cache_hits in (0, 1):
+            script = self.folder / "script.py" if cache_hits else MISTAKES
+            result = self.simt("check", script, status=1, NUMBA_CACHE_DIR=str(self.folder / "mine"))
+            self.assertEqual(result.stdout, f"{cache_hits}\n")
+            race, overrun = self.report()["findings"]
+            self.assertEqual((race["kind"], overrun["kind"]), ("race", "out-of-bounds"))
+            self.assertEqual(race["locations"][:2], [self.line_with("# write"), self.line_with("# read")])
+            self.assertEqual(overrun["locations"][0], self.line_with("# overrun"))
+            self.assertIn("tile[i] = x[i]  # write", result.stderr)
+        self.assertFalse((self.folder / "mine").exists())
+
+
+if __name__ == "__main__":
+    main_with_frameworks()
