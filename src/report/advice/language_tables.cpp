@@ -21,7 +21,7 @@ constexpr std::string_view kTritonMarkers[] = {"tl.", "triton."};
 
 constexpr Row kTritonPhrases[] = {
     {"different blocks: __syncthreads does not order them; use an atomic",
-     "different programs: nothing orders them; give each its own elements, or use an atomic such as tl.atomic_add"},
+     "different programs: nothing orders them; give each its own elements, or use tl.atomic_add"},
     {"different blocks: __syncthreads does not order them", "different programs: tl.debug_barrier does not order them"},
     {"a flag with __threadfence on both sides", "a lock made with tl.atomic_cas and tl.atomic_xchg"},
     {"no __threadfence follows where the flag is read", "the flag is not read by an atomic with sem=\"acquire\""},
