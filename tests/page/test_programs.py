@@ -75,6 +75,21 @@ class Programs(PageTest):
         self.assertEqual(len(self.browser.each("#line .sector")), 16)
         self.assertIn("16 sectors where 4 would do", self.browser.each("#line figcaption")[0])
 
+    def test_python_is_coloured_as_python_and_cpp_in_its_strings_as_cpp(self) -> None:
+        script, page = self.folder / "leak.py", self.folder / "leak.html"
+        script.write_text(
+            "import ctypes, simt.runtime\n"
+            "def size(int): return int // 2  # half\n"
+            "simt.runtime.library().cudaMalloc(ctypes.byref(ctypes.c_void_p()), size(8))\n"
+            "source = '''\n"
+            "    float in = 0;  // zero\n"
+            "'''\n"
+        )
+        self.simt("check", "--html", page, script)
+        self.browser.open(page)
+        self.assertEqual(self.browser.each(".excerpt .keyword"), ["import", "def", "return", "float"])
+        self.assertEqual(self.browser.each(".excerpt .comment"), ["# half", "// zero"])
+
     def test_a_problem_leads_to_its_banks(self) -> None:
         self.show("trace", "t")
         self.browser.click("#problems button", "wavefronts")

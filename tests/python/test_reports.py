@@ -181,7 +181,12 @@ class Reports(CommandTest):
     def test_remedies_are_in_the_language_of_the_kernel(self):
         for verb, body, shape, expected in [
             ("check", RACE, "1, 64", ["no tl.debug_barrier() between", "no cuda.syncthreads() between", "no __sync"]),
-            ("trace", CONFLICT, "1, 32", ["fix: Triton lays out", "row of the `cuda.shared.array` by", "fix: pad each"]),
+            (
+                "trace",
+                CONFLICT,
+                "1, 32",
+                ["fix: Triton lays out", "row of the `cuda.shared.array` by", "fix: pad each"],
+            ),
             ("trace", STRIDED, "1, 32", ["stride of 1", "let cuda.threadIdx.x pick", "let threadIdx.x pick"]),
             ("profile", SLOW, "132, 32", ["smaller BLOCK sizes", "a larger grid", "a larger grid"]),
         ]:

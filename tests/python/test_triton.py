@@ -60,6 +60,9 @@ class Triton(FrameworkTest):
         self.assertEqual((Path(place["file"]).name, place["line"]), (CASES.name, line_of("# No mask.")))
         self.assertIn("while the autotuner tried block: 256", finding["message"])
         self.assertIn("# No mask.", result.stderr)
+        self.assertIn("mask=", finding["message"])
+        self.assertEqual(finding["roles"], ["", "allocated here", "launched here"])
+        self.assertEqual({Path(each["file"]).name for each in finding["locations"]}, {CASES.name})
 
     def test_wgmma_and_tensor_maps_fail_by_name(self):
         self.simt("run", CASES, "--", "tensor_map", "wgmma", status=2, DISABLE_MMA_V3="0")
