@@ -84,5 +84,24 @@ class ExtensionFlags(CommandTest):
         self.assertEqual(self.start(SIMT, "run", "a.py").stdout.splitlines(), list(cases.values()))
 
 
+class TritonCompilerKey(CommandTest):
+    def test_it_changes_with_the_compiler_but_not_with_its_bytecode(self):
+        def key():
+            return self.start(SIMT, "run", "a.py").stdout
+
+        self.write(
+            "a.py",
+            "from pathlib import Path\n"
+            "from simt.adapters.triton.compiler_key import key_of\n"
+            "print(key_of(Path('compiler')))",
+        )
+        self.write("compiler/_C/library.so", "one")
+        first = key()
+        self.write("compiler/__pycache__/a.pyc", "")
+        self.assertEqual(key(), first)
+        self.write("compiler/_C/library.so", "two")
+        self.assertNotEqual(key(), first)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -1,7 +1,7 @@
 """Triton, and the Triton kernels that `torch.compile` generates."""
 
 from simt.adapters.adapter import Adapter
-from simt.adapters.triton import benchmarks, compiler, inductor
+from simt.adapters.triton import benchmarks, compiler, compiler_key, inductor
 
 ADAPTER = Adapter(
     "Triton",
@@ -12,6 +12,7 @@ ADAPTER = Adapter(
         "triton": compiler.patch_triton,
         "triton.backends.nvidia.compiler": compiler.patch_backend,
         "triton.runtime.autotuner": benchmarks.patch_autotuner,
+        "triton.runtime.cache": compiler_key.patch,
         "triton.testing": benchmarks.patch_testing,
         "torch._inductor.config": inductor.patch_config,
         "torch._inductor.runtime.benchmarking": inductor.patch_benchmarking,
