@@ -28,8 +28,8 @@ void note_if_host_ran_out(Context& context, MemoryKind kind, u64 bytes) {
     if (process.policy().settings().uses_gpu() || kind == MemoryKind::Pinned || bytes > context.memory().free_bytes())
         return;
     process.recorder().note(fmt::format(
-        "An allocation failed because this machine, not the simulated GPU, has too little memory: device memory is "
-        "kept in the host's, of which there are {} MiB, swap included.",
+        "An allocation failed because this machine has too little memory, although the simulated GPU has room. simt "
+        "keeps device memory in the host's memory and swap, which are {} MiB in all.",
         memory::host_memory_bytes() >> 20));
 }
 
@@ -162,6 +162,9 @@ bool release(Context& context, const MemoryRange& range, HostLine freed_at) {
     disown(context, range.address);
     objects.host_flags.erase(range.address);
     objects.allocation_log.remove(range.address);
+    const auto lies_in_range = [&](const auto& array) { return array.texels.address - range.address < range.size; };
+    objects.arrays.erase_if(lies_in_range);
+    objects.mipmapped_arrays.erase_if(lies_in_range);
     return_to_pool(context, range.address);
     return context.memory().release(range.address, std::move(freed_at));
 }

@@ -117,9 +117,7 @@ ArrayId create_array(Context& context, const Texture& format, const ArrayShape& 
 
 void free_array(Context& context, ArrayId id) {
     const Array array = find_array(context, id);
-    if (array.is_level) return;
-    context.objects().arrays.erase(id);
-    free_memory(context, array.texels.address, MemoryKind::Device);
+    if (!array.is_level) free_memory(context, array.texels.address, MemoryKind::Device);
 }
 
 Array find_array(Context& context, ArrayId id) {
@@ -148,10 +146,7 @@ MipmappedArrayId create_mipmapped_array(Context& context, const Texture& format,
 }
 
 void free_mipmapped_array(Context& context, MipmappedArrayId id) {
-    const MipmappedArray mipmap = find_mipmapped_array(context, id);
-    context.objects().mipmapped_arrays.erase(id);
-    for (const ArrayId level : mipmap.levels) context.objects().arrays.erase(level);
-    free_memory(context, mipmap.texels.address, MemoryKind::Device);
+    free_memory(context, find_mipmapped_array(context, id).texels.address, MemoryKind::Device);
 }
 
 MipmappedArray find_mipmapped_array(Context& context, MipmappedArrayId id) {

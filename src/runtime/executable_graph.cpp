@@ -55,6 +55,15 @@ std::vector<const NodeWork*> work_in_order(const Graph& graph) {
     return all;
 }
 
+/// Throws a Misuse if the program has destroyed the event of a node.
+void check_events(Context& context, const std::vector<const NodeWork*>& launch) {
+    for (const NodeWork* work : launch) {
+        if (work->type() == NodeType::RecordEvent)
+            record_command(context, work->command->as<backend::RecordEvent>()->event);
+        if (work->type() == NodeType::WaitEvent) wait_command(context, work->command->as<backend::WaitEvent>()->event);
+    }
+}
+
 /// Marks memory as the launch allocates and frees it. Throws a Misuse, and changes nothing, if it cannot.
 void allocate_and_free(const std::vector<const NodeWork*>& launch, bool frees_on_launch) {
     std::map<const GraphAllocation*, bool> is_allocated;
@@ -170,6 +179,7 @@ void launch_graph(Context& context, ExecutableId id, StreamId stream) {
     backend::Stream& queue = *target.queue;
     check_transfers(context, *executable->graph);  // The memory may have been freed since the nodes were made.
     const std::vector<const NodeWork*> work = work_in_order(*executable->graph);
+    check_events(context, work);
     allocate_and_free(work, executable->options.frees_on_launch);
 
     std::vector<std::shared_ptr<Condition>> conditions;

@@ -1,4 +1,5 @@
-simt_unit_tests(runtime SOURCES api_test.cpp check_test.cpp driver_test.cpp process_test.cpp ptx_program.cpp
+simt_unit_tests(runtime SOURCES api_test.cpp check_test.cpp driver_test.cpp graph_test.cpp process_test.cpp
+                        ptx_program.cpp
                 LIBRARIES simt::simt Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(runtime_tests PRIVATE ${PROJECT_SOURCE_DIR}/include/cuda_compat ${PROJECT_SOURCE_DIR}/src)
 

@@ -125,14 +125,17 @@ void use_what_a_destroyed_context_owned() {
     cuStreamCreate(&stream, 0);
     cuEventCreate(&event, 0);
     cuMemAlloc(&address, 4);
+    CUarray array = nullptr;
+    CUDA_ARRAY_DESCRIPTOR shape{4, 4, CU_AD_FORMAT_FLOAT, 1};
+    cuArrayCreate(&array, &shape);
     CUfunction function = load_store();
     cuCtxDestroy(context);
     show(cuStreamQuery(stream), cuEventQuery(event), cuMemFree(address), store(function, address, 1),
-         cuCtxPushCurrent(context), cuCtxDestroy(context));
+         cuCtxPushCurrent(context), cuCtxDestroy(context), cuArrayGetDescriptor(&shape, array));
 }
 
 TEST_F(DriverProcess, DestroyingAContextMakesItsHandlesStale) {
-    EXPECT_PRINTS(Eq("400 400 1 400 201 201 "), use_what_a_destroyed_context_owned());
+    EXPECT_PRINTS(Eq("400 400 1 400 201 201 400 "), use_what_a_destroyed_context_owned());
 }
 
 void fault_and_start_again() {

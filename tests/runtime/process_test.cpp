@@ -1,5 +1,6 @@
 // What a program that was started directly prints, from its start to its end. Each case is a fresh process.
 #include <gmock/gmock.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -154,6 +155,21 @@ TEST_F(Process, ReportsABadSettingOnceAndFailsEveryCall) {
 TEST_F(Process, TakesItsDeviceFromTheEnvironment) {
     EXPECT_PRINTS(AllOf(HasSubstr("A100"), Not(HasSubstr("H100"))), setenv("SIMT_DEVICE", "a100", 1);
                   cudaDeviceProp device; cudaGetDeviceProperties(&device, 0); std::puts(device.name));
+}
+
+void allocate_all_that_is_free_and(std::size_t more) {
+    std::size_t bytes = 0;
+    void* memory = nullptr;
+    cudaMemGetInfo(&bytes, nullptr);
+    std::printf("%s", cudaGetErrorName(cudaMalloc(&memory, bytes + more)));
+}
+
+TEST_F(Process, SaysWhenTheHostAndNotTheGpuHasRunOutOfMemory) {
+    EXPECT_PRINTS(Eq("cudaErrorMemoryAllocation"), allocate_all_that_is_free_and(1 << 20));
+    static constexpr rlimit kAddressSpace{rlim_t{16} << 30, rlim_t{16} << 30};  // This is less than the GPU has.
+    EXPECT_PRINTS(AllOf(HasSubstr("cudaErrorMemoryAllocation"), HasSubstr("this machine has too little memory")),
+                  setrlimit(RLIMIT_AS, &kAddressSpace);
+                  allocate_all_that_is_free_and(0));
 }
 
 }  // namespace
