@@ -11,10 +11,10 @@ PREFIX = Path(SIMT).parents[1]
 NVCC = shutil.which("nvcc")
 TOOLKIT = Path(NVCC).resolve().parents[1] if NVCC else None
 
-# It calls the libraries that simt replaces. With an argument, it also calls two functions that simt lacks.
+# It calls the libraries that simt replaces. With an argument, it also calls some functions that simt lacks.
 PROGRAM = r"""int printf(const char*, ...);
 int cuInit(unsigned), cublasCreate_v2(void**), cublasLtCreate(void**), curandGetVersion(int*), cufftGetVersion(int*);
-int cublasXtCreate(void**), cusparseCreate(void**);
+int cublasXtCreate(void**), cusparseCreate(void**), curandGeneratePoisson(void), cufftXtSetCallback(void);
 const char* cusparseGetErrorString(int);
 int main(int count, char** words) {
     void* handle;
@@ -22,6 +22,7 @@ int main(int count, char** words) {
     printf("%d\n", cuInit(0) | cublasCreate_v2(&handle) | cublasLtCreate(&handle) | curandGetVersion(&version) |
                        cufftGetVersion(&version));
     if (count > 1) printf("%d %s\n", cublasXtCreate(&handle), cusparseGetErrorString(cusparseCreate(&handle)));
+    if (count > 1) printf("%d %d\n", curandGeneratePoisson(), cufftXtSetCallback());
     return 0;
 }
 """
@@ -73,8 +74,10 @@ class Linking(CommandTest):
         result = self.start(program)
         self.assertEqual((result.stdout, result.stderr), ("0\n", ""))
         result = self.start(SIMT, "run", program, "--", "all", status=2)
-        self.assertEqual(result.stdout, "0\n15 not supported by simt\n")
+        self.assertEqual(result.stdout, "0\n15 not supported by simt\n204 16\n")
         self.assertIn("cublasXtCreate is not supported: simt has only part of cuBLAS", result.stderr)
+        self.assertIn("curandGeneratePoisson is not supported: simt has only part of cuRAND", result.stderr)
+        self.assertIn("cufftXtSetCallback is not supported: simt has only part of cuFFT", result.stderr)
         self.assertIn("cusparseCreate is not supported: cuSPARSE only runs on a real GPU", result.stderr)
 
     def needs_toolkit(self, library: str) -> None:
