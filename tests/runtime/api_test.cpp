@@ -254,12 +254,10 @@ TEST_F(Api, LaunchesOfOneGraphNeverOverlap) {
 }
 
 TEST_F(Api, AnAsyncFreeReleasesItsMemoryWhenItsOwnStreamReachesIt) {
-    cudaMemPool_t pool = nullptr;
-    cudaDeviceGetDefaultMemPool(&pool, 0);
-    const auto used = [&] {
-        std::uint64_t bytes = 0;
-        cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &bytes);
-        return bytes;
+    const auto is_allocated = [](const void* pointer) {
+        cudaPointerAttributes attributes{};
+        cudaPointerGetAttributes(&attributes, pointer);
+        return attributes.type == cudaMemoryTypeDevice;
     };
     cudaStream_t held = nullptr;
     cudaStream_t other = nullptr;
@@ -274,10 +272,11 @@ TEST_F(Api, AnAsyncFreeReleasesItsMemoryWhenItsOwnStreamReachesIt) {
     cudaFreeAsync(early, other);
     EXPECT_EQ(cudaFreeAsync(late, other), cudaErrorInvalidValue);
     cudaStreamSynchronize(other);
-    EXPECT_EQ(used(), 100);
+    EXPECT_TRUE(is_allocated(late));
+    EXPECT_FALSE(is_allocated(early));
     open_gate();
     cudaStreamSynchronize(held);
-    EXPECT_EQ(used(), 0);
+    EXPECT_FALSE(is_allocated(late));
 }
 
 TEST_F(Api, ResetRecoversFromAFault) {
