@@ -40,13 +40,16 @@ def line_directive(file: str, line: int) -> str:
     return f'#line {line} "{escaped}"'
 
 
-def with_line_directives(source: str, name: str) -> str:
-    """`source` with `#line` directives. A line that is in no literal refers to a copy called `name` in simt's cache."""
+def with_line_directives(source: str, name: str, is_generated: bool = False) -> str:
+    """`source` with `#line` directives. A line that is in no literal refers to a copy called `name` in simt's cache.
+
+    If a framework generated the source, that copy goes in a folder which reports count as library code.
+    """
     if re.search(r"^\s*#\s*line\b", source, re.MULTILINE):
         return source
     lines = source.removeprefix("\ufeff").split("\n")
     found = locate(lines, [literal for file in _program_files() for literal in literals_in(file)])
-    copy = _saved_copy(source, name) if len(found) < len(lines) else ""
+    copy = _saved_copy(source, name, "generated" if is_generated else "sources") if len(found) < len(lines) else ""
     result: list[str] = []
     expected = None
     for index, line in enumerate(lines):
@@ -147,9 +150,9 @@ def _program_files() -> list[str]:
     return list(dict.fromkeys([*on_stack, *filter(_has_device_code, imported)]))
 
 
-def _saved_copy(source: str, name: str) -> str:
+def _saved_copy(source: str, name: str, folder: str) -> str:
     data = source.encode(errors="surrogateescape")
-    copy = runtime.cache_folder(f"sources/{hashlib.sha256(data).hexdigest()[:12]}") / (Path(name).name or "kernel.cu")
+    copy = runtime.cache_folder(f"{folder}/{hashlib.sha256(data).hexdigest()[:12]}") / (Path(name).name or "kernel.cu")
     if not copy.exists():
         with tempfile.NamedTemporaryFile(dir=copy.parent, delete=False) as stream:
             stream.write(data)

@@ -1,5 +1,6 @@
 #include "runtime/listener.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -8,6 +9,7 @@
 #include "runtime/library_calls.hpp"
 #include "runtime/process.hpp"
 #include "runtime/thread_state.hpp"
+#include "support/library_path.hpp"
 
 namespace simt::runtime {
 namespace {
@@ -18,6 +20,13 @@ constexpr u64 kTrialOrder = std::numeric_limits<u64>::max();
 /// A trial is neither compared nor recorded. It has no name here, so as not to count as its kernel's first launch.
 plugins::LaunchPlan plan_trial(plugins::LaunchPolicy& policy, const backend::Launch& launch) {
     return {.analyses = policy.plan("", launch.grid, launch.block).analyses};
+}
+
+void relate_launch(Finding& finding, const SourceLocation& line) {
+    // A framework's own kernel has no lines, so its fault is shown at the Python line that ran it.
+    if (is_python_path(line.file) && std::ranges::all_of(finding.locations, &std::string::empty, &SourceLocation::file))
+        finding.locations.clear();
+    finding.relate(line, report::kLaunchRole);
 }
 
 /// Gives the outcome to the recorder, and removes from it the findings that the user has suppressed.
@@ -32,7 +41,7 @@ void record(const backend::Launch& launch, const HostLine& host_line, backend::L
     const std::string configuration = is_trial ? trial_configuration() : "";
     for (Finding& finding : std::exchange(outcome.findings, {})) {
         if (!configuration.empty()) finding.message += "\nwhile the autotuner tried " + configuration;
-        if (const auto line = host_line.resolve()) finding.relate(*line, report::kLaunchRole);
+        if (const auto line = host_line.resolve()) relate_launch(finding, *line);
         if (recorder.finding(finding)) outcome.findings.push_back(std::move(finding));
     }
     if (!outcome.failure.empty()) recorder.failure(outcome.failure);

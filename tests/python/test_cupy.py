@@ -37,6 +37,7 @@ cp.ones(10, cp.int32)  # The pool would hand these written bytes out again.
 x = cp.empty(10, cp.int32)
 cp.ElementwiseKernel("int32 x", "int32 y", "y = x + 1", "increment")(x)  # unwritten
 fill((1,), (32,), (x, cp.int32(10)))
+cp.empty(10, cp.int32) * 2  # in CuPy's own kernel
 '''
 ROUTINES = """\
 import cupy as cp
@@ -95,6 +96,7 @@ class CuPy(FrameworkTest):
                 ("race", self.line_with("# race")),
                 ("uninitialized", self.line_with("# unwritten")),
                 ("out-of-bounds", self.line_with("// overrun")),
+                ("uninitialized", self.line_with("# in CuPy's own kernel")),
             ],
         )
 

@@ -41,6 +41,12 @@ class Numba(FrameworkTest):
             self.assertEqual(race["locations"][:2], [self.line_with("# write"), self.line_with("# read")])
             self.assertEqual(overrun["locations"][0], self.line_with("# overrun"))
             self.assertIn("tile[i] = x[i]  # write", result.stderr)
+            self.assertEqual((race["kernel"], overrun["kernel"]), ("reverse", "shift"))
+            self.assertIn("no cuda.syncthreads() between", race["message"])
+            self.assertEqual(
+                overrun["locations"][1:],
+                [self.line_with(text) for text in ("store(x, cuda", "cuda.to_device", "shift[1, 64]")],
+            )
         self.assertFalse((self.folder / "mine").exists())
 
 

@@ -141,6 +141,13 @@ class Reports(CommandTest):
         self.simt("run", 'launch("k", empty(124))')
         self.assertEqual(self.places()[0], ("", PACKAGE, 5))
 
+    def test_a_kernel_with_no_lines_is_at_its_launch_and_in_no_language(self):
+        for body in (UNWRITTEN, OVERRUN):
+            self.ptx(body, "")
+            text = self.simt("check", 'elsewhere = "tl.load"\nlaunch("k", empty(124))', status=1)
+            self.assertEqual(self.places(), [("launched here", SCRIPT, 3)])
+            self.assertNotIn("mask=", text)
+
     def test_a_frameworks_thread_has_a_line_only_while_one_is_shared(self):
         self.ptx(OVERRUN, ".loc 1 3 0\n")
         self.simt("run", 'x = empty(124)\nbackward("k", x)\npass')

@@ -9,6 +9,8 @@ from simt import runtime
 from simt.adapters.adapter import Adapter
 from simt.source_lines import line_directive, with_line_directives
 
+_GENERATED_START = "#include <cupy/complex.cuh>\n#include <cupy/carray.cuh>\n"
+
 
 def _prepare() -> None:
     os.environ["CUPY_CACHE_DIR"] = str(runtime.cache_folder("cupy"))
@@ -35,7 +37,8 @@ def _patch_compiler(compiler: Any) -> None:
 
     # The directives are then part of the cache's key, so a kernel that has moved in its file is compiled again.
     def with_source_lines(source: str, *arguments: Any, **keywords: Any) -> Any:
-        return compile_module(with_line_directives(source, "cupy_kernel.cu"), *arguments, **keywords)
+        source = with_line_directives(source, "cupy_kernel.cu", is_generated=source.startswith(_GENERATED_START))
+        return compile_module(source, *arguments, **keywords)
 
     def with_ptx(source: str, options: tuple[str, ...] = (), *arguments: Any, **keywords: Any) -> Any:
         if keywords.get("code_type") == "cubin" and not keywords.get("separate_compilation"):

@@ -74,7 +74,9 @@ std::string reworded_remedy(std::string_view title, std::string remedy, const So
 
 Finding reworded(Finding finding) {
     if (std::ranges::none_of(finding.locations, is_python_path, &SourceLocation::file)) return finding;
-    const Language* const language = finding.kernel.empty() ? nullptr : kernel_language(finding.locations.front());
+    // If the kernel has no lines, the first location is the launch's, and has a role.
+    const bool is_at_kernel_line = !finding.kernel.empty() && (finding.roles.empty() || finding.roles.front().empty());
+    const Language* const language = is_at_kernel_line ? kernel_language(finding.locations.front()) : nullptr;
     replace_phrases(finding.message, language);
     replace_phrases(finding.message, &kPython);
     if (const auto hint = look_up(language, &Language::hints, kind_name(finding.kind)))
