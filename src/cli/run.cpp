@@ -118,20 +118,9 @@ void show_signal(const report::RunReport& report, int signal) {
     report::print(report::render_failure(message, report::stderr_style()));
 }
 
-void show(const report::RunReport& report, const options::Settings& settings) {
-    const report::Style style = report::stderr_style();
-    for (const std::string& text : report.notes()) report::print(report::note(report::printable(text), style));
-    for (const Finding& finding : report.findings())
-        report::print(report::render_finding(finding, style, settings.mode));
-    for (const std::string& failure : report.failures()) report::print(report::render_failure(failure, style));
-    report::print(report::render_conclusion(report, settings, style));
-}
-
 int exit_status(const report::RunReport& report, const options::Settings& settings, const toolchain::ExitStatus& exit) {
     if (!report.failures().empty()) return kFailureStatus;
-    const bool has_error = std::ranges::any_of(report.findings(), [&](const Finding& finding) {
-        return report::severity(finding, settings.mode) == report::Severity::Error;
-    });
+    const bool has_error = report::has_error(report);
     if (has_error && settings.mode == options::Mode::Check) return kFaultStatus;
     const bool differs = std::ranges::any_of(report.launches(), [](const report::LaunchRecord& launch) {
         return launch.comparison && launch.comparison->verdict == Verdict::Different;
@@ -188,7 +177,7 @@ int run(const RunRequest& request) {
     }
     const report::RunReport report =
         report::read_journals(settings.journal, settings.mode, plugins::Registry::built_in().sections(settings));
-    show(report, settings);
+    report::print(report::render_report(report, settings, report::stderr_style()));
     show_signal(report, exit.signal);
     report::write_files(report, settings, device_id, exit.process_id);
     // If simt itself failed, the recording may lack launches, so it must not replace a complete one.

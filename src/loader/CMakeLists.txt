@@ -5,15 +5,21 @@ add_library(simt_loader STATIC mapped_elf.cpp nvidia_libraries.cpp static_runtim
 target_link_libraries(simt_loader PUBLIC simt_build_options)
 target_compile_options(simt_loader PRIVATE ${options})
 
-add_library(simt_audit MODULE audit/audit.cpp audit/installation.cpp audit/python_path.cpp)
+function(add_loader target)
+    add_library(${target} MODULE audit/installation.cpp ${ARGN})
+    target_compile_options(${target} PRIVATE ${options})
+    target_link_libraries(${target} PRIVATE simt_loader ${CMAKE_DL_LIBS})
+    target_link_options(${target} PRIVATE -fno-sanitize=all LINKER:--as-needed LINKER:-z,defs LINKER:-z,now)
+    install(TARGETS ${target} DESTINATION lib)
+endfunction()
+
+add_loader(simt_audit audit/audit.cpp audit/python_path.cpp)
+set_target_properties(simt_audit PROPERTIES OUTPUT_NAME simt_loader)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     target_sources(simt_audit PRIVATE audit/redirect.cpp audit/thunks.cpp)
+    add_loader(simt_late_loader late/late_loader.cpp audit/redirect.cpp audit/thunks.cpp)
+    add_dependencies(simt_audit simt_late_loader)
 endif()
-set_target_properties(simt_audit PROPERTIES OUTPUT_NAME simt_loader)
-target_compile_options(simt_audit PRIVATE ${options})
-target_link_libraries(simt_audit PRIVATE simt_loader ${CMAKE_DL_LIBS})
-target_link_options(simt_audit PRIVATE -fno-sanitize=all LINKER:--as-needed LINKER:-z,defs LINKER:-z,now)
-install(TARGETS simt_audit DESTINATION lib)
 
 # simt_replaces(TARGET sonames...)
 # Says that the shared library TARGET takes the place of NVIDIA's libraries of these sonames. For each, and for its name

@@ -53,6 +53,19 @@ std::string render_conclusion(const RunReport& report, const options::Settings& 
     return text + render_tally(report, style);
 }
 
+std::string render_report(const RunReport& report, const options::Settings& settings, Style style) {
+    std::string text;
+    for (const std::string& remark : report.notes()) text += note(printable(remark), style);
+    for (const Finding& finding : report.findings()) text += render_finding(finding, style, settings.mode);
+    for (const std::string& failure : report.failures()) text += render_failure(failure, style);
+    return text + render_conclusion(report, settings, style);
+}
+
+bool has_error(const RunReport& report) {
+    return std::ranges::any_of(
+        report.findings(), [&](const Finding& finding) { return severity(finding, report.mode()) == Severity::Error; });
+}
+
 void write_files(const RunReport& report, const options::Settings& settings, const std::string& device_id,
                  long process_id) {
     if (!settings.json.empty()) write_json(options::with_process_id(settings.json, process_id), device_id, report);

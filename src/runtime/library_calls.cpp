@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "runtime/process.hpp"
+#include "runtime/scopes.hpp"
 #include "support/text.hpp"
 
 namespace simt::runtime {
@@ -84,8 +85,8 @@ std::byte* RunningLibraryCall::map(const Operand& operand) try {
         throw BadOperand();
     }
     // The call stores values computed from what it reads, which is when a kernel's unwritten value is reported too.
-    if (const auto unwritten =
-            operand.is_read && !operand.may_be_unwritten ? view_->find_unwritten(operand) : std::nullopt) {
+    const bool must_be_written = operand.is_read && !operand.may_be_unwritten && are_writes_tracked();
+    if (const auto unwritten = must_be_written ? view_->find_unwritten(operand) : std::nullopt) {
         Finding finding = unwritten_input(context_, *call_, operand, *unwritten);
         finding.locations = line_.locations();
         Process::get().recorder().finding(finding);

@@ -8,6 +8,7 @@
 #include "runtime/interrupts.hpp"
 #include "runtime/library_calls.hpp"
 #include "runtime/process.hpp"
+#include "runtime/scopes.hpp"
 #include "runtime/thread_state.hpp"
 #include "support/library_path.hpp"
 
@@ -98,6 +99,7 @@ void prepare_observation(backend::Launch& launch) {
     if (!launch.compare) launch.compare = std::move(plan.compare);
     launch.record = plan.record;
     if (const auto seconds = process.policy().settings().time_limit) launch.time_limit.emplace(*seconds);
+    observe_for_scopes(launch, is_in_trial() ? "" : launch.name);
     launch.report_order = is_in_trial() ? kTrialOrder : recorder.next_launch_order();
     count_queued_launch();
 }

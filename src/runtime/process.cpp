@@ -8,6 +8,7 @@
 #include "runtime/host_access.hpp"
 #include "runtime/interrupts.hpp"
 #include "runtime/listener.hpp"
+#include "runtime/scopes.hpp"
 #include "runtime/thread_state.hpp"
 
 // The library is linked with --wrap=__cxa_atexit, so that none of its static objects is ever destroyed. During exit(),
@@ -24,6 +25,8 @@ namespace {
 std::atomic<Process*> started = nullptr;
 std::atomic<bool> forked = false;
 std::atomic<std::optional<Backend>> chosen_backend;
+/// Set while this thread starts the runtime through start_with().
+thread_local const options::Settings* chosen_settings = nullptr;
 
 // This runs before the destructors of the objects that existed at the first call, since queued work may use them.
 void drain_at_exit(void* /*argument*/) {
@@ -42,7 +45,7 @@ Process::Process() {
     options::Settings settings;
     std::vector<std::unique_ptr<backend::Backend>> backends;
     try {
-        settings = options::settings_from_environment();
+        settings = chosen_settings != nullptr ? *chosen_settings : options::settings_from_environment();
         checks_ = settings.mode == options::Mode::Check;
         if (const std::optional<Backend> chosen = chosen_backend) settings.backend = chosen;
         policy_.emplace(registry, settings);
@@ -84,6 +87,12 @@ Process& Process::get() {
 bool Process::choose_backend(Backend backend) {
     chosen_backend = backend;
     return get().policy_->settings().uses_gpu() == (backend == Backend::Cuda);
+}
+
+void Process::start_with(const options::Settings& settings) {
+    chosen_settings = &settings;
+    get();
+    chosen_settings = nullptr;
 }
 
 Process* Process::if_started() { return forked ? nullptr : started.load(); }
@@ -144,7 +153,8 @@ Context& context_of(s64 device) { return Process::get().context(device); }
 u32 device_count() { return static_cast<u32>(Process::get().contexts().size()); }
 
 HostLine calling_line() {
-    return Process::get().policy().settings().mode == options::Mode::Run ? HostLine() : HostLine::capture();
+    const bool is_analysed = Process::get().policy().settings().mode != options::Mode::Run || has_open_scope();
+    return is_analysed ? HostLine::capture() : HostLine();
 }
 
 }  // namespace simt::runtime

@@ -19,6 +19,8 @@ public:
     static Process& get();
     /// Starts on `backend`, whatever the environment says. False if the runtime has already started on the other one.
     static bool choose_backend(Backend backend);
+    /// Starts with `settings` in place of the environment's, unless the runtime has already started.
+    static void start_with(const options::Settings& settings);
     /// Null if no call has needed the device yet, and in a forked child.
     static Process* if_started();
     /// Whether this process was forked from one that had started.

@@ -51,6 +51,7 @@ public:
     ~Simulator() override { abandon_work(); }
 
     DeviceMemory& memory() override { return memory_; }
+    memory::AddressSpace& address_space() { return device_.memory; }
 
     std::unique_ptr<HostView> open_host_view() override {
         return make_direct_view(device_.memory, [this] { scheduler_.memory_changed(); });
@@ -267,6 +268,14 @@ std::vector<std::unique_ptr<Backend>> make_simulators(const device::Description&
     for (u32 ordinal = 0; ordinal < count; ++ordinal)
         made.push_back(std::make_unique<Simulator>(device, options, ordinal, machine, listener));
     return made;
+}
+
+void restart_tracking_writes(Backend& simulator) {
+    memory::AddressSpace& memory = dynamic_cast<Simulator&>(simulator).address_space();
+    memory.track_writes();
+    for (const auto& allocation : memory.live_allocations()) {
+        if (allocation->shadow) std::fill_n(allocation->shadow.get(), allocation->size, memory::kWritten);
+    }
 }
 
 }  // namespace simt::backend

@@ -22,4 +22,8 @@ struct SimulatorOptions {
 std::vector<std::unique_ptr<Backend>> make_simulators(const device::Description& device, u32 count,
                                                       const SimulatorOptions& options, Listener& listener);
 
+/// Tracks writes from now on, on all of a simulator's devices, which must be idle. Whatever is allocated already counts
+/// as written.
+void restart_tracking_writes(Backend& simulator);
+
 }  // namespace simt::backend

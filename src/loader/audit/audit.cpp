@@ -55,7 +55,7 @@ bool is_answer_of_a_loader(const char* name) {
 // Thunks are machine code. On other hosts, the loader only substitutes libraries.
 #ifdef __x86_64__
 [[gnu::visibility("default")]] unsigned la_objopen(link_map* map, Lmid_t lmid, uintptr_t* /*cookie*/) {
-    if (lmid == LM_ID_BASE) redirect_functions(*map);
+    if (lmid == LM_ID_BASE) redirect_functions(map->l_name, map->l_addr);
     return 0;
 }
 #endif

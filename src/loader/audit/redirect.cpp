@@ -105,11 +105,11 @@ void redirect_static_runtime(const Object& object, const StaticRuntime& runtime)
 
 }  // namespace
 
-void redirect_functions(const link_map& loaded) {
-    const char* const path = *loaded.l_name == '\0' ? "/proc/self/exe" : loaded.l_name;
+void redirect_functions(const char* name, Elf64_Addr base) {
+    const char* const path = *name == '\0' ? "/proc/self/exe" : name;
     if (file_name(path).starts_with("libsimt")) return;
     const MappedElf file(path);
-    const Object object{file, loaded.l_addr};
+    const Object object{file, base};
     if (file.needs_version_from(is_partly_replaced)) redirect_imports(object);
     if (const StaticRuntime runtime = find_static_runtime(file); !runtime.symbols.symbols.empty())
         redirect_static_runtime(object, runtime);

@@ -59,13 +59,36 @@ bool Recorder::try_journal(Write write) {
     }
 }
 
+// Tells each scope. Returns true if that is enough, because this recorder would only print what a scope will report.
+template <class Tell>
+bool Recorder::leave_to_scopes(Tell tell) {
+    if (!has_scopes_) return false;
+    const std::lock_guard lock(mutex_);
+    for (Recorder* scope : scopes_) tell(*scope);
+    return !scopes_.empty() && !journal_ && settings_.mode == options::Mode::Run && !needs_launches_;
+}
+
+void Recorder::add_scope(Recorder& scope) noexcept {
+    locked([&] {
+        scopes_.push_back(&scope);
+        has_scopes_ = true;
+    });
+}
+
+void Recorder::remove_scope(Recorder& scope) noexcept {
+    locked([&] {
+        std::erase(scopes_, &scope);
+        has_scopes_ = !scopes_.empty();
+    });
+}
+
 bool Recorder::lists_launches() const {
     return !settings_.json.empty() || settings_.mode == options::Mode::Compare ||
            (!settings_.html.empty() && !traces(settings_.mode));
 }
 
 void Recorder::kernel_queued(std::string_view kernel) noexcept {
-    if (settings_.kernel.empty()) return;
+    if (leave_to_scopes([&](Recorder& scope) { scope.kernel_queued(kernel); }) || settings_.kernel.empty()) return;
     locked([&] {
         const bool selected = filter_.selects(kernel);
         if (report_.add_selection(kernel, selected))
@@ -74,7 +97,7 @@ void Recorder::kernel_queued(std::string_view kernel) noexcept {
 }
 
 u64 Recorder::next_launch_order() noexcept {
-    if (!needs_launches_) return 0;
+    if (!needs_launches_ && !has_scopes_) return 0;
     const u64 now = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
     u64 last = last_order_.load();
     while (!last_order_.compare_exchange_weak(last, std::max(now, last + 1))) {
@@ -90,7 +113,7 @@ void Recorder::add_to_sums(const LaunchRecord& record) {
 }
 
 void Recorder::launch(LaunchRecord record) noexcept {
-    if (!needs_launches_) return;
+    if (leave_to_scopes([&](Recorder& scope) { scope.launch(record); }) || !needs_launches_) return;
     locked([&] {
         progress_.clear();
         if (!filter_.selects(record.kernel)) return;
@@ -123,6 +146,7 @@ void Recorder::add_batch(const std::pair<std::string, std::string>& name, u64& c
 }
 
 void Recorder::library_call(const std::string& library, const std::string& function) noexcept {
+    if (leave_to_scopes([&](Recorder& scope) { scope.library_call(library, function); })) return;
     if (settings_.mode == options::Mode::Run && !needs_launches_) return;
     locked([&] {
         constexpr u64 kBatchSize = 64;
@@ -132,6 +156,7 @@ void Recorder::library_call(const std::string& library, const std::string& funct
 }
 
 bool Recorder::finding(const Finding& finding) noexcept {
+    if (leave_to_scopes([&](Recorder& scope) { scope.finding(finding); })) return true;
     bool is_reported = true;
     locked([&] {
         if (suppressions_.hides(finding)) {
@@ -162,6 +187,7 @@ void Recorder::pending(const std::vector<Finding>& findings) noexcept {
 }
 
 void Recorder::failure(std::string_view message) noexcept {
+    if (leave_to_scopes([&](Recorder& scope) { scope.failure(message); })) return;
     locked([&] {
         if (!report_.add_failure(message)) return;
         if (try_journal([&](Journal& journal) { journal.add_failure(message); })) return;
@@ -170,6 +196,7 @@ void Recorder::failure(std::string_view message) noexcept {
 }
 
 void Recorder::note(std::string_view text) noexcept {
+    if (leave_to_scopes([&](Recorder& scope) { scope.note(text); })) return;
     locked([&] {
         if (!report_.add_note(text)) return;
         if (try_journal([&](Journal& journal) { journal.add_note(text); })) return;

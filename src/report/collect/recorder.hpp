@@ -44,6 +44,10 @@ public:
     /// Records a remark on how the program was run, once.
     void note(std::string_view text) noexcept;
 
+    /// Until remove_scope(), `scope` also gets every launch, library call, finding, failure and note.
+    void add_scope(Recorder& scope) noexcept;
+    void remove_scope(Recorder& scope) noexcept;
+
     /// The terminal's progress line. launch() erases it.
     ProgressLine& progress() { return progress_; }
 
@@ -55,6 +59,8 @@ private:
     void locked(Action action) noexcept;
     template <class Write>
     bool try_journal(Write write);
+    template <class Tell>
+    bool leave_to_scopes(Tell tell);
     bool lists_launches() const;
     void add_to_sums(const LaunchRecord& record);
     void add_batch(const std::pair<std::string, std::string>& name, u64& count);
@@ -63,9 +69,11 @@ private:
     const std::string device_id_;
     const long process_id_;
     std::atomic<u64> last_order_ = 0;
+    std::atomic<bool> has_scopes_ = false;
     ProgressLine progress_;
 
-    std::mutex mutex_;
+    std::mutex mutex_;  ///< It is taken before a scope's.
+    std::vector<Recorder*> scopes_;
     options::KernelFilter filter_;
     options::Suppressions suppressions_;
     std::optional<Journal> journal_;
