@@ -18,6 +18,11 @@ def verb() -> str:
     return os.environ.get("SIMT_MODE") or "run"
 
 
+def may_check() -> bool:
+    """Whether the program runs under `check`, or under no verb at all, where it may well open a `check` block."""
+    return (os.environ.get("SIMT_MODE") or "check") == "check"
+
+
 @cache
 def note(text: str) -> None:
     """Puts a note in the report. It appears once, however many times and processes ask for it."""

@@ -3,8 +3,11 @@
 command_test(startup test_startup)
 command_test(adapters test_adapters)
 command_test(reports test_reports)
+quick_tests(python.reports python.startup python.adapters)
 command_test(source_lines test_source_lines)
-quick_tests(python.reports python.startup python.adapters python.source_lines)
+quick_tests(python.startup python.adapters python.source_lines)
+command_test(import test_import)
+quick_tests(python.import python.reports python.startup python.adapters)
 
 # framework_test(NAME MODULE): a test module that uses frameworks.py.
 function(framework_test name module)
@@ -14,6 +17,9 @@ endfunction()
 
 framework_test(cupy test_cupy)
 framework_test(numba test_numba)
+framework_test(import_frameworks test_import_frameworks)
+framework_test(notebook test_notebook)
+framework_test(pytest test_pytest)
 framework_test(torch test_torch)
 framework_test(triton test_triton)
 

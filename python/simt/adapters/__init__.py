@@ -14,6 +14,10 @@ _ADAPTERS = {
 }
 
 
+def frameworks() -> list[str]:
+    return list(_ADAPTERS)
+
+
 def install() -> None:
     for framework, adapter in _ADAPTERS.items():
         watch(framework, adapter)

@@ -10,10 +10,8 @@ sys.path[:] = [folder for folder in sys.path if folder != here]
 if sys.version_info[:2] >= (3, 10) and "simt" not in sys.modules:
     # Import the package that belongs to the running command, whatever else is installed under its name.
     sys.path.insert(0, os.path.dirname(os.path.dirname(os.path.realpath(here))))
-    from simt import adapters
-
+    __import__("simt")
     del sys.path[0]
-    adapters.install()
 
 # Run the sitecustomize that this file hides. If there is none, `site` expects the ImportError.
 del sys.modules[__name__]

@@ -17,7 +17,7 @@ def _prepare() -> None:
     # A compiled graph holds the choices of autotuning, which only `profile` makes by time.
     inductor = "torchinductor-profile" if runtime.verb() == "profile" else "torchinductor"
     os.environ["TORCHINDUCTOR_CACHE_DIR"] = str(runtime.cache_folder(inductor))
-    if runtime.verb() == "check":
+    if runtime.may_check():
         # The usual allocator carves tensors out of large blocks, in which an overrun is a valid access.
         os.environ["PYTORCH_CUDA_ALLOC_CONF"] = "backend:cudaMallocAsync"
     runtime.ignore_leaks_from("/torch/lib/")
