@@ -26,7 +26,7 @@ class Report(Fields):
     notes: list[Message]
 
     passed: bool
-    """Whether there is no error, failure or broken limit. The command would then exit with status 0."""
+    """Whether there is no error, failure or broken limit."""
 
     def __init__(self) -> None:
         self._text = "simt: this report's block has not ended"
@@ -34,7 +34,9 @@ class Report(Fields):
 
     def _load(self, folder: Path, text: str, *, passed: bool) -> None:
         """Reads the files `json` and `html`."""
-        super().__init__({"library_calls": [], "suppressed": 0, "notes": []} | json.loads((folder / "json").read_bytes()))
+        super().__init__(
+            {"library_calls": [], "suppressed": 0, "notes": []} | json.loads((folder / "json").read_bytes())
+        )
         self.passed = passed
         self._text = text.removesuffix("\n")
         self._page = (folder / "html").read_text(encoding="utf-8", errors="replace")

@@ -72,7 +72,9 @@ class Import(CommandTest):
         self.assertEqual(self.python(script).stdout, "1 0 a100 True\n")
 
     def test_a_finding_outside_a_block_is_printed(self):
-        script = "import simt, toy_cuda as t\nwith simt.check():\n    pass\nt.launch('increment', t.zeros(31), t.zeros())"
+        script = (
+            "import simt, toy_cuda as t\nwith simt.check():\n    pass\nt.launch('increment', t.zeros(31), t.zeros())"
+        )
         self.assertIn("kernels.cu:9: warning: 4-byte write out of bounds", self.python(script).stderr)
 
     def test_it_says_what_to_do_if_cuda_came_first(self):
