@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Any, get_args, get_origin, get_type_hints
 
@@ -27,7 +28,7 @@ class Fields:
             raise AttributeError(f"this {type(self).__name__} has no '{name}'{hint}")
 
 
-_field_types = cache(get_type_hints)
+_field_types: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 def _convert(value: Any, annotation: Any) -> Any:

@@ -1,22 +1,19 @@
 """The cell magic `%%simt`, which `%load_ext simt` adds. It runs a cell of CUDA C++ with the `simt` command."""
 
-import atexit
 import hashlib
 import os
 import shlex
-import shutil
 import signal
 import subprocess
 import sys
 import tempfile
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from IPython.core.error import UsageError
 from IPython.core.magic import no_var_expand
 
-from simt import installation
+from simt import installation, runtime
 from simt.report import Report
 
 _VERBS = ("run", "trace", "check", "profile", "compare")
@@ -63,18 +60,11 @@ def simt(line: str, cell: str) -> Report | None:
 def _save(cell: str) -> Path:
     """The path depends on the text alone, so that running a cell again finds its program in the build cache."""
     text = ("// %%simt\n" + cell).encode()  # With that line, reports number the lines as the notebook does.
-    folder = _cells_folder() / hashlib.sha256(text).hexdigest()[:16]
+    folder = runtime.temporary_folder() / hashlib.sha256(text).hexdigest()[:16]
     folder.mkdir(exist_ok=True)
     source = folder / "cell.cu"
     source.write_bytes(text)
     return source
-
-
-@cache
-def _cells_folder() -> Path:
-    folder = tempfile.mkdtemp(prefix="simt-cells-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder).resolve()
 
 
 def _run(command: list[str]) -> tuple[int, str]:

@@ -59,10 +59,22 @@ def autotuning_trial(configuration: str) -> Iterator[None]:
         library().simt_python_end_trial()
 
 
+@cache
+def temporary_folder() -> Path:
+    """A folder that lasts until this process exits."""
+    import atexit
+    import shutil
+    import tempfile
+
+    folder, owner = Path(tempfile.mkdtemp(prefix="simt-")).resolve(), os.getpid()
+    atexit.register(lambda: shutil.rmtree(folder, ignore_errors=True) if os.getpid() == owner else None)
+    return folder
+
+
 def cache_folder(name: str) -> Path:
     """A folder in simt's cache, for what a framework builds. The framework's own cache is then left as it is."""
     root = library().simt_python_cache_folder
     root.restype = ctypes.c_char_p
-    folder = Path(os.fsdecode(root()), "python", name)
+    folder = Path(os.fsdecode(root()) or temporary_folder(), "python", name)
     folder.mkdir(parents=True, exist_ok=True)
     return folder

@@ -2,12 +2,10 @@
 
 command_test(startup test_startup)
 command_test(adapters test_adapters)
-command_test(reports test_reports)
-quick_tests(python.reports python.startup python.adapters)
-command_test(source_lines test_source_lines)
-quick_tests(python.startup python.adapters python.source_lines)
 command_test(import test_import)
-quick_tests(python.import python.reports python.startup python.adapters)
+command_test(reports test_reports)
+command_test(source_lines test_source_lines)
+quick_tests(python.startup python.adapters python.import python.reports python.source_lines)
 
 # framework_test(NAME MODULE): a test module that uses frameworks.py.
 function(framework_test name module)

@@ -77,6 +77,11 @@ class Import(CommandTest):
         )
         self.assertIn("kernels.cu:9: warning: 4-byte write out of bounds", self.python(script).stderr)
 
+    def test_a_cache_that_cannot_be_written_is_temporary(self):
+        script = "from simt import runtime; folder = runtime.cache_folder('x'); assert folder.is_dir(); print(folder)"
+        folder = self.python(script, SIMT_CACHE_DIR="/dev/null/cache").stdout.strip()
+        self.assertFalse((self.folder / folder).exists())
+
     def test_it_says_what_to_do_if_cuda_came_first(self):
         self.write("torch.py", "")
         self.library("libcuda.so.1", "")

@@ -19,7 +19,7 @@ def _prepare() -> None:
 
 def _bypass_pool(cupy: Any) -> None:
     """The pool rounds sizes up and reuses blocks, which hides overruns and unwritten elements from `check`."""
-    if runtime.verb() != "check":
+    if not runtime.may_check():
         return
     cuda, pool = cupy.cuda, cupy.get_default_memory_pool()
 
