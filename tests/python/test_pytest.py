@@ -8,6 +8,7 @@ from harness import SIMT
 
 TESTS = """
 import pytest, sys
+from pathlib import Path
 
 def scatter(stride):
     __import__("toy_cuda").scatter(stride)
@@ -33,7 +34,7 @@ def test_misspelt():
     pass
 
 def test_untouched():
-    assert "simt" not in sys.modules and "libsimt" not in open("/proc/self/maps").read()
+    assert "simt" not in sys.modules and "libsimt" not in Path("/proc/self/maps").read_text()
 """
 
 
