@@ -4,6 +4,9 @@ project(simt VERSION 0.1.0 DESCRIPTION "A software SIMT GPU simulator" LANGUAGES
 option(SIMT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(SIMT_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
+if(SKBUILD)
+    include(cmake/wheel/Dependencies.cmake)
+endif()
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
@@ -17,6 +20,9 @@ foreach(layer IN ITEMS support loader results options isa report toolchain devic
 endforeach()
 add_subdirectory(python)
 include(cmake/Package.cmake)
+if(SKBUILD)
+    include(cmake/wheel/Wheel.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL AND SIMT_HAS_DEVICE_COMPILER)
     enable_testing()

@@ -24,14 +24,12 @@ has_device_compiler() {
 
 # The Debian packages of what the build and the tests need and this machine lacks, one to a line.
 missing_packages() {
-    local need
+    local need libraries
     for need in c++:g++ make:make cmake:cmake python3:python3; do
         has "${need%%:*}" || echo "${need#*:}"
     done
-    for need in fmt/core.h:libfmt-dev spdlog/spdlog.h:libspdlog-dev CLI/CLI.hpp:libcli11-dev nlohmann/json.hpp:nlohmann-json3-dev \
-        zstd.h:libzstd-dev lz4.h:liblz4-dev xxhash.h:libxxhash-dev elfutils/libdwfl.h:libdw-dev gelf.h:libelf-dev \
-        Random123/philox.h:librandom123-dev kissfft/kissfft.hh:libkissfft-dev openblas_config.h:libopenblas-dev \
-        gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev; do
+    mapfile -t libraries < <(grep -v '^#' cmake/dependencies.txt)
+    for need in "${libraries[@]}" openblas_config.h:libopenblas-dev gtest/gtest.h:libgtest-dev gmock/gmock.h:libgmock-dev; do
         has_header "${need%%:*}" || echo "${need#*:}"
     done
     [[ $(uname -m) != x86_64 ]] || has_header xbyak/xbyak.h || echo libxbyak-dev

@@ -1,12 +1,12 @@
 // cuBLAS. simt computes its routines on the host: see docs/libraries.md. Valid as C and as C++.
 #pragma once
 
-#include "cuComplex.h"
+#include <cuComplex.h>
 #include "simt_compat/blas_types.h"
 
 #ifdef __cplusplus
-#include "cuda_bf16.h"
-#include "cuda_fp16.h"
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
 #else
 struct __half;
 struct __nv_bfloat16;

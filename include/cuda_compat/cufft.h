@@ -3,9 +3,9 @@
 
 #include <stddef.h>
 
-#include "cuComplex.h"
-#include "driver_types.h"
-#include "library_types.h"
+#include <cuComplex.h>
+#include <driver_types.h>
+#include <library_types.h>
 
 #define CUFFTAPI
 #define CUFFT_VER_MAJOR 12

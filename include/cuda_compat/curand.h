@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-#include "cuda_runtime.h"
-#include "library_types.h"
+#include <cuda_runtime.h>
+#include <library_types.h>
 
 #define CURANDAPI
 #define CURAND_VER_MAJOR 10

@@ -10,6 +10,7 @@
 #include "support/text.hpp"
 #include "toolchain/cache/cache.hpp"
 #include "toolchain/cache/digest.hpp"
+#include "toolchain/compilers/toolkit_programs.hpp"
 #include "toolchain/elf_file.hpp"
 #include "toolchain/launch/process.hpp"
 #include "toolchain/workspace.hpp"
@@ -57,8 +58,9 @@ std::string with_plain_file_names(std::string_view ptx) {
 /// Assembles the kernel. Returns `read(cubin's path, ptxas's messages)`, which it keeps in the cache, or nothing.
 template <class Read>
 std::optional<std::string> ask_ptxas(const PtxasInput& input, Arguments flags, Read read) try {
-    const std::string assembler = find_on_path("ptxas");
-    if (assembler.empty()) return std::nullopt;
+    const Arguments found = find_toolkit_programs("ptxas");
+    if (found.empty()) return std::nullopt;
+    const std::string& assembler = found.front();
     append(flags, {"-arch=" + input.architecture, "--entry", input.kernel});
     Digest digest;
     digest.add_program(assembler).add(input.ptx);

@@ -16,7 +16,7 @@ struct PtxasInput {
     std::string architecture;  ///< Such as sm_90.
 };
 
-// These return nothing if ptxas is not on PATH or rejects the PTX. Answers are kept in the build cache.
+// These return nothing if ptxas is not installed or rejects the PTX. Answers are kept in the build cache.
 
 /// How many registers ptxas gives each thread of the kernel.
 std::optional<u32> assembled_registers(const PtxasInput& input);

@@ -16,6 +16,7 @@
 #include "report/terminal/terminal.hpp"
 #include "support/failure.hpp"
 #include "support/files.hpp"
+#include "toolchain/compilers/toolkit_programs.hpp"
 #include "toolchain/launch/executable.hpp"
 #include "toolchain/launch/python.hpp"
 #include "toolchain/workspace.hpp"
@@ -137,6 +138,9 @@ toolchain::ExitStatus run_program(const RunRequest& request, const toolchain::Fl
     toolchain::set_up_python(command, toolchain::Installation::of_this_program(), folder);
     toolchain::append(command.arguments, request.program_arguments);
     command.environment.insert(request.environment.begin(), request.environment.end());
+    // The program looks for ptxas beside the compiler.
+    if (request.compiler.find('/') != std::string::npos)
+        command.environment[toolchain::kCompilerVariable] = toolchain::absolute_path(request.compiler);
     command.environment[options::kJournalVariable] = settings.journal;
     command.environment[options::kRecordingVariable] = settings.partial_recordings_dir;
     return toolchain::run_attached(command);

@@ -7,12 +7,18 @@ namespace simt {
 
 bool is_system_path(std::string_view path) {
     constexpr std::array<std::string_view, 3> kRoots = {"/usr/include/", "/usr/lib/", "/usr/local/include/"};
-    constexpr std::array<std::string_view, 10> kFolders = {
-        "/include/simt/",   "/include/cuda_compat/",
-        "/include/c++/",    "/lib/clang/",
-        "/lib/gcc/",        "-linux/include/" /* the toolkit's targets */,
-        "/bin/../include/", "/bin/..//include/",
-        "/libsanitizer/",   "/compiler-rt/lib/",
+    constexpr std::array<std::string_view, 11> kFolders = {
+        "/include/simt/",
+        "/include/cuda_compat/",
+        "/include/c++/",
+        "/lib/clang/",
+        "/lib/gcc/",
+        "-linux/include/" /* the toolkit's targets */,
+        "/bin/../include/",
+        "/bin/..//include/",
+        "/libsanitizer/",
+        "/compiler-rt/lib/",
+        "/nvidia/cu13/include/",
     };
     const auto contains = [&](std::string_view part) { return path.find(part) != std::string_view::npos; };
     return std::any_of(kRoots.begin(), kRoots.end(), [&](std::string_view root) { return path.starts_with(root); }) ||

@@ -4,8 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "../driver_types.h"
-#include "../library_types.h"
+#include <driver_types.h>
+#include <library_types.h>
 
 #define CUBLAS_VER_MAJOR 13
 #define CUBLAS_VER_MINOR 1

@@ -9,6 +9,7 @@
 #include "ptx/link.hpp"
 #include "support/failure.hpp"
 #include "support/files.hpp"
+#include "toolchain/compilers/toolkit_programs.hpp"
 #include "toolchain/launch/process.hpp"
 
 namespace {
@@ -37,7 +38,8 @@ Files files_in(const toolchain::Arguments& arguments) {
 
 std::string real_ptxas() {
     const std::string named = toolchain::environment_value("SIMT_PTXAS");
-    for (const std::string& path : named.empty() ? toolchain::find_all_on_path("ptxas") : toolchain::Arguments{named}) {
+    for (const std::string& path :
+         named.empty() ? toolchain::find_toolkit_programs("ptxas") : toolchain::Arguments{named}) {
         if (std::error_code error; !fs::equivalent(path, "/proc/self/exe", error)) return path;
     }
     throw Failure(Failure::Kind::Usage, "NVIDIA's ptxas is not on PATH; set SIMT_PTXAS to its path");

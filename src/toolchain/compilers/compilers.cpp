@@ -9,6 +9,7 @@
 #include "support/failure.hpp"
 #include "support/text.hpp"
 #include "toolchain/cache/digest.hpp"
+#include "toolchain/compilers/toolkit_programs.hpp"
 #include "toolchain/launch/process.hpp"
 
 namespace simt::toolchain {
@@ -46,12 +47,16 @@ bool is_simt_cc(const std::string& path, const Cache& cache) {
     return ask(path, "--version", cache).starts_with(kSimtCcBanner);
 }
 
-/// The first program of that name on PATH that is not a wrapper around `simt cc`, or an empty string.
-std::string find_program(const std::string& name, const Cache& cache) {
-    for (const std::string& path : find_all_on_path(name)) {
-        if (!is_simt_cc(path, cache)) return path;
+/// The first program of that name on PATH that is not a wrapper around `simt cc`, and then those that pip installed.
+Arguments find_programs(const std::string& name, const Cache& cache) {
+    Arguments found = find_packaged_programs(name);
+    const Arguments on_path = find_all_on_path(name);
+    const auto first = std::ranges::find_if(on_path, [&](const std::string& path) { return !is_simt_cc(path, cache); });
+    if (first != on_path.end()) {
+        std::erase(found, *first);
+        found.insert(found.begin(), *first);
     }
-    return "";
+    return found;
 }
 
 Compiler examine(const std::string& path, const Cache& cache) {
@@ -76,11 +81,13 @@ Compiler examine(const std::string& path, const Cache& cache) {
 }
 
 std::vector<Compiler> find_nvcc(const Cache& cache) {
-    const std::string path = find_program("nvcc", cache);
-    if (path.empty()) return {};
-    Compiler nvcc = examine(path, cache);
-    if (nvcc.problem.empty() && find_on_path("g++").empty()) nvcc.problem = "it needs g++, which is not on PATH";
-    return {nvcc};
+    std::vector<Compiler> compilers;
+    for (const std::string& path : find_programs("nvcc", cache)) {
+        Compiler& nvcc = compilers.emplace_back(examine(path, cache));
+        if (nvcc.problem.empty() && find_on_path("g++").empty()) nvcc.problem = "it needs g++, which is not on PATH";
+        if (nvcc.problem.empty()) break;
+    }
+    return compilers;
 }
 
 std::vector<Compiler> find_clangs(const Cache& cache) {
@@ -149,9 +156,12 @@ Choice choose_compiler(const std::string& request, const Cache& cache) {
     } else if (request == "clang") {
         if (take_first_usable(find_clangs(cache), asked + ", and this is the newest on PATH")) return choice;
     } else {
-        const std::string path = request.find('/') == std::string::npos ? find_program(request, cache) : request;
-        std::error_code error;
-        if (fs::exists(path, error) && take_first_usable({examine(fs::absolute(path), cache)}, asked)) return choice;
+        const bool is_name = request.find('/') == std::string::npos;
+        for (const std::string& path : is_name ? find_programs(request, cache) : Arguments{request}) {
+            std::error_code error;
+            if (fs::exists(path, error) && take_first_usable({examine(fs::absolute(path), cache)}, asked))
+                return choice;
+        }
     }
 
     std::string message = request.empty()              ? "no device compiler that simt can use is on PATH"
@@ -161,7 +171,8 @@ Choice choose_compiler(const std::string& request, const Cache& cache) {
         message += fmt::format("\n  {} ({}): {}", compiler.name(), compiler.path, compiler.problem);
     }
     throw Failure(Failure::Kind::Usage, fmt::format("{}\n  simt needs clang {} or newer (on Debian or Ubuntu: sudo apt "
-                                                    "install clang), or the CUDA toolkit's nvcc {}",
+                                                    "install clang), or the CUDA toolkit's nvcc {}\n  if pip installed "
+                                                    "simt, its extra `[nvcc]` brings that compiler",
                                                     message, kOldestClang, kNvccVersions));
 }
 

@@ -29,7 +29,7 @@ struct Compiler {
     std::string name() const;
 };
 
-/// The compilers on PATH, usable or not: nvcc, then each clang, newest first. Their versions are cached.
+/// The installed compilers, usable or not: nvcc, then each clang, newest first. Their versions are cached.
 std::vector<Compiler> find_compilers(const Cache& cache);
 
 struct Choice {

@@ -116,7 +116,7 @@ Recipe nvcc_recipe(const Job& job, const Source& source, Goal goal) {
     recipe.files[macros] =
         cuda ? fmt::format("#ifdef __CUDACC__\n{}#else\n{}#endif\n", macro_directives(flags), in_last_pass)
              : macro_directives(flags);
-    Arguments host{"-I", over_toolkit};
+    Arguments host{"-I", over_toolkit, "-idirafter", job.installation.include_dir + "/cuda_compat/after_toolkit"};
     append(host, preprocessor_options(job, source));
     append(host, {"-include", macros});
     append(host, host_code_options(flags));

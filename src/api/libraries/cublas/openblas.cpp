@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "api/libraries/cublas/errors.hpp"
+#include "support/python_packages.hpp"
 
 namespace simt::libraries::cublas {
 namespace {
@@ -19,7 +20,9 @@ std::mutex one_call;
 // own handle also keeps them apart from any other BLAS in the process.
 void* library() {
     static void* const handle = [] {
-        void* const opened = dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_LOCAL);
+        const std::vector<std::string> packaged = find_in_python_packages("scipy_openblas32/lib/libscipy_openblas.so");
+        void* const opened =
+            dlopen(packaged.empty() ? "libopenblas.so.0" : packaged[0].c_str(), RTLD_LAZY | RTLD_LOCAL);
         if (opened == nullptr)
             unsupported(fmt::format("OpenBLAS, so install the package libopenblas0 ({})", dlerror()));
         const auto unlock = [] { one_call.unlock(); };
@@ -47,7 +50,8 @@ void* find_routine(std::string_view name, cudaDataType work) {
     std::string symbol = std::string(name) + '_';
     std::ranges::replace(symbol, '#', "sd"[wide]);
     std::ranges::replace(symbol, '?', (is_complex(work) ? "cz" : "sd")[wide]);
-    void* const routine = dlsym(library(), symbol.c_str());
+    void* routine = dlsym(library(), symbol.c_str());
+    if (routine == nullptr) routine = dlsym(library(), ("scipy_" + symbol).c_str());  // Its name in scipy-openblas32.
     if (routine == nullptr) unsupported("an OpenBLAS that includes " + symbol);
     return routine;
 }
