@@ -7,6 +7,7 @@
 
 #include "support/failure.hpp"
 #include "support/files.hpp"
+#include "support/log.hpp"
 #include "support/text.hpp"
 #include "toolchain/cache/cache.hpp"
 #include "toolchain/cache/digest.hpp"
@@ -75,6 +76,7 @@ std::optional<std::string> ask_ptxas(const PtxasInput& input, Arguments flags, R
         replace_file(source, with_plain_file_names(input.ptx));
         Command command{{assembler, source, "-o", cubin}};
         append(command.arguments, flags);
+        log::debug("running " + assembler);
         const ToolResult result = run_tool(command);
         answer = result.succeeded ? read(cubin, result.err) : std::string();
         cache.store(key, *answer);
