@@ -3,8 +3,8 @@
 # only for files in site-packages.
 set(bundle ${CMAKE_INSTALL_PREFIX}/lib/simt/bundled)
 file(GLOB binaries ${CMAKE_INSTALL_PREFIX}/bin/simt ${CMAKE_INSTALL_PREFIX}/lib/simt-ptxas ${CMAKE_INSTALL_PREFIX}/lib/*.so)
-# The audit library needs only the C library.
-list(FILTER binaries EXCLUDE REGEX "/libsimt_loader\\.so$")
+# The loaders need only the C library.
+list(FILTER binaries EXCLUDE REGEX "_loader\\.so$")
 
 # The C and C++ runtimes are the system's, as they are for the programs that simt runs.
 file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${binaries} RESOLVED_DEPENDENCIES_VAR libraries

@@ -80,6 +80,8 @@ class Wheel(CommandTest):
         self.assertRegex(self.start(simt, "check", VECTOR_ADD, SIMT_LOG="debug").stderr, r"running \S*/clang\+\+")
 
     def test_with_nvcc(self):
+        if not os.environ.get("SIMT_TEST_NVCC_PACKAGES"):
+            self.skipTest("set SIMT_TEST_NVCC_PACKAGES=1 to download NVIDIA's compiler and test the extra [nvcc]")
         prefix = self.install("[nvcc]")
         simt = prefix / "bin/simt"
         (packages,) = prefix.glob("lib/python3*/site-packages")
