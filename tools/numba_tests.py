@@ -7,13 +7,17 @@ They need pytest, cffi, filecheck and ml_dtypes.
 
 import argparse
 import random
+import signal
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import pytest
 
 # The other folders do not use a GPU, or are benchmarks.
 FOLDERS = ("cudadrv", "cudapy", "doc_examples", "nrt")
+# A few tests compile hundreds of kernels. One that takes more CPU time than this is stopped, and counted apart.
+SECONDS_PER_TEST = 10
 
 
 class Sample:
@@ -30,12 +34,31 @@ class Sample:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
-        chosen = set(random.Random(self.seed).sample(sorted(item.nodeid for item in items), self.count))
         print(f"\nchose {self.count} of {len(items)} tests")
-        items[:] = [item for item in items if item.nodeid in chosen]
+        items[:] = random.Random(self.seed).sample(sorted(items, key=lambda item: item.nodeid), self.count)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: Any) -> Iterator[None]:
+        def give_up(*_: object, **__: object) -> None:
+            raise TimeoutError
+
+        def stop(*_: object) -> None:
+            self.outcomes[item.nodeid] = "stopped"
+            if item.instance is not None:
+                item.instance.subTest = give_up  # Otherwise the next subtest would start.
+            give_up()
+
+        signal.signal(signal.SIGPROF, stop)
+        signal.setitimer(signal.ITIMER_PROF, SECONDS_PER_TEST)
+        try:
+            yield
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         # A test has several reports: for its set-up, each subtest, its body and its tear-down.
+        if self.outcomes.get(report.nodeid) == "stopped":
+            return
         if report.failed or (report.skipped and report.nodeid not in self.outcomes):
             self.outcomes[report.nodeid] = report.outcome
         elif report.when == "call":

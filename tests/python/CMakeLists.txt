@@ -13,6 +13,7 @@ function(framework_test name module)
     set_property(TEST python.${name} APPEND PROPERTY LABELS frameworks)
 endfunction()
 
+framework_test(cuda_python test_cuda_python)
 framework_test(cupy test_cupy)
 framework_test(numba test_numba)
 framework_test(import_frameworks test_import_frameworks)

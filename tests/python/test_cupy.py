@@ -48,6 +48,9 @@ host = np.random.default_rng(1).integers(0, 1000, 3000).astype(np.float32)
 x = cp.asarray(host)
 for name in ("sort", "sum", "max", "cumsum"):  # Thrust and CUB
     assert np.array_equal(getattr(cp, name)(x).get(), getattr(np, name)(host)), name
+matrix = host[:16].reshape(4, 4).astype(np.float64)
+assert np.allclose(cp.linalg.solve(cp.asarray(matrix), cp.asarray(matrix[0])).get(), np.linalg.solve(matrix, matrix[0]))
+assert np.allclose(cp.linalg.inv(cp.asarray(matrix)).get(), np.linalg.inv(matrix))
 
 @jit.rawkernel()
 def twice(x):
@@ -103,6 +106,10 @@ class CuPy(FrameworkTest):
     def test_common_routines_agree_with_numpy_and_raise_no_finding(self):
         self.simt("check", ROUTINES)
         self.assertEqual(self.report()["findings"], [])
+
+    def test_a_routine_of_a_closed_library_fails_by_name(self):
+        self.simt("run", "import cupy as cp; cp.linalg.cholesky(cp.asarray([[1.0]]))", status=2)
+        self.assertIn("cuSOLVER only runs on a real GPU", self.report()["failures"][0]["message"])
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from simt import import_hook
 
 # Each row has a framework's module, and the module that defines its `ADAPTER`.
 _ADAPTERS = {
-    "cuda.bindings.nvrtc": "simt.adapters.cuda_bindings",
+    "cuda.bindings": "simt.adapters.cuda_bindings",
     "cuda.core": "simt.adapters.cuda_core",
     "cupy": "simt.adapters.cupy",
     "numba.cuda": "simt.adapters.numba",

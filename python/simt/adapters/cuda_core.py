@@ -14,6 +14,9 @@ def _prepare() -> None:
 
 
 def _add_source_lines(core: Any) -> None:
+    if not hasattr(core, "Program"):  # Early versions, which Numba may bring, have it in cuda.core.experimental.
+        return
+
     # Program is an extension type, whose methods cannot be replaced.
     class Program(core.Program):  # type: ignore[misc]
         def __init__(self, code: Any, code_type: Any, options: Any = None) -> None:
@@ -24,4 +27,14 @@ def _add_source_lines(core: Any) -> None:
     core.Program = Program
 
 
-ADAPTER = Adapter("cuda.core", oldest="0.5", tested="1.3", prepare=_prepare, patches={"cuda.core": _add_source_lines})
+def _use_own_cache(file_cache: Any) -> None:
+    file_cache._default_cache_dir = lambda: runtime.cache_folder("cuda_core")
+
+
+ADAPTER = Adapter(
+    "cuda.core",
+    oldest="0.3",
+    tested="1.3",
+    prepare=_prepare,
+    patches={"cuda.core": _add_source_lines, "cuda.core.utils._program_cache._file_stream": _use_own_cache},
+)

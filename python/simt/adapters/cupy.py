@@ -3,6 +3,7 @@
 import ast
 import inspect
 import os
+from importlib import import_module
 from typing import Any
 
 from simt import runtime
@@ -68,10 +69,31 @@ def _patch_jit(jit: Any) -> None:
     jit._transpile_stmt = translate_with_lines
 
 
+def _solve_with_cublas(lapack: Any) -> None:
+    """`linalg.solve` and `linalg.inv` call cuSOLVER for one matrix, but cuBLAS, which simt has, for a batch."""
+
+    def gesv(a: Any, b: Any) -> Any:
+        cublas = import_module("cupy.cublas")
+        limit = cublas.get_batched_gesv_limit()
+        cublas.set_batched_gesv_limit(len(a))  # Above the limit, CuPy warns that a GPU is slow.
+        try:
+            b[...] = cublas.batched_gesv(a, b)
+        finally:
+            cublas.set_batched_gesv_limit(limit)
+        return b
+
+    lapack.gesv = gesv
+
+
 ADAPTER = Adapter(
     "CuPy",
     oldest="13.0",
     tested="14.2",
     prepare=_prepare,
-    patches={"cupy": _bypass_pool, "cupy.cuda.compiler": _patch_compiler, "cupyx.jit._compile": _patch_jit},
+    patches={
+        "cupy": _bypass_pool,
+        "cupy.cuda.compiler": _patch_compiler,
+        "cupyx.jit._compile": _patch_jit,
+        "cupyx.lapack": _solve_with_cublas,
+    },
 )
