@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from simt import attach, runtime
+from simt.cells import save_cells
 from simt.errors import Error, LimitError
 from simt.report import Report
 
@@ -83,6 +84,7 @@ def block(verb: str, options: Mapping[str, Any], *, enforces_limits: bool = True
     __tracebackhide__ = True  # pytest then shows the user's line, and not this function.
     if attach.refusal:
         raise Error(attach.refusal)
+    save_cells()
     report = Report()
     with _Block(verb, options) as running:
         try:

@@ -20,6 +20,7 @@ from pathlib import Path
 from types import ModuleType
 
 from simt import runtime
+from simt.cells import save_cells
 
 Location = tuple[str, int]
 
@@ -127,7 +128,7 @@ def _text_of(file: str) -> str:
     try:
         with tokenize.open(file) as stream:
             return stream.read()
-    except (OSError, SyntaxError, UnicodeError):  # Such as "<stdin>", or a notebook's cell.
+    except (OSError, SyntaxError, UnicodeError):  # Such as "<stdin>".
         return ""
 
 
@@ -137,7 +138,7 @@ def _has_device_code(file: str) -> bool:
 
 
 def _program_files() -> list[str]:
-    """The files on the stack, innermost first, and then imported ones with device code. None is an installed one."""
+    """The files on the stack, innermost first, then cells and imported files with device code. None is installed."""
     installed = (sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"), os.path.dirname(__file__))
 
     def own(files: list[object]) -> list[str]:
@@ -147,7 +148,7 @@ def _program_files() -> list[str]:
     on_stack = own([frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe())])
     # A lazy module has a type of its own, and asking it for an attribute would import it.
     imported = own([vars(each).get("__file__") for each in list(sys.modules.values()) if type(each) is ModuleType])
-    return list(dict.fromkeys([*on_stack, *filter(_has_device_code, imported)]))
+    return list(dict.fromkeys([*on_stack, *filter(_has_device_code, save_cells() + imported)]))
 
 
 def _saved_copy(source: str, name: str, folder: str) -> str:

@@ -82,6 +82,15 @@ class Import(CommandTest):
         folder = self.python(script, SIMT_CACHE_DIR="/dev/null/cache").stdout.strip()
         self.assertFalse((self.folder / folder).exists())
 
+    def test_a_wheels_copy_of_the_package_finds_the_libraries_by_its_record(self):
+        shutil.copytree(LIBRARIES / "simt/python/simt", self.folder / "site/simt")
+        script = "import simt, toy_cuda; toy_cuda.start()"
+        self.environment["PYTHONPATH"] = f"site:{HERE}"
+        self.write("site/simt-1.dist-info/METADATA", "Name: simt\nVersion: 1\n")
+        self.assertIn("cannot find libsimt.so", self.python("import simt").stderr)
+        self.write("site/simt-1.dist-info/RECORD", f"{os.path.relpath(LIBRARIES, self.folder / 'site')}/libsimt.so,,\n")
+        self.assertEqual(self.python(script).stderr, "")
+
     def test_it_says_what_to_do_if_cuda_came_first(self):
         self.write("torch.py", "")
         self.library("libcuda.so.1", "")

@@ -35,6 +35,8 @@ CELLS = {
     "run": "%%simt -- again" + PROGRAM,
     "error": "%%simt\nint main() { return nonesuch; }",
     "block": "import simt, toy_cuda\nwith simt.check() as report:\n    toy_cuda.scatter(0)\nreport",
+    "define": "import cupy\nSOURCE = 'extern \"C\" __global__ void f(int* out) { out[threadIdx.x * 8] = 1; }'",
+    "launch": "with simt.trace() as r:\n    cupy.RawKernel(SOURCE, 'f')((1,), (32,), (cupy.empty(256, 'i'),))\nr",
 }
 
 
@@ -61,6 +63,8 @@ class Notebook(FrameworkTest):
         self.assertRegex(shown("error", "stderr"), r"(?s)cell.cu[:(]2.*nonesuch.*exited with status 2")
         self.assertIn("check found 1 fault", shown("block", "text/plain"))
         self.assertIn("<iframe", shown("block", "text/html"))
+        # Reports quote cells of Python too, although these have no files.
+        self.assertIn("2 | SOURCE = ", shown("launch", "text/plain"))
 
 
 if __name__ == "__main__":
