@@ -1,5 +1,6 @@
 """Triton and torch.compile under the command. Importing them takes seconds, so each script holds several cases."""
 
+import json
 from collections import Counter
 from pathlib import Path
 
@@ -22,7 +23,7 @@ class Triton(FrameworkTest):
         return Counter((each["kernel"], each["grid"][0]) for each in self.report()["launches"])
 
     def notes_with(self, text):
-        return [note for note in self.report()["notes"] if text in note]
+        return [note for note in self.report()["notes"] if text in note["message"]]
 
     def test_scripts_print_what_an_h100_printed_and_leave_the_users_caches_alone(self):
         expected = "".join(script.with_suffix(".txt").read_text() for script in RECORDED)
@@ -48,8 +49,9 @@ class Triton(FrameworkTest):
         self.assertEqual(tuned, "tried [32, 1024] kept 1024")
         self.assertEqual(self.launches(), {("double", 128): 3})
         modelled = self.report()["launches"][-1]["timing"]["nanoseconds"]
+        gap = json.loads((ROOT / "src/device/data/h100.json").read_text())["timing"]["launch_gap_ns"]
         for milliseconds in benchmark.split():
-            self.assertAlmostEqual(float(milliseconds) * 1e6 / modelled, 1, delta=0.02)
+            self.assertAlmostEqual(float(milliseconds) * 1e6, modelled + gap, delta=50)
         self.assertEqual(no_kernel, "nan")
 
     def test_check_reports_an_overrun_that_only_one_configuration_has(self):
@@ -67,7 +69,7 @@ class Triton(FrameworkTest):
     def test_wgmma_and_tensor_maps_fail_by_name(self):
         self.simt("run", CASES, "--", "tensor_map", "wgmma", status=2, DISABLE_MMA_V3="0")
         tensor_map, wgmma = (each["message"] for each in self.report()["failures"])
-        self.assertIn("cuTensorMapEncodeTiled", tensor_map)
+        self.assertIn("cp.async.bulk.tensor", tensor_map)
         self.assertIn("wgmma", wgmma)
 
 
