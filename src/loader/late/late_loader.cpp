@@ -55,14 +55,14 @@ using namespace simt::loader;
 extern "C" {
 
 /// The dynamic linker holds its lock here. The first call comes while this library itself is being relocated.
-static void (*resolve_profiler_hook())() {
+[[gnu::visibility("hidden")]] void (*simt_resolve_profiler_hook())() {
     if (loads_seen != 0) redirect_new_objects();
     return nullptr;  // The object then skips the hook, as it does when nothing defines it.
 }
 
 #pragma GCC visibility push(default)
 
-[[gnu::ifunc("resolve_profiler_hook")]] void __gmon_start__();
+[[gnu::ifunc("simt_resolve_profiler_hook")]] void __gmon_start__();
 
 /// The path of a loaded library that simt would have had to replace or wrap, or null.
 const char* simt_find_nvidia_library() {
