@@ -89,7 +89,6 @@ def _run_in_block(item: pytest.Item, marker: pytest.Mark) -> None:
     run_test = item.runtest
 
     def runtest() -> None:
-        __tracebackhide__ = True
         from simt.blocks import block
 
         options = dict(marker.kwargs)
