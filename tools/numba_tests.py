@@ -27,7 +27,7 @@ class Sample:
         self.count, self.seed = count, seed
         self.outcomes: dict[str, str] = {}
 
-    @pytest.fixture(scope="class")
+    @pytest.fixture
     def initialize_from_pytest_config(self, request: Any) -> None:
         """The tests ask for this fixture, which is in numba-cuda's repository but not in its wheel."""
         request.cls._dump_failed_filechecks = False
@@ -59,6 +59,8 @@ class Sample:
         # A test has several reports: for its set-up, each subtest, its body and its tear-down.
         if self.outcomes.get(report.nodeid) == "stopped":
             return
+        if report.failed:
+            print(f"\n{report.longreprtext[-500:]}")
         if report.failed or (report.skipped and report.nodeid not in self.outcomes):
             self.outcomes[report.nodeid] = report.outcome
         elif report.when == "call":

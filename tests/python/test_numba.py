@@ -26,6 +26,21 @@ reverse[1, 64](x)
 print(sum(reverse.stats.cache_hits.values()))
 shift[1, 64](x)
 """
+LINKED = """\
+import numpy as np
+from numba import cuda
+
+@cuda.jit
+def reverse(x, y):
+    i = cuda.grid(1)
+    x[i] = cuda.fp16.hneg(x[i])
+    cuda.cg.this_grid().sync()
+    y[i] = x[x.size - 1 - i]
+
+x, y = np.arange(128, dtype=np.float16), np.zeros(128, np.float16)
+reverse[4, 32](x, y)
+assert np.array_equal(y, -np.arange(128)[::-1])
+"""
 
 
 class Numba(FrameworkTest):
@@ -48,6 +63,10 @@ class Numba(FrameworkTest):
                 [self.line_with(text) for text in ("store(x, cuda", "cuda.to_device", "shift[1, 64]")],
             )
         self.assertFalse((self.folder / "mine").exists())
+
+    def test_float16_and_grid_sync_link_their_cuda_cpp(self):
+        self.simt("check", LINKED)
+        self.assertEqual(self.report()["findings"], [])
 
 
 if __name__ == "__main__":

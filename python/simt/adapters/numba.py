@@ -7,6 +7,8 @@ from typing import Any
 from simt import runtime
 from simt.adapters.adapter import Adapter
 
+_GRID_SYNC = os.path.join(os.path.dirname(__file__), "numba_grid_sync.cu")
+
 
 def _prepare() -> None:
     os.environ["NUMBA_CACHE_DIR"] = str(runtime.cache_folder("numba"))
@@ -39,11 +41,37 @@ def _add_source_lines(dispatcher: Any) -> None:
     dispatcher.compile_cuda = compile_cuda
 
 
+def _match_nvrtc(nvvm: Any) -> None:
+    """LTO refuses to link source lines unless this module flag merges as NVRTC's does. float16 needs such a link."""
+    original = nvvm.compile_ir
+
+    def compile_ir(modules: str | list[str], **options: Any) -> Any:
+        texts = [modules] if isinstance(modules, str) else modules
+        flag = '!"Debug Info Version"'
+        return original([text.replace(f"i32 2, {flag}", f"i32 1, {flag}") for text in texts], **options)
+
+    nvvm.compile_ir = compile_ir
+
+
+def _supply_grid_sync(codegen: Any) -> None:
+    original = codegen.get_cudalib
+
+    def get_cudalib(name: str, **options: Any) -> Any:
+        return _GRID_SYNC if name == "cudadevrt" else original(name, **options)
+
+    codegen.get_cudalib = get_cudalib
+
+
 ADAPTER = Adapter(
     "numba-cuda",
     oldest="0.20",
     tested="0.30",
     prepare=_prepare,
-    patches={"numba.cuda": _patch_config, "numba.cuda.dispatcher": _add_source_lines},
+    patches={
+        "numba.cuda": _patch_config,
+        "numba.cuda.dispatcher": _add_source_lines,
+        "numba.cuda.cudadrv.nvvm": _match_nvrtc,
+        "numba.cuda.codegen": _supply_grid_sync,
+    },
     version_of=_version,
 )
