@@ -28,11 +28,16 @@ def _compile_to_ptx(compiler: Any) -> None:
     compiler.compile_plain = compile_plain
 
 
+def _skip_block_shape(driver: Any) -> None:
+    # Each launch calls cuFuncSetBlockShape, which simt lacks, and then gives cuLaunchKernel the shape again.
+    driver.Function._set_block_shape = lambda *_: None
+
+
 ADAPTER = Adapter(
     "PyCUDA",
     oldest="2022.1",
-    tested="2025.1",
+    tested="2026.1",
     prepare=_prepare,
-    patches={"pycuda.compiler": _compile_to_ptx},
+    patches={"pycuda.compiler": _compile_to_ptx, "pycuda.driver": _skip_block_shape},
     version_of=lambda pycuda: str(pycuda.VERSION_TEXT),
 )
