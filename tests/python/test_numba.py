@@ -40,6 +40,14 @@ def reverse(x, y):
 x, y = np.arange(128, dtype=np.float16), np.zeros(128, np.float16)
 reverse[4, 32](x, y)
 assert np.array_equal(y, -np.arange(128)[::-1])
+
+@cuda.jit
+def allocate(y):
+    y[0] = np.arange(5 * np.ones(3)[0])[4]
+
+z = np.zeros(1)
+allocate[1, 1](z)
+assert z[0] == 4
 """
 
 
@@ -64,8 +72,8 @@ class Numba(FrameworkTest):
             )
         self.assertFalse((self.folder / "mine").exists())
 
-    def test_float16_and_grid_sync_link_their_cuda_cpp(self):
-        self.simt("check", LINKED)
+    def test_float16_grid_sync_and_allocation_link_their_cuda_cpp(self):
+        self.simt("check", LINKED, NUMBA_CUDA_ENABLE_NRT="1")
         self.assertEqual(self.report()["findings"], [])
 
 

@@ -1,6 +1,7 @@
 """Numba's CUDA target. It links its kernels with nvJitLink, whose cubins carry their PTX under simt."""
 
 import os
+import re
 from importlib import import_module
 from typing import Any
 
@@ -8,6 +9,9 @@ from simt import runtime
 from simt.adapters.adapter import Adapter
 
 _GRID_SYNC = os.path.join(os.path.dirname(__file__), "numba_grid_sync.cu")
+# These match LLVM IR.
+_FUNCTION = re.compile(r"^define .*?^}", re.MULTILINE | re.DOTALL)
+_CALL_WITHOUT_LOCATION = re.compile(r"^ +(%\S+ = )?call (?!.*!dbg).*", re.MULTILINE)
 
 
 def _prepare() -> None:
@@ -41,14 +45,22 @@ def _add_source_lines(dispatcher: Any) -> None:
     dispatcher.compile_cuda = compile_cuda
 
 
-def _match_nvrtc(nvvm: Any) -> None:
-    """LTO refuses to link source lines unless this module flag merges as NVRTC's does. float16 needs such a link."""
+def _locate_calls(function: re.Match[str]) -> str:
+    """Gives the function's first location to each call that has none, such as those that count references."""
+    first = re.search(r", !dbg !\d+", function[0])
+    return _CALL_WITHOUT_LOCATION.sub(rf"\g<0>{first[0]}", function[0]) if first else function[0]
+
+
+def _allow_lto_with_source_lines(nvvm: Any) -> None:
+    """Numba links CUDA C++ for float16 and for allocations, and LTO is stricter when both sides have source lines."""
     original = nvvm.compile_ir
 
+    def repaired(module: str) -> str:
+        flag = '!"Debug Info Version"'  # It must have the same merge behaviour as NVRTC's.
+        return _FUNCTION.sub(_locate_calls, module).replace(f"i32 2, {flag}", f"i32 1, {flag}")
+
     def compile_ir(modules: str | list[str], **options: Any) -> Any:
-        texts = [modules] if isinstance(modules, str) else modules
-        flag = '!"Debug Info Version"'
-        return original([text.replace(f"i32 2, {flag}", f"i32 1, {flag}") for text in texts], **options)
+        return original([repaired(each) for each in ([modules] if isinstance(modules, str) else modules)], **options)
 
     nvvm.compile_ir = compile_ir
 
@@ -70,7 +82,7 @@ ADAPTER = Adapter(
     patches={
         "numba.cuda": _patch_config,
         "numba.cuda.dispatcher": _add_source_lines,
-        "numba.cuda.cudadrv.nvvm": _match_nvrtc,
+        "numba.cuda.cudadrv.nvvm": _allow_lto_with_source_lines,
         "numba.cuda.codegen": _supply_grid_sync,
     },
     version_of=_version,
