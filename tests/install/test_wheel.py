@@ -55,25 +55,27 @@ class Wheel(CommandTest):
         (cls.wheel,) = cls.top.glob("simt-*-py3-none-*.whl")
         link_all_but_the_toolkit(cls.top / "path")
 
-    def install(self, extras=""):
+    def install(self, *requirements):
         """Returns the environment's prefix. It is not activated."""
         prefix = self.folder / "an environment"
         run(sys.executable, "-m", "venv", "--without-pip", prefix)
-        pip("--python", prefix / "bin/python", "install", "--no-compile", f"{self.wheel}{extras}")
+        pip("--python", prefix / "bin/python", "install", "--no-compile", *requirements)
         self.environment = {"PATH": str(self.top / "path"), "SIMT_CACHE_DIR": str(self.folder / "cache")}
         return prefix
 
     def test_without_the_extra(self):
-        prefix = self.install()
+        prefix = self.install(self.wheel, "pytest")
         simt = prefix / "bin/simt"
         system = r"linux-vdso|ld-linux|lib(c|m|gcc_s|stdc\+\+)\.so"
         for binary in [simt, prefix / "lib/simt-ptxas", *prefix.glob("lib/*.so")]:
             for line in self.start("ldd", binary).stdout.splitlines():
                 self.assertRegex(line, f"{system}|=> {re.escape(str(prefix))}/", binary)
 
-        self.start(prefix / "bin/python", "-c", "import simt")
-        self.write("a.py", "import ctypes; print(ctypes.CDLL('libcuda.so.1').cuInit(0))")
-        self.assertEqual(self.start(simt, "run", prefix / "bin/python", "--", "a.py").stdout, "0\n")
+        python = prefix / "bin/python"
+        script = "import ctypes; print(ctypes.CDLL('libcuda.so.1').cuInit(0))"
+        self.assertEqual(self.start(simt, "run", python, "--", "-c", script).stdout, "0\n")
+        self.assertEqual(self.start(python, "-c", f"import simt; {script}").stdout, "0\n")
+        self.assertIn("@pytest.mark.simt", self.start(python, "-m", "pytest", "--simt", "--markers").stdout)
 
         if not shutil.which("clang++"):
             self.skipTest("clang++ is not on PATH")
@@ -82,7 +84,7 @@ class Wheel(CommandTest):
     def test_with_nvcc(self):
         if not os.environ.get("SIMT_TEST_NVCC_PACKAGES"):
             self.skipTest("set SIMT_TEST_NVCC_PACKAGES=1 to download NVIDIA's compiler and test the extra [nvcc]")
-        prefix = self.install("[nvcc]")
+        prefix = self.install(f"{self.wheel}[nvcc]")
         simt = prefix / "bin/simt"
         (packages,) = prefix.glob("lib/python3*/site-packages")
         source = ROOT / "tests/install/toolkit_features.cu"
