@@ -109,6 +109,16 @@ const Fault kFaults[] = {
         bar.warp.sync -1;
         xor.b32 %r1, %r0, 128; ld.shared.u32 %r2, [%r1]; // HERE)",
      "bar.warp.sync -1", "bar.sync 0"},
+    // All threads load one word and thread 0 updates it, as Triton does. The others race only if they use the value.
+    {"ReplicatedLoadThatOthersStore", Race, "race in global", 1, 64, R"(ld.global.u32 %r1, [%a]; // HERE
+        add.u32 %r2, %r1, 1; and.b32 %r3, %t, 63; setp.eq.u32 %p2, %r3, 0; and.pred %p3, %p0, %p2;
+        @%p3 st.global.u32 [%a], %r2; // HERE
+        @%p0 st.shared.u32 [%r0], %r2;)",
+     "@%p0 st.shared", "@%p3 st.shared"},
+    {"ReplicatedLoadThatIsShuffled", Race, "warp-synchronous", 1, 32, R"(ld.global.u32 %r1, [%a]; // HERE
+        @%p1 st.global.u32 [%a], %r1; // HERE
+        shfl.sync.bfly.b32 %r2, %r1, 1, 31, -1; @%p1 st.shared.u32 [s], %r2;)",
+     "%r2, %r1, 1", "%r2, %t, 1"},
     {"WarpSynchronousCode", Race, "warp-synchronous", 1, 32, R"(st.volatile.shared.u32 [%r0], %t; // HERE
         shfl.sync.bfly.b32 %r3, %t, 1, 31, -1;
         xor.b32 %r1, %r0, 4; ld.volatile.shared.u32 %r2, [%r1]; // HERE)",

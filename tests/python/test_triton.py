@@ -54,8 +54,8 @@ class Triton(FrameworkTest):
             self.assertAlmostEqual(float(milliseconds) * 1e6, modelled + gap, delta=50)
         self.assertEqual(no_kernel, "nan")
 
-    def test_check_reports_an_overrun_that_only_one_configuration_has(self):
-        result = self.simt("check", CASES, "--", "overrun", status=1)
+    def test_check_reports_an_overrun_of_one_configuration_and_no_race_in_a_small_update(self):
+        result = self.simt("check", CASES, "--", "in_place", "overrun", status=1)
         (finding,) = self.report()["findings"]
         self.assertEqual((finding["kind"], finding["kernel"]), ("out-of-bounds", "fill"))
         place = finding["locations"][0]

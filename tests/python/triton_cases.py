@@ -49,6 +49,17 @@ def fill(x, block: tl.constexpr):
     tl.store(x + tl.program_id(0) * block + tl.arange(0, block), 1.0)  # No mask.
 
 
+@triton.jit
+def normalise(x):
+    at = x + tl.arange(0, 16)
+    values = tl.load(at)
+    tl.store(at, values / tl.sum(values))
+
+
+def in_place():
+    normalise[(1,)](torch.ones(16, device="cuda"))  # The block has 128 threads, so 8 of them load each element.
+
+
 def overrun():
     x = torch.empty(384, device="cuda")
     fill[lambda meta: (triton.cdiv(384, meta["block"]),)](x)
