@@ -1,11 +1,12 @@
 """Triton and torch.compile under the command. Importing them takes seconds, so each script holds several cases."""
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 
 from frameworks import FrameworkTest, main_with_frameworks
-from harness import ROOT
+from harness import ROOT, SIMT
 
 DATA = ROOT / "tests/data/python"
 RECORDED = [*sorted(DATA.glob("triton_*.py")), DATA / "torch_compile_pointwise.py"]
@@ -35,6 +36,13 @@ class Triton(FrameworkTest):
                 self.assertEqual(self.report()["findings"], [])
                 self.assertEqual(len(self.notes_with("DISABLE_MMA_V3=1")), 1)
                 self.assertFalse(mine.exists())
+
+    def test_the_readme_shows_real_output(self):
+        readme = (ROOT / "README.md").read_text()
+        (script,) = re.findall(r"```python\n(.*?)```", readme, re.DOTALL)
+        (shown,) = re.findall(r"\$ simt check add.py\n(.*?)\.\.\.\n```", readme, re.DOTALL)
+        self.write("add.py", script)
+        self.assertIn(shown, self.start(SIMT, "check", "add.py", status=1).stderr)
 
     def test_trace_tries_only_the_first_configuration_that_fits(self):
         result = self.simt("trace", CASES, "--", "tune")

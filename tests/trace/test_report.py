@@ -28,9 +28,8 @@ class Report(CommandTest):
         self.assertNotIn("\x1b", text)
 
     def test_the_readme_shows_real_output(self) -> None:
-        command, *shown = re.findall(r"```console\n\$ (.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[0].split(
-            "\n"
-        )
+        (example,) = re.findall(r"```console\n\$ (simt trace .*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+        command, *shown = example.split("\n")
         arguments = [word.strip("'") for word in command.split()[1:]]
         self.assertEqual(self.start(SIMT, *arguments, cwd=ROOT).stderr.split("\n"), shown)
 
