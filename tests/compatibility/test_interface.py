@@ -20,7 +20,14 @@ def lines_of(name):
 class Interface(ReleaseTest):
     def test_exported_symbols(self):
         listing = self.start("nm", "-D", "--defined-only", PREFIX / "lib" / "libsimt.so").stdout
-        self.assertEqual(set(lines_of("exports.txt")) - set(listing.split()), set())
+        exported = set(listing.split())
+        # An unversioned symbol served programs of both CUDA versions, and so does one that has both versions.
+        exported |= {
+            name
+            for name, _, version in (symbol.partition("@@") for symbol in exported)
+            if version == "libcudart.so.13" and f"{name}@libcudart.so.12" in exported
+        }
+        self.assertEqual(set(lines_of("exports.txt")) - exported, set())
 
     def test_headers(self):
         self.assertEqual([name for name in lines_of("headers.txt") if not (PREFIX / "include" / name).is_file()], [])

@@ -68,3 +68,6 @@ char __cudaInitModule(void** binary) {
     });
     return static_cast<char>(loaded);
 }
+
+// Nothing calls this now that simt has a driver, but a symbol that a release exported stays.
+extern "C" [[gnu::visibility("default")]] void __cudaSimtDriverWanted() {}
