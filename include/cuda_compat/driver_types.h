@@ -13,8 +13,10 @@
 // Programs cast any int to these enums, which C++ allows only if the type is fixed.
 #ifdef __cplusplus
 #define __SIMT_INT : int
+#define __SIMT_UNSIGNED : unsigned
 #else
 #define __SIMT_INT
+#define __SIMT_UNSIGNED
 #endif
 
 // Errors
@@ -267,3 +269,4 @@ enum cudaSharedCarveout {
 #include "simt_compat/texture_types.h"
 
 #undef __SIMT_INT
+#undef __SIMT_UNSIGNED

@@ -15,7 +15,8 @@ typedef struct cudaAccessPolicyWindow {
     cudaAccessProperty missProp;
 } cudaAccessPolicyWindow;
 
-typedef enum cudaSynchronizationPolicy __SIMT_INT {
+// A policy that was never set has all its bits set, so a program can see that the toolkit's type is unsigned.
+typedef enum cudaSynchronizationPolicy __SIMT_UNSIGNED {
     cudaSyncPolicyAuto = 1,
     cudaSyncPolicySpin = 2,
     cudaSyncPolicyYield = 3,

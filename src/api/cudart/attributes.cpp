@@ -27,7 +27,7 @@ Value hint_in(const Hints& hints, cudaLaunchAttributeID id) {
     if (const auto found = hints.find(id); found != hints.end()) return std::any_cast<Value>(found->second);
     Value unset{};
     if (id == cudaLaunchAttributeSynchronizationPolicy)
-        unset.syncPolicy = cudaSynchronizationPolicy{-1};  // As on a GPU.
+        unset.syncPolicy = cudaSynchronizationPolicy{~0U};  // As on a GPU.
     return unset;
 }
 
