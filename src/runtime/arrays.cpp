@@ -27,7 +27,10 @@ void check_flags(const ArrayShape& shape) {
     constexpr unsigned kSparseOrDeferred = 0xC0;
     if ((shape.flags & kSparseOrDeferred) != 0)
         throw Failure(Failure::Kind::Unsupported, "simt has no sparse arrays, and none with deferred mapping");
-    if ((shape.flags & ~(Layered | SurfaceLoadStore | Cubemap | TextureGather)) != 0)
+    // These are qualified because clang 14 crashes on `|` between names that `using enum` brought in.
+    constexpr unsigned kKnown =
+        ArrayShape::Layered | ArrayShape::SurfaceLoadStore | ArrayShape::Cubemap | ArrayShape::TextureGather;
+    if ((shape.flags & ~kKnown) != 0)
         refuse(fmt::format("{} is not a combination of an array's flags", hex(shape.flags)));
     if (shape.has(TextureGather) && (shape.height == 0 || shape.depth > 0)) refuse("only a 2D array allows gathers");
     if (!shape.has(Cubemap)) return;

@@ -51,7 +51,7 @@ void free_async(Context& context, Address address, StreamId stream);
 /// Stops counting the allocation as in use, if it is from a pool.
 void return_to_pool(Context& context, Address address);
 
-/// Call this after a reset. Memory from pools outlasts one on the simulator, but not on a real GPU.
+/// Call this after a reset. Memory from pools outlasts one, as in CUDA, except under the GPU backend.
 void forget_lost_pool_memory(Context& context);
 
 /// Releases the memory of the stream-ordered frees that their streams have reached.
