@@ -2,11 +2,10 @@
 
 #include <dlfcn.h>
 #include <gtest/gtest.h>
-
 #include <sys/mman.h>
 #include <unistd.h>
-#include <algorithm>
 
+#include <algorithm>
 #include <random>
 
 #include "loader/static_runtime.hpp"
