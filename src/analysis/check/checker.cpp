@@ -6,7 +6,6 @@
 #include "analysis/check/member_mask.hpp"
 #include "analysis/check/race_detector.hpp"
 #include "analysis/check/undefined_values.hpp"
-#include "analysis/check/unused_loads.hpp"
 #include "engine/exec/block.hpp"
 
 namespace simt::analysis {
@@ -28,8 +27,6 @@ public:
           undefined_(context_, checker.origins_, warps),
           barriers_(context_),
           copies_(context_),
-          unused_loads_(checker.block_checkers_.empty() ? std::make_shared<UnusedLoads>(block.program().kernel)
-                                                        : checker.block_checkers_.front()->unused_loads_),
           shared_begin_(block.program().kernel.first_shared_address),
           shared_shadow_(block.program().kernel.dynamic_shared_address + block.launch().dynamic_shared_bytes -
                          shared_begin_) {}
@@ -198,7 +195,7 @@ private:
         if (checked.lanes == 0) return;
         CheckedAccess with_effect = checked;
         if (const Dim3 shape = block_.launch().block; shape.volume() == shape.x)
-            with_effect.lanes &= ~unused_loads_->lanes(checked.event);
+            with_effect.lanes &= ~context_.facts.unused_loads.lanes(checked.event);
         if (with_effect.lanes != 0) races_.on_access(with_effect);
         undefined_.on_access(checked);
         reset_if_full();
@@ -227,7 +224,6 @@ private:
     UndefinedValueCheck undefined_;
     BarrierDivergenceCheck barriers_;
     AsyncCopyCheck copies_;
-    const std::shared_ptr<const UnusedLoads> unused_loads_;  ///< The blocks of a launch share it.
     const u32 shared_begin_;
     std::vector<u8> shared_shadow_;
     std::array<std::shared_ptr<const memory::Allocation>, 16> recent_allocations_;

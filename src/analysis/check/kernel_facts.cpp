@@ -2,7 +2,8 @@
 
 namespace simt::analysis {
 
-KernelFacts::KernelFacts(const LineTable& table) : lines(table), arrays(table.kernel()), polling_loads(table.kernel()) {
+KernelFacts::KernelFacts(const LineTable& table)
+    : lines(table), arrays(table.kernel()), polling_loads(table.kernel()), unused_loads(table.kernel()) {
     for (const ir::Function& function : table.kernel().functions) {
         std::vector<bool>& is_read = is_read_.emplace_back(function.registers.size());
         for (const ir::Instruction& instruction : function.instructions) {

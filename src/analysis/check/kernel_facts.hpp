@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analysis/check/polling_loops.hpp"
+#include "analysis/check/unused_loads.hpp"
 #include "analysis/line_table.hpp"
 #include "ir/analysis/arrays.hpp"
 
@@ -15,6 +16,7 @@ public:
     const LineTable& lines;
     const ir::ArrayTable arrays;
     const PollingLoads polling_loads;
+    const UnusedLoads unused_loads;
 
     bool has_barriers() const { return has_barriers_; }
     /// Whether any instruction reads a result of the event's instruction.

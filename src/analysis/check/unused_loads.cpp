@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <unordered_map>
 #include <utility>
 
 #include "analysis/check/scope.hpp"
@@ -147,16 +148,17 @@ UnusedLoads::UnusedLoads(const ir::Kernel& kernel) {
     const ir::Function& function = kernel.entry();
     if (std::ranges::none_of(function.instructions, is_guarded_write)) return;
     const std::vector<Threads> live = live_threads(function);
-    for (const ir::Instruction& instruction : function.instructions) {
+    for (u32 i = 0; i < function.instructions.size(); ++i) {
+        const ir::Instruction& instruction = function.instructions[i];
         if (instruction.operation() != Operation::Load || scope_of(instruction) != Scope::None) continue;
         // A load that no thread uses was written for its own sake, so its races are still reported.
         if (const Threads users = need_results(instruction, live); users.any() && !users.all())
-            unused_[&instruction] = ~users;
+            unused_[{.function = 0, .instruction = i}] = ~users;
     }
 }
 
 isa::Mask UnusedLoads::lanes(const engine::WarpEvent& event) const {
-    const auto found = unused_.find(&event.instruction());
+    const auto found = unused_.find(event.at());
     if (found == unused_.end()) return 0;
     return static_cast<isa::Mask>((found->second >> event.thread(0) & Threads(~isa::Mask{0})).to_ulong());
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <bitset>
-#include <unordered_map>
+#include <map>
 
 #include "engine/observer.hpp"
 
@@ -23,7 +23,8 @@ public:
     isa::Mask lanes(const engine::WarpEvent& event) const;
 
 private:
-    std::unordered_map<const ir::Instruction*, Threads> unused_;
+    /// By position and not by address, since each instrumented program has its own copy of the kernel.
+    std::map<engine::CodePoint, Threads> unused_;
 };
 
 }  // namespace simt::analysis
