@@ -43,6 +43,9 @@ class Triton(FrameworkTest):
         (shown,) = re.findall(r"\$ simt check add.py\n(.*?)\.\.\.\n```", readme, re.DOTALL)
         self.write("add.py", script)
         self.assertIn(shown, self.start(SIMT, "check", "add.py", status=1).stderr)
+        # The cache now holds this kernel, with the other file's name.
+        self.write("twin.py", script)
+        self.assertIn(shown.replace("add.py", "twin.py"), self.start(SIMT, "check", "twin.py", status=1).stderr)
 
     def test_trace_tries_only_the_first_configuration_that_fits(self):
         result = self.simt("trace", CASES, "--", "tune")

@@ -11,6 +11,7 @@ ADAPTER = Adapter(
     patches={
         "triton": compiler.patch_triton,
         "triton.backends.nvidia.compiler": compiler.patch_backend,
+        "triton.compiler.compiler": compiler_key.patch_source_hash,
         "triton.runtime.autotuner": benchmarks.patch_autotuner,
         "triton.runtime.cache": compiler_key.patch,
         "triton.testing": benchmarks.patch_testing,

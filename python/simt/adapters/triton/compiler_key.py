@@ -20,3 +20,13 @@ def _triton_key() -> str:
 
 def patch(module: Any) -> None:
     module.triton_key = _triton_key
+
+
+def patch_source_hash(compiler: Any) -> None:
+    """A kernel's PTX names its file, so the same text in another file must not find it in the cache."""
+    original = compiler.ASTSource.hash
+
+    def hash_with_path(source: Any) -> str:
+        return hashlib.sha256(repr((original(source), source.fn.fn.__code__.co_filename)).encode()).hexdigest()
+
+    compiler.ASTSource.hash = hash_with_path
